@@ -1,0 +1,23 @@
+/* The flags of each file, from the configuration, pkg-config and compile_commands.json. */
+#ifndef DUET_API_RECIPE_H
+#define DUET_API_RECIPE_H
+
+#include "api/config.h"
+
+struct unit {
+    char *source;
+    GPtrArray *flags;
+};
+
+struct recipe {
+    GPtrArray *headers;      /* absolute */
+    GPtrArray *header_flags; /* ends by including the headers */
+    GPtrArray *units;        /* of struct unit */
+    GPtrArray *libs;
+};
+
+/* NULL on error. */
+struct recipe *recipe_make(const struct config *config, GError **error);
+void recipe_free(struct recipe *recipe);
+
+#endif

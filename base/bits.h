@@ -1,0 +1,65 @@
+/* Small sets as bit masks, and other arithmetic. */
+#ifndef DUET_BASE_BITS_H
+#define DUET_BASE_BITS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* The same as GLib's, whichever comes first. */
+#undef MIN
+#undef MAX
+#define MIN(a, b) (((a) < (b)) ? (a) : (b))
+#define MAX(a, b) (((a) > (b)) ? (a) : (b))
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+static inline unsigned bit(unsigned index)
+{
+    return 1U << index;
+}
+
+static inline bool has_bit(unsigned set, unsigned index)
+{
+    return set >> index & 1;
+}
+
+static inline unsigned lowest_bit(unsigned set)
+{
+    return (unsigned)__builtin_ctz(set);
+}
+
+static inline unsigned count_bits(unsigned set)
+{
+    return (unsigned)__builtin_popcount(set);
+}
+
+static inline bool several_bits(unsigned set)
+{
+    return set & (set - 1);
+}
+
+/* `alignment` is a power of two. */
+static inline size_t align_up(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+/* `count` when the name is not among them. */
+static inline unsigned index_of(const char *name, const char *const *names, unsigned count)
+{
+    unsigned index = 0;
+    while (index < count && strcmp(names[index], name) != 0)
+        index++;
+    return index;
+}
+
+/* Declares `index` and visits the members of `set` in rising order. */
+#define FOR_EACH_BIT(index, set)                                                                   \
+    for (unsigned index##_rest = (set), index;                                                     \
+         index##_rest && ((index) = lowest_bit(index##_rest), true);                               \
+         index##_rest &= index##_rest - 1)
+
+#endif

@@ -1,0 +1,16 @@
+/* The worker's own memory. It never comes from malloc, which the subject's libc calls share. */
+#ifndef DUET_BASE_MEMORY_H
+#define DUET_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MEMORY_PAGE = 4096 };
+
+/* Zeroed memory that costs nothing until it is touched, and that a forked child shares. */
+void *memory_reserve(size_t size);
+
+/* The same, but private to the process and at a fixed address. */
+void *memory_reserve_at(uintptr_t address, size_t size);
+
+#endif

@@ -1,0 +1,24 @@
+/* A map from hashes to numbers, of bounded size: when full it forgets everything. */
+#ifndef DUET_BASE_TABLE_H
+#define DUET_BASE_TABLE_H
+
+#include <stdint.h>
+
+struct table_slot {
+    uint64_t key;
+    uint32_t epoch;
+    uint32_t value;
+};
+
+/* Needs no set-up beyond `limit`. It starts small, so that a short run touches few pages. */
+struct table {
+    uint32_t limit; /* the most slots; a power of two */
+    uint32_t size, count, epoch;
+    struct table_slot *slots;
+};
+
+/* The key's value, which starts as 0. Valid until the next call. */
+uint32_t *table_at(struct table *table, uint64_t key);
+void table_clear(struct table *table);
+
+#endif

@@ -1,0 +1,66 @@
+/* duet: finds concurrency bugs in C libraries. */
+#include "cli/commands.h"
+#include "report/report.h"
+
+#include <argp.h>
+#include <locale.h>
+#include <string.h>
+
+#define SUBJECT_OPERANDS "[FILE.h... FILE.c...] [-- COMPILER FLAGS]"
+
+const char *argp_program_version = "duet " PACKAGE_VERSION;
+
+static const struct command commands[] = {
+    {"run", SUBJECT_OPERANDS, "Generate tests, explore their schedules, and report what fails.", GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT, 0, UINT_MAX, command_run},
+    {"api", SUBJECT_OPERANDS, "Show how each function will be called, or why not.", GROUP_SUBJECT, 0, UINT_MAX, command_api},
+    {"init", SUBJECT_OPERANDS, "Write a starter duet.json.", GROUP_SUBJECT, 0, UINT_MAX, command_init},
+    {"list", "", "List the last run's findings.", GROUP_OUT, 0, 0, command_list},
+    {"show", "ID", "Show one finding in full.", GROUP_OUT, 1, 1, command_show},
+    {"replay", "ID", "Rebuild, and run a finding's test and schedule again.", GROUP_OUT | GROUP_REPLAY, 1, 1, command_replay},
+    {"mark", "ID bug|expected", "Store a verdict in duet-verdicts.json.", GROUP_OUT | GROUP_MARK, 2, 2, command_mark},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: duet COMMAND [OPTION...]\nFind concurrency bugs in a C library, with no test to write.\n\n", out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nStart with: duet run lib.h lib.c\nFor a command's options: duet COMMAND --help\n", out);
+}
+
+static enum status run_command(const struct command *command, int count, char **words)
+{
+    g_autoptr(GError) error = NULL;
+    struct options options;
+    options_parse(&options, command, count, words);
+    enum status status = command->run(&options, &error);
+    options_clear(&options);
+    if (!error)
+        return status;
+    g_autofree char *message = report_printable(error->message);
+    fprintf(stderr, "duet: %s\n", message);
+    return error->domain == DUET_ERROR ? (enum status)error->code : STATUS_BAD_INPUT;
+}
+
+int main(int count, char **words)
+{
+    g_autoptr(GPtrArray) names = list_new();
+    const char *name = count > 1 ? words[1] : "";
+    setlocale(LC_CTYPE, "");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (strcmp(name, commands[i].name) == 0)
+            return (int)run_command(&commands[i], count - 1, words + 1);
+        list_add(names, commands[i].name);
+    }
+    if (strcmp(name, "--version") == 0)
+        return puts(argp_program_version) < 0;
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+        print_usage(stdout);
+        return STATUS_CLEAN;
+    }
+    g_autofree char *suggestion = suggest(name, names);
+    if (*name)
+        fprintf(stderr, "duet: no command is called '%s'.%s\n", name, suggestion);
+    print_usage(stderr);
+    return STATUS_BAD_INPUT;
+}

@@ -1,0 +1,21 @@
+/* The run's directory, and the terminal. */
+#ifndef DUET_CLI_OUTPUT_H
+#define DUET_CLI_OUTPUT_H
+
+#include "cli/options.h"
+#include "report/report.h"
+
+char *output_report_path(const char *out);
+
+/* The last run, with the verdicts as they stand now. NULL on error. */
+struct run *output_load(const struct options *options, GError **error);
+
+bool output_write(const struct run *run, const char *out, GError **error);
+
+struct style output_style(const struct options *options, bool full);
+void output_finding(const struct finding *finding, const struct options *options, bool full);
+
+/* The findings that need reading, a list of the others, and the summary. */
+void output_run(const struct run *run, const struct options *options);
+
+#endif

@@ -1,0 +1,60 @@
+/* duet run */
+#include "cli/collect.h"
+#include "cli/commands.h"
+#include "cli/history.h"
+#include "cli/output.h"
+#include "cli/search.h"
+#include "cli/workers.h"
+
+static bool check_test(const struct api *api, const char *text, GError **error)
+{
+    char reason[REASON_SIZE];
+    g_autofree struct test *test = g_new(struct test, 1);
+    return !text || test_parse(api, text, test, reason) || refuse(error, "--test: %s", reason);
+}
+
+static bool search_and_report(struct run *run, struct session *session, struct history *history, const struct options *options, GError **error)
+{
+    g_autofree struct finding **homes = g_new0(struct finding *, MAX_WITNESSES);
+    if (!check_test(&session->board->api, options->test, error))
+        return false;
+    if (!options->test)
+        history_post(history, session);
+    if (!search_subject(session, options, error))
+        return false;
+    collect_findings(run, session, homes);
+    collect_coverage(run, session);
+    history_apply(history, run, session->board, homes);
+    run->interrupted = workers_interrupted();
+    if (run->interrupted)
+        list_add(run->notes, "the search was interrupted");
+    run_rank(run);
+    output_run(run, options);
+    return output_write(run, options->out, error);
+}
+
+enum status command_run(const struct options *options, GError **error)
+{
+    struct config *config = options_config(options, error);
+    if (!config)
+        return STATUS_BAD_INPUT;
+    struct run *run = run_new();
+    run->seed = options->seed;
+    run->strategy = strategy_name(options->strategy);
+    run->shard = options->shard;
+    run->shards = options->shards;
+    run->compiler = g_intern_string(g_getenv("CC") ? g_getenv("CC") : "");
+    run->config = config_to_json(config);
+    struct session session;
+    struct history history;
+    if (session_open(&session, config, options->out, error)) {
+        if (history_open(&history, options, run->config, error))
+            search_and_report(run, &session, &history, options, error);
+        history_close(&history);
+    }
+    enum status status = run_status(run);
+    session_close(&session);
+    run_free(run);
+    config_free(config);
+    return status;
+}

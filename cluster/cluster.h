@@ -1,0 +1,10 @@
+/* From the confirmed witnesses on the board to findings. */
+#ifndef DUET_CLUSTER_CLUSTER_H
+#define DUET_CLUSTER_CLUSTER_H
+
+#include "cluster/debuginfo.h"
+
+/* Adds the findings to the run. `homes`, by witness, gets the finding that each one went to. */
+void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo, struct finding **homes);
+
+#endif

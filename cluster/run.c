@@ -1,0 +1,157 @@
+#include "cluster/run.h"
+
+#include "base/bits.h"
+
+const char *intern_printf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_intern_string(text);
+}
+
+void *array_append_new(GPtrArray *array, size_t size)
+{
+    void *element = g_malloc0(size);
+    g_ptr_array_add(array, element);
+    return element;
+}
+
+static GPtrArray *array_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+static void free_cluster(void *data)
+{
+    g_ptr_array_unref(((struct cluster *)data)->functions);
+    g_free(data);
+}
+
+struct finding *finding_new(void)
+{
+    struct finding *finding = g_new(struct finding, 1);
+    *finding = (struct finding){.why = "", .explanation = list_new(), .calls = array_new(), .steps = array_new(), .stack = array_new(),
+                                .clusters = g_ptr_array_new_with_free_func(free_cluster)};
+    return finding;
+}
+
+void finding_free(void *data)
+{
+    struct finding *finding = data;
+    g_ptr_array_unref(finding->explanation);
+    g_ptr_array_unref(finding->calls);
+    g_ptr_array_unref(finding->steps);
+    g_ptr_array_unref(finding->stack);
+    g_ptr_array_unref(finding->clusters);
+    g_free(finding);
+}
+
+struct run *run_new(void)
+{
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){.strategy = "", .compiler = "", .shards = 1, .functions = array_new(), .pairs = array_new(), .notes = list_new(),
+                        .findings = g_ptr_array_new_with_free_func(finding_free),
+                        .fixed = g_ptr_array_new_with_free_func(finding_free)};
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    cJSON_Delete(run->config);
+    g_ptr_array_unref(run->functions);
+    g_ptr_array_unref(run->pairs);
+    g_ptr_array_unref(run->findings);
+    g_ptr_array_unref(run->fixed);
+    g_ptr_array_unref(run->notes);
+    g_free(run);
+}
+
+void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind, uint64_t failures, uint64_t tests)
+{
+    struct cluster *found = NULL;
+    FOR_EACH (struct cluster, cluster, finding->clusters)
+        if (cluster->kind == kind && cluster->functions->len == functions->len &&
+            (!functions->len || g_strv_equal((const char *const *)cluster->functions->pdata, (const char *const *)functions->pdata)))
+            found = cluster;
+    if (!found) {
+        found = APPEND(finding->clusters, struct cluster);
+        *found = (struct cluster){list_new(), kind, 0, 0};
+        list_add_all(found->functions, functions);
+    }
+    found->failures += failures;
+    found->tests += tests;
+}
+
+uint64_t finding_failures(const struct finding *finding)
+{
+    uint64_t failures = 0;
+    FOR_EACH (const struct cluster, cluster, finding->clusters)
+        failures += cluster->failures;
+    return failures;
+}
+
+struct finding *run_find(const struct run *run, const char *id, GError **error)
+{
+    struct finding *found = NULL;
+    unsigned count = 0;
+    const GPtrArray *lists[] = {run->findings, run->fixed};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        FOR_EACH (struct finding, finding, lists[i]) {
+            if (*id && g_str_has_prefix(finding->id, id)) {
+                found = finding;
+                count++;
+            }
+        }
+    }
+    if (count == 1)
+        return found;
+    refuse(error, "the last run has %s finding whose id starts with '%s'. See: duet list", count ? "more than one" : "no", id);
+    return NULL;
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+    const struct finding *first = *(struct finding *const *)a, *second = *(struct finding *const *)b;
+    int expected = (first->verdict == VERDICT_EXPECTED) - (second->verdict == VERDICT_EXPECTED);
+    return expected ? expected : first->kind != second->kind ? (int)first->kind - (int)second->kind : strcmp(first->id, second->id);
+}
+
+void run_rank(struct run *run)
+{
+    g_ptr_array_sort(run->findings, compare_findings);
+}
+
+enum status run_status(const struct run *run)
+{
+    FOR_EACH (const struct finding, finding, run->findings)
+        if (finding->verdict != VERDICT_EXPECTED)
+            return STATUS_FINDINGS;
+    return run->stats.executions > run->stats.undecided && run->stats.tests > run->stats.misuse_tests ? STATUS_CLEAN : STATUS_NOTHING_TESTED;
+}
+
+static const char *const verdict_names[VERDICT_COUNT] = {"new", "bug", "expected"};
+static const char *const pair_state_names[PAIR_STATE_COUNT] = {"sampled", "explored", "failed"};
+
+const char *verdict_name(enum verdict verdict)
+{
+    return verdict_names[verdict];
+}
+
+enum verdict verdict_named(const char *name)
+{
+    return index_of(name, verdict_names, VERDICT_COUNT);
+}
+
+const char *pair_state_name(enum pair_state state)
+{
+    return pair_state_names[state];
+}
+
+enum pair_state pair_state_named(const char *name)
+{
+    return index_of(name, pair_state_names, PAIR_STATE_COUNT);
+}

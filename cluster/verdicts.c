@@ -1,0 +1,99 @@
+#include "cluster/verdicts.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { VERDICTS_FORMAT = 1 };
+
+cJSON *verdicts_load(const char *path, GError **error)
+{
+    g_autoptr(cJSON) json = NULL;
+    const cJSON *verdict;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        json = cJSON_CreateObject();
+        cJSON_AddNumberToObject(json, "format", VERDICTS_FORMAT);
+        cJSON_AddArrayToObject(json, "verdicts");
+    } else if (!(json = json_read(path, VERDICTS_FORMAT, error))) {
+        return NULL;
+    }
+    if (!cJSON_IsArray(verdicts_list(json))) {
+        refuse(error, "%s: \"verdicts\" must be a list", path);
+        return NULL;
+    }
+    cJSON_ArrayForEach (verdict, verdicts_list(json)) {
+        enum verdict status = verdict_named(json_text(verdict, "status"));
+        if (!*json_text(verdict, "id") || (status != VERDICT_BUG && status != VERDICT_EXPECTED)) {
+            refuse(error, "%s: the verdict '%s' needs an \"id\", and a \"status\" of \"bug\" or \"expected\"", path, json_text(verdict, "id"));
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&json);
+}
+
+/* The schedule is left out: it would change with every edit, and the test finds another. */
+static cJSON *verdict_to_json(const struct finding *finding)
+{
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "id", finding->id);
+    cJSON_AddStringToObject(json, "status", verdict_name(finding->verdict));
+    cJSON_AddStringToObject(json, "why", finding->why);
+    cJSON_AddStringToObject(json, "kind", kind_name(finding->kind));
+    cJSON_AddStringToObject(json, "function", finding->location.function);
+    cJSON_AddStringToObject(json, "field", finding->field);
+    cJSON_AddStringToObject(json, "test", finding->test);
+    return json;
+}
+
+static bool rewrite(const char *path, const struct finding *finding, GError **error)
+{
+    g_autoptr(cJSON) json = verdicts_load(path, error);
+    if (!json)
+        return false;
+    cJSON *list = verdicts_list(json), *sorted = cJSON_CreateArray();
+    for (int i = cJSON_GetArraySize(list); i-- > 0;)
+        if (strcmp(json_text(cJSON_GetArrayItem(list, i), "id"), finding->id) == 0)
+            cJSON_DeleteItemFromArray(list, i);
+    cJSON_AddItemToArray(list, verdict_to_json(finding));
+    while (list->child) {
+        cJSON *least = list->child, *verdict;
+        cJSON_ArrayForEach (verdict, list)
+            least = strcmp(json_text(verdict, "id"), json_text(least, "id")) < 0 ? verdict : least;
+        cJSON_AddItemToArray(sorted, cJSON_DetachItemViaPointer(list, least));
+    }
+    cJSON_ReplaceItemInObjectCaseSensitive(json, "verdicts", sorted);
+    return json_write(path, json, error);
+}
+
+/* The file is replaced, so the lock against another `duet mark` is on its directory. */
+bool verdicts_store(const char *path, const struct finding *finding, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(path);
+    int lock = open(directory, O_RDONLY | O_CLOEXEC);
+    if (lock < 0)
+        return refuse(error, "%s: %s", directory, g_strerror(errno));
+    flock(lock, LOCK_EX);
+    bool stored = rewrite(path, finding, error);
+    close(lock);
+    return stored;
+}
+
+void verdicts_give(struct finding *finding, const cJSON *verdict)
+{
+    finding->verdict = verdict_named(json_text(verdict, "status"));
+    finding->why = g_intern_string(json_text(verdict, "why"));
+}
+
+void verdicts_apply(const cJSON *verdicts, const struct run *run)
+{
+    const cJSON *verdict;
+    FOR_EACH (struct finding, finding, run->findings) {
+        finding->verdict = VERDICT_NEW;
+        finding->why = "";
+        cJSON_ArrayForEach (verdict, verdicts_list(verdicts))
+            if (strcmp(json_text(verdict, "id"), finding->id) == 0)
+                verdicts_give(finding, verdict);
+    }
+}

@@ -1,0 +1,118 @@
+#include "gen/values.h"
+
+#include "base/bits.h"
+#include "model/strings.h"
+
+#include <string.h>
+
+enum { LETTERS = 26, WORD_PLACES = 3, LOOKBACK = 64 };
+
+uint32_t values_inputs(const struct api *api, uint32_t function, struct input inputs[MAX_SLOTS])
+{
+    struct range range = api->functions[function].params;
+    const struct param *params = api_params(api, range);
+    uint32_t count = 0;
+    for (const struct param *param = params; param < params + range.count; param++) {
+        bool whole = param->type.kind != TYPE_STRUCT || param->expressions.count;
+        if (whole && (param_is_input(param) || param->expressions.count))
+            inputs[count++] = (struct input){param, param->slot};
+        if (whole || !param_is_input(param))
+            continue;
+        const struct param *fields = api_params(api, param->type.members);
+        for (uint32_t i = 0; i < param->type.members.count; i++)
+            if (fields[i].passing == PASS_VALUE)
+                inputs[count++] = (struct input){&fields[i], param->slot + 1 + i};
+    }
+    return count;
+}
+
+bool values_in_series(const struct param *param)
+{
+    enum type_kind kind = param->type.kind;
+    return !param->expressions.count && !param->fixed && param->meaning == MEANS_ANYTHING &&
+           (kind == TYPE_INT || kind == TYPE_FLOAT || kind == TYPE_STRING || kind == TYPE_BUFFER ||
+            kind == TYPE_TOKEN);
+}
+
+uint64_t values_nth(const struct type *type, uint64_t n)
+{
+    char word[8];
+    double real = (double)n;
+    switch (type->kind) {
+    case TYPE_FLOAT:
+        memcpy(&n, &real, sizeof n);
+        return n;
+    case TYPE_TOKEN:
+        return (MAX(n, 1) - 1) % (MAX_TOKENS - 1) + 1;
+    case TYPE_BUFFER:
+        if (type->size > 1)
+            return strings_intern(&(char){(char)n}, 1);
+        /* fall through */
+    case TYPE_STRING:
+        return strings_intern(word, strings_word((unsigned)((MAX(n, 1) - 1) % MAX_TOKENS + 1), word));
+    default:
+        return type_fit(type, n);
+    }
+}
+
+uint64_t values_place(const struct type *type, uint64_t value)
+{
+    double real;
+    if (type->kind == TYPE_FLOAT) {
+        memcpy(&real, &value, sizeof real);
+        return real >= 0 && real < MAX_TOKENS ? (uint64_t)real : 0;
+    }
+    if (!value || (type->kind != TYPE_STRING && type->kind != TYPE_BUFFER))
+        return value;
+    struct string string = strings_get(value);
+    if (type->kind == TYPE_BUFFER && type->size > 1)
+        return string.length ? (unsigned char)string.bytes[0] : 0;
+    uint64_t place = 0;
+    for (size_t i = string.length < WORD_PLACES ? string.length : 1; i-- > 0;)
+        place = place * LETTERS + (unsigned char)(string.bytes[i] - 'a') % LETTERS + 1;
+    return place;
+}
+
+void values_fit_lengths(const struct api *api, struct call *call)
+{
+    struct range range = api->functions[call->function].params;
+    const struct param *params = api_params(api, range);
+    for (const struct param *param = params; param < params + range.count; param++) {
+        struct argument buffer = call->arguments[param->slot];
+        if (param->length == NO_PARAM || param->passing != PASS_VALUE || buffer.form != FORM_LITERAL ||
+            params[param->length].expressions.count)
+            continue;
+        call->arguments[params[param->length].slot] =
+            (struct argument){FORM_LITERAL, buffer.value ? strings_get(buffer.value).length : 0};
+    }
+}
+
+/* Strings and byte buffers are the same kind of value. */
+static bool same_kind(const struct type *a, const struct type *b)
+{
+    bool text_a = a->kind == TYPE_STRING || (a->kind == TYPE_BUFFER && a->size == 1);
+    bool text_b = b->kind == TYPE_STRING || (b->kind == TYPE_BUFFER && b->size == 1);
+    return text_a || text_b ? text_a == text_b : a->kind == b->kind;
+}
+
+uint32_t values_used(const struct api *api, const struct call *calls, uint32_t length,
+                     const struct type *type, uint64_t *values, uint32_t limit)
+{
+    uint32_t count = 0;
+    for (uint32_t i = length; i-- > 0 && length - i <= LOOKBACK && count < limit;) {
+        struct input inputs[MAX_SLOTS];
+        uint32_t input_count = values_inputs(api, calls[i].function, inputs);
+        for (uint32_t j = 0; j < input_count && count < limit; j++) {
+            struct argument argument = calls[i].arguments[inputs[j].slot];
+            if (argument.form != FORM_LITERAL || !values_in_series(inputs[j].param) ||
+                !same_kind(&inputs[j].param->type, type) || (!argument.value && type->kind >= TYPE_STRING))
+                continue;
+            uint32_t at = 0;
+            values[count] = type->kind == TYPE_INT ? type_fit(type, argument.value) : argument.value;
+            while (values[at] != values[count])
+                at++;
+            count += at == count;
+        }
+    }
+    return count;
+}

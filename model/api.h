@@ -1,0 +1,179 @@
+/* The subject's API: what each function takes and gives, and the part it plays in a test.
+ * The struct holds no pointers, so the driver hands it to workers as it is. */
+#ifndef DUET_MODEL_API_H
+#define DUET_MODEL_API_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    API_MAX_FUNCTIONS = 4096,
+    API_MAX_CLASSES = 1024,
+    API_MAX_CALLBACKS = 1024,
+    API_MAX_PARAMS = 32768,
+    API_MAX_CONSTANTS = 32768,
+    API_MAX_EXCLUSIONS = 64,
+    MAX_ARITY = 12, /* parameters of one function */
+    MAX_SLOTS = 20, /* its parameters, and the fields of the structs that it takes */
+    NAME_SIZE = 128,
+    REASON_SIZE = 200,
+    NO_PARAM = -1,
+    NO_FUNCTION = -1,
+};
+
+struct range {
+    uint32_t first, count;
+};
+
+enum type_kind {
+    TYPE_VOID, /* also a pointer that is always passed as NULL, and a result that is not compared */
+    TYPE_BOOL,
+    TYPE_INT,
+    TYPE_FLOAT,
+    TYPE_ENUM,
+    TYPE_STRING,
+    TYPE_BUFFER, /* `size` bytes an element */
+    TYPE_TOKEN,  /* a pointer that the subject only carries */
+    TYPE_OBJECT,
+    TYPE_CALLBACK,
+    TYPE_STRUCT,
+};
+
+struct type {
+    enum type_kind kind;
+    uint32_t size;
+    bool is_signed;
+    bool writable; /* a string or buffer that is not const */
+    uint32_t index;       /* of the object's class, or of the callback */
+    struct range members; /* constants of an enum or flags of an int; params for struct fields */
+};
+
+enum passing {
+    PASS_VALUE,
+    PASS_POINTER, /* a pointer to a value that the function reads */
+    PASS_OUT,     /* a pointer to where the function writes */
+    PASS_STORAGE, /* the caller's memory, which the function makes into an object */
+};
+
+/* What an integer stands for, where made-up values would be useless or a misuse. */
+enum meaning {
+    MEANS_ANYTHING,
+    MEANS_LENGTH,
+    MEANS_THREAD,       /* a number that each thread has to itself */
+    MEANS_THREAD_LIMIT, /* how many threads will share the object */
+    MEANS_FLAGS,
+};
+
+/* A parameter of a function or a callback, or a field of a struct. */
+struct param {
+    char name[NAME_SIZE / 2];
+    struct type type;
+    enum passing passing;
+    enum meaning meaning;
+    uint32_t offset; /* of a field */
+    uint32_t slot;   /* in a call's arguments; the fields of a struct follow it */
+    int length;      /* the parameter that gives a buffer's length, or NO_PARAM */
+    bool consumes;
+    bool fixed;        /* it is always `required` */
+    uint64_t required; /* the flags that make an object thread-safe */
+    struct range expressions; /* constants: the only arguments to use */
+};
+
+/* An enumerator, a flag macro, or a C expression from duet.json. */
+struct constant {
+    char text[NAME_SIZE];
+    uint64_t value;
+};
+
+struct object_class {
+    char name[NAME_SIZE];
+    char initial;  /* names its variables */
+    uint32_t size; /* 0 when opaque */
+    bool is_integer;
+    bool confined; /* one thread at a time uses it, like an iterator or a list node */
+};
+
+enum callback_role {
+    CALLBACK_NOTIFY,
+    CALLBACK_HASH,
+    CALLBACK_COMPARE,
+    CALLBACK_EQUAL,
+    CALLBACK_ALLOCATE,
+    CALLBACK_RELEASE,
+};
+
+struct callback {
+    enum callback_role role;
+    struct type result;
+    struct range params;
+};
+
+enum role {
+    ROLE_OPERATION,
+    ROLE_CONSTRUCTOR,
+    ROLE_INITIALISER, /* constructs in the caller's storage */
+    ROLE_STORAGE,     /* not the subject's: gives a zeroed struct */
+    ROLE_RETAIN,      /* gives one more reference to its first argument */
+    ROLE_DESTRUCTOR,
+    ROLE_STARTUP, /* starts a global API */
+    ROLE_SHUTDOWN,
+    ROLE_SETUP, /* named in duet.json; runs once, before all else */
+};
+
+enum weakness { WEAK_NOT, WEAK_ANY, WEAK_RESULT };
+
+struct function {
+    char name[NAME_SIZE];
+    char why_not[REASON_SIZE]; /* empty when it can be called */
+    enum role role;
+    struct type result;
+    struct range params;
+    uint32_t slots;
+    struct type product; /* what a variable holds after the call, or TYPE_VOID */
+    int product_param;   /* where the product comes from; NO_PARAM for the result */
+    int lock, unlock; /* the functions that each call is made between, or NO_FUNCTION */
+    bool lends_lock; /* its name says that it may return with a lock held */
+    bool helper;         /* left out by `only`, but needed to make objects */
+    enum weakness weakness;
+    uint32_t weak_result;                     /* a constant */
+    uint64_t exclusive_left, exclusive_right; /* the `exclusive` rules that match, by side */
+};
+
+struct api {
+    uint32_t function_count, class_count, callback_count, param_count, constant_count;
+    struct function functions[API_MAX_FUNCTIONS];
+    struct object_class classes[API_MAX_CLASSES];
+    struct callback callbacks[API_MAX_CALLBACKS];
+    struct param params[API_MAX_PARAMS];
+    struct constant constants[API_MAX_CONSTANTS];
+};
+
+static inline const struct param *api_params(const struct api *api, struct range range)
+{
+    return &api->params[range.first];
+}
+
+static inline bool function_callable(const struct function *function)
+{
+    return !function->why_not[0];
+}
+
+static inline bool functions_exclusive(const struct function *a, const struct function *b)
+{
+    return (a->exclusive_left & b->exclusive_right) || (a->exclusive_right & b->exclusive_left);
+}
+
+/* Whether a test chooses the parameter's value. */
+static inline bool param_is_input(const struct param *param)
+{
+    return param->passing == PASS_VALUE || param->passing == PASS_POINTER;
+}
+
+/* Cuts `bits` to the width of an integer type, and extends its sign. */
+static inline uint64_t type_fit(const struct type *type, uint64_t bits)
+{
+    unsigned spare = 64 - 8 * type->size;
+    return type->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits << spare >> spare;
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* What sequential runs show about functions and variables, beyond their declarations. */
+#ifndef DUET_MODEL_FACTS_H
+#define DUET_MODEL_FACTS_H
+
+#include "model/test.h"
+
+struct facts {
+    uint16_t consumes; /* the parameters whose objects it has been seen to end */
+    bool spares;       /* a destructor that has left its object alive, as a release of a reference does */
+    bool returns, blocks, mutates;
+    bool drops_lock; /* it has returned with no lock held */
+    bool lends_lock; /* it has returned with one that another function releases */
+    bool varies;     /* its result follows rand */
+};
+
+/* What a call of the prefix made. */
+struct variable {
+    uint64_t value; /* for a startup function, nonzero if it failed */
+    bool live;
+};
+
+static inline bool facts_consume(const struct facts *facts, const struct param *params, uint32_t index)
+{
+    return params[index].consumes || (facts->consumes >> index & 1);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* What the generated stubs and the worker know of each other. The driver pastes this file into
+ * the stubs, so it includes nothing and is valid in every C dialect. */
+#ifndef DUET_MODEL_STUBS_H
+#define DUET_MODEL_STUBS_H
+
+/* Any scalar. Floats travel as the bits of a double, and structs by address. */
+typedef unsigned long duet_word;
+
+typedef void (*duet_code)(void);
+
+struct duet_function {
+    /* A struct result is written to the address that follows the last argument. */
+    duet_word (*call)(const duet_word *arguments);
+    duet_code address; /* null when no source or library defines the function */
+};
+
+struct duet_stubs {
+    const struct duet_function *functions;
+    duet_word (*const *constants)(void); /* evaluate the expressions of duet.json */
+    const duet_code *callbacks;          /* two for each: one answers 0, the other 1 */
+};
+
+/* Every callback stub calls this. */
+duet_word duet_callback(unsigned callback, unsigned answer, const duet_word *arguments);
+
+#endif

@@ -1,0 +1,71 @@
+/* A test: a prefix, concurrent calls, and observer calls. */
+#ifndef DUET_MODEL_TEST_H
+#define DUET_MODEL_TEST_H
+
+#include "model/api.h"
+
+#include <stddef.h>
+#include <stdio.h>
+
+enum {
+    MAX_TEST_THREADS = 3,
+    MAX_THREAD_CALLS = 3,
+    MAX_CONCURRENT = MAX_TEST_THREADS * MAX_THREAD_CALLS,
+    MAX_PREFIX = 600,
+    MAX_OBSERVERS = 96,
+    MAX_CALLS = MAX_PREFIX + MAX_CONCURRENT + MAX_OBSERVERS,
+    MAX_TOKENS = 1024,
+    MAX_BUFFER_LENGTH = 4096,
+    TEST_TEXT_SIZE = 1 << 16,
+};
+
+/* A literal is a number, the bits of a double, or the number of a string, a token or a callback.
+ * For every kind of pointer, the literal 0 is NULL. */
+enum form { FORM_LITERAL, FORM_VARIABLE, FORM_EXPRESSION };
+
+struct argument {
+    enum form form;
+    uint64_t value; /* for a variable, the index of the call that made it */
+};
+
+struct call {
+    uint32_t function;
+    uint32_t thread; /* from 1; 0 in the prefix and for observers */
+    struct argument arguments[MAX_SLOTS];
+};
+
+/* The concurrent calls stand thread by thread. */
+struct test {
+    uint32_t prefix, concurrent, observers;
+    struct call calls[MAX_CALLS];
+};
+
+static inline uint32_t test_length(const struct test *test)
+{
+    return test->prefix + test->concurrent + test->observers;
+}
+
+static inline const struct call *test_concurrent(const struct test *test)
+{
+    return &test->calls[test->prefix];
+}
+
+void test_copy(struct test *to, const struct test *from);
+uint64_t call_hash(const struct api *api, const struct call *call);
+bool call_uses(const struct api *api, const struct call *call, uint32_t variable);
+
+/* Removes a call, and every call that needs what it made. */
+void test_remove(const struct api *api, struct test *test, uint32_t index);
+
+/* Writes the text form. */
+void test_print(FILE *out, const struct api *api, const struct test *test);
+void test_print_call(FILE *out, const struct api *api, const struct test *test, uint32_t index);
+void test_print_variable(FILE *out, const struct api *api, const struct test *test, uint32_t index);
+void test_print_literal(FILE *out, const struct api *api, const struct type *type, uint64_t value);
+void test_print_string(FILE *out, const char *bytes, size_t length);
+
+/* Reads the text form. On failure, `error` says what is wrong and where. */
+bool test_parse(const struct api *api, const char *text, struct test *test,
+                char error[REASON_SIZE]);
+
+#endif

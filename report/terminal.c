@@ -1,0 +1,207 @@
+/* Findings as text. */
+#include "report/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { SHOWN_PREFIX = 8, SHOWN_NAMES = 12, COLUMN_GAP = 4 };
+
+#define BOLD "\033[1m"
+#define RED "\033[1;31m"
+#define DIM "\033[2m"
+#define PLAIN "\033[0m"
+
+char *report_printable(const char *text)
+{
+    char *valid = g_utf8_make_valid(text, -1);
+    for (char *at = valid; *at; at++)
+        if (g_ascii_iscntrl(*at) && *at != '\n')
+            *at = ' ';
+    return valid;
+}
+
+G_GNUC_PRINTF(3, 4) static void put(GString *out, const char *colour, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *printable = report_printable(text);
+    g_string_append_printf(out, "%s%s%s", colour ? colour : "", printable, colour ? PLAIN : "");
+}
+
+static const char *in(const struct style *style, const char *colour)
+{
+    return style->colour ? colour : NULL;
+}
+
+static const char *counted(uint64_t count, const char *noun)
+{
+    return intern_printf("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *report_title(const struct finding *finding)
+{
+    return intern_printf("%s in %s", kind_name(finding->kind), finding->location.function);
+}
+
+static const char *place_text(struct location location)
+{
+    const char *slash = strrchr(location.file, '/'), *file = slash ? slash + 1 : location.file;
+    return location.line ? intern_printf("%s:%u", file, location.line) : file;
+}
+
+static const char *status_text(const struct finding *finding)
+{
+    return finding->verdict == VERDICT_NEW && finding->seen_before ? "still there" : verdict_name(finding->verdict);
+}
+
+static const char *call_text(const struct shown_call *call)
+{
+    return *call->result ? intern_printf("%s -> %s", call->text, call->result) : call->text;
+}
+
+static void put_sequential(GString *out, const struct finding *finding, bool observers, const struct style *style)
+{
+    g_autoptr(GPtrArray) calls = g_ptr_array_new();
+    FOR_EACH (struct shown_call, call, finding->calls)
+        if (!call->thread && call->observer == observers)
+            g_ptr_array_add(calls, call);
+    for (unsigned i = 0; i < calls->len; i++) {
+        if (style->full || calls->len <= SHOWN_PREFIX + 1 || i < SHOWN_PREFIX / 2 || calls->len - i <= SHOWN_PREFIX / 2)
+            put(out, NULL, "  %s\n", call_text(calls->pdata[i]));
+        else if (i == SHOWN_PREFIX / 2)
+            put(out, in(style, DIM), "  ... %u more calls\n", calls->len - SHOWN_PREFIX);
+    }
+}
+
+static void put_threads(GString *out, const struct finding *finding, const struct style *style)
+{
+    const char *cells[MAX_TEST_THREADS][MAX_THREAD_CALLS + 1] = {{NULL}};
+    int widths[MAX_TEST_THREADS] = {0};
+    unsigned heights[MAX_TEST_THREADS] = {0}, columns = 0, rows = 0;
+    FOR_EACH (const struct shown_call, call, finding->calls) {
+        unsigned column = call->thread - 1;
+        if (column >= MAX_TEST_THREADS || heights[column] == MAX_THREAD_CALLS)
+            continue;
+        cells[column][0] = intern_printf("thread %u", call->thread);
+        cells[column][++heights[column]] = call_text(call);
+        widths[column] = MAX(widths[column], (int)MAX(strlen(call_text(call)), strlen(cells[column][0])) + COLUMN_GAP);
+        columns = MAX(columns, column + 1);
+        rows = MAX(rows, heights[column]);
+    }
+    for (unsigned row = 0; row <= rows; row++) {
+        g_autoptr(GString) line = g_string_new("  ");
+        for (unsigned column = 0; column < columns; column++)
+            g_string_append_printf(line, "%-*s", widths[column], cells[column][row] ? cells[column][row] : "");
+        put(out, row ? NULL : in(style, DIM), "%s", g_strchomp(line->str));
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void put_steps(GString *out, const struct finding *finding, const struct style *style)
+{
+    int thread_width = 0, place_width = 0, function_width = 0;
+    FOR_EACH (const struct shown_step, step, finding->steps) {
+        thread_width = MAX(thread_width, (int)strlen(step->thread));
+        place_width = MAX(place_width, (int)strlen(place_text(step->location)));
+        function_width = MAX(function_width, (int)strlen(step->location.function));
+    }
+    FOR_EACH (const struct shown_step, step, finding->steps) {
+        put(out, NULL, "  %-*s  %-*s  %-*s  %s\n", thread_width, step->thread, place_width, place_text(step->location), function_width, step->location.function, step->action);
+        if (style->full && *step->source)
+            put(out, in(style, DIM), "  %*s  | %s\n", thread_width, "", step->source);
+    }
+    const char *lead = "at";
+    FOR_EACH (const struct location, frame, finding->stack) {
+        put(out, NULL, "  %*s  %s %s (%s)\n", thread_width, "", lead, frame->function, place_text(*frame));
+        lead = "called by";
+    }
+    if (finding->steps->len || finding->stack->len)
+        g_string_append_c(out, '\n');
+}
+
+static void put_details(GString *out, const struct finding *finding)
+{
+    put(out, NULL, "  cause: %s:%u in %s%s%s\n", finding->location.file, finding->location.line, finding->location.function, *finding->field ? ", at " : "", finding->field);
+    FOR_EACH (const struct cluster, cluster, finding->clusters) {
+        g_autofree char *functions = list_join(cluster->functions, ", ");
+        put(out, NULL, "  cluster: %s of %s; %s\n", kind_name(cluster->kind), functions, counted(cluster->failures, "failure"));
+    }
+    put(out, NULL, "  test: %s\n\n", finding->test);
+}
+
+void report_finding(GString *out, const struct finding *finding, const struct style *style)
+{
+    put(out, in(style, BOLD), "finding %s  ", finding->id);
+    put(out, in(style, finding->verdict == VERDICT_EXPECTED ? BOLD : RED), "%s", report_title(finding));
+    put(out, NULL, "  (%s; %s, %s)\n\n", status_text(finding), counted(finding->clusters->len, "cluster"), counted(finding_failures(finding), "failure"));
+    put_sequential(out, finding, false, style);
+    put_threads(out, finding, style);
+    put_sequential(out, finding, true, style);
+    g_string_append_c(out, '\n');
+    FOR_EACH (const char, sentence, finding->explanation)
+        put(out, NULL, "  %s\n", sentence);
+    if (*finding->why)
+        put(out, NULL, "  Marked %s: %s\n", verdict_name(finding->verdict), finding->why);
+    g_string_append_c(out, '\n');
+    put_steps(out, finding, style);
+    if (style->full)
+        put_details(out, finding);
+    g_autofree char *quoted = style->out ? g_shell_quote(style->out) : NULL;
+    put(out, NULL, "  duet replay %s%s%s\n\n", finding->id, quoted ? " --out " : "", quoted ? quoted : "");
+}
+
+void report_list(GString *out, const struct run *run, const struct style *style)
+{
+    const GPtrArray *lists[] = {run->findings, run->fixed};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        FOR_EACH (const struct finding, finding, lists[i]) {
+            put(out, in(style, BOLD), "%s", finding->id);
+            put(out, NULL, "  %-11s  %s  %s\n", lists[i] == run->fixed ? "fixed" : status_text(finding), report_title(finding), place_text(finding->location));
+        }
+    }
+}
+
+static void put_untested(GString *out, const struct run *run)
+{
+    unsigned shown = 0, left = 0;
+    FOR_EACH (const struct function_result, function, run->functions) {
+        if (function->tested && !function->note)
+            continue;
+        if (shown++ >= SHOWN_NAMES)
+            left++;
+        else if (!function->tested)
+            put(out, NULL, "not tested: %s %s\n", function->name, function->why_not ? function->why_not : "");
+        else
+            put(out, NULL, "partly tested: %s %s\n", function->name, function->note);
+    }
+    if (left)
+        put(out, NULL, "report.json lists %s that duet tested in part or not at all\n", counted(left, "more function"));
+}
+
+void report_summary(GString *out, const struct run *run)
+{
+    const struct stats *stats = &run->stats;
+    unsigned tested = 0, clusters = 0, pairs[PAIR_STATE_COUNT] = {0}, verdicts[VERDICT_COUNT] = {0};
+    FOR_EACH (const struct function_result, function, run->functions)
+        tested += function->tested;
+    FOR_EACH (const struct pair_result, pair, run->pairs)
+        pairs[pair->state]++;
+    FOR_EACH (const struct finding, finding, run->findings) {
+        clusters += finding->clusters->len;
+        verdicts[finding->verdict]++;
+    }
+    put_untested(out, run);
+    FOR_EACH (const char, note, run->notes)
+        put(out, NULL, "note: %s\n", note);
+    put(out, NULL, "tested %u of %s in %s and %s (%.1f CPU-seconds, seed %" PRIu64 ")\n", tested, counted(run->functions->len, "function"),
+        counted(stats->tests, "test"), counted(stats->executions, "execution"), stats->search_cpu_seconds, run->seed);
+    put(out, NULL, "%s of functions: %u failed, %u explored in full, %u sampled\n", counted(run->pairs->len, "pair"),
+        pairs[PAIR_STATE_FAILED], pairs[PAIR_STATE_COMPLETE], pairs[PAIR_STATE_SAMPLED]);
+    if (run->findings->len)
+        put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected\n", counted(stats->failures, "failure"), counted(clusters, "cluster"),
+            counted(run->findings->len, "finding"), verdicts[VERDICT_NEW], verdicts[VERDICT_BUG], verdicts[VERDICT_EXPECTED]);
+    else
+        put(out, NULL, "%s\n", run_status(run) == STATUS_CLEAN ? "no findings" : "nothing could be tested, so this is no pass");
+}

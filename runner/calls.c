@@ -1,0 +1,247 @@
+#include "runner/calls.h"
+
+#include "base/memory.h"
+#include "model/strings.h"
+#include "runner/callbacks.h"
+#include "runner/engine.h"
+#include "runner/journal.h"
+#include "runner/results.h"
+#include "runner/tokens.h"
+
+#include <sys/mman.h>
+
+#define OUT_SLOTS ((uintptr_t)0x0d8000000000)
+
+/* A length may count elements whose size only the object knows. */
+enum { MAX_ELEMENT = 16, SPARE_BYTES = 256, OUT_SLOT_SIZE = 64, STORAGE_ALIGNMENT = 128 };
+
+struct subject subject;
+
+void calls_start(void)
+{
+    size_t size = (size_t)MAX_TOKENS * TOKEN_SIZE;
+    memory_reserve_at(TOKENS, size);
+    for (unsigned number = 1; number < MAX_TOKENS; number++)
+        strings_word(number, (char *)token_address(number));
+    mprotect((void *)TOKENS, size, PROT_READ);
+    memory_reserve_at(OUT_SLOTS, (size_t)MAX_CONCURRENT * MAX_ARITY * OUT_SLOT_SIZE);
+}
+
+void *calls_storage(size_t size, uint16_t owner)
+{
+    struct block *block =
+        heap_allocate(trace.thread, size, size % 64 ? HEAP_ALIGNMENT : STORAGE_ALIGNMENT);
+    if (!block)
+        engine_stop(END_BUDGET);
+    block->owner = owner;
+    return memset((void *)block->start, 0, size);
+}
+
+uint64_t calls_load(const struct type *type, const void *address)
+{
+    uint64_t word = 0;
+    float narrow;
+    if (type->size == sizeof narrow) {
+        memcpy(&word, address, sizeof narrow);
+    } else {
+        memcpy(&word, address, MIN(type->size, sizeof word));
+    }
+    if (type->kind != TYPE_FLOAT || type->size != sizeof narrow)
+        return type_fit(type, word);
+    memcpy(&narrow, address, sizeof narrow);
+    double wide = narrow;
+    memcpy(&word, &wide, sizeof wide);
+    return word;
+}
+
+static void store(const struct type *type, void *address, uint64_t word)
+{
+    if (type->kind == TYPE_FLOAT && type->size == sizeof(float)) {
+        double wide;
+        memcpy(&wide, &word, sizeof wide);
+        *(float *)address = (float)wide;
+    } else {
+        memcpy(address, &word, MIN(type->size, sizeof word));
+    }
+}
+
+static size_t buffer_capacity(const struct type *type, uint64_t length)
+{
+    return MIN(length, MAX_BUFFER_LENGTH) * (type->size > 1 ? type->size : MAX_ELEMENT) + SPARE_BYTES;
+}
+
+static uint64_t make_buffer(const struct type *type, uint64_t number, uint16_t owner)
+{
+    struct string string = strings_get(number);
+    bool exact = type->kind == TYPE_STRING && !type->writable;
+    char *buffer = calls_storage(exact ? string.length + 1 : buffer_capacity(type, string.length), owner);
+    size_t stride = type->kind == TYPE_BUFFER ? type->size : 1;
+    for (size_t i = 0; i < string.length; i++)
+        buffer[i * stride] = string.bytes[i];
+    return (uintptr_t)buffer;
+}
+
+/* False when the argument is a variable that holds nothing. */
+static inline bool evaluate(const struct type *type, struct argument argument, uint16_t owner, duet_word *word)
+{
+    if (argument.form == FORM_VARIABLE) {
+        *word = subject.variables[argument.value].value;
+        return subject.variables[argument.value].live;
+    }
+    *word = argument.value;
+    if (argument.form == FORM_EXPRESSION)
+        *word = subject.stubs->constants[argument.value]();
+    else if (type->kind < TYPE_STRING || !argument.value)
+        return true;
+    else if (type->kind == TYPE_TOKEN)
+        *word = token_address(argument.value);
+    else if (type->kind == TYPE_CALLBACK)
+        *word = (uintptr_t)subject.stubs->callbacks[2 * (size_t)type->index + argument.value - 1];
+    else if (type->kind == TYPE_STRING || type->kind == TYPE_BUFFER)
+        *word = make_buffer(type, argument.value, owner);
+    return true;
+}
+
+static bool build_struct(const struct type *type, const struct argument *slots, uint16_t owner, duet_word *word)
+{
+    const struct param *fields = api_params(subject.api, type->members);
+    char *memory = calls_storage(type->size, owner);
+    *word = (uintptr_t)memory;
+    for (uint32_t i = 0; i < type->members.count; i++) {
+        duet_word value;
+        if (!evaluate(&fields[i].type, slots[i], owner, &value))
+            return false;
+        if (value)
+            store(&fields[i].type, memory + fields[i].offset, value);
+    }
+    return true;
+}
+
+/* The subject may keep a pointer from the prefix, so that memory has to be in the snapshot. */
+static void *make_out_scalar(uint32_t index, uint32_t at, const struct param *param)
+{
+    uint32_t place = index - subject.test->prefix;
+    uint64_t *slot = subject.test->calls[index].thread
+                         ? (uint64_t *)(OUT_SLOTS + (place * (size_t)MAX_ARITY + at) * OUT_SLOT_SIZE)
+                         : calls_storage(sizeof *slot, owner_of(index, at));
+    *slot = results_unwritten(param);
+    return slot;
+}
+
+static void *make_out(uint32_t index, uint32_t at, const struct param *params)
+{
+    const struct param *param = &params[at];
+    size_t size = param->type.size;
+    if (param->type.kind == TYPE_BUFFER) {
+        bool given = param->length != NO_PARAM && param_is_input(&params[param->length]);
+        size = buffer_capacity(&param->type, given ? subject.test->calls[index].arguments[params[param->length].slot].value : OUT_BUFFER_LENGTH);
+    } else if (param->type.kind != TYPE_STRUCT) {
+        return make_out_scalar(index, at, param);
+    }
+    return memset(calls_storage(size, owner_of(index, at)), UNWRITTEN_BYTE, size);
+}
+
+static inline bool build_argument(uint32_t index, uint32_t at, const struct param *params, duet_word *word)
+{
+    const struct param *param = &params[at];
+    const struct argument *slots = &subject.test->calls[index].arguments[param->slot];
+    uint16_t owner = owner_of(index, at);
+    if ((param->passing == PASS_VALUE && param->type.kind != TYPE_STRUCT) || slots->form == FORM_EXPRESSION)
+        return evaluate(&param->type, *slots, owner, word);
+    if (param->passing == PASS_OUT) {
+        *word = (uintptr_t)make_out(index, at, params);
+    } else if (param->passing == PASS_STORAGE) {
+        *word = (uintptr_t)calls_storage(subject.api->classes[param->type.index].size, owner);
+    } else if (param->type.kind == TYPE_STRUCT) {
+        return build_struct(&param->type, slots + 1, owner, word);
+    } else {
+        duet_word value;
+        if (!evaluate(&param->type, *slots, owner, &value))
+            return false;
+        *word = (uintptr_t)calls_storage(SPARE_BYTES, owner);
+        store(&param->type, (void *)*word, value);
+    }
+    return true;
+}
+
+static bool all_zero(const char *bytes, size_t size)
+{
+    return !size || (!bytes[0] && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+static bool reports_failure(const struct type *result, duet_word returned)
+{
+    if (result->kind == TYPE_INT || result->kind == TYPE_ENUM)
+        return (int64_t)returned < 0;
+    return result->kind != TYPE_VOID && !returned;
+}
+
+/* Some report success as 0 and some as 1, so a positive result fails only if it did nothing. */
+static bool initialised(const struct function *function, duet_word returned, duet_word storage)
+{
+    size_t size = subject.api->classes[function->product.index].size;
+    bool doubtful = returned && (function->result.kind == TYPE_INT || function->result.kind == TYPE_ENUM);
+    return !reports_failure(&function->result, returned) && !(doubtful && all_zero((const char *)storage, size));
+}
+
+static struct variable product_of(const struct function *function, const duet_word *words, duet_word returned)
+{
+    duet_word value = returned;
+    if (function->product_param != NO_PARAM) {
+        const struct param *param = &api_params(subject.api, function->params)[function->product_param];
+        value = words[function->product_param];
+        if (param->passing == PASS_STORAGE)
+            return (struct variable){value, initialised(function, returned, value)};
+        if (param->passing == PASS_OUT)
+            value = calls_load(&param->type, (const void *)value);
+    }
+    if (subject.api->classes[function->product.index].is_integer)
+        return (struct variable){value, (int64_t)value >= 0};
+    return (struct variable){value, value && value != UINTPTR_MAX};
+}
+
+static void consume(const struct call *call, const struct function *function)
+{
+    const struct param *params = api_params(subject.api, function->params);
+    for (uint32_t i = 0; i < function->params.count; i++) {
+        struct argument argument = call->arguments[params[i].slot];
+        if (params[i].consumes && argument.form == FORM_VARIABLE) {
+            JOURNAL(subject.variables[argument.value]);
+            subject.variables[argument.value].live = false;
+        }
+    }
+}
+
+void calls_make(uint32_t index, struct result *result)
+{
+    const struct call *call = &subject.test->calls[index];
+    const struct function *function = &subject.api->functions[call->function];
+    const struct param *params = api_params(subject.api, function->params);
+    duet_word words[MAX_ARITY + 1], returned;
+    bool consumes = false;
+    subject.variables[index].live = false;
+    subject.held[index].count = 0;
+    result->state = CALL_SKIPPED;
+    for (uint32_t i = 0; i < function->params.count; i++) {
+        if (!build_argument(index, i, params, &words[i]))
+            return;
+        consumes |= params[i].consumes;
+    }
+    if (UNLIKELY(function->result.kind == TYPE_STRUCT))
+        words[function->params.count] = (uintptr_t)calls_storage(function->result.size, owner_of(index, MAX_ARITY));
+    if (UNLIKELY(consumes))
+        consume(call, function);
+
+    result->state = CALL_UNFINISHED;
+    callbacks.made[trace.thread] = (struct callback_log){0};
+    if (UNLIKELY(function->role == ROLE_STORAGE))
+        returned = (uintptr_t)calls_storage(subject.api->classes[function->product.index].size, owner_of(index, MAX_ARITY));
+    else
+        returned = subject.stubs->functions[call->function].call(words);
+    results_capture(index, words, returned, result);
+    if (function->product.kind != TYPE_VOID)
+        subject.variables[index] = product_of(function, words, returned);
+    else if (UNLIKELY(function->role == ROLE_STARTUP))
+        subject.variables[index].value = reports_failure(&function->result, returned);
+    result->state = CALL_RETURNED;
+}

@@ -1,0 +1,101 @@
+/* The hooks of -fsanitize-coverage=trace-pc,trace-cmp. */
+#include "runner/coverage.h"
+
+#include "runner/engine.h"
+
+enum { BLOCKS_PER_EVENT = 4, MAX_CASES = 16 };
+
+uint32_t coverage_fuel = COVERAGE_TANK;
+static struct coverage *recording;
+static void (*watcher)(uintptr_t pc);
+static uint16_t stamps[COVERAGE_SIZE], stamp; /* the last recording to have each feature */
+
+void coverage_record(struct coverage *coverage)
+{
+    recording = coverage;
+    if (!coverage)
+        return;
+    coverage->path = coverage->blocks = coverage->comparison_count = 0;
+    coverage->novel = false;
+    stamp = (uint16_t)(stamp % UINT16_MAX + 1);
+}
+
+void coverage_watch(void (*reached)(uintptr_t pc))
+{
+    watcher = reached;
+}
+
+enum novelty { SEEN_IN_CALL, SEEN_BEFORE, NEVER_SEEN };
+
+static enum novelty note(uintptr_t feature)
+{
+    uint16_t *last = &stamps[feature % COVERAGE_SIZE];
+    if (*last == stamp)
+        return SEEN_IN_CALL;
+    enum novelty novelty = *last ? SEEN_BEFORE : NEVER_SEEN;
+    recording->novel |= novelty == NEVER_SEEN;
+    recording->path += hash_mix(0, feature);
+    *last = stamp;
+    return novelty;
+}
+
+__attribute__((noinline)) static void note_block(uintptr_t pc)
+{
+    if (recording) {
+        recording->blocks++;
+        if (note(pc) != SEEN_IN_CALL && watcher)
+            watcher(pc);
+    }
+    if (!coverage_fuel) {
+        coverage_fuel = COVERAGE_TANK;
+        engine_spend(COVERAGE_TANK / BLOCKS_PER_EVENT);
+    }
+}
+
+EXPORTED void __sanitizer_cov_trace_pc(void)
+{
+    if (UNLIKELY(!--coverage_fuel || recording))
+        note_block(CALLER_PC);
+}
+
+__attribute__((noinline)) static void note_comparison(struct comparison comparison, uintptr_t pc)
+{
+    unsigned outcome = comparison.left == comparison.right ? 1 : comparison.left < comparison.right ? 2 : 3;
+    if (note(pc - outcome) != SEEN_IN_CALL && recording->comparison_count < MAX_COMPARISONS)
+        recording->comparisons[recording->comparison_count++] = comparison;
+}
+
+#define COMPARISON_HOOK(name, type, constant)                                                      \
+    EXPORTED void __sanitizer_cov_trace_##name(type left, type right)                              \
+    {                                                                                              \
+        if (UNLIKELY(recording))                                                                   \
+            note_comparison((struct comparison){left, right, sizeof(type), constant}, CALLER_PC);  \
+    }
+#define COMPARISON_HOOKS(size, type)                                                               \
+    COMPARISON_HOOK(cmp##size, type, false)                                                        \
+    COMPARISON_HOOK(const_cmp##size, type, true)
+
+COMPARISON_HOOKS(1, uint8_t)
+COMPARISON_HOOKS(2, uint16_t)
+COMPARISON_HOOKS(4, uint32_t)
+COMPARISON_HOOKS(8, uint64_t)
+
+/* gcc calls these for floats, whose branches the blocks already show. */
+EXPORTED void __sanitizer_cov_trace_cmpf(void)
+{
+}
+
+EXPORTED void __sanitizer_cov_trace_cmpd(void)
+{
+}
+
+/* `cases` holds their number, their width in bits, and then each value. */
+EXPORTED void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
+{
+    if (!recording || note(CALLER_PC - 1) == SEEN_IN_CALL)
+        return;
+    for (uint64_t i = 0; i < MIN(cases[0], MAX_CASES); i++)
+        if (recording->comparison_count < MAX_COMPARISONS)
+            recording->comparisons[recording->comparison_count++] =
+                (struct comparison){cases[2 + i], value, (uint8_t)(cases[1] / 8), true};
+}

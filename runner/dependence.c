@@ -1,0 +1,197 @@
+#include "runner/dependence.h"
+
+#include "runner/clock.h"
+#include "runner/engine.h"
+
+enum { MAX_STEPS = 4096, NONE = -1 };
+
+/* A step, or the one that a blocked thread would take. A clock holds, for each thread, the number
+ * from 1 of its last step that comes before this one in every equivalent execution. */
+struct node {
+    struct clock clock;
+    const struct event *pending;
+    uint32_t first_mark, end_mark;
+    uint64_t touched, written; /* filters */
+    int previous;              /* of the same thread */
+    uint8_t thread, flags;
+};
+
+static struct node nodes[MAX_STEPS + 1];
+
+static uint32_t end_mark(uint32_t step)
+{
+    return step + 1 < trace.step_count ? trace.steps[step + 1].mark : trace.mark_count;
+}
+
+/* Real time orders a call's return and another's start. */
+static bool ordered_in_time(unsigned a, unsigned b)
+{
+    return engine.options.real_time && (((a & STEP_ENDS_CALL) && (b & STEP_BEGINS_CALL)) ||
+                                        ((b & STEP_ENDS_CALL) && (a & STEP_BEGINS_CALL)));
+}
+
+struct footprint dependence_footprint(uint32_t step)
+{
+    struct footprint footprint = {.flags = trace.steps[step].flags, .valid = true};
+    for (uint32_t mark = trace.steps[step].mark; mark < end_mark(step); mark++) {
+        const struct event *event = &trace.events[trace.marks[mark]];
+        if (footprint.count == FOOTPRINT_TOUCHES)
+            return (struct footprint){.valid = false};
+        footprint.touches[footprint.count++] =
+            (struct touch){event->address, event->size, event_writes(event->kind)};
+    }
+    return footprint;
+}
+
+bool dependence_disturbs(uint32_t step, const struct footprint *footprint)
+{
+    for (uint32_t mark = trace.steps[step].mark; mark < end_mark(step); mark++) {
+        for (unsigned i = 0; i < footprint->count; i++) {
+            const struct touch *touch = &footprint->touches[i];
+            struct event other = {.address = touch->address,
+                                  .size = touch->size,
+                                  .kind = touch->writes ? EVENT_WRITE : EVENT_READ};
+            if (events_conflict(&trace.events[trace.marks[mark]], &other))
+                return true;
+        }
+    }
+    return ordered_in_time(trace.steps[step].flags, footprint->flags);
+}
+
+static const struct event *event_of(const struct node *node, uint32_t mark)
+{
+    return node->pending ? node->pending : &trace.events[trace.marks[mark]];
+}
+
+/* Whether `later` could not have happened before `earlier`, since it waited for it. */
+static bool enables(const struct event *earlier, const struct event *later)
+{
+    if (later->flags & EVENT_TRIED)
+        return false;
+    if (later->kind == EVENT_LOCK || later->kind == EVENT_READ_LOCK)
+        return earlier->kind == EVENT_UNLOCK || earlier->kind == EVENT_READ_UNLOCK;
+    return later->kind == EVENT_TAKE && earlier->kind == EVENT_POST && !earlier->value;
+}
+
+enum relation { INDEPENDENT, ENABLING, RACING };
+
+static enum relation relate(const struct node *earlier, const struct node *later)
+{
+    enum relation relation = ordered_in_time(earlier->flags, later->flags) ? RACING : INDEPENDENT;
+    if (!((earlier->written & later->touched) | (earlier->touched & later->written)))
+        return relation;
+    for (uint32_t i = earlier->first_mark; i < earlier->end_mark; i++) {
+        const struct event *a = event_of(earlier, i);
+        for (uint32_t j = later->first_mark; j < later->end_mark; j++) {
+            const struct event *b = event_of(later, j);
+            if (!events_conflict(a, b))
+                continue;
+            if (j == later->first_mark && enables(a, b))
+                return ENABLING;
+            relation = RACING;
+            if (j == later->first_mark)
+                return relation;
+        }
+    }
+    return relation;
+}
+
+/* The threads that can lead off an execution in which `later` overtakes `earlier`. */
+static unsigned initials(int earlier, int later)
+{
+    unsigned racer = nodes[earlier].thread, seen = bit(racer), found = 0;
+    int firsts[MAX_THREADS];
+    unsigned leading = 0; /* threads with a step between the two that does not follow `earlier` */
+    for (int i = earlier + 1; i <= later; i++) {
+        const struct node *node = &nodes[i];
+        if (has_bit(seen, node->thread))
+            continue;
+        seen |= bit(node->thread);
+        if (i != later && node->clock.times[racer] > earlier)
+            continue;
+        bool initial = true;
+        FOR_EACH_BIT (other, leading)
+            initial &= node->clock.times[other] <= firsts[other];
+        found |= initial ? bit(node->thread) : 0;
+        leading |= bit(node->thread);
+        firsts[node->thread] = i;
+    }
+    return found;
+}
+
+static void summarise(struct node *node)
+{
+    node->touched = node->written = 0;
+    for (uint32_t mark = node->first_mark; mark < node->end_mark; mark++) {
+        const struct event *event = event_of(node, mark);
+        node->touched |= event_filter(event);
+        node->written |= event_writes(event->kind) ? event_filter(event) : 0;
+    }
+}
+
+struct analysis {
+    int last[MAX_THREADS];
+    unsigned threads;
+    reversal reverse;
+    void *context;
+};
+
+/* Walks back over the steps of other threads that nothing yet orders before this one. */
+static void link_node(struct analysis *analysis, int index, bool report)
+{
+    struct node *node = &nodes[index];
+    int cursors[MAX_THREADS], races[MAX_THREADS];
+    unsigned race_count = 0, open = analysis->threads & ~bit(node->thread);
+    summarise(node);
+    node->previous = has_bit(analysis->threads, node->thread) ? analysis->last[node->thread] : NONE;
+    node->clock = node->previous == NONE ? (struct clock){{0}} : nodes[node->previous].clock;
+    struct clock settled = node->clock; /* leaves out the steps that it waited for */
+    memcpy(cursors, analysis->last, sizeof cursors);
+    while (open && (node->touched || node->flags)) {
+        int at = NONE;
+        FOR_EACH_BIT (thread, open) {
+            if (cursors[thread] < settled.times[thread])
+                open &= ~bit(thread);
+            else
+                at = MAX(at, cursors[thread]);
+        }
+        if (at == NONE)
+            break;
+        cursors[nodes[at].thread] = nodes[at].previous;
+        enum relation relation = relate(&nodes[at], node);
+        if (relation != INDEPENDENT)
+            clock_join(&node->clock, &nodes[at].clock);
+        if (relation == RACING) {
+            races[race_count++] = at;
+            clock_join(&settled, &nodes[at].clock);
+        }
+    }
+    node->clock.times[node->thread] = (int16_t)(index + 1);
+    for (unsigned i = 0; report && i < race_count; i++)
+        analysis->reverse(analysis->context, (uint32_t)races[i], initials(races[i], index),
+                          node->thread);
+}
+
+bool dependence_reverse_races(uint32_t first, reversal reverse, void *context)
+{
+    struct analysis analysis = {.reverse = reverse, .context = context};
+    uint32_t count = MIN(trace.step_count, MAX_STEPS);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct step *step = &trace.steps[i];
+        nodes[i] = (struct node){.first_mark = step->mark,
+                                 .end_mark = end_mark(i),
+                                 .thread = step->thread,
+                                 .flags = step->flags & (STEP_BEGINS_CALL | STEP_ENDS_CALL)};
+        link_node(&analysis, (int)i, i >= first);
+        analysis.last[step->thread] = (int)i;
+        analysis.threads |= bit(step->thread);
+    }
+    if (count < trace.step_count)
+        return false;
+    FOR_EACH_BIT (id, engine.stranded) {
+        nodes[count] =
+            (struct node){.pending = &engine.threads[id].pending, .end_mark = 1, .thread = (uint8_t)id};
+        link_node(&analysis, (int)count, true);
+    }
+    return true;
+}

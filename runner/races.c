@@ -1,0 +1,284 @@
+/* Clocks change only at synchronisation, so the trace falls into segments with one clock each.
+ * Accesses are compared only where two segments are unordered, which under a lock is nowhere. */
+#include "runner/races.h"
+
+#include "base/table.h"
+#include "runner/clock.h"
+#include "runner/engine.h"
+
+enum { MAX_MARKS = INT16_MAX - 1, HINTS = 1024, PAIRWISE_LIMIT = 4096, GRANULE = 8 };
+
+struct segment {
+    uint32_t first, end;
+    const struct segment *previous; /* of the same thread */
+    int16_t time;
+    bool summarised;
+    uint64_t touched, written, plain; /* filters */
+};
+
+/* What acquiring an address orders a thread after. */
+struct sync {
+    struct clock released;
+    uintptr_t address;
+    uint16_t writer;
+    bool tried;
+};
+
+struct lane {
+    struct clock clock;
+    struct clock fenced;   /* as of its last release fence */
+    struct clock observed; /* what its next acquire fence takes in */
+    const struct segment *last;
+};
+
+static struct segment segments[3 * MAX_MARKS];
+static struct sync syncs[2 * MAX_MARKS];
+static uint16_t hints[HINTS];
+
+struct analysis {
+    struct races *races;
+    bool learn, any_tried;
+    uint32_t segment_count, sync_count;
+    unsigned threads;
+    struct lane lanes[MAX_THREADS];
+};
+
+static struct sync *sync_at(struct analysis *analysis, uintptr_t address)
+{
+    uint16_t *hint = &hints[address / 2 % HINTS];
+    if (*hint < analysis->sync_count && syncs[*hint].address == address)
+        return &syncs[*hint];
+    uint32_t at = 0;
+    while (at < analysis->sync_count && syncs[at].address != address)
+        at++;
+    if (at == analysis->sync_count)
+        syncs[analysis->sync_count++] = (struct sync){.address = address};
+    *hint = (uint16_t)at;
+    return &syncs[at];
+}
+
+static void learn_site(struct analysis *analysis, const struct event *event)
+{
+    bool optional = event_is_plain(event->kind) || event->kind == EVENT_UNLOCK ||
+                    event->kind == EVENT_READ_UNLOCK;
+    if (analysis->learn && optional && sites_add(event->pc))
+        analysis->races->new_sites = true;
+}
+
+static void compare(struct analysis *analysis, uint32_t earlier, uint32_t later)
+{
+    const struct event *a = &trace.events[earlier], *b = &trace.events[later];
+    struct races *races = analysis->races;
+    if (!events_race(a, b))
+        return;
+    learn_site(analysis, a);
+    learn_site(analysis, b);
+    for (uint32_t i = 0; i < races->count; i++)
+        if (trace.events[races->list[i].earlier].pc == a->pc &&
+            trace.events[races->list[i].later].pc == b->pc)
+            return;
+    if (races->count < MAX_RACES)
+        races->list[races->count++] = (struct race){earlier, later};
+}
+
+static void summarise(struct segment *segment)
+{
+    if (segment->summarised)
+        return;
+    segment->summarised = true;
+    segment->touched = segment->written = segment->plain = 0;
+    for (const struct event *event = trace.events + segment->first;
+         event < trace.events + segment->end; event++) {
+        uint64_t filter = event_filter(event);
+        segment->touched |= filter;
+        segment->written |= event_writes(event->kind) ? filter : 0;
+        segment->plain |= event_is_plain(event->kind) ? filter : 0;
+    }
+}
+
+static bool in_one_granule(const struct event *event)
+{
+    return event->address % GRANULE + event->size <= GRANULE;
+}
+
+/* Chains the earlier segment's accesses by granule, with the wider ones under the key 0. */
+static void compare_large(struct analysis *analysis, const struct segment *earlier,
+                          const struct segment *later)
+{
+    static struct table heads = {.limit = 4 * TRACE_CAPACITY};
+    static uint32_t links[2 * TRACE_CAPACITY];
+    table_clear(&heads);
+    for (uint32_t i = earlier->first; i < earlier->end; i++) {
+        const struct event *event = &trace.events[i];
+        uint32_t *head = table_at(&heads, in_one_granule(event) ? event->address / GRANULE : 0);
+        const struct event *newest = *head ? &trace.events[*head - 1] : NULL;
+        if (newest && newest->pc == event->pc && newest->address == event->address)
+            continue;
+        links[i] = *head;
+        *head = i + 1;
+    }
+    for (uint32_t j = later->first; j < later->end; j++) {
+        const struct event *event = &trace.events[j];
+        if (!in_one_granule(event)) {
+            for (uint32_t i = earlier->first; i < earlier->end; i++)
+                compare(analysis, i, j);
+            continue;
+        }
+        const uint64_t keys[] = {event->address / GRANULE, 0};
+        for (size_t k = 0; k < LENGTH(keys); k++)
+            for (uint32_t i = *table_at(&heads, keys[k]); i; i = links[i - 1])
+                compare(analysis, i - 1, j);
+    }
+}
+
+__attribute__((noinline)) static void compare_segments(struct analysis *analysis,
+                                                       struct segment *earlier, struct segment *later)
+{
+    summarise(earlier);
+    summarise(later);
+    uint64_t conflicts = (earlier->written & later->touched) | (earlier->touched & later->written);
+    if (!(conflicts & (earlier->plain | later->plain)))
+        return;
+    if ((uint64_t)(earlier->end - earlier->first) * (later->end - later->first) > PAIRWISE_LIMIT) {
+        compare_large(analysis, earlier, later);
+        return;
+    }
+    for (uint32_t j = later->first; j < later->end; j++)
+        if (event_filter(&trace.events[j]) & conflicts)
+            for (uint32_t i = earlier->first; i < earlier->end; i++)
+                compare(analysis, i, j);
+}
+
+static inline void add_segment(struct analysis *analysis, unsigned thread, uint32_t first, uint32_t end)
+{
+    if (first == end)
+        return;
+    struct lane *lane = &analysis->lanes[thread];
+    struct segment *segment = &segments[analysis->segment_count++];
+    segment->first = first;
+    segment->end = end;
+    segment->previous = lane->last;
+    segment->time = lane->clock.times[thread];
+    segment->summarised = false;
+    lane->last = segment;
+    FOR_EACH_BIT (other, analysis->threads & ~bit(thread))
+        for (const struct segment *earlier = analysis->lanes[other].last;
+             earlier && earlier->time > lane->clock.times[other]; earlier = earlier->previous)
+            compare_segments(analysis, &segments[earlier - segments], segment);
+}
+
+/* Readers of an rwlock release to a clock of their own, which only writers acquire. */
+static uintptr_t readers_key(const struct event *event)
+{
+    return event->address + 2;
+}
+
+static void acquire(struct analysis *analysis, struct lane *lane, const struct event *event)
+{
+    if (event->kind == EVENT_FENCE) {
+        if (event->flags & EVENT_ACQUIRES)
+            clock_join(&lane->clock, &lane->observed);
+        return;
+    }
+    bool tried = (event->flags & EVENT_TRIED) || event->kind == EVENT_TRY_FAILED;
+    bool reads = event->kind == EVENT_LOAD || event->kind == EVENT_UPDATE;
+    if (!tried && !reads && !(event->flags & EVENT_ACQUIRES))
+        return;
+    struct sync *sync = sync_at(analysis, event->address);
+    sync->tried |= tried;
+    analysis->any_tried |= tried;
+    if (event->flags & EVENT_ACQUIRES)
+        clock_join(&lane->clock, &sync->released);
+    else if (reads)
+        clock_join(&lane->observed, &sync->released);
+    if (event->flags & EVENT_AFTER_READERS)
+        clock_join(&lane->clock, &sync_at(analysis, readers_key(event))->released);
+}
+
+/* A store by another thread ends a release sequence; an update continues it. */
+static void release(struct analysis *analysis, struct lane *lane, const struct event *event)
+{
+    bool releases = event->flags & EVENT_RELEASES;
+    if (event->kind == EVENT_FENCE) {
+        lane->fenced = lane->clock;
+        return;
+    }
+    struct sync *sync =
+        sync_at(analysis, event->kind == EVENT_READ_UNLOCK ? readers_key(event) : event->address);
+    if (event->kind == EVENT_STORE && sync->writer != event->thread)
+        sync->released = (struct clock){{0}};
+    if (event->kind == EVENT_STORE || releases)
+        sync->writer = event->thread;
+    clock_join(&sync->released, releases ? &lane->clock : &lane->fenced);
+}
+
+static struct lane *lane_of(struct analysis *analysis, unsigned thread)
+{
+    struct lane *lane = &analysis->lanes[thread];
+    if (!has_bit(analysis->threads, thread)) {
+        analysis->threads |= bit(thread);
+        *lane = (struct lane){.last = NULL};
+        lane->clock.times[thread] = 1;
+    }
+    return lane;
+}
+
+static void add_step(struct analysis *analysis, unsigned thread, uint32_t mark, uint32_t end_mark,
+                     uint32_t *first, uint32_t end)
+{
+    struct lane *lane = lane_of(analysis, thread);
+    for (; mark < end_mark; mark++) {
+        uint32_t at = trace.marks[mark];
+        const struct event *event = &trace.events[at];
+        if (event_is_plain(event->kind))
+            continue;
+        if (event->flags & EVENT_ACQUIRES) {
+            add_segment(analysis, thread, *first, at);
+            *first = at;
+        }
+        acquire(analysis, lane, event);
+        if (event->flags & EVENT_RELEASES) {
+            add_segment(analysis, thread, *first, at + 1);
+            *first = at + 1;
+            release(analysis, lane, event);
+            lane->clock.times[thread]++;
+        } else if (event->kind == EVENT_STORE || event->kind == EVENT_UPDATE) {
+            release(analysis, lane, event);
+        }
+    }
+    add_segment(analysis, thread, *first, end);
+    *first = end;
+}
+
+/* A trylock can only find a lock held if the holder can be preempted before it unlocks. */
+static void learn_tried_unlocks(struct analysis *analysis)
+{
+    for (uint32_t mark = 0; mark < trace.mark_count; mark++) {
+        const struct event *event = &trace.events[trace.marks[mark]];
+        if ((event->kind == EVENT_UNLOCK || event->kind == EVENT_READ_UNLOCK) &&
+            sync_at(analysis, event->address)->tried)
+            learn_site(analysis, event);
+    }
+}
+
+void races_find(struct races *races, bool learn)
+{
+    struct analysis analysis;
+    analysis.races = races;
+    analysis.learn = learn;
+    analysis.any_tried = false;
+    analysis.segment_count = analysis.sync_count = analysis.threads = 0;
+    races->count = 0;
+    races->new_sites = false;
+    if (trace.wrapped || trace.mark_count > MAX_MARKS || trace.step_count > MAX_MARKS)
+        return;
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < trace.step_count; i++) {
+        const struct step *step = &trace.steps[i];
+        bool last = i + 1 == trace.step_count;
+        add_step(&analysis, step->thread, step->mark, last ? trace.mark_count : step[1].mark, &first,
+                 last ? trace_length() : step[1].event);
+    }
+    if (analysis.any_tried)
+        learn_tried_unlocks(&analysis);
+}

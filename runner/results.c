@@ -1,0 +1,280 @@
+#include "runner/results.h"
+
+#include "base/bits.h"
+#include "base/hash.h"
+#include "runner/callbacks.h"
+#include "runner/tokens.h"
+#include "runner/trace.h"
+
+#include <inttypes.h>
+
+#define KNOWN_VARIABLE ((uint64_t)1 << 56)
+#define KNOWN_ARGUMENT ((uint64_t)2 << 56)
+
+enum {
+    SMALL_NUMBER = 1 << 16,
+    MAX_STRING = 1 << 16,
+    SHOWN_BYTES = 40,
+    BYTEWISE_WORDS = 8,
+    MAX_FRESH = 256,
+    OWNER_SHIFT = 32,
+    REUSE_SHIFT = 48,
+};
+
+uint32_t results_fresh_count;
+static uintptr_t fresh_pointers[MAX_FRESH];
+static uint64_t fresh_numbers[MAX_FRESH];
+
+struct capture {
+    struct result *result;
+    struct held *held;
+    FILE *voice; /* or NULL */
+    bool spoken;
+};
+
+enum value_mode { EXACT, UNWRITTEN, UNREADABLE, BYTEWISE, FRESH };
+
+static inline void push(struct capture *capture, uint64_t value, enum value_mode mode)
+{
+    struct result *result = capture->result;
+    if (result->count == MAX_VALUES)
+        return;
+    result->unwritten |= (uint32_t)(mode == UNWRITTEN) << result->count;
+    result->unreadable |= (uint32_t)(mode == UNREADABLE) << result->count;
+    result->bytewise |= (uint32_t)(mode == BYTEWISE) << result->count;
+    result->fresh |= (uint32_t)(mode == FRESH) << result->count;
+    result->values[result->count++] = value;
+}
+
+/* Starts the next item of the text. NULL when no text is wanted. */
+static inline FILE *say(struct capture *capture)
+{
+    if (UNLIKELY(capture->voice)) {
+        fputs(capture->spoken ? ", " : "", capture->voice);
+        capture->spoken = true;
+    }
+    return capture->voice;
+}
+
+static bool is_known_variable(uint32_t index, const struct type *type, uint64_t value)
+{
+    const struct type *product = &subject.api->functions[subject.test->calls[index].function].product;
+    return subject.variables[index].live && subject.variables[index].value == value &&
+           subject.api->classes[product->index].is_integer ==
+               (type->kind == TYPE_OBJECT && subject.api->classes[type->index].is_integer);
+}
+
+/* False when the test does not know the pointer or handle. */
+static bool identify(const struct type *type, uint64_t value, uint64_t *identity)
+{
+    bool handle = type->kind == TYPE_OBJECT && subject.api->classes[type->index].is_integer;
+    *identity = value;
+    if (handle ? (int64_t)value < 0 : value + SMALL_NUMBER < 2 * (uint64_t)SMALL_NUMBER || tokens_hold(value))
+        return true;
+    const struct block *block = handle ? NULL : heap_find(value);
+    if (block && block->reuses) {
+        *identity |= (uint64_t)block->reuses << REUSE_SHIFT;
+        return false;
+    }
+    for (uint32_t i = 0; i < subject.test->prefix; i++) {
+        if (is_known_variable(i, type, value)) {
+            *identity = KNOWN_VARIABLE | i;
+            return true;
+        }
+    }
+    if (!block || !block->owner || block->owner == OWNER_CALLBACK)
+        return false;
+    *identity = KNOWN_ARGUMENT | (uint64_t)block->owner << OWNER_SHIFT | (value - block->start);
+    return true;
+}
+
+static void say_pointer(FILE *voice, uint64_t value, uint64_t identity, bool known)
+{
+    if (!known)
+        fputs("new", voice);
+    else if (identity >> 56 == KNOWN_VARIABLE >> 56)
+        test_print_variable(voice, subject.api, subject.test, (uint32_t)identity);
+    else if (identity >> 56 == KNOWN_ARGUMENT >> 56)
+        fprintf(voice, "an argument of call %d", (heap_find(value)->owner - 1) / (MAX_ARITY + 1) + 1);
+    else if (tokens_hold(value))
+        fprintf(voice, "item%" PRIu64, (value - TOKENS) / TOKEN_SIZE);
+    else if (value)
+        fprintf(voice, "%" PRId64, value);
+    else
+        fputs("NULL", voice);
+}
+
+/* False when the string has been freed, as one that the caller only borrows may be. */
+static bool measure_string(const char *text, size_t *length)
+{
+    const struct block *block = heap_find((uintptr_t)text);
+    if (heap_holds((uintptr_t)text) && (!block || block->freed))
+        return false;
+    *length = strnlen(text, block ? block->start + block->size - (uintptr_t)text : MAX_STRING);
+    return true;
+}
+
+static void say_bytes(FILE *voice, const char *bytes, size_t length)
+{
+    test_print_string(voice, bytes, MIN(length, SHOWN_BYTES));
+    fputs(length > SHOWN_BYTES ? "..." : "", voice);
+}
+
+static void capture_string(struct capture *capture, const char *text, FILE *voice)
+{
+    size_t length;
+    bool readable = measure_string(text, &length);
+    push(capture, readable ? hash_bytes(1, text, length) : 0, readable ? EXACT : UNREADABLE);
+    if (voice && readable)
+        say_bytes(voice, text, length);
+    else if (voice)
+        fputs("a freed string", voice);
+}
+
+static void capture_pointer(struct capture *capture, const struct type *type, uint64_t value, FILE *voice)
+{
+    uint64_t identity;
+    if (capture->held->count < MAX_ARITY)
+        capture->held->pointers[capture->held->count++] = value;
+    if (type->kind == TYPE_STRING && value + SMALL_NUMBER >= 2 * (uint64_t)SMALL_NUMBER) {
+        capture_string(capture, (const char *)value, voice);
+        return;
+    }
+    bool known = identify(type, value, &identity);
+    push(capture, identity, known ? EXACT : FRESH);
+    if (voice)
+        say_pointer(voice, value, identity, known);
+}
+
+static inline void capture_scalar(struct capture *capture, const struct type *type, uint64_t value)
+{
+    if (type->kind == TYPE_VOID)
+        return;
+    FILE *voice = say(capture);
+    if (type->kind >= TYPE_STRING) {
+        capture_pointer(capture, type, value, voice);
+        return;
+    }
+    push(capture, value, EXACT);
+    if (UNLIKELY(voice))
+        test_print_literal(voice, subject.api, type, value);
+}
+
+static size_t written_length(const char *bytes, size_t size)
+{
+    while (size && (unsigned char)bytes[size - 1] == UNWRITTEN_BYTE)
+        size--;
+    return size;
+}
+
+/* A field that is an array has the kind of a buffer, and its whole size. */
+static void capture_struct(struct capture *capture, const struct type *type, const char *memory)
+{
+    const struct param *fields = api_params(subject.api, type->members);
+    FILE *voice = say(capture);
+    capture->spoken = false;
+    if (voice)
+        fputc('{', voice);
+    for (const struct param *field = fields; field < fields + type->members.count; field++) {
+        const char *at = memory + field->offset;
+        size_t size = field->type.size;
+        if (field->type.kind == TYPE_VOID)
+            continue;
+        if (!written_length(at, size)) {
+            push(capture, 0, UNWRITTEN);
+            continue;
+        }
+        if (voice) {
+            fprintf(say(capture), ".%s = ", field->name);
+            capture->spoken = false;
+        }
+        if (field->passing == PASS_VALUE) {
+            capture_scalar(capture, &field->type, calls_load(&field->type, at));
+            continue;
+        }
+        size = field->type.is_signed ? strnlen(at, size) : size;
+        push(capture, hash_bytes(1, at, size), EXACT);
+        if (voice)
+            say_bytes(say(capture), at, size);
+    }
+    capture->spoken = true;
+    if (voice)
+        fputc('}', voice);
+}
+
+static void capture_buffer(struct capture *capture, const char *bytes)
+{
+    const struct block *block = heap_find((uintptr_t)bytes);
+    size_t length = block->freed ? 0 : written_length(bytes, block->size), head = BYTEWISE_WORDS * sizeof(uint64_t);
+    for (size_t i = 0; i < BYTEWISE_WORDS; i++)
+        push(capture, ((const uint64_t *)bytes)[i], block->freed ? UNREADABLE : BYTEWISE);
+    push(capture, length > head ? hash_bytes(1, bytes + head, length - head) : 0, length > head ? EXACT : UNWRITTEN);
+    if (capture->voice && length)
+        say_bytes(say(capture), bytes, length);
+}
+
+static inline void capture_out(struct capture *capture, const struct param *param, const void *memory)
+{
+    if (param->type.kind == TYPE_BUFFER)
+        capture_buffer(capture, memory);
+    else if (param->type.kind == TYPE_STRUCT)
+        capture_struct(capture, &param->type, memory);
+    else if (*(const uint64_t *)memory != results_unwritten(param))
+        capture_scalar(capture, &param->type, calls_load(&param->type, memory));
+    else if (param->type.kind != TYPE_VOID)
+        push(capture, 0, UNWRITTEN);
+}
+
+static void capture_callbacks(struct capture *capture)
+{
+    const struct callback_log *log = &callbacks.made[trace.thread];
+    push(capture, log->hash, EXACT);
+    if (capture->voice && log->count)
+        fprintf(say(capture), "%u callback%s #%03" PRIx64, log->count, log->count > 1 ? "s" : "", log->hash % 0x1000);
+}
+
+void results_capture(uint32_t index, const duet_word *words, duet_word returned, struct result *result)
+{
+    const struct call *call = &subject.test->calls[index];
+    const struct function *function = &subject.api->functions[call->function];
+    const struct param *params = api_params(subject.api, function->params);
+    struct capture capture = {result, &subject.held[index], NULL, false};
+    result->count = result->unwritten = result->unreadable = result->bytewise = result->fresh = 0;
+    if (UNLIKELY(subject.texts)) {
+        memset(subject.texts[index], 0, RESULT_TEXT_SIZE);
+        capture.voice = fmemopen(subject.texts[index], RESULT_TEXT_SIZE - 1, "w");
+    }
+    if (function->result.kind == TYPE_STRUCT)
+        capture_struct(&capture, &function->result, (const char *)words[function->params.count]);
+    else
+        capture_scalar(&capture, &function->result, returned);
+    for (uint32_t i = 0; i < function->params.count; i++)
+        if (params[i].passing == PASS_OUT && call->arguments[params[i].slot].form != FORM_EXPRESSION)
+            capture_out(&capture, &params[i], (const void *)words[i]);
+    if (subject.api->callback_count)
+        capture_callbacks(&capture);
+    if (UNLIKELY(capture.voice))
+        fclose(capture.voice);
+}
+
+uint64_t results_hash_value(const struct type *type, duet_word word)
+{
+    struct result result = {0};
+    capture_scalar(&(struct capture){&result, &(struct held){0}, NULL, false}, type, word);
+    return result.fresh || !result.count ? 1 : result.values[0];
+}
+
+void results_number(uint32_t index, struct result *result)
+{
+    FOR_EACH_BIT (at, result->fresh) {
+        uint32_t seen = 0;
+        while (seen < results_fresh_count && fresh_pointers[seen] != result->values[at])
+            seen++;
+        uint64_t number = seen < results_fresh_count ? fresh_numbers[seen] : (uint64_t)index * MAX_VALUES + at;
+        if (seen == results_fresh_count && seen < MAX_FRESH) {
+            fresh_pointers[results_fresh_count] = result->values[at];
+            fresh_numbers[results_fresh_count++] = number;
+        }
+        result->values[at] = number;
+    }
+}

@@ -1,0 +1,11 @@
+/* Generated calls pass made-up paths and descriptors to real code. The sandbox lets the process
+ * write only below its working directory, and keeps it from the network and from other processes. */
+#ifndef DUET_RUNNER_SANDBOX_H
+#define DUET_RUNNER_SANDBOX_H
+
+void sandbox_enter(void);
+
+/* Valid until the next call. */
+const char *sandbox_call_name(int number);
+
+#endif

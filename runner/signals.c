@@ -1,0 +1,95 @@
+#include "runner/signals.h"
+
+#include "base/memory.h"
+#include "runner/engine.h"
+#include "runner/sandbox.h"
+#include "runner/snapshot.h"
+
+#include <signal.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#define SIGNAL_STACK ((uintptr_t)0x0c0000000000)
+
+enum { SIGNAL_STACK_SIZE = 1 << 20, TICK_MICROSECONDS = 250000, STALLED_TICKS = 4 };
+
+/* A crash outside an execution is duet's own, or shows that the subject has wrecked the worker. */
+static void require_execution(int signal)
+{
+    if (engine.current)
+        return;
+    _exit(128 + signal);
+}
+
+static void on_crash(int signal, siginfo_t *info, void *context)
+{
+    (void)context;
+    uintptr_t address = (uintptr_t)info->si_addr;
+    if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && snapshot_handle_write(address))
+        return;
+    require_execution(signal);
+    if (signal != SIGSEGV && signal != SIGBUS)
+        engine_fail(KIND_CRASH, "gets SIG%s", sigabbrev_np(signal));
+    if (engine_stacks_hold(address))
+        engine_fail(KIND_CRASH, "overflows its stack");
+    if (address < MEMORY_PAGE && info->si_code != SI_KERNEL)
+        engine_fail(KIND_CRASH, "uses a null pointer");
+    engine_fail(KIND_CRASH, "uses a bad pointer (SIG%s)", sigabbrev_np(signal));
+}
+
+/* libc aborts by sending a signal to its own thread. */
+static void on_refusal(int signal, siginfo_t *info, void *context)
+{
+    (void)context;
+    require_execution(signal);
+    if (info->si_syscall == SYS_tgkill)
+        engine_fail(KIND_CRASH, "aborts inside libc");
+    engine_unmodelled("makes the system call %s, which the sandbox refuses",
+                      sandbox_call_name(info->si_syscall));
+}
+
+/* Code with no hooks in it can loop, or wait in the kernel, out of the budget's sight. */
+static void on_tick(int signal, siginfo_t *info, void *context)
+{
+    (void)signal, (void)info, (void)context;
+    static uint64_t last_progress;
+    static unsigned ticks;
+    uint64_t progress = hash_mix(engine.runs, engine_work());
+    ticks = engine.current && progress == last_progress ? ticks + 1 : 0;
+    last_progress = progress;
+    if (ticks < STALLED_TICKS)
+        return;
+    ticks = 0;
+    engine_unmodelled("runs or waits for over a second where duet cannot see");
+}
+
+void signals_start_watchdog(void)
+{
+    struct timeval tick = {0, TICK_MICROSECONDS};
+    setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
+}
+
+/* Handlers leave by a context switch, so they must not change the signal mask. */
+static void handle(int signal, void (*handler)(int, siginfo_t *, void *))
+{
+    struct sigaction action = {.sa_sigaction = handler,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
+    sigaction(signal, &action, NULL);
+}
+
+void signals_start(void)
+{
+    static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+    static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGINT};
+    sigaltstack(&(stack_t){.ss_sp = memory_reserve_at(SIGNAL_STACK, SIGNAL_STACK_SIZE),
+                           .ss_size = SIGNAL_STACK_SIZE},
+                NULL);
+    for (size_t i = 0; i < LENGTH(crashes); i++)
+        handle(crashes[i], on_crash);
+    for (size_t i = 0; i < LENGTH(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    handle(SIGSYS, on_refusal);
+    handle(SIGALRM, on_tick);
+    signals_start_watchdog();
+}

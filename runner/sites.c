@@ -1,0 +1,47 @@
+#include "runner/sites.h"
+
+#include "base/memory.h"
+#include "runner/modules.h"
+#include "runner/trace.h"
+
+uint8_t *site_table;
+static uint32_t *entries;
+static size_t entry_count;
+
+void sites_start(void)
+{
+    site_table = memory_reserve(SITE_TABLE_SIZE);
+    entries = memory_reserve(SITE_TABLE_SIZE * sizeof *entries);
+}
+
+bool sites_add(uintptr_t pc)
+{
+    if (site_is_point(pc))
+        return false;
+    entries[entry_count++] = pc % SITE_TABLE_SIZE;
+    site_table[pc % SITE_TABLE_SIZE] = true;
+    return true;
+}
+
+void sites_record(struct schedule *schedule)
+{
+    schedule->site_count = 0;
+    for (uint32_t i = 0; i < trace.mark_count && schedule->site_count < MAX_SITES; i++) {
+        const struct event *event = &trace.events[trace.marks[i]];
+        if (!(event->flags & EVENT_POINT) || !site_is_point(event->pc))
+            continue;
+        uint32_t at = 0;
+        schedule->sites[schedule->site_count] = modules_encode(event->pc);
+        while (schedule->sites[at] != schedule->sites[schedule->site_count])
+            at++;
+        schedule->site_count += at == schedule->site_count;
+    }
+}
+
+void sites_adopt(const struct schedule *schedule)
+{
+    while (entry_count)
+        site_table[entries[--entry_count]] = false;
+    for (uint32_t i = 0; i < schedule->site_count; i++)
+        sites_add(modules_decode(schedule->sites[i]));
+}

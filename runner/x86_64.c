@@ -1,0 +1,75 @@
+#include "runner/x86_64.h"
+
+#include "base/memory.h"
+
+#include <asm/hwcap2.h>
+#include <asm/prctl.h>
+#include <err.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+bool x86_has_wrfsbase;
+
+void x86_start(void)
+{
+    x86_has_wrfsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
+}
+
+void x86_set_tls_by_syscall(uintptr_t base)
+{
+    syscall(SYS_arch_prctl, ARCH_SET_FS, base);
+}
+
+struct tls_index {
+    size_t module, offset;
+};
+void *__tls_get_addr(struct tls_index *index);
+
+void *tls_block(size_t module)
+{
+    return __tls_get_addr(&(struct tls_index){module, 0});
+}
+
+/* Entered with the guard in r10 and its number in r11d. rax counts vector arguments. */
+void detour_common(void);
+__asm__(".text\n"
+        ".type detour_common, @function\n"
+        "detour_common: .cfi_startproc\n"
+        "sub $184, %rsp; .cfi_adjust_cfa_offset 184\n"
+        ".irp n,0,1,2,3,4,5,6,7; movups %xmm\\n, 16*\\n(%rsp); .endr\n"
+        "mov %rdi, 128(%rsp); mov %rsi, 136(%rsp); mov %rdx, 144(%rsp); mov %rcx, 152(%rsp)\n"
+        "mov %r8, 160(%rsp); mov %r9, 168(%rsp); mov %rax, 176(%rsp)\n"
+        "mov %r11d, %edi; mov 184(%rsp), %rsi; call *%r10; mov %rax, %r11\n"
+        ".irp n,0,1,2,3,4,5,6,7; movups 16*\\n(%rsp), %xmm\\n; .endr\n"
+        "mov 128(%rsp), %rdi; mov 136(%rsp), %rsi; mov 144(%rsp), %rdx; mov 152(%rsp), %rcx\n"
+        "mov 160(%rsp), %r8; mov 168(%rsp), %r9; mov 176(%rsp), %rax\n"
+        "add $184, %rsp; .cfi_adjust_cfa_offset -184\n"
+        "jmp *%r11\n"
+        ".cfi_endproc\n");
+
+struct __attribute__((packed)) detour {
+    uint8_t mov_r11d[2];
+    uint32_t number;
+    uint8_t mov_r10[2];
+    uint64_t guard;
+    uint8_t jmp_indirect[6];
+    uint64_t common;
+};
+
+uintptr_t detour_make(detour_guard guard, unsigned number)
+{
+    static struct detour *next, *end;
+    if (next == end) {
+        next = mmap(NULL, MEMORY_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (next == MAP_FAILED)
+            err(EXIT_FAILURE, "cannot map executable memory");
+        end = next + MEMORY_PAGE / sizeof *next;
+    }
+    *next = (struct detour){{0x41, 0xbb},     number,       {0x49, 0xba},
+                            (uintptr_t)guard, {0xff, 0x25}, (uintptr_t)detour_common};
+    return (uintptr_t)next++;
+}

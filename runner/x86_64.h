@@ -1,0 +1,69 @@
+/* Everything that is particular to the processor. */
+#ifndef DUET_RUNNER_X86_64_H
+#define DUET_RUNNER_X86_64_H
+
+#include <elf.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { STACK_RED_ZONE = 128, UNWIND_FRAME_POINTER = 6 /* the DWARF number of rbp */ };
+
+struct context {
+    uintptr_t sp, fp, pc;
+};
+
+/* Inline, and a jump rather than a return, to keep the return predictor in step. */
+__attribute__((always_inline)) static inline void context_switch(struct context *from,
+                                                                 const struct context *to)
+{
+    __asm__ volatile("lea 1f(%%rip), %%rax\n"
+                     "mov %%rsp, (%0)\n mov %%rbp, 8(%0)\n mov %%rax, 16(%0)\n"
+                     "mov (%1), %%rsp\n mov 8(%1), %%rbp\n jmp *16(%1)\n"
+                     "1:"
+                     : "+D"(from), "+S"(to)
+                     :
+                     : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14",
+                       "r15", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
+                       "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+                       "memory", "cc");
+}
+
+/* `entry` must not return. */
+static inline void context_start(struct context *context, void *stack_top, void (*entry)(void))
+{
+    uintptr_t *return_address = (uintptr_t *)stack_top - 1;
+    *return_address = 0;
+    *context = (struct context){(uintptr_t)return_address, 0, (uintptr_t)entry};
+}
+
+extern bool x86_has_wrfsbase;
+void x86_start(void);
+void x86_set_tls_by_syscall(uintptr_t base);
+
+/* `base` is the pthread_t of the thread whose thread-local storage to use. */
+static inline void set_tls(uintptr_t base)
+{
+    if (x86_has_wrfsbase)
+        __asm__ volatile("wrfsbase %0" : : "r"(base) : "memory");
+    else
+        x86_set_tls_by_syscall(base);
+}
+
+/* The start of a module's thread-local block for the current thread, allocated if need be. */
+void *tls_block(size_t module);
+
+/* Whether the relocation stores a symbol's address in a word. */
+static inline bool relocation_is_address(const Elf64_Rela *relocation)
+{
+    uint64_t type = ELF64_R_TYPE(relocation->r_info);
+    return (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64) &&
+           !relocation->r_addend;
+}
+
+/* Makes a function that calls `guard(number, caller)` and then jumps, with its own arguments
+ * intact, to the address that the guard returns. */
+typedef uintptr_t (*detour_guard)(unsigned number, uintptr_t caller);
+uintptr_t detour_make(detour_guard guard, unsigned number);
+
+#endif

@@ -1,0 +1,90 @@
+#include "search/corpus.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "search/prefix.h"
+
+enum { MAX_NODES = 1 << 17, MAX_ENTRIES = 1 << 15, TOURNAMENT = 3, BYTES_PER_CALL = 256 };
+
+struct node {
+    uint32_t parent; /* 0 is the empty prefix */
+    struct call call;
+};
+
+static struct table children = {.limit = 4 * MAX_NODES}, entered = {.limit = 4 * MAX_ENTRIES};
+static struct node *nodes;
+static struct entry *entries;
+static uint32_t *fresh_entries;
+static uint32_t node_count, entry_count, fresh_count, fresh_taken;
+
+static uint32_t child_of(uint32_t parent, const struct call *call)
+{
+    uint32_t *child = table_at(&children, hash_mix(call_hash(worker.api, call), parent));
+    if (!*child) {
+        *child = ++node_count;
+        nodes[node_count] = (struct node){parent, *call};
+    }
+    return *child;
+}
+
+/* A full corpus starts over, which also frees the search from its early choices. */
+static void make_room(void)
+{
+    if (!nodes) {
+        nodes = memory_reserve(MAX_NODES * sizeof *nodes);
+        entries = memory_reserve(MAX_ENTRIES * sizeof *entries);
+        fresh_entries = memory_reserve(MAX_ENTRIES * sizeof *fresh_entries);
+    }
+    if (entry_count == MAX_ENTRIES || node_count + MAX_CALLS >= MAX_NODES) {
+        node_count = entry_count = fresh_count = fresh_taken = 0;
+        table_clear(&children);
+        table_clear(&entered);
+    }
+}
+
+void corpus_add(const struct call *last, const struct call *focus, bool fresh)
+{
+    struct entry entry = {.length = worker.test.prefix + (last != NULL)};
+    if (entry.length > MAX_PREFIX)
+        return;
+    make_room();
+    for (uint32_t i = 0; i < worker.test.prefix; i++)
+        entry.node = child_of(entry.node, &worker.test.calls[i]);
+    entry.node = last ? child_of(entry.node, last) : entry.node;
+    entry.focus = focus ? child_of(entry.node, focus) : 0;
+    entry.work = entry.length + heap.size / BYTES_PER_CALL;
+    if ((*table_at(&entered, (uint64_t)entry.node << 32 | entry.focus))++)
+        return;
+    if (fresh)
+        fresh_entries[fresh_count++] = entry_count;
+    entries[entry_count++] = entry;
+}
+
+const struct entry *corpus_next_fresh(void)
+{
+    return fresh_taken < fresh_count ? &entries[fresh_entries[fresh_taken++]] : NULL;
+}
+
+const struct entry *corpus_pick(void)
+{
+    const struct entry *best = NULL;
+    bool among_fresh = fresh_count && rng_one_in(&worker.gen.rng, 2);
+    for (unsigned round = rng_below(&worker.gen.rng, TOURNAMENT); entry_count && round < TOURNAMENT; round++) {
+        uint32_t index = among_fresh ? fresh_entries[rng_below(&worker.gen.rng, fresh_count)] : rng_below(&worker.gen.rng, entry_count);
+        if (!best || entries[index].work < best->work)
+            best = &entries[index];
+    }
+    return best;
+}
+
+const struct call *corpus_load(const struct entry *entry)
+{
+    static struct call focus;
+    uint32_t node = entry->node;
+    for (uint32_t i = entry->length; i-- > 0; node = nodes[node].parent)
+        worker.test.calls[i] = nodes[node].call;
+    worker.test.prefix = entry->length;
+    prefix_rebuild();
+    focus = nodes[entry->focus].call;
+    return entry->focus && worker.test.prefix == entry->length ? &focus : NULL;
+}

@@ -1,0 +1,43 @@
+/* Runs the current test under many schedules, and judges each execution. */
+#ifndef DUET_SEARCH_EXPLORE_H
+#define DUET_SEARCH_EXPLORE_H
+
+#include "search/judge.h"
+
+/* The test is the worker's, with any observers that it takes to show the failure. */
+struct failure {
+    enum kind kind;
+    uint64_t hint; /* differs between causes, as far as the trace can tell */
+    int preempted; /* the first call that was, or NO_CALL */
+    struct schedule schedule;
+};
+
+struct exploration {
+    struct scheduler *scheduler; /* NULL explores in full, and then samples if `samples` is set */
+    unsigned faults;
+    uint64_t executions, samples; /* budgets */
+    uint64_t after_failure;       /* executions to go on for, once one has failed */
+
+    /* Takes a failure, and returns a tag from 1 for its repeats. */
+    uint32_t (*failed)(const struct failure *failure);
+    void (*repeated)(uint32_t tag); /* may be NULL */
+    bool (*satisfied)(void); /* likewise */
+    bool by_hint;            /* a failure with a new hint is no repeat */
+};
+
+struct explored {
+    uint64_t executions, work, points;
+    unsigned kinds, faults_offered;
+    bool complete, misuse;
+};
+
+/* The test's prefix must be the runner's. */
+struct explored explore(const struct exploration *exploration);
+
+/* The budget of one execution, given the work of a serial order. */
+uint64_t explore_work_budget(uint64_t serial_work);
+
+/* Drops the races in functions that are `weak` with `any`. */
+void explore_excuse_races(struct races *races);
+
+#endif

@@ -1,0 +1,189 @@
+#include "search/visit.h"
+
+#include "search/corpus.h"
+#include "search/prefix.h"
+#include "search/trial.h"
+
+enum {
+    MAX_PROBED = 320,
+    EXTRA_PAIRS = 6,
+    TOURNAMENT = 6,
+    EXECUTION_EFFORT = 48,
+    MIN_VISITS = 1 << 14,
+    VISITS_PER_PAIR = 64,
+    HEAD_START = 20000, /* effort before the first wide test */
+};
+
+static struct probe probes[MAX_PROBED];
+static const struct probe *racers[MAX_PROBED];
+static uint32_t probe_count, racer_count;
+static uint64_t pair_effort, wide_effort, effort_at_novelty;
+
+uint64_t visit_effort(const struct explored *explored)
+{
+    return explored->work + (explored->executions + 2) * EXECUTION_EFFORT;
+}
+
+static bool is_probed(const struct call *call)
+{
+    uint64_t hash = call_hash(worker.api, call);
+    for (uint32_t i = probe_count; i-- > 0 && probes[i].call.function == call->function;)
+        if (call_hash(worker.api, &probes[i].call) == hash)
+            return true;
+    return false;
+}
+
+/* Returns whether the call did something new. */
+static bool add_probe(const struct call *call, enum draw draw)
+{
+    if (probe_count == MAX_PROBED || is_probed(call))
+        return false;
+    struct probe *probe = &probes[probe_count++];
+    const struct function *function = &worker.api->functions[call->function];
+    probe->call = *call;
+    probe->draw = draw;
+    probe_run(probe);
+    bool makes = function->product.kind != TYPE_VOID && subject.variables[worker.test.prefix].live;
+    if (probe->end == CALL_END_CLEAN && (probe->mutates || makes) && !prefix_is_pointless(call->function)) {
+        /* A second object takes no new path, but lets calls meet in new ways. */
+        bool second = makes && function->role != ROLE_OPERATION && worker.test.prefix <= 2;
+        if (probe->novel || (second && draw == DRAW_FRESH))
+            corpus_add(call, NULL, true);
+    }
+    if ((probe->end == CALL_END_CLEAN || probe->end == CALL_END_BLOCKED) && gen_may_race(&worker.gen, call->function))
+        racers[racer_count++] = probe;
+    return probe->novel;
+}
+
+static bool probe_with_kin(const struct call *call, enum draw draw)
+{
+    struct call kin = *call;
+    bool novel = add_probe(call, draw);
+    if (gen_mirror(worker.api, &kin))
+        novel |= add_probe(&kin, draw);
+    return novel;
+}
+
+static bool probe_function(uint32_t function, unsigned draws)
+{
+    bool novel = false;
+    struct call call;
+    enum role role = worker.api->functions[function].role;
+    if (!worker_may_call(function) || role == ROLE_STARTUP)
+        return false;
+    unsigned first = draws < 3 ? rng_below(&worker.gen.rng, 3) : 0;
+    for (unsigned i = 0; i < draws; i++) {
+        enum draw draw = (first + i) % 3;
+        if (!gen_call(&worker.gen, &prefix_scope, function, draw, &call))
+            break;
+        novel |= probe_with_kin(&call, draw);
+    }
+    return novel;
+}
+
+static uint8_t *visits_of(const struct probe *a, const struct probe *b, uint64_t conflict)
+{
+    size_t functions = worker.api->function_count;
+    size_t size = MIN(MAX(functions * functions * VISITS_PER_PAIR, MIN_VISITS), MAX_VISITS);
+    uint64_t key = hash_mix(a->path + b->path + (a == b), conflict);
+    return &worker.board->visits[((key >> 32) * size) >> 32];
+}
+
+/* NULL when the two must not run together, or cannot fail. Each pair of functions runs once even
+ * so, for the report to say that it has. */
+static uint8_t *consider(const struct probe *a, const struct probe *b)
+{
+    uint64_t conflict = probe_conflict(a, b);
+    bool raced = worker.board->pairs[board_pair(worker.board, a->call.function, b->call.function)];
+    return (conflict || !raced) && gen_compatible(&worker.gen, &prefix_scope, &a->call, &b->call) ? visits_of(a, b, conflict) : NULL;
+}
+
+/* A call that races with itself mostly keeps its key and changes its other values, so that the two
+ * can be told apart. */
+static void race(const struct probe *a, const struct probe *b, uint8_t *visits)
+{
+    struct call *calls = &worker.test.calls[worker.test.prefix];
+    bool novel = !*visits;
+    *visits = (uint8_t)(*visits + (*visits < UINT8_MAX));
+    calls[0] = a->call;
+    calls[1] = b->call;
+    if (a == b && (novel || !rng_one_in(&worker.gen.rng, 4)))
+        gen_vary(worker.api, &calls[1], novel || rng_one_in(&worker.gen.rng, 2));
+    gen_place(worker.api, &calls[0], 1);
+    gen_place(worker.api, &calls[1], 2);
+    worker.test.concurrent = 2;
+    worker.test.observers = 0;
+    if (!gen_valid(&worker.gen, &prefix_scope))
+        return;
+    struct explored explored = trial_run(PAIR_EXECUTIONS, novel || rng_one_in(&worker.gen.rng, 4));
+    pair_effort += visit_effort(&explored);
+}
+
+/* Each shard takes its own part of the new pairs first. */
+static bool is_mine(const uint8_t *visits)
+{
+    return (size_t)(visits - worker.board->visits) % worker.request->shards == worker.request->shard;
+}
+
+static bool race_new_pairs(void)
+{
+    bool novel = false;
+    for (uint32_t i = 0; i < racer_count; i++) {
+        for (uint32_t j = i; j < racer_count; j++) {
+            uint8_t *visits = consider(racers[i], racers[j]);
+            if (!visits || *visits || !is_mine(visits))
+                continue;
+            if (worker_finished())
+                return novel;
+            race(racers[i], racers[j], visits);
+            novel = true;
+        }
+    }
+    return novel;
+}
+
+static void race_least_tried_pair(void)
+{
+    const struct probe *best[2] = {NULL, NULL};
+    uint8_t *fewest = NULL;
+    for (unsigned round = 1 + rng_below(&worker.gen.rng, TOURNAMENT); round--;) {
+        const struct probe *a = racers[rng_below(&worker.gen.rng, racer_count)];
+        const struct probe *b = racers[rng_below(&worker.gen.rng, racer_count)];
+        uint8_t *visits = consider(a, b);
+        if (visits && (!fewest || *visits < *fewest)) {
+            fewest = visits;
+            best[0] = a;
+            best[1] = b;
+        }
+    }
+    if (fewest)
+        race(best[0], best[1], fewest);
+}
+
+/* Wide tests get a quarter of the effort, and up to two thirds as pairs stop finding new things. */
+static bool wide_is_due(void)
+{
+    uint64_t stale = pair_effort - effort_at_novelty;
+    return (worker.request->threads > 2 || worker.request->calls > 1) &&
+           wide_effort + HEAD_START / 3 < effort_at_novelty / 3 + 2 * stale;
+}
+
+bool visit_prefix(const struct call *focus)
+{
+    uint32_t count = worker.api->function_count, start = rng_below(&worker.gen.rng, count);
+    unsigned draws = MAX(1, MIN(3, MAX_PROBED / count / 2));
+    runner_keep();
+    probe_count = racer_count = 0;
+    bool novel = focus && probe_with_kin(focus, DRAW_ANY);
+    for (uint32_t i = 0; i < count && !worker_spent(); i++)
+        novel |= probe_function((start + i) % count, draws);
+    novel |= race_new_pairs();
+    if (novel)
+        effort_at_novelty = pair_effort;
+    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && !worker_finished(); i++)
+        race_least_tried_pair();
+    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && wide_is_due() && !worker_finished(); i++)
+        wide_effort += wide_test(racers, racer_count);
+    pair_effort += probe_count * (uint64_t)EXECUTION_EFFORT;
+    return novel;
+}

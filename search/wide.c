@@ -1,0 +1,72 @@
+/* Tests with more calls on a thread, or a third thread. */
+#include "search/prefix.h"
+#include "search/trial.h"
+#include "search/visit.h"
+
+enum { ATTEMPTS = 8 };
+
+/* The calls on each thread. The small shapes stand more than once, to be drawn more often. */
+static const uint8_t shapes[][MAX_TEST_THREADS] = {
+    {1, 2}, {1, 2}, {1, 2}, {1, 2}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 3},    {1, 3},
+    {1, 3}, {1, 3}, {2, 2}, {2, 2}, {1, 1, 2}, {1, 1, 2}, {2, 3},    {1, 2, 2}, {1, 1, 3}, {3, 3, 3},
+};
+
+/* Calls that wait or change the state make better partners than those that only look. */
+static const struct probe *pick_partner(const struct probe *const *probes, uint32_t count, const struct probe *lead)
+{
+    const struct probe *probe = lead;
+    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
+        probe = probes[rng_below(&worker.gen.rng, count)];
+        bool lively = probe->mutates || probe->end == CALL_END_BLOCKED;
+        if ((!lead || probe_conflict(lead, probe)) && (lively || rng_one_in(&worker.gen.rng, 3)))
+            break;
+    }
+    return probe;
+}
+
+/* A later call on a thread may be one that only works on what an earlier one made or did. */
+static void add_call(const struct probe *probe, bool follows)
+{
+    struct scope *scope = &prefix_scope;
+    struct call *call = &worker.test.calls[scope->length];
+    bool made = follows && scope->usable[scope->length - 1];
+    int function = made || (follows && rng_one_in(&worker.gen.rng, 4)) ? prefix_random_function() : NO_FUNCTION;
+    if (function == NO_FUNCTION || !gen_may_race(&worker.gen, (uint32_t)function) ||
+        !gen_call(&worker.gen, scope, (uint32_t)function, DRAW_SHARED, call)) {
+        *call = probe->call;
+        for (unsigned step = rng_one_in(&worker.gen.rng, 2) ? worker.test.concurrent : 0; step--;)
+            gen_vary(worker.api, call, false);
+        gen_place(worker.api, call, scope->thread);
+    }
+    scope->usable[scope->length++] = worker.api->functions[call->function].product.kind != TYPE_VOID;
+    worker.test.concurrent++;
+}
+
+static void compose(const struct probe *const *probes, uint32_t count)
+{
+    const uint8_t *shape = shapes[rng_below(&worker.gen.rng, LENGTH(shapes))];
+    const struct probe *lead = pick_partner(probes, count, NULL);
+    worker.test.concurrent = worker.test.observers = 0;
+    for (uint32_t thread = 0; thread < MIN(worker.request->threads, MAX_TEST_THREADS); thread++) {
+        prefix_scope.thread = thread + 1;
+        for (uint32_t i = 0; i < MIN(shape[thread], worker.request->calls); i++) {
+            bool twin = !worker.test.concurrent || rng_one_in(&worker.gen.rng, 4);
+            add_call(twin ? lead : pick_partner(probes, count, lead), i > 0);
+        }
+    }
+    prefix_scope.thread = 0;
+    prefix_scope.length = worker.test.prefix;
+}
+
+uint64_t wide_test(const struct probe *const *probes, uint32_t count)
+{
+    struct explored explored = {0};
+    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
+        compose(probes, count);
+        if (worker.test.concurrent > 2 && gen_valid(&worker.gen, &prefix_scope) && !trial_has_failing_pair()) {
+            explored = trial_run(WIDE_EXECUTIONS, rng_one_in(&worker.gen.rng, 4));
+            break;
+        }
+    }
+    return visit_effort(&explored);
+}
