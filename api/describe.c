@@ -19,7 +19,7 @@ static const char *type_words(const struct api *api, const struct type *type)
 static void describe_param(GString *out, const struct api *api, const struct param *param)
 {
     static const char *const passings[] = {[PASS_VALUE] = "", [PASS_POINTER] = "&", [PASS_OUT] = "out ", [PASS_STORAGE] = "storage for "};
-    static const char *const meanings[] = {[MEANS_LENGTH] = "length", [MEANS_THREAD] = "thread number", [MEANS_THREAD_LIMIT] = "thread limit", [MEANS_FLAGS] = "flags"};
+    static const char *const meanings[] = {[MEANS_LENGTH] = "length", [MEANS_THREAD] = "thread number", [MEANS_THREAD_LIMIT] = "thread limit", [MEANS_WORKERS] = "thread count", [MEANS_FLAGS] = "flags"};
     for (uint32_t i = 0; i < param->expressions.count; i++)
         g_string_append_printf(out, "%s%s", i ? " | " : "", api->constants[param->expressions.first + i].text);
     if (param->expressions.count)

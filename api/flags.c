@@ -84,6 +84,8 @@ void flags_describe(struct reader *reader, const char *function, struct param *p
     } else if (kind == TYPE_INT && letters_have(name, "thread consumer producer reader writer") &&
                (words_have(name, "max") || reader->has_threads)) {
         param->meaning = MEANS_THREAD_LIMIT;
+    } else if (kind == TYPE_INT && letters_have(name, "threads workers threadcount workercount threadnum")) {
+        param->meaning = MEANS_WORKERS;
     } else if (kind != TYPE_BOOL && words_end_with(name, "flags flag options opts")) {
         param->meaning = MEANS_FLAGS;
         if (kind == TYPE_INT)

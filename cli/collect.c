@@ -66,7 +66,7 @@ static void collect_functions(struct run *run, const struct board *board)
             if (flags)
                 *APPEND(run->pairs, struct pair_result) = (struct pair_result){
                     g_intern_string(board->api.functions[j].name), g_intern_string(function->name),
-                    flags & PAIR_FAILED ? PAIR_STATE_FAILED : flags & PAIR_SAMPLED ? PAIR_STATE_SAMPLED : PAIR_STATE_COMPLETE};
+                    flags & (PAIR_FAILED | PAIR_FAILED_BY_FAULT) ? PAIR_STATE_FAILED : flags & PAIR_SAMPLED ? PAIR_STATE_SAMPLED : PAIR_STATE_COMPLETE};
         }
     }
 }
@@ -115,8 +115,12 @@ void collect_coverage(struct run *run, const struct session *session)
             run->stats.failing_tests += cluster->tests;
         }
     }
-    for (const struct witness *witness = board->witnesses; witness < board->witnesses + board_witness_count(board); witness++)
-        run->stats.unconfirmed += !witness->stored && witness->state != WITNESS_CONFIRMED;
+    for (const struct witness *witness = board->witnesses; witness < board->witnesses + board_witness_count(board); witness++) {
+        if (witness->stored || witness->state == WITNESS_CONFIRMED)
+            continue;
+        run->stats.unconfirmed++;
+        g_debug("not repeated%s: %s of %s %s", witness->departed ? " (departed)" : "", kind_name(witness->kind), witness->test, witness->error);
+    }
     note_count(run, run->stats.unconfirmed, "failures left out because a fresh worker did not repeat them");
     if (board->witness_count >= MAX_WITNESSES)
         list_add(run->notes, "there were more kinds of failure than one run keeps; fix some, or narrow the run with --only");

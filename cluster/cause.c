@@ -64,11 +64,13 @@ static const char *first_field(const struct story *story, int index, const struc
 {
     int start = stretch_start(story, index);
     unsigned looked = 0;
-    for (int i = start + 1; i <= index && looked < MAX_LEADING; i++) {
+    for (int i = start + 1; i < story_length(story) && looked < MAX_LEADING; i++) {
         const struct told_event *event = story_event(story, i);
         if (event->event.thread != story_event(story, index)->event.thread || event->call != story_event(story, index)->call ||
             event->on_stack || event->moment < 0)
             continue;
+        if (i > index && stretch_start(story, i) != start)
+            break;
         struct stack other = stack_of(story, event);
         if (common_depth(story, stack, &other) <= level)
             continue;
@@ -163,12 +165,20 @@ static bool is_at_switch(const struct story *story, uint32_t index)
     return fails || event->pauses || event->resumes;
 }
 
+static bool is_near_switch(const struct story *story, uint32_t index)
+{
+    for (uint32_t i = 0; i < story->narrative->event_count; i++)
+        if (is_at_switch(story, i) && same_stretch(story, i, index))
+            return true;
+    return false;
+}
+
 static void suspect_races(struct story *story, GHashTable *helpers)
 {
     const struct narrative *narrative = story->narrative;
     bool involved = false;
     for (const struct told_race *race = narrative->races; race < narrative->races + narrative->race_count; race++)
-        involved |= is_at_switch(story, race->earlier) || is_at_switch(story, race->later);
+        involved |= is_near_switch(story, race->earlier) || is_near_switch(story, race->later);
     story->by_race = involved;
     for (const struct told_race *race = narrative->races; involved && race < narrative->races + narrative->race_count; race++)
         suspect_race(story, helpers, race, is_at_switch(story, race->earlier) || is_at_switch(story, race->later));
@@ -238,8 +248,8 @@ static void suspect_signals(struct story *story, GHashTable *helpers)
             story_call_state(story, story_event(story, wait)->call) != CALL_UNFINISHED)
             continue;
         for (int i = wait + 1; i < story_length(story); i++)
-            if (story_event(story, i)->event.kind == EVENT_SIGNAL && story_event(story, i)->event.address == story_event(story, wait)->event.address)
-                suspect_stretch(story, helpers, i, WEIGHT_CERTAIN);
+            if (story_event(story, i)->event.kind == EVENT_POST && story_event(story, i - 1)->event.kind == EVENT_SIGNAL && story_event(story, i - 1)->event.address == story_event(story, wait)->event.address)
+                suspect_stretch(story, helpers, i - 1, WEIGHT_CERTAIN);
     }
 }
 
@@ -310,10 +320,10 @@ void cause_find_suspects(struct story *story, GHashTable *helpers)
     for (unsigned thread = 0; kind == KIND_DEADLOCK && thread < MAX_THREADS; thread++)
         if (story->narrative->waits[thread].holder >= 0)
             suspect_lock_order(story, thread);
+    if (kind == KIND_HANG)
+        suspect_signals(story, helpers);
     if (!story->suspects->len)
         suspect_races(story, helpers);
-    if (!story->suspects->len && kind == KIND_HANG)
-        suspect_signals(story, helpers);
     if (!story->suspects->len)
         suspect_gaps(story, helpers);
     if (!story->suspects->len)

@@ -101,9 +101,10 @@ static const char *lone_reader(const struct story *story)
 {
     const struct narrative *narrative = story->narrative;
     unsigned readers = narrative->readers & (is_lone_race(story) ? UINT_MAX : narrative->unexplained);
-    if ((narrative->kind != KIND_WRONG_RESULT && !is_lone_race(story)) || !readers)
+    if ((narrative->kind != KIND_WRONG_RESULT && !is_lone_race(story)) || !readers || narrative->faults)
         return NULL;
-    return story_function(story, (int)lowest_bit(readers));
+    const struct function *reader = &story->api->functions[test_concurrent(story->test)[lowest_bit(readers)].function];
+    return reader->role == ROLE_OPERATION ? g_intern_string(reader->name) : NULL;
 }
 
 static void offer_weak(struct finding *finding, const GPtrArray *members)

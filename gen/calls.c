@@ -130,6 +130,8 @@ static uint64_t draw_literal(struct generator *gen, const struct call *call, con
         return draw == DRAW_SHARED ? 1 : draw == DRAW_FRESH ? LONG_BUFFER : draw_length(gen, pool_of(gen, call->function, input->slot));
     case MEANS_THREAD_LIMIT:
         return 1 + MAX_TEST_THREADS;
+    case MEANS_WORKERS:
+        return draw == DRAW_FRESH ? 1 : 1 + rng_below(&gen->rng, 2);
     case MEANS_FLAGS:
         return draw == DRAW_ANY ? draw_integer(gen, &param->type, pool_of(gen, call->function, input->slot)) : rng_below(&gen->rng, 2);
     default:

@@ -59,7 +59,7 @@ static struct choices choices_for(const struct api *api, const struct test *test
         for (uint32_t i = 0; i < type->members.count; i++)
             offer(&choices, FORM_LITERAL, type_fit(type, api->constants[type->members.first + i].value));
     } else {
-        offer(&choices, FORM_LITERAL, param->meaning == MEANS_LENGTH ? WHOLE_BUFFER : type->kind == TYPE_CALLBACK);
+        offer(&choices, FORM_LITERAL, param->meaning == MEANS_LENGTH ? WHOLE_BUFFER : type->kind == TYPE_CALLBACK || param->meaning == MEANS_WORKERS || param->meaning == MEANS_THREAD_LIMIT);
         if (type->kind == TYPE_CALLBACK && api->callbacks[type->index].result.kind != TYPE_VOID)
             offer(&choices, FORM_LITERAL, 2);
     }

@@ -61,6 +61,7 @@ enum meaning {
     MEANS_LENGTH,
     MEANS_THREAD,       /* a number that each thread has to itself */
     MEANS_THREAD_LIMIT, /* how many threads will share the object */
+    MEANS_WORKERS,      /* how many threads the subject is to start */
     MEANS_FLAGS,
 };
 

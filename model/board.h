@@ -64,7 +64,7 @@ struct function_tally {
     char misuse[REASON_SIZE];
 };
 
-enum pair_flag { PAIR_SAMPLED = 1, PAIR_COMPLETE = 2, PAIR_FAILED = 4 };
+enum pair_flag { PAIR_SAMPLED = 1, PAIR_COMPLETE = 2, PAIR_FAILED = 4, PAIR_FAILED_BY_FAULT = 8 };
 
 enum witness_state {
     WITNESS_EMPTY,

@@ -25,18 +25,18 @@ void coverage_watch(void (*reached)(uintptr_t pc))
     watcher = reached;
 }
 
-enum novelty { SEEN_IN_CALL, SEEN_BEFORE, NEVER_SEEN };
+enum sighting { SEEN_IN_CALL, SEEN_BEFORE, NEVER_SEEN };
 
-static enum novelty note(uintptr_t feature)
+static enum sighting note(uintptr_t feature)
 {
     uint16_t *last = &stamps[feature % COVERAGE_SIZE];
     if (*last == stamp)
         return SEEN_IN_CALL;
-    enum novelty novelty = *last ? SEEN_BEFORE : NEVER_SEEN;
-    recording->novel |= novelty == NEVER_SEEN;
+    enum sighting sighting = *last ? SEEN_BEFORE : NEVER_SEEN;
+    recording->novel |= sighting == NEVER_SEEN;
     recording->path += hash_mix(0, feature);
     *last = stamp;
-    return novelty;
+    return sighting;
 }
 
 __attribute__((noinline)) static void note_block(uintptr_t pc)

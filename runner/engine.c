@@ -8,7 +8,7 @@
 
 #include <stdarg.h>
 
-enum { FAIR_STREAK = 256, STACK_STAGGER = 320 };
+enum { FAIR_STREAK = 256, STEP_EFFORT = 8, RUN_EFFORT = 24, STACK_STAGGER = 320 };
 
 struct engine engine = {.patience = 1, .switches_tls = true};
 static struct thread outside; /* the worker itself */
@@ -316,7 +316,7 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
     thread->faults_met = 0;
     thread->locks_held = 0;
     thread->began = NULL;
-    thread->queue = 0;
+    thread->queue = thread->site = 0;
     engine.sets.live |= bit(id);
     return thread;
 }
@@ -355,6 +355,7 @@ void engine_run(void)
     schedule(&outside);
 
     engine.current = NULL;
+    engine.effort += engine_work() + STEP_EFFORT * (uint64_t)trace.step_count + RUN_EFFORT;
     engine.unfinished = engine.sets.live;
     engine.stranded = engine.sets.gated ? engine.sets.gated & ~runnable(engine.sets.gated) : 0;
     keep_only(&engine.sets, ~(unsigned)FOREGROUND);

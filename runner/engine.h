@@ -52,6 +52,7 @@ struct thread {
 
     struct gate gate;
     struct event pending; /* what it waits to do */
+    uintptr_t site;       /* at which it has stopped, or 0 */
 
     unsigned faults, faults_met; /* the kinds that it may meet, and the visible ones that it has */
     int locks_held;
@@ -88,6 +89,7 @@ extern struct engine {
     bool burning;      /* see spin.h */
     bool switches_tls;
     uint64_t runs;
+    uint64_t effort; /* of all runs so far, in units of about one event */
     struct event *fuse; /* the trace is full, or the budget spent, from here on */
 
     /* Of the last execution. */
@@ -159,7 +161,9 @@ static inline unsigned engine_site(const volatile void *address, uintptr_t pc)
 {
     if (!UNLIKELY(site_is_point(pc) || trace.next >= trace.checkpoint))
         return 0;
+    engine.current->site = pc;
     engine_point(address, pc);
+    engine.current->site = 0;
     return EVENT_POINT;
 }
 

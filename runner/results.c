@@ -56,10 +56,23 @@ static inline FILE *say(struct capture *capture)
     return capture->voice;
 }
 
+/* Whether such a variable still stands for its object would depend on the schedule. */
+static bool is_consumed_concurrently(uint32_t index)
+{
+    const struct call *calls = test_concurrent(subject.test);
+    for (const struct call *call = calls; call < calls + subject.test->concurrent; call++) {
+        struct range range = subject.api->functions[call->function].params;
+        for (const struct param *param = api_params(subject.api, range); range.count--; param++)
+            if (param->consumes && call->arguments[param->slot].form == FORM_VARIABLE && call->arguments[param->slot].value == index)
+                return true;
+    }
+    return false;
+}
+
 static bool is_known_variable(uint32_t index, const struct type *type, uint64_t value)
 {
     const struct type *product = &subject.api->functions[subject.test->calls[index].function].product;
-    return subject.variables[index].live && subject.variables[index].value == value &&
+    return subject.variables[index].live && subject.variables[index].value == value && !is_consumed_concurrently(index) &&
            subject.api->classes[product->index].is_integer ==
                (type->kind == TYPE_OBJECT && subject.api->classes[type->index].is_integer);
 }

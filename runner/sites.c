@@ -1,8 +1,8 @@
 #include "runner/sites.h"
 
 #include "base/memory.h"
+#include "runner/engine.h"
 #include "runner/modules.h"
-#include "runner/trace.h"
 
 uint8_t *site_table;
 static uint32_t *entries;
@@ -23,19 +23,25 @@ bool sites_add(uintptr_t pc)
     return true;
 }
 
+static void record(struct schedule *schedule, uintptr_t pc)
+{
+    if (!pc || !site_is_point(pc) || schedule->site_count == MAX_SITES)
+        return;
+    uint32_t at = 0;
+    schedule->sites[schedule->site_count] = modules_encode(pc);
+    while (schedule->sites[at] != schedule->sites[schedule->site_count])
+        at++;
+    schedule->site_count += at == schedule->site_count;
+}
+
 void sites_record(struct schedule *schedule)
 {
     schedule->site_count = 0;
-    for (uint32_t i = 0; i < trace.mark_count && schedule->site_count < MAX_SITES; i++) {
-        const struct event *event = &trace.events[trace.marks[i]];
-        if (!(event->flags & EVENT_POINT) || !site_is_point(event->pc))
-            continue;
-        uint32_t at = 0;
-        schedule->sites[schedule->site_count] = modules_encode(event->pc);
-        while (schedule->sites[at] != schedule->sites[schedule->site_count])
-            at++;
-        schedule->site_count += at == schedule->site_count;
-    }
+    for (uint32_t i = 0; i < trace.mark_count; i++)
+        if (trace.events[trace.marks[i]].flags & EVENT_POINT)
+            record(schedule, trace.events[trace.marks[i]].pc);
+    FOR_EACH_BIT (id, engine.unfinished)
+        record(schedule, engine.threads[id].site);
 }
 
 void sites_adopt(const struct schedule *schedule)

@@ -4,7 +4,7 @@
 #include "runner/journal.h"
 #include "runner/queue.h"
 
-enum { MAX_PERIOD = 96, MAX_LOOKBACK = 2048, BURN_EVENTS = 8192 };
+enum { MAX_PERIOD = 96, MAX_LOOKBACK = 2048, BURN_EVENTS = 8192, EAGER_SEARCHES = 24, LATER_SEARCHES = 31 };
 
 struct loop {
     uint32_t length;
@@ -17,9 +17,10 @@ uint32_t spin_visits[SPIN_FILTER_SIZE], spin_epoch;
 static struct loop loops[MAX_THREADS];
 static struct table endless = {.limit = 1 << 12};
 
-static struct {
+static struct call_start {
     uint64_t run;
     uint32_t event;
+    unsigned searches; /* for a loop, since the last that found one */
 } call_starts[MAX_THREADS];
 
 static struct {
@@ -91,7 +92,7 @@ static uint32_t recent_events(const struct event *recent[2 * MAX_PERIOD])
 {
     unsigned id = trace.thread;
     uint32_t count = 0, end = trace_length();
-    uint32_t start = call_starts[id].run == engine.runs && !trace.wrapped ? call_starts[id].event : 0;
+    uint32_t start = trace.wrapped ? 0 : call_starts[id].event;
     for (uint32_t at = end; at > start && end - at < MAX_LOOKBACK && count < 2 * MAX_PERIOD; at--)
         if (trace.events[at - 1].thread == id)
             recent[count++] = &trace.events[at - 1];
@@ -101,6 +102,12 @@ static uint32_t recent_events(const struct event *recent[2 * MAX_PERIOD])
 static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
 {
     const struct event *recent[2 * MAX_PERIOD];
+    struct call_start *call = &call_starts[trace.thread];
+    if (call->run != engine.runs)
+        *call = (struct call_start){.run = engine.runs};
+    /* A long call that makes progress comes here at every point. */
+    if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES && trace.next < trace.checkpoint)
+        return false;
     uint32_t count = recent_events(recent);
     for (uint32_t length = 1; 2 * length <= count; length++) {
         if (!same_place(recent[length - 1], address, pc))
@@ -110,6 +117,7 @@ static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
             same++;
         if (same < length)
             continue;
+        call->searches = 0;
         loop->length = length;
         loop->key = (uintptr_t)engine.current->stack_top - (uintptr_t)__builtin_frame_address(0);
         for (uint32_t i = 0; i < length; i++) {
@@ -141,8 +149,7 @@ void spin_end_burn(void)
 
 void spin_begin_call(void)
 {
-    call_starts[trace.thread].run = engine.runs;
-    call_starts[trace.thread].event = trace_length();
+    call_starts[trace.thread] = (struct call_start){engine.runs, trace_length(), 0};
     if (engine.burning)
         spin_end_burn();
 }
@@ -173,6 +180,7 @@ static enum burn_state continue_burn(const struct loop *loop, uintptr_t address,
         trace.next = trace.events + burn.event;
         trace.mark_count = burn.mark;
         burn.spent += loop->length;
+        engine.effort += loop->length;
         uint32_t *known = table_at(&endless, loop->key);
         if (*known || burn.spent > (uint64_t)BURN_EVENTS * engine.patience) {
             *known = true;

@@ -47,7 +47,7 @@ static void race_random_calls(uint32_t threads, uint32_t calls)
     scope->thread = 0;
     scope->length = worker.test.prefix;
     if (drawn && gen_valid(&worker.gen, scope))
-        trial_run(worker.test.concurrent > 2 ? WIDE_EXECUTIONS : PAIR_EXECUTIONS, rng_one_in(&worker.gen.rng, 4));
+        trial_run(worker.test.concurrent > 2 ? WIDE_EFFORT : PAIR_EFFORT, rng_one_in(&worker.gen.rng, 4));
 }
 
 void search_random(void)
@@ -85,7 +85,7 @@ void search_ballerina(void)
         for (bool drawn = draw_call(&call, false); drawn && count-- && !prefix_is_pointless(call.function) && append(&call);)
             gen_vary(worker.api, &call, false);
         if (!(*table_at(&states, state_hash(worker.test.prefix)))++)
-            corpus_add(NULL, NULL, false);
+            corpus_add(NULL, NULL, NOVELTY_NONE);
         runner_keep();
         for (unsigned pair = 0; pair < PAIRS_PER_PREFIX && !worker_finished(); pair++)
             race_random_calls(2, 1);

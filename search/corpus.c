@@ -4,7 +4,7 @@
 #include "base/table.h"
 #include "search/prefix.h"
 
-enum { MAX_NODES = 1 << 17, MAX_ENTRIES = 1 << 15, TOURNAMENT = 3, BYTES_PER_CALL = 256 };
+enum { MAX_NODES = 1 << 17, MAX_ENTRIES = 1 << 15, TOURNAMENT = 3, BYTES_PER_CALL = 256, THREAD_WEIGHT = 16 };
 
 struct node {
     uint32_t parent; /* 0 is the empty prefix */
@@ -14,8 +14,12 @@ struct node {
 static struct table children = {.limit = 4 * MAX_NODES}, entered = {.limit = 4 * MAX_ENTRIES};
 static struct node *nodes;
 static struct entry *entries;
-static uint32_t *fresh_entries;
-static uint32_t node_count, entry_count, fresh_count, fresh_taken;
+static uint32_t node_count, entry_count;
+
+static struct queue {
+    uint32_t count, taken;
+    uint32_t entries[MAX_ENTRIES];
+} queues[NOVELTY_COUNT];
 
 static uint32_t child_of(uint32_t parent, const struct call *call)
 {
@@ -33,16 +37,17 @@ static void make_room(void)
     if (!nodes) {
         nodes = memory_reserve(MAX_NODES * sizeof *nodes);
         entries = memory_reserve(MAX_ENTRIES * sizeof *entries);
-        fresh_entries = memory_reserve(MAX_ENTRIES * sizeof *fresh_entries);
     }
     if (entry_count == MAX_ENTRIES || node_count + MAX_CALLS >= MAX_NODES) {
-        node_count = entry_count = fresh_count = fresh_taken = 0;
+        node_count = entry_count = 0;
+        for (enum novelty novelty = 0; novelty < NOVELTY_COUNT; novelty++)
+            queues[novelty].count = queues[novelty].taken = 0;
         table_clear(&children);
         table_clear(&entered);
     }
 }
 
-void corpus_add(const struct call *last, const struct call *focus, bool fresh)
+void corpus_add(const struct call *last, const struct call *focus, enum novelty novelty)
 {
     struct entry entry = {.length = worker.test.prefix + (last != NULL)};
     if (entry.length > MAX_PREFIX)
@@ -52,25 +57,27 @@ void corpus_add(const struct call *last, const struct call *focus, bool fresh)
         entry.node = child_of(entry.node, &worker.test.calls[i]);
     entry.node = last ? child_of(entry.node, last) : entry.node;
     entry.focus = focus ? child_of(entry.node, focus) : 0;
-    entry.work = entry.length + heap.size / BYTES_PER_CALL;
+    entry.work = entry.length + heap.size / BYTES_PER_CALL + (uint64_t)THREAD_WEIGHT * count_bits(engine.sets.live);
     if ((*table_at(&entered, (uint64_t)entry.node << 32 | entry.focus))++)
         return;
-    if (fresh)
-        fresh_entries[fresh_count++] = entry_count;
+    queues[novelty].entries[queues[novelty].count++] = entry_count;
     entries[entry_count++] = entry;
 }
 
 const struct entry *corpus_next_fresh(void)
 {
-    return fresh_taken < fresh_count ? &entries[fresh_entries[fresh_taken++]] : NULL;
+    for (struct queue *queue = &queues[NOVELTY_CODE]; queue > &queues[NOVELTY_NONE]; queue--)
+        if (queue->taken < queue->count)
+            return &entries[queue->entries[queue->taken++]];
+    return NULL;
 }
 
 const struct entry *corpus_pick(void)
 {
     const struct entry *best = NULL;
-    bool among_fresh = fresh_count && rng_one_in(&worker.gen.rng, 2);
+    const struct queue *queue = &queues[rng_below(&worker.gen.rng, NOVELTY_COUNT)];
     for (unsigned round = rng_below(&worker.gen.rng, TOURNAMENT); entry_count && round < TOURNAMENT; round++) {
-        uint32_t index = among_fresh ? fresh_entries[rng_below(&worker.gen.rng, fresh_count)] : rng_below(&worker.gen.rng, entry_count);
+        uint32_t index = queue->count ? queue->entries[rng_below(&worker.gen.rng, queue->count)] : rng_below(&worker.gen.rng, entry_count);
         if (!best || entries[index].work < best->work)
             best = &entries[index];
     }

@@ -4,6 +4,8 @@
 
 #include "search/worker.h"
 
+enum novelty { NOVELTY_NONE, NOVELTY_PATH, NOVELTY_CODE, NOVELTY_COUNT };
+
 struct entry {
     uint32_t node;  /* the last call of the prefix */
     uint32_t focus; /* a call that does something new after it, or 0 */
@@ -11,9 +13,9 @@ struct entry {
     uint64_t work; /* of running the prefix */
 };
 
-/* Keeps the worker's prefix, followed by `last` if there is one. A fresh entry is visited before
- * all others. */
-void corpus_add(const struct call *last, const struct call *focus, bool fresh);
+/* Keeps the worker's prefix, followed by `last` if there is one. An entry with any novelty is
+ * fresh: it is visited soon, and the more novel the sooner. */
+void corpus_add(const struct call *last, const struct call *focus, enum novelty novelty);
 
 /* NULL when there is none. */
 const struct entry *corpus_next_fresh(void);

@@ -5,7 +5,7 @@
 #include "runner/modules.h"
 #include "runner/snapshot.h"
 
-enum { MEMO_PASS = 1, MEMO_DOUBT = 2, MEMO_FAILURE = MEMO_DOUBT + DOUBT_COUNT, SLACK_FACTOR = 16, SLACK_WORK = 8192 };
+enum { MEMO_PASS = 1, MEMO_DOUBT = 2, MEMO_FAILURE = MEMO_DOUBT + DOUBT_COUNT, MIN_EXECUTIONS = 6, SAMPLE_SHARE = 8, SLACK_FACTOR = 16, SLACK_WORK = 8192 };
 
 /* What has been decided about outcomes and races of this test. */
 static struct table memos = {.limit = 1 << 18};
@@ -137,8 +137,6 @@ static inline void run_once(struct progress *progress)
     scheduler->finish(scheduler);
     explored->executions++;
     worker.tally->executions++;
-    explored->work += engine_work();
-    explored->points = MAX(explored->points, trace.step_count);
     explored->faults_offered |= engine.faults_offered;
     races_find(&races, true);
     progress->restart = races.new_sites;
@@ -162,12 +160,13 @@ static inline void run_once(struct progress *progress)
 }
 
 /* True when the scheduler ran out of schedules. */
-static bool run_with(struct progress *progress, struct scheduler *scheduler, uint64_t executions)
+static bool run_with(struct progress *progress, struct scheduler *scheduler, uint64_t effort)
 {
-    uint64_t end = progress->explored.executions + MIN(executions, UINT64_MAX / 2);
+    uint64_t end = engine.effort + MIN(effort, UINT64_MAX / 2), least = progress->explored.executions + MIN_EXECUTIONS;
     progress->plan.scheduler = scheduler;
     while (!progress->restart && scheduler->start(scheduler)) {
-        if (progress->explored.executions >= MIN(end, progress->stop_at) || worker_spent())
+        uint64_t executions = progress->explored.executions;
+        if ((engine.effort >= end && executions >= least) || executions >= progress->stop_at || worker_spent())
             return false;
         run_once(progress);
     }
@@ -190,12 +189,12 @@ struct explored explore(const struct exploration *exploration)
         table_clear(&memos);
         progress.plan.work_budget = explore_work_budget(serial_work);
         if (exploration->scheduler) {
-            run_with(&progress, exploration->scheduler, exploration->executions);
-        } else if (run_with(&progress, explorer_begin(explorer, true), exploration->executions)) {
+            run_with(&progress, exploration->scheduler, exploration->effort);
+        } else if (run_with(&progress, explorer_begin(explorer, true), exploration->effort)) {
             progress.explored.complete = explorer_complete(explorer);
         } else if (exploration->samples) {
             struct sampler sampler = sampler_make(rng_next(&worker.gen.rng), false);
-            run_with(&progress, &sampler.scheduler, exploration->samples);
+            run_with(&progress, &sampler.scheduler, exploration->effort / SAMPLE_SHARE);
         }
     }
     return progress.explored;

@@ -15,7 +15,8 @@ struct failure {
 struct exploration {
     struct scheduler *scheduler; /* NULL explores in full, and then samples if `samples` is set */
     unsigned faults;
-    uint64_t executions, samples; /* budgets */
+    uint64_t effort; /* the budget; see engine.effort */
+    bool samples;
     uint64_t after_failure;       /* executions to go on for, once one has failed */
 
     /* Takes a failure, and returns a tag from 1 for its repeats. */
@@ -26,7 +27,7 @@ struct exploration {
 };
 
 struct explored {
-    uint64_t executions, work, points;
+    uint64_t executions;
     unsigned kinds, faults_offered;
     bool complete, misuse;
 };

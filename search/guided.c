@@ -5,7 +5,7 @@
 #include "search/prefix.h"
 #include "search/visit.h"
 
-enum { MAX_WALK = 6, GROW_ODDS = 4, DRY_FACTOR = 4 };
+enum { MAX_WALK = 6, GROW_ODDS = 4, SEED_ODDS = 8, GROWTH_SHARE = 6, HEAD_START = 20000, DRY_FACTOR = 4 };
 
 #define DRY_SECONDS 3.0
 
@@ -18,11 +18,12 @@ static bool extend(const struct call *call)
     uint64_t path;
     if (!prefix_append(call, &coverage))
         return false;
-    if (probe_learn(call, &coverage, &path)) {
+    enum novelty novelty = probe_learn(call, &coverage, &path);
+    if (novelty) {
         worker.test.prefix--;
-        corpus_add(NULL, call, true);
+        corpus_add(NULL, call, novelty);
         worker.test.prefix++;
-        corpus_add(NULL, NULL, true);
+        corpus_add(NULL, NULL, NOVELTY_PATH);
     }
     return true;
 }
@@ -99,26 +100,41 @@ static bool has_run_dry(bool novel)
     return now > DRY_SECONDS + DRY_FACTOR * last_novelty;
 }
 
+/* False when there is no state to visit. */
+static bool wander(uint64_t round, const struct call **focus)
+{
+    const struct entry *entry = corpus_pick();
+    if (!entry || rng_one_in(&worker.gen.rng, SEED_ODDS)) {
+        if (!seed(round ? DRAW_ANY : DRAW_FRESH))
+            return false;
+    } else {
+        *focus = corpus_load(entry);
+    }
+    if (round && !rng_one_in(&worker.gen.rng, 4)) {
+        *focus = NULL;
+        grow();
+    }
+    return true;
+}
+
+/* Where tests are slow to explore, prefixes would hardly grow if each were visited. So growing gets
+ * its share of the effort, and a visit then waits for a prefix that shows something new. */
 void search_guided(void)
 {
+    uint64_t growing = 0;
     for (uint64_t round = 0; worker_goes_on(round); round++) {
-        const struct entry *entry = round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh();
-        const struct call *focus = NULL;
-        if (entry) {
-            focus = corpus_load(entry);
-        } else if ((entry = corpus_pick()) && !rng_one_in(&worker.gen.rng, 16)) {
-            focus = corpus_load(entry);
-            if (!rng_one_in(&worker.gen.rng, 4)) {
-                focus = NULL;
-                grow();
-            }
-        } else if (!seed(round ? DRAW_ANY : DRAW_FRESH)) {
+        uint64_t before = engine.effort;
+        bool behind = GROWTH_SHARE * growing + HEAD_START < engine.effort;
+        const struct entry *entry = behind || round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh();
+        const struct call *focus = entry ? corpus_load(entry) : NULL;
+        bool ready = entry || wander(round, &focus);
+        growing += engine.effort - before + 1;
+        if (!ready || behind)
             continue;
-        }
         bool new_state = !(*table_at(&states, state_hash(worker.test.prefix)))++;
         bool novel = visit_prefix(focus);
         if (novel || (new_state && worker.test.prefix <= 2 * MAX_WALK))
-            corpus_add(NULL, NULL, false);
+            corpus_add(NULL, NULL, NOVELTY_NONE);
         if (has_run_dry(novel))
             return;
     }

@@ -113,7 +113,7 @@ static bool supply(uint32_t function, enum draw draw, unsigned depth);
 static bool append_drawn(int function, enum draw draw, unsigned depth)
 {
     struct call call;
-    struct coverage coverage;
+    struct coverage coverage = {0};
     if (function == NO_FUNCTION || !supply((uint32_t)function, draw, depth + 1) ||
         !gen_call(&worker.gen, &prefix_scope, (uint32_t)function, draw, &call))
         return false;

@@ -1,26 +1,27 @@
 #include "search/probe.h"
 
 #include "base/table.h"
+#include "runner/callbacks.h"
 #include "runner/effects.h"
 #include "runner/modules.h"
 #include "runner/snapshot.h"
 #include "search/prefix.h"
 #include "search/trial.h"
 
-enum { WORD = 4, RELEASE_ATTEMPTS = 3 };
+enum { WORD = 4, LONG_CALL = 256 /* blocks */, RELEASE_ATTEMPTS = 3 };
 
 static struct table paths = {.limit = 1 << 20};
 
-bool probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path)
+enum novelty probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path)
 {
-    unsigned magnitude = (unsigned)__builtin_clz(coverage->blocks | 1);
+    unsigned magnitude = (unsigned)__builtin_clz(MIN(coverage->blocks, LONG_CALL) | 1);
     *path = hash_mix(coverage->path + magnitude, call->function);
     uint32_t seen = (*table_at(&paths, *path))++;
     for (uint32_t i = 0; !(seen & (seen - 1)) && i < coverage->comparison_count; i++) {
         const struct comparison *comparison = &coverage->comparisons[i];
         gen_learn(&worker.gen, call, comparison->left, comparison->right, comparison->size);
     }
-    return !seen;
+    return coverage->novel ? NOVELTY_CODE : seen ? NOVELTY_NONE : NOVELTY_PATH;
 }
 
 static void touch(struct probe *probe, const struct event *event)
@@ -78,7 +79,7 @@ static bool another_releases(const struct call *call)
 static void examine_kept_lock(const struct probe *probe)
 {
     struct facts *facts = &subject.facts[probe->call.function];
-    if (probe->novel && !facts->lends_lock)
+    if (probe->novelty && !facts->lends_lock)
         facts->lends_lock = worker.api->functions[probe->call.function].lends_lock || another_releases(&probe->call);
     if (facts->lends_lock || !facts->drops_lock || !gen_may_race(&worker.gen, probe->call.function))
         return;
@@ -94,10 +95,12 @@ void probe_run(struct probe *probe)
     struct facts *facts = &subject.facts[probe->call.function];
     worker.test.concurrent = 0;
     runner_rewind();
+    uint64_t background = callbacks.background;
     probe->end = prefix_try(&probe->call, &coverage);
-    probe->novel = probe_learn(&probe->call, &coverage, &probe->path);
+    probe->novelty = probe_learn(&probe->call, &coverage, &probe->path);
+    probe->work = engine_work();
     take_footprint(probe);
-    probe->mutates = effects_active() || snapshot_changed();
+    probe->mutates = effects_active() || snapshot_changed() || callbacks.background != background;
     if (probe->end == CALL_END_CLEAN && probe->mutates && !facts->mutates)
         facts->mutates = true;
     if (probe->end == CALL_END_HOLDS_LOCK)

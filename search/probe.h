@@ -2,7 +2,7 @@
 #ifndef DUET_SEARCH_PROBE_H
 #define DUET_SEARCH_PROBE_H
 
-#include "search/worker.h"
+#include "search/corpus.h"
 
 enum { FILTER_WORDS = 4, FILTER_BITS = 64 * FILTER_WORDS };
 
@@ -11,8 +11,8 @@ struct probe {
     struct call call;
     enum draw draw;
     enum call_end end;
-    uint64_t path;
-    bool novel;   /* no call of this function has taken this path before */
+    uint64_t path, work;
+    enum novelty novelty;
     bool mutates; /* it left the state changed */
     uint64_t touched[FILTER_WORDS], written[FILTER_WORDS];
     uint16_t places[FILTER_BITS]; /* a hash of the first code to touch each bit */
@@ -21,8 +21,8 @@ struct probe {
 /* Rewinds first, so the prefix must have been kept. */
 void probe_run(struct probe *probe);
 
-/* Takes in a call's coverage. Returns whether its path is new. */
-bool probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path);
+/* Takes in a call's coverage. */
+enum novelty probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path);
 
 /* A hash of where in their code the two calls conflict; 0 when they do not, and so cannot fail. */
 uint64_t probe_conflict(const struct probe *a, const struct probe *b);

@@ -4,7 +4,7 @@
 #include "search/explore.h"
 #include "search/narrate.h"
 
-enum { PATIENCE = 32, AFRESH_EXECUTIONS = 200000 };
+enum { PATIENCE = 32, AFRESH_EFFORT = 30000000 };
 
 static struct schedule schedule;
 static enum kind wanted;
@@ -65,7 +65,7 @@ static bool is_refound(void)
 
 static bool explore_afresh(void)
 {
-    struct exploration exploration = {.executions = AFRESH_EXECUTIONS, .failed = take_failure, .satisfied = is_refound};
+    struct exploration exploration = {.effort = AFRESH_EFFORT, .failed = take_failure, .satisfied = is_refound};
     unsigned faults = schedule.faults | (FAULTS_INJECTED & ~bit(FAULT_REUSE));
     refound = false;
     engine.patience = 1;

@@ -5,7 +5,7 @@
 #include "runner/effects.h"
 #include "runner/snapshot.h"
 
-enum { MAX_SETS = 1 << 15, MAX_RECORDINGS = 1 << 15, CHOICE_STORE = 1 << 24, SEARCH_EXECUTIONS = 20000, MAX_FAULTS = 3 };
+enum { MAX_SETS = 1 << 15, MAX_RECORDINGS = 1 << 15, CHOICE_STORE = 1 << 24, SEARCH_EFFORT = 2000000, MAX_FAULTS = 3 };
 
 static struct table set_numbers = {.limit = 4 * MAX_SETS}, distinct = {.limit = 4 * MAX_RECORDINGS};
 static struct serial_set *sets;
@@ -83,12 +83,13 @@ static void explore_order(struct serial_set *set, const struct order *order, boo
     static struct execution execution;
     struct scheduler *scheduler = explorer_begin(explorer, true);
     struct plan plan = {scheduler, 0, MAX_FAULTS, (uint64_t)SERIAL_BUDGET * engine.patience, order};
-    uint32_t runs = 0, limit = search ? SEARCH_EXECUTIONS : 1;
+    uint64_t end = engine.effort + (search ? (uint64_t)SEARCH_EFFORT * engine.patience : 1);
+    uint32_t runs = 0;
     bool kept = true, more;
     *set = (struct serial_set){.recordings = recordings + recording_count, .searched = search};
     if (search)
         table_clear(&distinct);
-    while ((more = scheduler->start(scheduler)) && runs < limit && kept && !(runs && worker_spent())) {
+    while ((more = scheduler->start(scheduler)) && engine.effort < end && kept && !(runs && worker_spent())) {
         runner_execute(&plan, &execution);
         scheduler->finish(scheduler);
         if (!runs++) {

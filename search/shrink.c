@@ -3,14 +3,14 @@
 #include "search/explore.h"
 #include "search/prefix.h"
 
-enum { EXECUTIONS_PER_TRY = 3000, MIN_EFFORT = 400000, TOTAL_EFFORT = 60000000, CALL_EFFORT = 100, EXECUTION_EFFORT = 50 };
+enum { TRY_EFFORT = 400000, MIN_EFFORT = 600000, TOTAL_EFFORT = 100000000 };
 
 static struct {
     enum kind kind;
     uint64_t hint;
     bool exact; /* the hint has to stay, or two causes in one cluster could become one */
     bool hit;
-    uint64_t effort;
+    uint64_t deadline; /* in engine.effort */
     struct test test;
     struct schedule schedule;
 } best;
@@ -37,7 +37,6 @@ static bool fails(unsigned faults)
     static struct test wanted;
     test_copy(&wanted, &worker.test);
     best.hit = false;
-    best.effort += (uint64_t)test_length(&wanted) * CALL_EFFORT;
     prefix_rebuild();
     if (worker.test.prefix != wanted.prefix || !wanted.concurrent)
         return false;
@@ -46,9 +45,8 @@ static bool fails(unsigned faults)
     if (!worker.request->test[0] && !gen_valid(&worker.gen, &prefix_scope))
         return false;
     runner_keep();
-    struct explored explored = explore(&(struct exploration){
-        .faults = faults, .executions = EXECUTIONS_PER_TRY, .failed = take_failure, .satisfied = is_hit, .by_hint = true});
-    best.effort += explored.work + explored.executions * EXECUTION_EFFORT;
+    explore(&(struct exploration){
+        .faults = faults, .effort = TRY_EFFORT, .failed = take_failure, .satisfied = is_hit, .by_hint = true});
     return best.hit;
 }
 
@@ -56,10 +54,9 @@ static bool fails(unsigned faults)
 static bool shrink_once(uint32_t *index)
 {
     static struct test base;
-    uint64_t allowance = MAX(MIN_EFFORT, TOTAL_EFFORT / (board_witness_count(worker.board) + 2));
     test_copy(&base, &best.test);
     base.observers = 0;
-    for (; best.effort < allowance && gen_smaller(worker.api, &base, *index, &worker.test); ++*index) {
+    for (; engine.effort < best.deadline && gen_smaller(worker.api, &base, *index, &worker.test); ++*index) {
         bool same = test_length(&worker.test) == test_length(&base) &&
                     memcmp(worker.test.calls, base.calls, test_length(&base) * sizeof *base.calls) == 0;
         best.exact = best.kind == KIND_DATA_RACE || base.concurrent <= 2;
@@ -85,7 +82,7 @@ void shrink_witness(struct witness *witness)
         return;
     best.kind = witness->kind;
     best.hint = witness->hint;
-    best.effort = 0;
+    best.deadline = engine.effort + MAX(MIN_EFFORT, TOTAL_EFFORT / (board_witness_count(worker.board) + 4));
     best.exact = best.kind == KIND_DATA_RACE || best.test.concurrent <= 2;
     sites_adopt(&best.schedule);
     if (best.schedule.faults) {

@@ -1,6 +1,6 @@
 #include "search/trial.h"
 
-enum { WITNESSES_PER_CLUSTER = 5, PLENTY_OF_WITNESSES = MAX_WITNESSES / 4, AFTER_FAILURE = 24, SAMPLE_SHARE = 8, UNPOSTED = MAX_WITNESSES + 1 };
+enum { WITNESSES_PER_CLUSTER = 5, PLENTY_OF_WITNESSES = MAX_WITNESSES / 4, AFTER_FAILURE = 24, UNPOSTED = MAX_WITNESSES + 1 };
 
 static uint64_t counted_in[UNPOSTED + 1]; /* by tag: the last test that it was counted for */
 
@@ -84,7 +84,7 @@ static uint32_t take_failure(const struct failure *failure)
     return tag;
 }
 
-static void keep_tallies(const struct explored *explored)
+static void keep_tallies(const struct explored *explored, bool by_fault)
 {
     const struct call *calls = test_concurrent(&worker.test);
     worker.tally->complete += explored->complete;
@@ -97,18 +97,18 @@ static void keep_tallies(const struct explored *explored)
     if (worker.test.concurrent != 2)
         return;
     uint8_t *pair = &worker.board->pairs[board_pair(worker.board, calls[0].function, calls[1].function)];
-    uint8_t flags = explored->kinds & ~bit(KIND_DATA_RACE) ? PAIR_FAILED : explored->complete ? PAIR_COMPLETE : PAIR_SAMPLED;
+    uint8_t flags = explored->kinds & ~bit(KIND_DATA_RACE) ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED) : explored->complete ? PAIR_COMPLETE : PAIR_SAMPLED;
     if (!(*pair & flags) && (flags != PAIR_SAMPLED || !worker_spent()))
         *pair |= flags;
 }
 
-struct explored trial_run(uint64_t executions, bool faults)
+struct explored trial_run(uint64_t effort, bool faults)
 {
     struct sampler sampler = sampler_make(rng_next(&worker.gen.rng), true);
     bool given = worker.request->test[0];
     struct exploration exploration = {.scheduler = worker.request->sample ? &sampler.scheduler : NULL,
-                                      .executions = executions,
-                                      .samples = executions / SAMPLE_SHARE,
+                                      .effort = effort,
+                                      .samples = true,
                                       .after_failure = given ? 0 : AFTER_FAILURE,
                                       .failed = take_failure,
                                       .repeated = count_failure};
@@ -118,23 +118,24 @@ struct explored trial_run(uint64_t executions, bool faults)
     exploration.faults = explored.faults_offered & FAULTS_INJECTED;
     if (worker.test.concurrent <= 2 || rng_one_in(&worker.gen.rng, 2))
         exploration.faults &= given ? FAULTS_INJECTED : ~bit(FAULT_REUSE);
-    if (faults && exploration.faults && !explored.misuse && !(explored.kinds & ~bit(KIND_DATA_RACE))) {
+    faults &= exploration.faults && !explored.misuse && !(explored.kinds & ~bit(KIND_DATA_RACE));
+    if (faults) {
         struct explored faulty = explore(&exploration);
         explored.executions += faulty.executions;
-        explored.work += faulty.work;
         explored.kinds |= faulty.kinds;
     }
-    keep_tallies(&explored);
+    keep_tallies(&explored, faults);
     worker.tally->function = NO_FUNCTION;
     return explored;
 }
 
-bool trial_has_failing_pair(void)
+unsigned trial_pair_flags(void)
 {
+    unsigned flags = 0;
     const struct call *calls = test_concurrent(&worker.test), *end = calls + worker.test.concurrent;
     for (const struct call *a = calls; a < end; a++)
         for (const struct call *b = a + 1; b < end; b++)
-            if (a->thread != b->thread && (worker.board->pairs[board_pair(worker.board, a->function, b->function)] & PAIR_FAILED))
-                return true;
-    return false;
+            if (a->thread != b->thread)
+                flags |= worker.board->pairs[board_pair(worker.board, a->function, b->function)];
+    return flags;
 }

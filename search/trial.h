@@ -4,12 +4,12 @@
 
 #include "search/explore.h"
 
-enum { PAIR_EXECUTIONS = 400, WIDE_EXECUTIONS = 250 };
+enum { PAIR_EFFORT = 200000, WIDE_EFFORT = 80000 };
 
 /* With `faults`, a test that passes is explored once more with the faults that it can meet. */
-struct explored trial_run(uint64_t executions, bool faults);
+struct explored trial_run(uint64_t effort, bool faults);
 
-/* Whether two calls of the test on different threads are known to fail by themselves. */
-bool trial_has_failing_pair(void);
+/* What is known of the pairs of functions that the test has on different threads. */
+unsigned trial_pair_flags(void);
 
 #endif

@@ -1,6 +1,6 @@
 #include "search/visit.h"
 
-#include "search/corpus.h"
+#include "base/table.h"
 #include "search/prefix.h"
 #include "search/trial.h"
 
@@ -8,7 +8,9 @@ enum {
     MAX_PROBED = 320,
     EXTRA_PAIRS = 6,
     TOURNAMENT = 6,
-    EXECUTION_EFFORT = 48,
+    HEAVY_CALL = 4000, /* work */
+    FAIR_SHARES = 2, /* of the effort, past which a pair of functions only gets new tests */
+    EFFORT_UNIT = 256,
     MIN_VISITS = 1 << 14,
     VISITS_PER_PAIR = 64,
     HEAD_START = 20000, /* effort before the first wide test */
@@ -17,12 +19,8 @@ enum {
 static struct probe probes[MAX_PROBED];
 static const struct probe *racers[MAX_PROBED];
 static uint32_t probe_count, racer_count;
-static uint64_t pair_effort, wide_effort, effort_at_novelty;
-
-uint64_t visit_effort(const struct explored *explored)
-{
-    return explored->work + (explored->executions + 2) * EXECUTION_EFFORT;
-}
+static struct table pair_efforts = {.limit = 1 << 24}; /* by pair of functions */
+static uint64_t wide_effort, effort_at_novelty;
 
 static bool is_probed(const struct call *call)
 {
@@ -31,6 +29,16 @@ static bool is_probed(const struct call *call)
         if (call_hash(worker.api, &probes[i].call) == hash)
             return true;
     return false;
+}
+
+/* A large argument mostly makes a call do more of the same, and every test with it slow. */
+static bool is_needlessly_heavy(const struct probe *probe)
+{
+    static uint64_t lightest[API_MAX_FUNCTIONS];
+    uint64_t *least = &lightest[probe->call.function];
+    if (probe->end == CALL_END_CLEAN && (!*least || probe->work < *least))
+        *least = probe->work + 1;
+    return probe->work > HEAVY_CALL + 8 * *least && !probe->novelty;
 }
 
 /* Returns whether the call did something new. */
@@ -43,16 +51,18 @@ static bool add_probe(const struct call *call, enum draw draw)
     probe->call = *call;
     probe->draw = draw;
     probe_run(probe);
+    if (is_needlessly_heavy(probe))
+        return false;
     bool makes = function->product.kind != TYPE_VOID && subject.variables[worker.test.prefix].live;
     if (probe->end == CALL_END_CLEAN && (probe->mutates || makes) && !prefix_is_pointless(call->function)) {
         /* A second object takes no new path, but lets calls meet in new ways. */
         bool second = makes && function->role != ROLE_OPERATION && worker.test.prefix <= 2;
-        if (probe->novel || (second && draw == DRAW_FRESH))
-            corpus_add(call, NULL, true);
+        if (probe->novelty || (second && draw == DRAW_FRESH))
+            corpus_add(call, NULL, MAX(probe->novelty, NOVELTY_PATH));
     }
     if ((probe->end == CALL_END_CLEAN || probe->end == CALL_END_BLOCKED) && gen_may_race(&worker.gen, call->function))
         racers[racer_count++] = probe;
-    return probe->novel;
+    return probe->novelty;
 }
 
 static bool probe_with_kin(const struct call *call, enum draw draw)
@@ -115,8 +125,12 @@ static void race(const struct probe *a, const struct probe *b, uint8_t *visits)
     worker.test.observers = 0;
     if (!gen_valid(&worker.gen, &prefix_scope))
         return;
-    struct explored explored = trial_run(PAIR_EXECUTIONS, novel || rng_one_in(&worker.gen.rng, 4));
-    pair_effort += visit_effort(&explored);
+    uint64_t before = engine.effort;
+    uint32_t *spent = table_at(&pair_efforts, board_pair(worker.board, a->call.function, b->call.function));
+    if (!novel && (uint64_t)*spent * pair_efforts.count > FAIR_SHARES * (engine.effort / EFFORT_UNIT))
+        return;
+    trial_run(PAIR_EFFORT, novel || rng_one_in(&worker.gen.rng, 4));
+    *spent += (uint32_t)((engine.effort - before) / EFFORT_UNIT);
 }
 
 /* Each shard takes its own part of the new pairs first. */
@@ -163,7 +177,7 @@ static void race_least_tried_pair(void)
 /* Wide tests get a quarter of the effort, and up to two thirds as pairs stop finding new things. */
 static bool wide_is_due(void)
 {
-    uint64_t stale = pair_effort - effort_at_novelty;
+    uint64_t stale = engine.effort - wide_effort - effort_at_novelty;
     return (worker.request->threads > 2 || worker.request->calls > 1) &&
            wide_effort + HEAD_START / 3 < effort_at_novelty / 3 + 2 * stale;
 }
@@ -179,11 +193,13 @@ bool visit_prefix(const struct call *focus)
         novel |= probe_function((start + i) % count, draws);
     novel |= race_new_pairs();
     if (novel)
-        effort_at_novelty = pair_effort;
+        effort_at_novelty = engine.effort - wide_effort;
     for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && !worker_finished(); i++)
         race_least_tried_pair();
-    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && wide_is_due() && !worker_finished(); i++)
-        wide_effort += wide_test(racers, racer_count);
-    pair_effort += probe_count * (uint64_t)EXECUTION_EFFORT;
+    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && wide_is_due() && !worker_finished(); i++) {
+        uint64_t before = engine.effort;
+        wide_test(racers, racer_count);
+        wide_effort += engine.effort - before;
+    }
     return novel;
 }

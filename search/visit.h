@@ -8,11 +8,7 @@
 /* `focus` may be NULL. Returns whether anything was new. */
 bool visit_prefix(const struct call *focus);
 
-/* A test with more than two calls, from those probed. Returns its effort. */
-uint64_t wide_test(const struct probe *const *probes, uint32_t count);
-
-/* What a trial cost, in units of about one event. */
-struct explored;
-uint64_t visit_effort(const struct explored *explored);
+/* A test with more than two calls, from those probed. */
+void wide_test(const struct probe *const *probes, uint32_t count);
 
 #endif

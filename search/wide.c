@@ -3,7 +3,7 @@
 #include "search/trial.h"
 #include "search/visit.h"
 
-enum { ATTEMPTS = 8 };
+enum { ATTEMPTS = 8, STALE_ODDS = 32 };
 
 /* The calls on each thread. The small shapes stand more than once, to be drawn more often. */
 static const uint8_t shapes[][MAX_TEST_THREADS] = {
@@ -58,15 +58,16 @@ static void compose(const struct probe *const *probes, uint32_t count)
     prefix_scope.length = worker.test.prefix;
 }
 
-uint64_t wide_test(const struct probe *const *probes, uint32_t count)
+/* A test that holds a failing pair mostly fails the same way again, but may hide another bug. */
+void wide_test(const struct probe *const *probes, uint32_t count)
 {
-    struct explored explored = {0};
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
         compose(probes, count);
-        if (worker.test.concurrent > 2 && gen_valid(&worker.gen, &prefix_scope) && !trial_has_failing_pair()) {
-            explored = trial_run(WIDE_EXECUTIONS, rng_one_in(&worker.gen.rng, 4));
+        unsigned known = trial_pair_flags();
+        bool stale = (known & PAIR_FAILED) && !rng_one_in(&worker.gen.rng, STALE_ODDS);
+        if (worker.test.concurrent > 2 && !stale && gen_valid(&worker.gen, &prefix_scope)) {
+            trial_run(WIDE_EFFORT, !(known & PAIR_FAILED_BY_FAULT) && rng_one_in(&worker.gen.rng, 4));
             break;
         }
     }
-    return visit_effort(&explored);
 }
