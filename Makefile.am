@@ -73,4 +73,21 @@ duet_first_so_LDFLAGS = -shared -Wl,-z,initfirst
 # Files that are built into the driver.
 api/libdriver_a-stubs.$(OBJEXT): model/stubs.h api/stubs.in.c
 
-EXTRA_DIST = api/stubs.in.c targets
+EXTRA_DIST = api/stubs.in.c bench docs targets tests/subjects tests/cli/ring-queue.expected
+
+check_PROGRAMS = test-worker test-driver
+TESTS = $(check_PROGRAMS)
+
+test_worker_CFLAGS = $(AM_CFLAGS) $(CUNIT_CFLAGS)
+test_worker_LDADD = $(WORKER_LINK) $(CUNIT_LIBS)
+test_worker_SOURCES = \
+	tests/oracle/oracle.c tests/runner/models.c tests/runner/programs.c \
+	tests/runner/programs.h tests/runner/races.c tests/runner/reduction.c tests/runner/rig.c \
+	tests/runner/rig.h tests/suite.c tests/suite.h
+
+test_driver_CFLAGS = $(DRIVER_FLAGS) $(CUNIT_CFLAGS) -DBUILD_DIR='"$(abs_builddir)"'
+test_driver_LDADD = libdriver.a libworker.a $(DRIVER_LINK) $(CUNIT_LIBS)
+test_driver_SOURCES = \
+	tests/api/inference.c tests/cli/cases.c tests/cli/findings.c tests/cli/input.c \
+	tests/cli/safety.c tests/fixture.c tests/fixture.h tests/model/text.c tests/suite.c \
+	tests/suite.h

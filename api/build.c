@@ -169,6 +169,7 @@ char *build_finish(struct build *build, const char *stubs, const char *first, GE
     g_autofree char *stubs_path = g_build_filename(build->directory, "stubs.c", NULL);
     g_autofree char *output = g_build_filename(build->directory, "subject.so", NULL);
     g_autoptr(GPtrArray) command = list_new();
+    g_unlink(stubs_path);
     if (!g_file_set_contents_full(stubs_path, stubs, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
         return NULL;
     submit(build, stubs_path, "The file that calls the API, with the expressions of duet.json,", build->recipe->header_flags);

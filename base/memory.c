@@ -1,8 +1,12 @@
 #include "base/memory.h"
 
+#include "base/bits.h"
+
 #include <err.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+#define ARENA_SIZE ((size_t)32 << 30)
 
 static void *reserve(void *address, size_t size, int flags)
 {
@@ -13,9 +17,23 @@ static void *reserve(void *address, size_t size, int flags)
     return memory;
 }
 
-void *memory_reserve(size_t size)
+void *memory_map_shared(size_t size)
 {
     return reserve(NULL, size, MAP_SHARED);
+}
+
+/* One mapping made at the start, so that what a child reserves is there for its parent too. */
+void *memory_reserve(size_t size)
+{
+    static char *arena;
+    static size_t used;
+    if (!arena)
+        arena = memory_map_shared(ARENA_SIZE);
+    if (size > ARENA_SIZE - used)
+        errx(EXIT_FAILURE, "out of reserved memory");
+    char *memory = arena + used;
+    used += align_up(size, MEMORY_PAGE);
+    return memory;
 }
 
 void *memory_reserve_at(uintptr_t address, size_t size)

@@ -10,6 +10,9 @@ enum { MEMORY_PAGE = 4096 };
 /* Zeroed memory that costs nothing until it is touched, and that a forked child shares. */
 void *memory_reserve(size_t size);
 
+/* The same in a mapping of its own. */
+void *memory_map_shared(size_t size);
+
 /* The same, but private to the process and at a fixed address. */
 void *memory_reserve_at(uintptr_t address, size_t size);
 

@@ -125,14 +125,28 @@ static unsigned protection(const struct story *story, int index)
     return (take != NO_EVENT && !event_writes(kind)) || !event_is_plain(kind) ? 1 : 0;
 }
 
+/* A static inside a function is a cause by itself, whatever else the call leaves unprotected. */
+static bool suspect_local_static(struct story *story, int index, enum weight weight)
+{
+    struct place_name name = story_name(story, story_event(story, index));
+    if (!name.scope || story->annotations[index].holder != NO_EVENT)
+        return false;
+    struct location location = debuginfo_locate(story->debuginfo, name.scope);
+    add(story, (struct suspect){location.function, name.field, location, index, weight, 0});
+    return true;
+}
+
 static void suspect_race(struct story *story, GHashTable *helpers, const struct told_race *race, bool central)
 {
     const int sides[] = {(int)race->earlier, (int)race->later};
+    enum weight weight = central ? WEIGHT_CERTAIN : WEIGHT_LIKELY;
+    if (suspect_local_static(story, sides[0], weight) || suspect_local_static(story, sides[1], weight))
+        return;
     for (unsigned i = 0; i < 2; i++) {
         unsigned own = protection(story, sides[i]), other = protection(story, sides[!i]);
         bool writes = event_writes(story_event(story, sides[i])->event.kind);
         if (own < other)
-            suspect_stretch(story, helpers, sides[i], central ? WEIGHT_CERTAIN : WEIGHT_LIKELY);
+            suspect_stretch(story, helpers, sides[i], weight);
         else if (own == other)
             suspect_stretch(story, helpers, sides[i], writes ? WEIGHT_LIKELY : WEIGHT_POSSIBLE);
     }
@@ -161,8 +175,7 @@ static void suspect_lone_race(struct story *story, GHashTable *helpers)
 static bool is_at_switch(const struct story *story, uint32_t index)
 {
     const struct told_event *event = story_event(story, (int)index);
-    bool fails = (int)index + 1 == story_length(story) && story->narrative->failing_thread >= 0;
-    return fails || event->pauses || event->resumes;
+    return (int)index == story->narrative->fatal_event || event->pauses || event->resumes;
 }
 
 static bool is_near_switch(const struct story *story, uint32_t index)

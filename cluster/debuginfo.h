@@ -26,6 +26,7 @@ struct place_name {
     const char *shown; /* as the code would write it: queue->slots[1] */
     const char *field; /* the same through any variable and index: ringq.slots */
     bool is_pointer, is_signed;
+    code_address scope; /* for a static that is local to a function, a place in that function */
 };
 
 /* Names the address of an event, by the variables of a moment of the same thread. */

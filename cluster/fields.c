@@ -125,7 +125,7 @@ static void offer(struct naming *naming, struct lvalue lvalue, enum quality qual
     naming->quality = lvalue.field ? quality : MAX(naming->quality, QUALITY_SCALAR);
     if (lvalue.field || !naming->name.shown)
         naming->name = (struct place_name){lvalue.through_pointer ? intern_printf("*%s", lvalue.shown) : lvalue.shown, lvalue.field,
-                                           tag == DW_TAG_pointer_type, encoding == DW_ATE_signed || encoding == DW_ATE_signed_char};
+                                           tag == DW_TAG_pointer_type, encoding == DW_ATE_signed || encoding == DW_ATE_signed_char, 0};
 }
 
 static bool pointer_read_at(const struct naming *naming, uint64_t address, uint64_t *value)
@@ -196,7 +196,7 @@ static bool frame_base(Dwarf_Die *scopes, int count, const struct frame *frame, 
     return false;
 }
 
-static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t base)
+static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t base, code_address scope)
 {
     Dwarf_Attribute attribute;
     Dwarf_Op *operations;
@@ -212,6 +212,7 @@ static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t
     uint64_t offset = lvalue.address - naming->moment->stack_start, value;
     if (naming->address - lvalue.address < size_of(lvalue.type)) {
         offer(naming, lvalue, QUALITY_FIELD);
+        naming->name.scope = is_static ? scope : 0;
     } else if (is_static) {
         search_within(naming, &lvalue, 0);
     } else if (offset < naming->moment->stack_size && offset + sizeof value <= naming->moment->stack_size) {
@@ -228,10 +229,11 @@ static void search_frame(struct naming *naming, struct debuginfo *debuginfo, con
     int count = unit ? dwarf_getscopes(unit, pc - bias, &scopes) : 0;
     uint64_t base = 0;
     if (frame_base(scopes, count, frame, &base)) {
-        for (int i = 0; i < count && naming->quality < QUALITY_FIELD; i++)
+        for (int i = 0; i < count && naming->quality < QUALITY_FIELD; i++) {
             for (int end = dwarf_child(&scopes[i], &child); !end; end = dwarf_siblingof(&child, &child))
                 if (dwarf_tag(&child) == DW_TAG_variable || dwarf_tag(&child) == DW_TAG_formal_parameter)
-                    search_variable(naming, &child, base);
+                    search_variable(naming, &child, base, i + 1 < count ? frame->pc : 0);
+        }
     }
     free(scopes);
 }

@@ -36,7 +36,7 @@ static const char *action_text(const struct story *story, const struct told_even
     const char *object = name.shown ? name.shown : kind == EVENT_FREE ? "a block" : kind >= EVENT_LOCK ? "a lock or queue" : "memory";
     if (event->event.address & TRACE_ABSTRACT && kind < EVENT_LOCK)
         return "calls into the system";
-    bool failed = event == story_event(story, story_length(story) - 1) && story->narrative->failing_thread >= 0;
+    bool failed = event - story->narrative->events == story->narrative->fatal_event;
     return intern_printf("%s %s%s", verbs[kind], object, kind == EVENT_FREE || kind >= EVENT_LOCK || failed ? "" : value_text(event, name, event->after));
 }
 
@@ -85,8 +85,8 @@ static struct focus find_focus(const struct story *story, const struct suspect *
 {
     struct focus focus = {0};
     int length = story_length(story);
-    if (story->narrative->failing_thread >= 0 && length)
-        widen(&focus, story, length - 1);
+    if (story->narrative->fatal_event != NO_EVENT)
+        widen(&focus, story, story->narrative->fatal_event);
     if (cause->event == NO_EVENT || story->narrative->kind == KIND_DEADLOCK)
         return focus;
     unsigned before = focus.count;
@@ -142,17 +142,18 @@ static void choose_events(const struct story *story, const struct suspect *cause
     unsigned count = 0;
     int length = story_length(story);
     for (int i = 0; i < length; i++) {
-        bool fails = i + 1 == length && story->narrative->failing_thread == story_event(story, i)->event.thread;
-        shown[i] = fails || is_telling(story, i) || (is_shared_data(story, i) && in_focus(&focus, &story_event(story, i)->event) && !repeats(story, i, shown));
+        shown[i] = i == story->narrative->fatal_event || is_telling(story, i) || (is_shared_data(story, i) && in_focus(&focus, &story_event(story, i)->event) && !repeats(story, i, shown));
         count += shown[i];
     }
     if (!count && cause->event != NO_EVENT)
         shown[cause->event] = true;
     /* Of too many, those nearest to the cause stay. */
-    for (int low = 0, high = length - 2; count > MAX_STEPS && low <= high;) {
+    for (int low = 0, high = length - 1; count > MAX_STEPS && low <= high;) {
         int at = cause->event - low > high - cause->event ? low++ : high--;
-        count -= shown[at];
-        shown[at] = false;
+        if (at != story->narrative->fatal_event) {
+            count -= shown[at];
+            shown[at] = false;
+        }
     }
 }
 

@@ -165,8 +165,9 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
             argument->value = draw_literal(gen, call, input, draw) | param->required;
     }
     values_fit_lengths(gen->api, call);
+    values_fit_parent(gen->api, scope->test, call);
     gen_place(gen->api, call, scope->thread);
-    return true;
+    return call->arguments->form != FORM_VARIABLE || scope->usable[call->arguments->value];
 }
 
 int gen_missing_class(const struct generator *gen, const struct scope *scope, uint32_t function)

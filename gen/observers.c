@@ -95,6 +95,7 @@ uint32_t gen_observers(const struct generator *gen, const struct test *test, uin
                 call->arguments[inputs[i].slot] = choices[i].arguments[at % choices[i].count];
             }
             values_fit_lengths(gen->api, call);
+            values_fit_parent(gen->api, test, call);
         }
     }
     return count;

@@ -87,6 +87,24 @@ void values_fit_lengths(const struct api *api, struct call *call)
     }
 }
 
+static uint32_t class_of(const struct api *api, const struct test *test, struct argument variable)
+{
+    return api->functions[test->calls[variable.value].function].product.index;
+}
+
+void values_fit_parent(const struct api *api, const struct test *test, struct call *call)
+{
+    struct argument *owner = call->arguments;
+    for (uint32_t i = 1; owner->form == FORM_VARIABLE && i < api->functions[call->function].slots; i++) {
+        struct argument child = call->arguments[i];
+        if (child.form != FORM_VARIABLE || class_of(api, test, child) == class_of(api, test, *owner))
+            continue;
+        struct argument parent = test->calls[child.value].arguments[0];
+        if (parent.form == FORM_VARIABLE && class_of(api, test, parent) == class_of(api, test, *owner))
+            *owner = parent;
+    }
+}
+
 /* Strings and byte buffers are the same kind of value. */
 static bool same_kind(const struct type *a, const struct type *b)
 {

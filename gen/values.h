@@ -23,6 +23,9 @@ uint64_t values_place(const struct type *type, uint64_t value);
 /* Makes each buffer's length argument agree with it. */
 void values_fit_lengths(const struct api *api, struct call *call);
 
+/* An object that came from another goes back to that one, and not to its sibling. */
+void values_fit_parent(const struct api *api, const struct test *test, struct call *call);
+
 /* The values of one kind that the calls pass, latest first and without repeats. */
 uint32_t values_used(const struct api *api, const struct call *calls, uint32_t length,
                      const struct type *type, uint64_t *values, uint32_t limit);

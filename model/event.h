@@ -51,7 +51,7 @@ struct event {
 static inline bool event_writes(enum event_kind kind)
 {
     return !((1U << kind) & (1U << EVENT_READ | 1U << EVENT_LOAD | 1U << EVENT_READ_LOCK |
-                             1U << EVENT_READ_UNLOCK | 1U << EVENT_TRY_FAILED));
+                             1U << EVENT_READ_UNLOCK));
 }
 
 static inline bool event_is_plain(enum event_kind kind)

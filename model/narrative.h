@@ -56,7 +56,7 @@ struct narrative {
     char message[REASON_SIZE];
     unsigned faults; /* that it needs */
     unsigned preemptions;
-    int failing_thread; /* or -1 */
+    int failing_thread, fatal_event; /* or -1 */
     int16_t failing_moment;
     uint64_t bias; /* of the compiled module */
     uint32_t readers; /* the concurrent calls that change nothing when they run alone */
@@ -73,7 +73,7 @@ struct narrative {
         uint32_t earlier, later;
     } races[MAX_TOLD_RACES];
     struct told_wait waits[MAX_THREADS];
-    uint32_t event_count, moment_count;
+    uint32_t event_count, moment_count; /* the last events may be what preempted threads never got to do */
     struct moment moments[MAX_MOMENTS];
     struct told_event events[MAX_TOLD_EVENTS];
 };

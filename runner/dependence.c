@@ -68,12 +68,16 @@ static bool enables(const struct event *earlier, const struct event *later)
 {
     if (later->flags & EVENT_TRIED)
         return false;
+    if (earlier->kind == EVENT_TRY_FAILED && (later->kind == EVENT_LOCK || later->kind == EVENT_TAKE))
+        return true;
     if (later->kind == EVENT_LOCK || later->kind == EVENT_READ_LOCK)
         return earlier->kind == EVENT_UNLOCK || earlier->kind == EVENT_READ_UNLOCK;
     return later->kind == EVENT_TAKE && earlier->kind == EVENT_POST && !earlier->value;
 }
 
-enum relation { INDEPENDENT, ENABLING, RACING };
+/* Two steps race head on when the later one's first event, which is the one that may block, is
+ * part of it. */
+enum relation { INDEPENDENT, ENABLING, RACING, RACING_HEAD_ON };
 
 static enum relation relate(const struct node *earlier, const struct node *later)
 {
@@ -86,11 +90,9 @@ static enum relation relate(const struct node *earlier, const struct node *later
             const struct event *b = event_of(later, j);
             if (!events_conflict(a, b))
                 continue;
-            if (j == later->first_mark && enables(a, b))
-                return ENABLING;
-            relation = RACING;
             if (j == later->first_mark)
-                return relation;
+                return enables(a, b) ? ENABLING : RACING_HEAD_ON;
+            relation = RACING;
         }
     }
     return relation;
@@ -129,6 +131,12 @@ static void summarise(struct node *node)
     }
 }
 
+static bool may_block(const struct node *node)
+{
+    const struct event *event = node->first_mark < node->end_mark ? event_of(node, node->first_mark) : NULL;
+    return event && (event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK || event->kind == EVENT_TAKE);
+}
+
 struct analysis {
     int last[MAX_THREADS];
     unsigned threads;
@@ -140,12 +148,12 @@ struct analysis {
 static void link_node(struct analysis *analysis, int index, bool report)
 {
     struct node *node = &nodes[index];
-    int cursors[MAX_THREADS], races[MAX_THREADS];
-    unsigned race_count = 0, open = analysis->threads & ~bit(node->thread);
+    int cursors[MAX_THREADS];
+    unsigned open = analysis->threads & ~bit(node->thread);
     summarise(node);
     node->previous = has_bit(analysis->threads, node->thread) ? analysis->last[node->thread] : NONE;
     node->clock = node->previous == NONE ? (struct clock){{0}} : nodes[node->previous].clock;
-    struct clock settled = node->clock; /* leaves out the steps that it waited for */
+    struct clock settled = node->clock; /* leaves out the steps that it could not overtake */
     memcpy(cursors, analysis->last, sizeof cursors);
     while (open && (node->touched || node->flags)) {
         int at = NONE;
@@ -161,15 +169,13 @@ static void link_node(struct analysis *analysis, int index, bool report)
         enum relation relation = relate(&nodes[at], node);
         if (relation != INDEPENDENT)
             clock_join(&node->clock, &nodes[at].clock);
-        if (relation == RACING) {
-            races[race_count++] = at;
+        if (relation == INDEPENDENT || (report && relation == ENABLING))
+            continue;
+        bool reversed = report && analysis->reverse(analysis->context, (uint32_t)at, initials(at, index), node->thread);
+        if (!report || !may_block(node) || (reversed && relation == RACING_HEAD_ON))
             clock_join(&settled, &nodes[at].clock);
-        }
     }
     node->clock.times[node->thread] = (int16_t)(index + 1);
-    for (unsigned i = 0; report && i < race_count; i++)
-        analysis->reverse(analysis->context, (uint32_t)races[i], initials(races[i], index),
-                          node->thread);
 }
 
 bool dependence_reverse_races(uint32_t first, reversal reverse, void *context)
@@ -188,9 +194,10 @@ bool dependence_reverse_races(uint32_t first, reversal reverse, void *context)
     }
     if (count < trace.step_count)
         return false;
+    /* A step that was never taken might have been any part of its call. */
     FOR_EACH_BIT (id, engine.stranded) {
         nodes[count] =
-            (struct node){.pending = &engine.threads[id].pending, .end_mark = 1, .thread = (uint8_t)id};
+            (struct node){.pending = &engine.threads[id].pending, .end_mark = 1, .thread = (uint8_t)id, .flags = STEP_BEGINS_CALL | STEP_ENDS_CALL};
         link_node(&analysis, (int)count, true);
     }
     return true;

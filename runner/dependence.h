@@ -23,8 +23,9 @@ struct footprint {
 struct footprint dependence_footprint(uint32_t step);
 bool dependence_disturbs(uint32_t step, const struct footprint *footprint);
 
-/* Asks that one of `threads`, and `best` if it can, also run in place of `step`. */
-typedef void (*reversal)(void *context, uint32_t step, unsigned threads, unsigned best);
+/* Asks that one of `threads`, and `best` if it can, also run in place of `step`.
+ * False when none of them can run there. */
+typedef bool (*reversal)(void *context, uint32_t step, unsigned threads, unsigned best);
 
 /* Reports each race whose later step is `first` or after it. False when the trace is too long
  * to report them all. */

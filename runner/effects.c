@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HOST_STACK = 16 << 20, EXIT_STACK = 1 << 16, EXIT_UNDONE = 99, MAX_KEPT = 256, OPEN_DIRECTORIES = 8 };
+enum { FORK_EFFORT = 10000, HOST_STACK = 16 << 20, EXIT_STACK = 1 << 16, EXIT_UNDONE = 99, MAX_KEPT = 256, OPEN_DIRECTORIES = 8 };
 
 extern char __data_start[], __bss_start[], _end[];
 
@@ -44,7 +44,7 @@ _Noreturn void effects_host(int (*work)(char **arguments), char **arguments)
 {
     char *start = (char *)((uintptr_t)__data_start & -(size_t)MEMORY_PAGE);
     size_t size = align_up((size_t)(_end - start), MEMORY_PAGE);
-    char *shared = memory_reserve(size);
+    char *shared = memory_map_shared(size);
     memcpy(shared, start, MIN(size, (size_t)(__bss_start - start) + MEMORY_PAGE));
     if (mremap(shared, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED)
         err(EXIT_FAILURE, "mremap");
@@ -105,6 +105,7 @@ static void split(void)
     sigprocmask(SIG_SETMASK, &all, &before);
     parent_seconds = effects_cpu_seconds();
     effects_forked = true;
+    engine.effort += FORK_EFFORT;
     pid_t child = _Fork();
     if (child < 0)
         err(EXIT_FAILURE, "fork");

@@ -236,6 +236,8 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
 
 void engine_point(const volatile void *address, uintptr_t pc)
 {
+    if (UNLIKELY(trace.watcher))
+        trace.watcher(&(struct event){(uintptr_t)address, 0, pc, 1, EVENT_YIELD, 0, trace.thread}, true);
     point(engine.current, (uintptr_t)address, pc);
 }
 

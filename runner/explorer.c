@@ -151,12 +151,12 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
     return taken->option;
 }
 
-static void reverse(void *context, uint32_t step, unsigned threads, unsigned best)
+static bool reverse(void *context, uint32_t step, unsigned threads, unsigned best)
 {
     struct explorer *self = context;
     uint32_t decision = trace.steps[step].decision;
     if (decision >= self->depth)
-        return;
+        return false;
     const struct visit *visit = &self->path[decision];
     const struct edge *from = &self->edges[visit->from];
     unsigned runnable = threads & from->options;
@@ -164,6 +164,7 @@ static void reverse(void *context, uint32_t step, unsigned threads, unsigned bes
         enqueue(self, visit->from, from->options & ~visit->asleep);
     else if (!(runnable & (from->claimed | visit->asleep)))
         enqueue(self, visit->from, bit(has_bit(runnable, best) ? best : lowest_bit(runnable)));
+    return runnable;
 }
 
 /* A step that makes a choice, or ends the execution, could do something else another time. */

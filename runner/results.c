@@ -277,10 +277,12 @@ uint64_t results_hash_value(const struct type *type, duet_word word)
     return result.fresh || !result.count ? 1 : result.values[0];
 }
 
+/* What is released again may come back to any call, as memory does from malloc. */
 void results_number(uint32_t index, struct result *result)
 {
+    bool released = is_consumed_concurrently(index);
     FOR_EACH_BIT (at, result->fresh) {
-        uint32_t seen = 0;
+        uint32_t seen = released ? MAX_FRESH : 0;
         while (seen < results_fresh_count && fresh_pointers[seen] != result->values[at])
             seen++;
         uint64_t number = seen < results_fresh_count ? fresh_numbers[seen] : (uint64_t)index * MAX_VALUES + at;

@@ -29,7 +29,7 @@ struct step {
     uint8_t flags;
 };
 
-/* Sees each event as it is logged, each that a thread may have to wait for, and NULL at a failure. */
+/* Sees each event as it is logged, each that a thread may stop before, and NULL at a failure. */
 typedef void (*trace_watcher)(const struct event *event, bool blocked);
 
 extern struct trace {

@@ -11,6 +11,7 @@ enum { GRANULE = 4, MAX_GRANULES = 1024, LEADING_EVENTS = 6, LATE_MOMENTS = 64, 
 static struct narrative *told;
 static uint32_t next_event, failing_event;
 static bool wanted[MAX_TOLD_EVENTS]; /* the events that get a moment */
+static unsigned cut_off; /* the threads that a failure ends while they are preempted */
 static bool observing;
 
 __attribute__((noinline)) void duet_failing_step(void)
@@ -78,6 +79,7 @@ static void choose_moments(const struct races *races)
         wanted[races->list[i].earlier] = wanted[races->list[i].later] = true;
     }
     failing_event = count;
+    cut_off = 0;
     for (uint32_t step = 1; step < trace.step_count; step++) {
         if (!(trace.steps[step].flags & STEP_PREEMPTS))
             continue;
@@ -90,11 +92,15 @@ static void choose_moments(const struct races *races)
         failing_event = MIN(failing_event, at);
         if (at < count)
             told->events[at].resumes = wanted[at] = true;
+        else if (count == trace_length())
+            cut_off |= bit(trace.steps[step - 1].thread);
     }
     if (told->kind == KIND_DATA_RACE && told->race_count)
         failing_event = told->races[0].later;
-    if (engine.ending.end == END_FAILED)
+    if (engine.ending.end == END_FAILED) {
         failing_event = UINT32_MAX;
+        wanted[MAX(count, 1) - 1] = true;
+    }
 }
 
 static int16_t take_moment(int16_t reused)
@@ -109,6 +115,9 @@ static int16_t take_moment(int16_t reused)
 static void tell(struct told_event *entry, const struct event *event)
 {
     const struct block *block = heap_find(event->address);
+    /* An overflow is named by the block before it. */
+    for (uintptr_t back = HEAP_ALIGNMENT; !block && back <= 4 * (uintptr_t)HEAP_ALIGNMENT; back += HEAP_ALIGNMENT)
+        block = heap_find(event->address - back);
     entry->event = *event;
     entry->event.pc = modules_encode(event->pc);
     entry->block = block ? block->start : 0;
@@ -133,6 +142,8 @@ static void watch(const struct event *event, bool blocked)
 {
     if (!event) {
         told->failing_thread = trace.thread;
+        if (!observing && trace_length() == told->event_count && trace_length() && trace.next[-1].thread == trace.thread)
+            told->fatal_event = (int)told->event_count - 1;
         told->failing_moment = take_moment(-1);
         duet_failing_step();
         return;
@@ -142,7 +153,7 @@ static void watch(const struct event *event, bool blocked)
     if (blocked) {
         struct told_event *entry = &told->waits[event->thread].event;
         tell(entry, event);
-        if (told->waits[event->thread].waits)
+        if (told->waits[event->thread].waits || has_bit(cut_off, event->thread))
             entry->moment = take_moment(entry->moment);
         return;
     }
@@ -234,7 +245,7 @@ void narrate(struct narrative *narrative, const struct plan *plan, const struct 
     told->alternative_count = told->race_count = told->moment_count = next_event = 0;
     told->kind = ruling->kind;
     told->unexplained = ruling->unexplained;
-    told->failing_thread = told->failing_moment = -1;
+    told->failing_thread = told->fatal_event = told->failing_moment = -1;
     told->bias = modules[0].bias;
     subject.texts = told->results;
     runner_prepare(&worker.test);
@@ -250,6 +261,10 @@ void narrate(struct narrative *narrative, const struct plan *plan, const struct 
     run(plan);
     if (engine.ending.end == END_AT_REST)
         settle_last();
+    FOR_EACH_BIT (thread, told->event_count + MAX_THREADS < MAX_TOLD_EVENTS ? cut_off : 0) {
+        told->events[told->event_count] = told->waits[thread].event;
+        told->events[told->event_count++].resumes = true;
+    }
     execution_copy(&concurrent, &execution);
     finish(told->states);
     trace.watcher = NULL;

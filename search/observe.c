@@ -108,10 +108,30 @@ static bool is_reader(uint32_t function)
     return facts->returns && !facts->mutates && !facts->blocks && worker.api->functions[function].role == ROLE_OPERATION;
 }
 
-/* The calls that change nothing, less those that break after a serial order. */
-static uint32_t gather_readers(const struct recording *serial, struct call readers[MAX_READERS])
+/* The first of the test's observers that breaks or changes the state, or their count. */
+static uint32_t first_false_reader(struct recording *serial)
 {
     static struct observation observation;
+    uint64_t state = recording_state(serial)->hash;
+    observe(serial, &observation);
+    if (observation.broken || observation.kind != KIND_COUNT)
+        return observation.count - 1;
+    if (state_hash(first_observer()) == state)
+        return worker.test.observers;
+    recording_revisit(serial);
+    uint32_t at = 0;
+    for (; at + 1 < worker.test.observers; at++) {
+        runner_call(first_observer() + at, observation.results, NULL, OBSERVER_BUDGET);
+        if (state_hash(first_observer()) != state)
+            break;
+    }
+    subject.facts[worker.test.calls[first_observer() + at].function].mutates = true;
+    return at;
+}
+
+/* The calls that change nothing and end well after a serial order. */
+static uint32_t gather_readers(struct recording *serial, struct call readers[MAX_READERS])
+{
     uint32_t count = 0, functions = 0;
     for (uint32_t function = 0; function < worker.api->function_count; function++)
         functions += may_observe(function) && is_reader(function);
@@ -122,11 +142,10 @@ static uint32_t gather_readers(const struct recording *serial, struct call reade
     while (count) {
         worker.test.observers = count;
         memcpy(&worker.test.calls[first_observer()], readers, count * sizeof *readers);
-        observe(serial, &observation);
-        if (!observation.broken && observation.kind == KIND_COUNT)
+        uint32_t at = first_false_reader(serial);
+        if (at == count)
             break;
-        memmove(readers + observation.count - 1, readers + observation.count, (count - observation.count) * sizeof *readers);
-        count--;
+        memmove(readers + at, readers + at + 1, (--count - at) * sizeof *readers);
     }
     return count;
 }

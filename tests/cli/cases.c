@@ -1,0 +1,111 @@
+/* The subjects under targets/, against the answers in their case.json. */
+#include "cluster/run.h"
+#include "tests/fixture.h"
+
+#include <string.h>
+
+#define BUDGET "--seed 1 -j 1 --tests 12000 --executions 150000"
+
+static const char *family_of(const char *kind)
+{
+    if (strstr("use-after-free double-free heap-overflow", kind))
+        return "crash";
+    return g_str_equal(kind, "hang") ? "deadlock" : kind;
+}
+
+static bool lists(const cJSON *array, const char *text, bool by_family)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, array)
+        if (by_family ? g_str_equal(family_of(item->valuestring), family_of(text)) : g_str_equal(item->valuestring, text))
+            return true;
+    return false;
+}
+
+static bool shows(const cJSON *finding, const cJSON *bug)
+{
+    const cJSON *cluster, *function;
+    cJSON_ArrayForEach (cluster, cJSON_GetObjectItem(finding, "clusters"))
+        cJSON_ArrayForEach (function, cJSON_GetObjectItem(cluster, "functions"))
+            if (lists(cJSON_GetObjectItem(bug, "culprits"), function->valuestring, false) &&
+                lists(cJSON_GetObjectItem(bug, "kinds"), json_text(cluster, "kind"), true))
+                return true;
+    return false;
+}
+
+static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
+{
+    const cJSON *bugs = cJSON_GetObjectItem(answer, "bugs"), *bug, *finding;
+    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " BUDGET, compiler);
+    g_autoptr(cJSON) findings = cJSON_Duplicate(fixture_findings(), true);
+    int allowed = cJSON_GetArraySize(bugs) + cJSON_GetArraySize(cJSON_GetObjectItem(answer, "by_design"));
+    EXPECT(cJSON_GetArraySize(findings) <= allowed, "%s has too many findings: %s", name, fixture_titles());
+    cJSON_ArrayForEach (bug, bugs) {
+        bool found = false;
+        cJSON_ArrayForEach (finding, findings)
+            found |= shows(finding, bug);
+        EXPECT(found, "%s under %s: missed that %s", name, compiler, json_text(bug, "what"));
+    }
+    cJSON_ArrayForEach (finding, findings) {
+        EXPECT_EXIT(1, "duet replay %s", json_text(finding, "id"));
+        EXPECT(!strstr(output(), "afresh"), "%s: %s", name, output());
+    }
+}
+
+static void check_fixed(const char *name, const cJSON *answer, const char *compiler)
+{
+    const cJSON *contract = cJSON_GetObjectItem(answer, "contract");
+    CU_ASSERT(!contract || json_write("duet.json", contract, NULL));
+    /* A test that has effects costs a fork for each execution. */
+    bool forks = lists(cJSON_GetObjectItem(answer, "needs"), "state-outside-memory", false);
+    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " BUDGET " %s", compiler, forks ? "--tests 20" : "");
+    EXPECT(!strstr(output(), "not tested") && !strstr(output(), "died"), "%s: %s", name, output());
+}
+
+static void check_cases(const char *compiler, const char *tier)
+{
+    g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
+    unsigned count = 0;
+    for (const char *name; (name = g_dir_read_name(targets));) {
+        g_autoptr(cJSON) answer = json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
+        if (!answer || !g_str_equal(json_text(answer, "tier"), tier))
+            continue;
+        fixture_begin();
+        fixture_copy(intern_printf("targets/%s", name));
+        if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
+            check_bugs(name, answer, compiler);
+        check_fixed(name, answer, compiler);
+        count++;
+    }
+    EXPECT(count >= 2, "only %u cases of the tier %s", count, tier);
+}
+
+TEST(core_cases_under_gcc)
+{
+    check_cases("gcc", "core");
+}
+
+TEST(core_cases_under_clang)
+{
+    check_cases("clang", "core");
+}
+
+TEST(blocking_cases)
+{
+    check_cases("gcc", "blocking");
+}
+
+TEST(deep_cases)
+{
+    check_cases("gcc", "deep");
+}
+
+TEST(triage_cases)
+{
+    check_cases("gcc", "triage");
+}
+
+TEST(correct_cases_stay_clean)
+{
+    check_cases("gcc", "correct");
+}

@@ -1,0 +1,100 @@
+#include "tests/fixture.h"
+
+#include "cluster/run.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+static char *directory, *printed;
+
+static void remove_directory(void)
+{
+    if (directory)
+        shell("cd / && chmod -R u+rwx \"$OLDPWD\" && rm -rf \"$OLDPWD\"");
+    g_clear_pointer(&directory, g_free);
+}
+
+void fixture_begin(void)
+{
+    static bool started;
+    if (!started) {
+        const char *programs = g_getenv("DUET_DIR") ? g_getenv("DUET_DIR") : BUILD_DIR;
+        g_setenv("PATH", intern_printf("%s:%s", programs, g_getenv("PATH")), true);
+        g_setenv("SOURCE", SOURCE_DIR, true);
+        g_unsetenv("CC");
+        atexit(remove_directory);
+    }
+    started = true;
+    remove_directory();
+    directory = g_dir_make_tmp("duet test XXXXXX", NULL);
+    CU_ASSERT_FATAL(directory && g_chdir(directory) == 0);
+}
+
+void fixture_write(const char *path, const char *text)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    g_mkdir_with_parents(parent, 0777);
+    CU_ASSERT_FATAL(g_file_set_contents(path, text, -1, NULL));
+}
+
+void fixture_copy(const char *folder)
+{
+    EXPECT_EXIT(0, "cp -R \"$SOURCE/%s/.\" . && chmod -R u+w .", folder);
+}
+
+int shell(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *command = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *script = g_strconcat("exec 2>&1\n", command, NULL);
+    const char *words[] = {"sh", "-c", script, NULL};
+    int status = -1;
+    g_clear_pointer(&printed, g_free);
+    g_spawn_sync(directory, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, NULL, &status, NULL);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+const char *output(void)
+{
+    return printed ? printed : "";
+}
+
+const cJSON *fixture_json(const char *path)
+{
+    static cJSON *json;
+    cJSON_Delete(json);
+    return json = json_parse_file(path, NULL);
+}
+
+const cJSON *fixture_findings(void)
+{
+    return cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "findings");
+}
+
+const char *fixture_titles(void)
+{
+    g_autoptr(GPtrArray) titles = list_new();
+    const cJSON *finding, *findings = fixture_findings();
+    cJSON_ArrayForEach (finding, findings)
+        list_add(titles, intern_printf("%s in %s", json_text(finding, "kind"), json_text(cJSON_GetObjectItem(finding, "location"), "function")));
+    list_sort(titles);
+    g_autofree char *text = list_join(titles, "; ");
+    return g_intern_string(text);
+}
+
+const char *fixture_id(int finding)
+{
+    return g_intern_string(json_text(cJSON_GetArrayItem(fixture_findings(), finding), "id"));
+}
+
+const cJSON *fixture_function(const char *name)
+{
+    const cJSON *function, *functions = cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "functions");
+    cJSON_ArrayForEach (function, functions)
+        if (g_str_equal(json_text(function, "name"), name))
+            return function;
+    return NULL;
+}

@@ -1,0 +1,42 @@
+/* A scratch directory in which a test writes files and runs duet as a user would. */
+#ifndef DUET_TESTS_FIXTURE_H
+#define DUET_TESTS_FIXTURE_H
+
+#include "base/support.h"
+#include "tests/suite.h"
+
+/* Starts with an empty directory, whose path has a space in it, and removes the last one. */
+void fixture_begin(void);
+void fixture_write(const char *path, const char *text);
+
+/* Copies a folder of the source tree into the directory. */
+void fixture_copy(const char *folder);
+
+/* Runs a shell command there, with the built duet on the path and $SOURCE as the source tree.
+ * Returns its exit status. */
+G_GNUC_PRINTF(1, 2) int shell(const char *format, ...);
+
+/* All that the last command printed. */
+const char *output(void);
+
+#define EXPECT_EXIT(status, ...)                                                                   \
+    do {                                                                                           \
+        int actual_status = shell(__VA_ARGS__);                                                    \
+        EXPECT(actual_status == (status), "exit %d, not %d:\n%s", actual_status, status, output()); \
+    } while (0)
+
+/* A small budget, the same every time. */
+#define QUICK "--seed 1 -j 1 --tests 1500"
+
+/* Valid until the next call. NULL when the file is missing or is no JSON. */
+const cJSON *fixture_json(const char *path);
+const cJSON *fixture_findings(void);
+
+/* "kind in function" of each finding of the last report, sorted, with "; " between them. */
+const char *fixture_titles(void);
+const char *fixture_id(int finding);
+
+/* The entry of a function in the last report. */
+const cJSON *fixture_function(const char *name);
+
+#endif
