@@ -6,24 +6,25 @@ pkglibexec_PROGRAMS = duet-worker duet-first.so
 noinst_LIBRARIES = libmodel.a libdriver.a libworker.a
 
 libmodel_a_SOURCES = \
-	base/bits.h base/hash.h base/memory.c base/memory.h base/rng.h base/table.c base/table.h \
-	model/api.h model/board.h model/event.h model/facts.h model/narrative.h model/outcome.c \
-	model/outcome.h model/schedule.c model/schedule.h model/strings.c model/strings.h \
-	model/stubs.h model/test.c model/test.h model/test_parse.c model/test_print.c
+	base/bits.h base/fatal.c base/fatal.h base/hash.h base/memory.c base/memory.h base/rng.h \
+	base/table.c base/table.h model/api.h model/board.h model/event.h model/facts.h \
+	model/narrative.h model/outcome.c model/outcome.h model/schedule.c model/schedule.h \
+	model/strings.c model/strings.h model/stubs.h model/test.c model/test.h \
+	model/test_parse.c model/test_print.c
 
 # The driver never loads the subject.
 DRIVER_FLAGS = $(AM_CFLAGS) $(DRIVER_CFLAGS) $(CLANG_CFLAGS)
 DRIVER_LINK = libdriver.a libmodel.a $(DRIVER_LIBS) $(CLANG_LIBS) -lm
 libdriver_a_CFLAGS = $(DRIVER_FLAGS)
 libdriver_a_SOURCES = \
-	api/api.h api/build.c api/build.h api/config.c api/config.h api/contract.c \
-	api/describe.c api/flags.c api/headers.c api/locks.c api/nodes.c api/objects.c \
-	api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h api/roles.c \
-	api/selection.c api/stubs.c api/types.c api/words.c api/words.h base/support.c \
-	base/support.h cluster/cause.c cluster/cluster.c cluster/cluster.h cluster/debuginfo.c \
-	cluster/debuginfo.h cluster/fields.c cluster/run.c cluster/run.h cluster/steps.c \
-	cluster/story.c cluster/story.h cluster/telling.c cluster/verdicts.c cluster/verdicts.h \
-	report/json.c report/report.h report/terminal.c
+	api/api.h api/assembly.c api/assembly.h api/build.c api/build.h api/config.c \
+	api/config.h api/contract.c api/describe.c api/flags.c api/headers.c api/locks.c \
+	api/nodes.c api/objects.c api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h \
+	api/roles.c api/selection.c api/stubs.c api/types.c api/words.c api/words.h \
+	base/support.c base/support.h cluster/cause.c cluster/cluster.c cluster/cluster.h \
+	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/run.c cluster/run.h \
+	cluster/steps.c cluster/story.c cluster/story.h cluster/telling.c cluster/verdicts.c \
+	cluster/verdicts.h report/json.c report/report.h report/terminal.c
 duet_CFLAGS = $(DRIVER_FLAGS)
 duet_LDADD = $(DRIVER_LINK)
 duet_SOURCES = \
@@ -37,30 +38,31 @@ libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt
 libworker_a_SOURCES = \
 	gen/calls.c gen/contract.c gen/gen.h gen/observers.c gen/smaller.c gen/values.c \
 	gen/values.h oracle/blocking.c oracle/oracle.h oracle/orders.c oracle/results.c \
-	runner/atomics.c runner/bind.c runner/bind.h runner/callbacks.c runner/callbacks.h \
-	runner/calls.c runner/calls.h runner/clock.h runner/coverage.c runner/coverage.h \
-	runner/dependence.c runner/dependence.h runner/effects.c runner/effects.h \
-	runner/engine.c runner/engine.h runner/execute.c runner/explorer.c runner/heap.c \
-	runner/heap.h runner/hooks.c runner/hooks.h runner/journal.c runner/journal.h \
-	runner/libc.c runner/libc.h runner/models/allocation.c runner/models/barrier.c \
-	runner/models/c11.c runner/models/clock.c runner/models/condition.c \
-	runner/models/descriptor.c runner/models/futex.c runner/models/gate.c \
-	runner/models/key.c runner/models/models.h runner/models/mutex.c runner/models/once.c \
-	runner/models/process.c runner/models/random.c runner/models/rwlock.c \
-	runner/models/semaphore.c runner/models/spinlock.c runner/models/string.c \
-	runner/models/thread.c runner/modules.c runner/modules.h runner/queue.c runner/queue.h \
-	runner/races.c runner/races.h runner/replayer.c runner/results.c runner/results.h \
-	runner/runner.c runner/runner.h runner/sampler.c runner/sandbox.c runner/sandbox.h \
-	runner/scheduler.h runner/signals.c runner/signals.h runner/sites.c runner/sites.h \
-	runner/snapshot.c runner/snapshot.h runner/spin.c runner/spin.h runner/stack.c \
-	runner/stack.h runner/state.c runner/state.h runner/tls.c runner/tls.h runner/tokens.h \
-	runner/trace.c runner/trace.h runner/x86_64.c runner/x86_64.h search/baselines.c \
-	search/corpus.c search/corpus.h search/explore.c search/explore.h search/given.c \
-	search/guided.c search/judge.c search/judge.h search/narrate.c search/narrate.h \
-	search/observe.c search/observe.h search/prefix.c search/prefix.h search/probe.c \
-	search/probe.h search/replay.c search/serial.c search/serial.h search/shrink.c \
-	search/trial.c search/trial.h search/visit.c search/visit.h search/wide.c \
-	search/worker.c search/worker.h
+	runner/atomics.c runner/binary.c runner/binary.h runner/bind.c runner/bind.h \
+	runner/callbacks.c runner/callbacks.h runner/calls.c runner/calls.h runner/clock.h \
+	runner/coverage.c runner/coverage.h runner/dependence.c runner/dependence.h \
+	runner/effects.c runner/effects.h runner/engine.c runner/engine.h runner/execute.c \
+	runner/explorer.c runner/heap.c runner/heap.h runner/hooks.c runner/hooks.h \
+	runner/journal.c runner/journal.h runner/libc.c runner/libc.h runner/models/allocation.c \
+	runner/models/barrier.c runner/models/c11.c runner/models/clock.c \
+	runner/models/condition.c runner/models/descriptor.c runner/models/futex.c \
+	runner/models/gate.c runner/models/key.c runner/models/models.h runner/models/mutex.c \
+	runner/models/once.c runner/models/process.c runner/models/random.c \
+	runner/models/rwlock.c runner/models/semaphore.c runner/models/spinlock.c \
+	runner/models/string.c runner/models/thread.c runner/modules.c runner/modules.h \
+	runner/queue.c runner/queue.h runner/races.c runner/races.h runner/replayer.c \
+	runner/results.c runner/results.h runner/runner.c runner/runner.h runner/sampler.c \
+	runner/sandbox.c runner/sandbox.h runner/scheduler.h runner/signals.c runner/signals.h \
+	runner/sites.c runner/sites.h runner/snapshot.c runner/snapshot.h runner/spin.c \
+	runner/spin.h runner/stack.c runner/stack.h runner/state.c runner/state.h runner/tls.c \
+	runner/tls.h runner/tokens.h runner/trace.c runner/trace.h runner/x86_64/cpu.c \
+	runner/x86_64/cpu.h runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/translate.c \
+	runner/x86_64/translate.h search/baselines.c search/corpus.c search/corpus.h \
+	search/explore.c search/explore.h search/given.c search/guided.c search/judge.c \
+	search/judge.h search/narrate.c search/narrate.h search/observe.c search/observe.h \
+	search/prefix.c search/prefix.h search/probe.c search/probe.h search/replay.c \
+	search/serial.c search/serial.h search/shrink.c search/trial.c search/trial.h \
+	search/visit.c search/visit.h search/wide.c search/worker.c search/worker.h
 WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
 duet_worker_SOURCES = search/main.c
 duet_worker_LDFLAGS = -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load

@@ -14,6 +14,8 @@ AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([DRIVER], [glib-2.0 >= 2.74 libcjson libdw libxxhash])
 PKG_CHECK_MODULES([WORKER], [libunwind libseccomp libxxhash])
+AC_CHECK_LIB([Zydis], [ZydisEncoderEncodeInstruction], [WORKER_LIBS="$WORKER_LIBS -lZydis"],
+             [AC_MSG_ERROR([Zydis 4 is missing. Install libzydis-dev])])
 PKG_CHECK_MODULES([CUNIT], [cunit], [],
                   [AC_MSG_WARN([CUnit is missing, so make check will not build])])
 

@@ -14,7 +14,8 @@ struct detail {
 };
 
 /* Fills in `api`, which is zeroed. Returns a detail for each function, or NULL on error. */
-GPtrArray *api_read(const struct config *config, const struct recipe *recipe, struct api *api, GError **error);
+GPtrArray *api_read(const struct config *config, const struct recipe *recipe, struct api *api,
+                    GError **error);
 
 /* The source of the stubs. The headers are included from the command line. */
 char *api_stubs(const struct api *api, const GPtrArray *details);

@@ -1,5 +1,6 @@
 #include "api/build.h"
 
+#include "api/assembly.h"
 #include "base/hash.h"
 
 #include <glib/gstdio.h>
@@ -10,7 +11,7 @@
 #define LOAD_ADDRESS "0x200000000000"
 
 static const char common_flags[] =
-    "-c -fPIC -fno-plt -g -gdwarf-4 -w -Wno-error -fno-lto -fsanitize=thread -fno-builtin "
+    "-S -fPIC -fno-plt -g -gdwarf-4 -w -Wno-error -fno-lto -fsanitize=thread -fno-builtin "
     "-fsanitize-coverage=trace-pc,trace-cmp -U_FORTIFY_SOURCE -mcx16 -fasynchronous-unwind-tables "
     "-fno-optimize-sibling-calls -MD";
 
@@ -24,7 +25,7 @@ static const char clang_flags[] =
     "-mllvm -tsan-instrument-read-before-write -gdwarf-aranges";
 
 struct job {
-    GPtrArray *command;
+    GPtrArray *command, *assembler;
     char *source, *stem; /* the object, and the files about it, are the stem with a suffix */
     GError *error;
 };
@@ -49,7 +50,8 @@ static bool run_command(const GPtrArray *command, const char *what, char **outpu
 {
     g_autofree char *complaint = NULL, *ignored = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, output ? output : &ignored, &complaint, &status, error))
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                      output ? output : &ignored, &complaint, &status, error))
         return false;
     return !status || refuse(error, "%s:\n%s", what, g_strchomp(complaint));
 }
@@ -59,14 +61,16 @@ static char *fingerprint(const char *stem)
 {
     g_autofree char *path = g_strconcat(stem, ".d", NULL), *rule = NULL;
     g_auto(GStrv) files = NULL;
-    if (!g_file_get_contents(path, &rule, NULL, NULL) || !g_shell_parse_argv(rule, NULL, &files, NULL))
+    if (!g_file_get_contents(path, &rule, NULL, NULL) ||
+        !g_shell_parse_argv(rule, NULL, &files, NULL))
         return NULL;
     uint64_t hash = 0;
     for (char **file = files + 1; *file; file++) {
         g_autoptr(GMappedFile) mapped = g_mapped_file_new(*file, false, NULL);
         if (!mapped)
             return NULL;
-        hash = hash_bytes(hash, g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped));
+        hash =
+            hash_bytes(hash, g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped));
     }
     return g_strdup_printf("%016" PRIx64, hash);
 }
@@ -75,13 +79,20 @@ static void compile(void *data, void *unused)
 {
     (void)unused;
     struct job *job = data;
-    g_autofree char *stamp_path = g_strconcat(job->stem, ".stamp", NULL), *object = g_strconcat(job->stem, ".o", NULL);
+    g_autofree char *stamp_path = g_strconcat(job->stem, ".stamp", NULL),
+                    *object = g_strconcat(job->stem, ".o", NULL);
     g_autofree char *stamp = NULL, *before = fingerprint(job->stem);
-    if (before && g_file_get_contents(stamp_path, &stamp, NULL, NULL) && strcmp(stamp, before) == 0 && g_file_test(object, G_FILE_TEST_EXISTS))
+    if (before && g_file_get_contents(stamp_path, &stamp, NULL, NULL) &&
+        strcmp(stamp, before) == 0 && g_file_test(object, G_FILE_TEST_EXISTS))
         return;
     g_unlink(stamp_path);
     g_autofree char *what = g_strdup_printf("%s does not compile", job->source);
-    if (!run_command(job->command, what, NULL, &job->error))
+    g_autofree char *assembly = g_strconcat(job->stem, ".s", NULL);
+    bool compiled = run_command(job->command, what, NULL, &job->error) &&
+                    assembly_mark(assembly, &job->error) &&
+                    run_command(job->assembler, what, NULL, &job->error);
+    g_unlink(assembly);
+    if (!compiled)
         return;
     g_autofree char *after = fingerprint(job->stem);
     if (after)
@@ -92,6 +103,7 @@ static void free_job(void *data)
 {
     struct job *job = data;
     g_ptr_array_unref(job->command);
+    g_ptr_array_unref(job->assembler);
     g_free(job->source);
     g_free(job->stem);
     g_clear_error(&job->error);
@@ -99,7 +111,8 @@ static void free_job(void *data)
 }
 
 /* -O0 comes first, for the user's flags to override: optimisation can hide a bug. */
-static void submit(struct build *build, const char *source, const char *shown, const GPtrArray *flags)
+static void submit(struct build *build, const char *source, const char *shown,
+                   const GPtrArray *flags)
 {
     struct job *job = g_new0(struct job, 1);
     job->command = list_new();
@@ -110,12 +123,17 @@ static void submit(struct build *build, const char *source, const char *shown, c
     add_words(job->command, common_flags);
     add_words(job->command, strstr(build->version, "clang") ? clang_flags : gcc_flags);
     list_add(job->command, source);
-    uint64_t key = hash_bytes(0, build->version, strlen(build->version));
+    uint64_t key = hash_bytes(g_str_hash(PACKAGE_VERSION), build->version, strlen(build->version));
     FOR_EACH (const char, word, job->command)
         key = hash_bytes(key, word, strlen(word));
     job->stem = g_strdup_printf("%s/%016" PRIx64, build->directory, key);
     add_words(job->command, "-MT object -o");
-    g_ptr_array_add(job->command, g_strconcat(job->stem, ".o", NULL));
+    g_ptr_array_add(job->command, g_strconcat(job->stem, ".s", NULL));
+    job->assembler = list_new();
+    list_add_all(job->assembler, build->compiler);
+    add_words(job->assembler, "-c -o");
+    g_ptr_array_add(job->assembler, g_strconcat(job->stem, ".o", NULL));
+    g_ptr_array_add(job->assembler, g_strconcat(job->stem, ".s", NULL));
     g_ptr_array_add(build->jobs, job);
     g_thread_pool_push(build->pool, job, NULL);
 }
@@ -140,8 +158,10 @@ static bool identify_compiler(struct build *build, GError **error)
 struct build *build_start(const struct recipe *recipe, const char *directory, GError **error)
 {
     struct build *build = g_new0(struct build, 1);
-    *build = (struct build){recipe, g_strdup(directory), list_new(), g_ptr_array_new_with_free_func(free_job), NULL,
-                            g_thread_pool_new(compile, NULL, (int)g_get_num_processors(), false, NULL)};
+    *build = (struct build){
+        recipe,     g_strdup(directory),
+        list_new(), g_ptr_array_new_with_free_func(free_job),
+        NULL,       g_thread_pool_new(compile, NULL, (int)g_get_num_processors(), false, NULL)};
     if (!identify_compiler(build, error)) {
         build_free(build);
         return NULL;
@@ -172,10 +192,13 @@ char *build_finish(struct build *build, const char *stubs, const char *first, GE
     g_unlink(stubs_path);
     if (!g_file_set_contents_full(stubs_path, stubs, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
         return NULL;
-    submit(build, stubs_path, "The file that calls the API, with the expressions of duet.json,", build->recipe->header_flags);
+    submit(build, stubs_path, "The file that calls the API, with the expressions of duet.json,",
+           build->recipe->header_flags);
     g_thread_pool_free(g_steal_pointer(&build->pool), false, true);
     list_add_all(command, build->compiler);
-    add_words(command, "-shared -Wl,-Bsymbolic,-z,now,-z,relro,--no-as-needed,--disable-new-dtags,-Ttext-segment=" LOAD_ADDRESS " -o");
+    add_words(command, "-shared "
+                       "-Wl,-Bsymbolic,-z,now,-z,relro,--no-as-needed,--disable-new-dtags,-Ttext-"
+                       "segment=" LOAD_ADDRESS " -o");
     list_add(command, output);
     FOR_EACH (struct job, job, build->jobs) {
         if (job->error) {
@@ -188,7 +211,8 @@ char *build_finish(struct build *build, const char *stubs, const char *first, GE
     list_add(command, "-Wl,--whole-archive");
     add_libraries(command, build->recipe->libs);
     add_words(command, "-Wl,--no-whole-archive,--as-needed -lm");
-    return run_command(command, "the subject does not link", NULL, error) ? g_steal_pointer(&output) : NULL;
+    return run_command(command, "the subject does not link", NULL, error) ? g_steal_pointer(&output)
+                                                                          : NULL;
 }
 
 void build_free(struct build *build)

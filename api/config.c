@@ -6,23 +6,38 @@
 #include <string.h>
 #include <unistd.h>
 
-enum shape { SHAPE_TEXTS, SHAPE_FILES, SHAPE_FLAGS, SHAPE_TEXT, SHAPE_FILE, SHAPE_MAP, SHAPE_MAP_OF_LISTS, SHAPE_PAIRS };
+enum shape {
+    SHAPE_TEXTS,
+    SHAPE_FILES,
+    SHAPE_FLAGS,
+    SHAPE_TEXT,
+    SHAPE_FILE,
+    SHAPE_MAP,
+    SHAPE_MAP_OF_LISTS,
+    SHAPE_PAIRS
+};
 
 static const struct key {
     const char *name;
     enum shape shape;
     size_t offset;
 } keys[] = {
-#define KEY(name, shape) {#name, shape, offsetof(struct config, name)}
-    KEY(headers, SHAPE_FILES),  KEY(sources, SHAPE_FILES),  KEY(cflags, SHAPE_FLAGS),
-    KEY(libs, SHAPE_FLAGS),     KEY(packages, SHAPE_TEXTS), KEY(compile_commands, SHAPE_FILE),
-    KEY(only, SHAPE_TEXTS),     KEY(skip, SHAPE_TEXTS),     KEY(setup, SHAPE_TEXT),
-    KEY(arguments, SHAPE_MAP_OF_LISTS), KEY(consumes, SHAPE_TEXTS), KEY(exclusive, SHAPE_PAIRS),
+#define KEY(name, shape)                                                                           \
+    {                                                                                              \
+#name, shape, offsetof(struct config, name)                                                \
+    }
+    KEY(headers, SHAPE_FILES),  KEY(sources, SHAPE_FILES),
+    KEY(cflags, SHAPE_FLAGS),   KEY(libs, SHAPE_FLAGS),
+    KEY(packages, SHAPE_TEXTS), KEY(compile_commands, SHAPE_FILE),
+    KEY(only, SHAPE_TEXTS),     KEY(skip, SHAPE_TEXTS),
+    KEY(setup, SHAPE_TEXT),     KEY(arguments, SHAPE_MAP_OF_LISTS),
+    KEY(consumes, SHAPE_TEXTS), KEY(exclusive, SHAPE_PAIRS),
     KEY(weak, SHAPE_MAP),
 #undef KEY
 };
 
-#define FOR_EACH_KEY(key) for (const struct key *(key) = keys; (key) < keys + G_N_ELEMENTS(keys); (key)++)
+#define FOR_EACH_KEY(key)                                                                          \
+    for (const struct key *(key) = keys; (key) < keys + G_N_ELEMENTS(keys); (key)++)
 
 static bool is_single(const struct key *key)
 {
@@ -52,7 +67,8 @@ struct config *config_new(void)
     struct config *config = g_new0(struct config, 1);
     FOR_EACH_KEY (key)
         if (!is_single(key))
-            *list_of(config, key) = key->shape >= SHAPE_MAP ? g_ptr_array_new_with_free_func(free_rule) : list_new();
+            *list_of(config, key) =
+                key->shape >= SHAPE_MAP ? g_ptr_array_new_with_free_func(free_rule) : list_new();
     return config;
 }
 
@@ -74,13 +90,16 @@ static bool is_library(const char *path)
 
 void config_add_flags(GPtrArray *to, const GPtrArray *flags, const char *directory)
 {
-    static const char *const options[] = {"-I", "-L", "-isystem", "-iquote", "-idirafter", "-include", "-imacros"};
+    static const char *const options[] = {"-I",         "-L",       "-isystem", "-iquote",
+                                          "-idirafter", "-include", "-imacros"};
     for (unsigned i = 0; i < flags->len; i++) {
         const char *flag = list_at(flags, i), *const *option = options;
         while (option < options + G_N_ELEMENTS(options) && !g_str_has_prefix(flag, *option))
             option++;
         if (option == options + G_N_ELEMENTS(options)) {
-            g_ptr_array_add(to, *flag != '-' && is_library(flag) ? g_canonicalize_filename(flag, directory) : g_strdup(flag));
+            g_ptr_array_add(to, *flag != '-' && is_library(flag)
+                                    ? g_canonicalize_filename(flag, directory)
+                                    : g_strdup(flag));
             continue;
         }
         const char *path = flag + strlen(*option);
@@ -88,10 +107,12 @@ void config_add_flags(GPtrArray *to, const GPtrArray *flags, const char *directo
             path = list_at(flags, ++i);
         g_autofree char *absolute = g_canonicalize_filename(path, directory);
         /* A file to include may instead be on the search path. */
-        bool searched = g_str_has_prefix(*option, "-i") && !g_file_test(absolute, G_FILE_TEST_EXISTS);
+        bool searched =
+            g_str_has_prefix(*option, "-i") && !g_file_test(absolute, G_FILE_TEST_EXISTS);
         if (strlen(*option) > 2)
             list_add(to, *option);
-        g_ptr_array_add(to, g_strconcat(strlen(*option) > 2 ? "" : *option, searched ? path : absolute, NULL));
+        g_ptr_array_add(
+            to, g_strconcat(strlen(*option) > 2 ? "" : *option, searched ? path : absolute, NULL));
     }
 }
 
@@ -111,11 +132,16 @@ bool config_add_file(struct config *config, const char *path, GError **error)
     else if (access(path, R_OK) != 0)
         return refuse(error, "%s: %s", path, g_strerror(errno));
     else if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return refuse(error, "%s is not a file. Name headers and sources, as in: duet run lib.h lib.c", path);
+        return refuse(
+            error, "%s is not a file. Name headers and sources, as in: duet run lib.h lib.c", path);
     else if (header || g_str_has_suffix(path, ".c") || is_library(path))
-        add_once(header ? config->headers : is_library(path) ? config->libs : config->sources, absolute);
+        add_once(header             ? config->headers
+                 : is_library(path) ? config->libs
+                                    : config->sources,
+                 absolute);
     else
-        return refuse(error, "%s is not a header (.h), a C source (.c) or a library (.so, .a)", path);
+        return refuse(error, "%s is not a header (.h), a C source (.c) or a library (.so, .a)",
+                      path);
     return true;
 }
 
@@ -147,7 +173,9 @@ static bool read_rules(const cJSON *json, enum shape shape, GPtrArray *rules)
         *rule = (struct rule){g_strdup(item->string), list_new()};
         g_ptr_array_add(rules, rule);
         if (cJSON_IsNumber(item) || cJSON_IsBool(item))
-            g_ptr_array_add(rule->values, cJSON_IsNumber(item) ? cJSON_PrintUnformatted(item) : g_strdup(cJSON_IsTrue(item) ? "1" : "0"));
+            g_ptr_array_add(rule->values, cJSON_IsNumber(item)
+                                              ? cJSON_PrintUnformatted(item)
+                                              : g_strdup(cJSON_IsTrue(item) ? "1" : "0"));
         else if (!read_texts(item, rule->values))
             return false;
         unsigned count = rule->values->len;
@@ -180,7 +208,8 @@ static size_t expand(const char *pattern, const char *directory, GPtrArray *file
     return count;
 }
 
-static bool read_key(struct config *config, const struct key *key, const cJSON *json, const char *origin, const char *directory, GError **error)
+static bool read_key(struct config *config, const struct key *key, const cJSON *json,
+                     const char *origin, const char *directory, GError **error)
 {
     static const char *const expected[] = {
         [SHAPE_TEXTS] = "a list of strings",
@@ -200,7 +229,9 @@ static bool read_key(struct config *config, const struct key *key, const cJSON *
         return refuse(error, "%s: \"%s\" must be %s", origin, key->name, expected[key->shape]);
     if (is_single(key)) {
         g_free(*text_of(config, key));
-        *text_of(config, key) = key->shape == SHAPE_FILE ? g_canonicalize_filename(json->valuestring, directory) : g_strdup(json->valuestring);
+        *text_of(config, key) = key->shape == SHAPE_FILE
+                                    ? g_canonicalize_filename(json->valuestring, directory)
+                                    : g_strdup(json->valuestring);
     } else if (key->shape == SHAPE_FLAGS) {
         config_add_flags(*list_of(config, key), texts, directory);
     } else if (key->shape == SHAPE_TEXTS) {
@@ -209,15 +240,18 @@ static bool read_key(struct config *config, const struct key *key, const cJSON *
         FOR_EACH (const char, pattern, texts) {
             if (expand(pattern, directory, *list_of(config, key)))
                 continue;
-            if (*list_of(config, key) != config->headers || g_path_is_absolute(pattern) || strpbrk(pattern, "*?["))
-                return refuse(error, "%s: \"%s\" names %s, and there is no such file in %s", origin, key->name, pattern, directory);
+            if (*list_of(config, key) != config->headers || g_path_is_absolute(pattern) ||
+                strpbrk(pattern, "*?["))
+                return refuse(error, "%s: \"%s\" names %s, and there is no such file in %s", origin,
+                              key->name, pattern, directory);
             add_once(config->headers, pattern);
         }
     }
     return true;
 }
 
-bool config_read(struct config *config, const cJSON *json, const char *origin, const char *directory, GError **error)
+bool config_read(struct config *config, const cJSON *json, const char *origin,
+                 const char *directory, GError **error)
 {
     g_autoptr(GPtrArray) names = list_new();
     const cJSON *item;
@@ -252,7 +286,9 @@ static cJSON *rules_to_json(const GPtrArray *rules, enum shape shape)
         if (shape == SHAPE_PAIRS)
             cJSON_AddItemToArray(json, json_from_list(rule->values));
         else
-            cJSON_AddItemToObject(json, rule->key, shape == SHAPE_MAP ? cJSON_CreateString(list_at(rule->values, 0)) : json_from_list(rule->values));
+            cJSON_AddItemToObject(json, rule->key,
+                                  shape == SHAPE_MAP ? cJSON_CreateString(list_at(rule->values, 0))
+                                                     : json_from_list(rule->values));
     }
     return json;
 }
@@ -267,7 +303,9 @@ cJSON *config_to_json(const struct config *config)
         if (is_single(key) || !(*list_of(config, key))->len)
             continue;
         const GPtrArray *list = *list_of(config, key);
-        cJSON_AddItemToObject(json, key->name, key->shape >= SHAPE_MAP ? rules_to_json(list, key->shape) : json_from_list(list));
+        cJSON_AddItemToObject(json, key->name,
+                              key->shape >= SHAPE_MAP ? rules_to_json(list, key->shape)
+                                                      : json_from_list(list));
     }
     return json;
 }

@@ -26,7 +26,8 @@ void config_free(struct config *config);
 bool config_load(struct config *config, const char *path, GError **error);
 
 /* `origin` names the JSON in errors, and relative paths are relative to `directory`. */
-bool config_read(struct config *config, const cJSON *json, const char *origin, const char *directory, GError **error);
+bool config_read(struct config *config, const cJSON *json, const char *origin,
+                 const char *directory, GError **error);
 cJSON *config_to_json(const struct config *config);
 
 /* Adds a header, a source or a prebuilt library, by its suffix. */

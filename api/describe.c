@@ -4,28 +4,43 @@
 static const char *type_words(const struct api *api, const struct type *type)
 {
     static const char *const words[] = {
-        [TYPE_VOID] = "NULL",     [TYPE_BOOL] = "bool",     [TYPE_INT] = "integer", [TYPE_FLOAT] = "float", [TYPE_ENUM] = "enum",
-        [TYPE_STRING] = "string", [TYPE_BUFFER] = "buffer", [TYPE_TOKEN] = "item",  [TYPE_STRUCT] = "struct",
+        [TYPE_VOID] = "NULL",     [TYPE_BOOL] = "bool",  [TYPE_INT] = "integer",
+        [TYPE_FLOAT] = "float",   [TYPE_ENUM] = "enum",  [TYPE_STRING] = "string",
+        [TYPE_BUFFER] = "buffer", [TYPE_TOKEN] = "item", [TYPE_STRUCT] = "struct",
     };
     static const char *const callbacks[] = {
-        [CALLBACK_NOTIFY] = "callback",         [CALLBACK_HASH] = "hash callback",           [CALLBACK_COMPARE] = "compare callback",
-        [CALLBACK_EQUAL] = "equality callback", [CALLBACK_ALLOCATE] = "allocator callback", [CALLBACK_RELEASE] = "release callback",
+        [CALLBACK_NOTIFY] = "callback",
+        [CALLBACK_HASH] = "hash callback",
+        [CALLBACK_COMPARE] = "compare callback",
+        [CALLBACK_EQUAL] = "equality callback",
+        [CALLBACK_ALLOCATE] = "allocator callback",
+        [CALLBACK_RELEASE] = "release callback",
     };
     if (type->kind == TYPE_OBJECT)
         return api->classes[type->index].name;
-    return type->kind == TYPE_CALLBACK ? callbacks[api->callbacks[type->index].role] : words[type->kind];
+    return type->kind == TYPE_CALLBACK ? callbacks[api->callbacks[type->index].role]
+                                       : words[type->kind];
 }
 
 static void describe_param(GString *out, const struct api *api, const struct param *param)
 {
-    static const char *const passings[] = {[PASS_VALUE] = "", [PASS_POINTER] = "&", [PASS_OUT] = "out ", [PASS_STORAGE] = "storage for "};
-    static const char *const meanings[] = {[MEANS_LENGTH] = "length", [MEANS_THREAD] = "thread number", [MEANS_THREAD_LIMIT] = "thread limit", [MEANS_WORKERS] = "thread count", [MEANS_FLAGS] = "flags"};
+    static const char *const passings[] = {[PASS_VALUE] = "",
+                                           [PASS_POINTER] = "&",
+                                           [PASS_OUT] = "out ",
+                                           [PASS_STORAGE] = "storage for "};
+    static const char *const meanings[] = {[MEANS_LENGTH] = "length",
+                                           [MEANS_THREAD] = "thread number",
+                                           [MEANS_THREAD_LIMIT] = "thread limit",
+                                           [MEANS_WORKERS] = "thread count",
+                                           [MEANS_FLAGS] = "flags"};
     for (uint32_t i = 0; i < param->expressions.count; i++)
-        g_string_append_printf(out, "%s%s", i ? " | " : "", api->constants[param->expressions.first + i].text);
+        g_string_append_printf(out, "%s%s", i ? " | " : "",
+                               api->constants[param->expressions.first + i].text);
     if (param->expressions.count)
         return;
-    g_string_append_printf(out, "%s%s%s", param->consumes ? "consumes " : "", passings[param->passing],
-                           param->meaning ? meanings[param->meaning] : type_words(api, &param->type));
+    g_string_append_printf(
+        out, "%s%s%s", param->consumes ? "consumes " : "", passings[param->passing],
+        param->meaning ? meanings[param->meaning] : type_words(api, &param->type));
     if (param->required || param->fixed)
         g_string_append(out, " (thread-safe)");
 }
@@ -33,9 +48,15 @@ static void describe_param(GString *out, const struct api *api, const struct par
 char *api_describe(const struct api *api, uint32_t index)
 {
     static const char *const roles[] = {
-        [ROLE_OPERATION] = "operation", [ROLE_CONSTRUCTOR] = "constructor", [ROLE_INITIALISER] = "initialiser",
-        [ROLE_STORAGE] = "storage",     [ROLE_RETAIN] = "new reference",    [ROLE_DESTRUCTOR] = "destructor",
-        [ROLE_STARTUP] = "startup",     [ROLE_SHUTDOWN] = "shutdown",       [ROLE_SETUP] = "setup",
+        [ROLE_OPERATION] = "operation",
+        [ROLE_CONSTRUCTOR] = "constructor",
+        [ROLE_INITIALISER] = "initialiser",
+        [ROLE_STORAGE] = "storage",
+        [ROLE_RETAIN] = "new reference",
+        [ROLE_DESTRUCTOR] = "destructor",
+        [ROLE_STARTUP] = "startup",
+        [ROLE_SHUTDOWN] = "shutdown",
+        [ROLE_SETUP] = "setup",
     };
     const struct function *function = &api->functions[index];
     if (!function_callable(function))
@@ -47,7 +68,8 @@ char *api_describe(const struct api *api, uint32_t index)
         describe_param(out, api, &api_params(api, function->params)[i]);
     }
     g_string_append_c(out, ')');
-    const struct type *result = function->role == ROLE_STORAGE ? &function->product : &function->result;
+    const struct type *result =
+        function->role == ROLE_STORAGE ? &function->product : &function->result;
     if (result->kind != TYPE_VOID)
         g_string_append_printf(out, " -> %s", type_words(api, result));
     if (function->lock != NO_FUNCTION)
@@ -55,6 +77,7 @@ char *api_describe(const struct api *api, uint32_t index)
     if (function->unlock != NO_FUNCTION)
         g_string_append_printf(out, ", then %s", api->functions[function->unlock].name);
     g_string_append(out, function->weakness ? ", weak" : "");
-    g_string_append(out, function->helper && function->role != ROLE_SETUP ? ", in prefixes only" : "");
+    g_string_append(out,
+                    function->helper && function->role != ROLE_SETUP ? ", in prefixes only" : "");
     return g_string_free(out, false);
 }

@@ -4,20 +4,24 @@
 
 #include <string.h>
 
-#define SAFE "threadsafe mtsafe multithread concurrent synchronized synchronised fullmutex serialized"
-#define UNSAFE "notthreadsafe nonthreadsafe unsafe nolock nomutex nosync singlethread unlocked unsynchron"
+#define SAFE                                                                                       \
+    "threadsafe mtsafe multithread concurrent synchronized synchronised fullmutex serialized"
+#define UNSAFE                                                                                     \
+    "notthreadsafe nonthreadsafe unsafe nolock nomutex nosync singlethread unlocked unsynchron"
 
 enum { MAX_FLAGS = 24 };
 
 bool flags_names_thread(const char *param)
 {
-    return words_have(param, "tid") || (words_have(param, "thread worker") && words_end_with(param, "id index idx no"));
+    return words_have(param, "tid") ||
+           (words_have(param, "thread worker") && words_end_with(param, "id index idx no"));
 }
 
 static bool is_safe(const char *name)
 {
-    return !letters_have(name, UNSAFE) && (letters_have(name, SAFE) || words_end_with(name, "locked locking mt") ||
-                                           (words_have(name, "use with enable") && words_end_with(name, "lock locks mutex")));
+    return !letters_have(name, UNSAFE) &&
+           (letters_have(name, SAFE) || words_end_with(name, "locked locking mt") ||
+            (words_have(name, "use with enable") && words_end_with(name, "lock locks mutex")));
 }
 
 /* 0 for a macro that is no flag of this function, and more the likelier it is one. */
@@ -25,7 +29,9 @@ static unsigned affinity(const struct constant *macro, const char *function)
 {
     g_auto(GStrv) words = words_split(function);
     if (!macro->value || (macro->value & (macro->value - 1)) ||
-        words_have(macro->text, "max min size len length version major minor patch cap capacity count default bits h"))
+        words_have(
+            macro->text,
+            "max min size len length version major minor patch cap capacity count default bits h"))
         return 0;
     for (char **word = words; *word; word++)
         if (word > words && strlen(*word) > 2 && words_have(macro->text, *word))
@@ -76,7 +82,8 @@ void flags_describe(struct reader *reader, const char *function, struct param *p
     enum type_kind kind = param->type.kind;
     if (kind != TYPE_INT && kind != TYPE_BOOL && kind != TYPE_ENUM)
         return;
-    if (kind != TYPE_ENUM && (is_safe(name) || letters_have(name, UNSAFE)) && !words_have(name, "max num n count")) {
+    if (kind != TYPE_ENUM && (is_safe(name) || letters_have(name, UNSAFE)) &&
+        !words_have(name, "max num n count")) {
         param->fixed = true;
         param->required = is_safe(name);
     } else if (kind == TYPE_INT && flags_names_thread(name)) {
@@ -84,7 +91,8 @@ void flags_describe(struct reader *reader, const char *function, struct param *p
     } else if (kind == TYPE_INT && letters_have(name, "thread consumer producer reader writer") &&
                (words_have(name, "max") || reader->has_threads)) {
         param->meaning = MEANS_THREAD_LIMIT;
-    } else if (kind == TYPE_INT && letters_have(name, "threads workers threadcount workercount threadnum")) {
+    } else if (kind == TYPE_INT &&
+               letters_have(name, "threads workers threadcount workercount threadnum")) {
         param->meaning = MEANS_WORKERS;
     } else if (kind != TYPE_BOOL && words_end_with(name, "flags flag options opts")) {
         param->meaning = MEANS_FLAGS;

@@ -33,8 +33,9 @@ static CXTranslationUnit parse(const struct reader *reader, const char *text, un
     list_add(arguments, "-w");
     list_add(arguments, "-fparse-all-comments");
     list_add(arguments, "-ferror-limit=0");
-    return clang_parseTranslationUnit(reader->index, file.Filename, (const char *const *)arguments->pdata, (int)arguments->len, &file, 1,
-                                      options | CXTranslationUnit_SkipFunctionBodies);
+    return clang_parseTranslationUnit(reader->index, file.Filename,
+                                      (const char *const *)arguments->pdata, (int)arguments->len,
+                                      &file, 1, options | CXTranslationUnit_SkipFunctionBodies);
 }
 
 /* An error with no place is about a flag that only the real compiler needs to know. */
@@ -44,10 +45,12 @@ static bool check_diagnostics(CXTranslationUnit unit, GError **error)
     for (unsigned i = 0; i < clang_getNumDiagnostics(unit) && errors->len < MAX_DIAGNOSTICS; i++) {
         CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
         CXFile file;
-        clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, NULL);
+        clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL,
+                                   NULL);
         enum CXDiagnosticSeverity severity = clang_getDiagnosticSeverity(diagnostic);
         if (severity == CXDiagnostic_Fatal || (severity == CXDiagnostic_Error && file))
-            g_ptr_array_add(errors, take_string(clang_formatDiagnostic(diagnostic, clang_defaultDiagnosticDisplayOptions())));
+            g_ptr_array_add(errors, take_string(clang_formatDiagnostic(
+                                        diagnostic, clang_defaultDiagnosticDisplayOptions())));
         clang_disposeDiagnostic(diagnostic);
     }
     g_autofree char *text = list_join(errors, "\n");
@@ -80,7 +83,8 @@ struct gathering {
 static bool belongs_to_libc(const struct gathering *gathering, CXCursor cursor, const char *name)
 {
     return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-           (*name == '_' || strcmp(name, "atexit") == 0 || strcmp(name, "alloca") == 0 || dlsym(gathering->libc, name) || dlsym(gathering->libm, name));
+           (*name == '_' || strcmp(name, "atexit") == 0 || strcmp(name, "alloca") == 0 ||
+            dlsym(gathering->libc, name) || dlsym(gathering->libm, name));
 }
 
 static void describe(struct declaration *declaration, CXCursor cursor)
@@ -95,7 +99,8 @@ static void describe(struct declaration *declaration, CXCursor cursor)
         declaration->types[i] = clang_getArgType(type, i);
         if (!declaration->names[i] || !*declaration->names[i]) {
             g_free(declaration->names[i]);
-            declaration->names[i] = take_string(clang_getCursorSpelling(clang_Cursor_getArgument(cursor, i)));
+            declaration->names[i] =
+                take_string(clang_getCursorSpelling(clang_Cursor_getArgument(cursor, i)));
         }
     }
 }
@@ -149,7 +154,8 @@ bool headers_parse(struct reader *reader, GError **error)
     if (!check_diagnostics(reader->unit, error))
         return false;
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    struct gathering gathering = {reader, by_name, dlopen(LIBC_SO, RTLD_LAZY), dlopen(LIBM_SO, RTLD_LAZY), NULL, false};
+    struct gathering gathering = {
+        reader, by_name, dlopen(LIBC_SO, RTLD_LAZY), dlopen(LIBM_SO, RTLD_LAZY), NULL, false};
     clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), gather, &gathering);
     adopt_umbrella(reader);
     return true;
@@ -164,18 +170,21 @@ static enum CXChildVisitResult write_probe(CXCursor cursor, CXCursor parent, CXC
 {
     (void)parent;
     struct macro_search *search = data;
-    if (clang_getCursorKind(cursor) != CXCursor_MacroDefinition || clang_Cursor_isMacroFunctionLike(cursor) ||
+    if (clang_getCursorKind(cursor) != CXCursor_MacroDefinition ||
+        clang_Cursor_isMacroFunctionLike(cursor) ||
         !g_hash_table_contains(search->files, file_of(cursor)))
         return CXChildVisit_Continue;
     g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-    g_string_append_printf(search->probes, "static const unsigned long duet_%s = (%s);\n", name, name);
+    g_string_append_printf(search->probes, "static const unsigned long duet_%s = (%s);\n", name,
+                           name);
     return CXChildVisit_Continue;
 }
 
 static enum CXChildVisitResult read_probe(CXCursor cursor, CXCursor parent, CXClientData macros)
 {
     (void)parent;
-    if (clang_getCursorKind(cursor) != CXCursor_VarDecl || !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
+    if (clang_getCursorKind(cursor) != CXCursor_VarDecl ||
+        !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
         return CXChildVisit_Continue;
     CXEvalResult result = clang_Cursor_Evaluate(cursor);
     if (!result)
@@ -199,7 +208,8 @@ const GArray *headers_macros(struct reader *reader)
     g_autoptr(GString) probes = g_string_new(NULL);
     FOR_EACH (const struct declaration, declaration, reader->chosen)
         g_hash_table_add(files, declaration->file);
-    clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), write_probe, &(struct macro_search){files, probes});
+    clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), write_probe,
+                        &(struct macro_search){files, probes});
     reader->macros = g_array_new(false, false, sizeof(struct constant));
     CXTranslationUnit unit = parse(reader, probes->str, CXTranslationUnit_KeepGoing);
     if (unit) {

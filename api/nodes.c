@@ -1,8 +1,10 @@
 /* Structs that the caller allocates and no function constructs, such as the nodes of an intrusive
- * list. A test makes them zeroed. A node is linked at most once, and only a linked one is removed. */
+ * list. A test makes them zeroed. A node is linked at most once, and only a linked one is removed.
+ */
 #include "api/reader.h"
 
-#define LINKING_WORDS "push add insert enqueue append prepend put link post send submit register schedule attach"
+#define LINKING_WORDS                                                                              \
+    "push add insert enqueue append prepend put link post send submit register schedule attach"
 #define UNLINKING_WORDS "remove unlink del delete erase detach cancel unregister"
 
 static bool is_constructed(const struct reader *reader, uint32_t class)
@@ -17,20 +19,28 @@ static bool is_constructed(const struct reader *reader, uint32_t class)
 static void add_storage(struct reader *reader, const struct usage *usage)
 {
     g_auto(GStrv) words = words_split(usage->name);
-    g_autofree char *stem = g_strjoinv("_", words + (words[0] && word_in(words[0], "struct union")));
+    g_autofree char *stem =
+        g_strjoinv("_", words + (words[0] && word_in(words[0], "struct union")));
     struct function *function = &reader->api->functions[reader->api->function_count++];
-    *function = (struct function){.role = ROLE_STORAGE, .product_param = NO_PARAM, .helper = true, .lock = NO_FUNCTION, .unlock = NO_FUNCTION};
-    function->product = (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = (uint32_t)usage->class};
+    *function = (struct function){.role = ROLE_STORAGE,
+                                  .product_param = NO_PARAM,
+                                  .helper = true,
+                                  .lock = NO_FUNCTION,
+                                  .unlock = NO_FUNCTION};
+    function->product =
+        (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = (uint32_t)usage->class};
     g_snprintf(function->name, sizeof function->name, "zeroed_%s", stem);
     g_ptr_array_add(reader->chosen, NULL);
 }
 
 /* The node that a function with one of the words takes after another object, or NULL. */
-static struct param *node_of(const struct reader *reader, const struct function *function, uint32_t class, const char *vocabulary)
+static struct param *node_of(const struct reader *reader, const struct function *function,
+                             uint32_t class, const char *vocabulary)
 {
     struct param *params = reader_params(reader, function);
-    if (function->role != ROLE_OPERATION || !words_have(function->name, vocabulary) || !function->params.count ||
-        params[0].type.kind != TYPE_OBJECT || params[0].type.index == class)
+    if (function->role != ROLE_OPERATION || !words_have(function->name, vocabulary) ||
+        !function->params.count || params[0].type.kind != TYPE_OBJECT ||
+        params[0].type.index == class)
         return NULL;
     for (struct param *param = params + 1; param < params + function->params.count; param++)
         if (param_needs_object(param) && param->type.index == class)
@@ -38,7 +48,16 @@ static struct param *node_of(const struct reader *reader, const struct function 
     return NULL;
 }
 
-/* A removal that gives no answer cannot be checking that another call has not taken the node. */
+static bool is_linked(const struct reader *reader, uint32_t class)
+{
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (node_of(reader, function, class, LINKING_WORDS))
+            return true;
+    return false;
+}
+
+/* A node that has come back out is not linked again, since that may take a new initialisation.
+ * A removal that gives no answer cannot be checking that another call has not taken the node. */
 static void link_nodes(struct reader *reader, const struct usage *usage)
 {
     uint32_t class = (uint32_t)usage->class;
@@ -52,11 +71,17 @@ static void link_nodes(struct reader *reader, const struct usage *usage)
         if (!node)
             continue;
         if (function->result.kind == TYPE_VOID && usage->returned)
-            function_exclude(function, "needs a node that is still linked; wrap the calls in a static inline function");
+            function_exclude(
+                function,
+                "needs a node that is still linked; wrap the calls in a static inline function");
         linked_class = linked_class < 0 ? (int)objects_add_class(reader, linked) : linked_class;
         node->type.index = (uint32_t)linked_class;
         node->consumes = true;
     }
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (function->role == ROLE_OPERATION && function->product.kind == TYPE_OBJECT &&
+            function->product.index == class && is_linked(reader, class))
+            function->product = (struct type){.kind = TYPE_VOID};
     FOR_EACH_FUNCTION (function, reader->api) {
         struct param *node = node_of(reader, function, class, LINKING_WORDS);
         if (!node)
@@ -72,16 +97,18 @@ static void link_nodes(struct reader *reader, const struct usage *usage)
 
 static const struct usage *usage_of_class(const struct reader *reader, uint32_t class)
 {
-    const struct usage *usage = g_hash_table_lookup(reader->usages, reader->api->classes[class].name);
+    const struct usage *usage =
+        g_hash_table_lookup(reader->usages, reader->api->classes[class].name);
     return usage && usage->class == (int)class ? usage : NULL;
 }
 
 /* A struct of libc's, like FILE, is not valid when it is zeroed. */
 void nodes_provide(struct reader *reader)
 {
-    for (uint32_t class = 0, count = reader->api->class_count; class < count; class++) {
+    for (uint32_t class = 0, count = reader->api->class_count; class < count; class ++) {
         const struct usage *usage = usage_of_class(reader, class);
-        if (!usage || !usage->taken || !reader->api->classes[class].size || words_have(usage->name, "io file pthread"))
+        if (!usage || !usage->taken || !reader->api->classes[class].size ||
+            words_have(usage->name, "io file pthread"))
             continue;
         bool constructed = is_constructed(reader, class);
         if (!constructed)

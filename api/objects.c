@@ -7,7 +7,8 @@
 #define CONFINED_WORDS                                                                             \
     "iter iterator cursor it txn transaction guard builder config cfg conf options opts params "   \
     "settings attr attrs local tls batch snapshot"
-#define VALUE_WORDS "status error err result code errno ret rc size len count bool boolean flags time"
+#define VALUE_WORDS                                                                                \
+    "status error err result code errno ret rc size len count bool boolean flags time"
 #define ALLOCATING_WORDS "alloc allocate malloc calloc acquire borrow obtain lease checkout reserve"
 #define RETURNING_WORDS "free release dealloc deallocate return recycle checkin back invalidate"
 #define POOL_WORDS "pool slab arena allocator freelist mempool objpool"
@@ -36,7 +37,8 @@ static char *candidate_name(CXType type)
     if (type.kind != CXType_Typedef || (!is_void_pointer(type) && !type_is_integer(type)))
         return NULL;
     g_autofree char *name = take_string(clang_getTypedefName(type));
-    bool general = letters_have(name, "int pointer ptr long short byte") || words_have(name, VALUE_WORDS);
+    bool general = letters_have(name, "int pointer ptr long short byte char size bool") ||
+                   words_have(name, VALUE_WORDS);
     return general && !words_have(name, "handle id") ? NULL : g_steal_pointer(&name);
 }
 
@@ -65,6 +67,12 @@ static CXType written_pointee(CXType type)
     return clang_getPointeeType(type);
 }
 
+static bool is_written_through(CXType type)
+{
+    return type_pointee(type).kind != CXType_Invalid &&
+           !clang_isConstQualifiedType(type_pointee(type));
+}
+
 static bool takes_object(const struct declaration *declaration)
 {
     return declaration->arity && type_pointee(declaration->types[0]).kind == CXType_Record &&
@@ -75,18 +83,24 @@ static bool takes_object(const struct declaration *declaration)
 static const char *plain_class_name(const struct declaration *declaration, int position)
 {
     CXType type = position == NO_PARAM ? declaration->result : declaration->types[position];
-    const char *name = declaration->name, *param = position == NO_PARAM ? "" : declaration->names[position];
-    bool gives = position == NO_PARAM || is_void_pointer(type_pointee(type)) || (type_is_integer(type_pointee(type)) && words_have(param, "handle h id"));
+    const char *name = declaration->name,
+               *param = position == NO_PARAM ? "" : declaration->names[position];
+    bool gives = position == NO_PARAM || is_void_pointer(type_pointee(type)) ||
+                 (type_is_integer(type_pointee(type)) && words_have(param, "handle h id"));
     type = gives && position != NO_PARAM ? type_pointee(type) : type;
     bool pooled = words_have(name, POOL_WORDS);
-    if (is_void_pointer(type) && gives && (words_have(name, ALLOCATING_WORDS) || (pooled && words_have(name, "get take"))))
+    if (is_void_pointer(type) && gives &&
+        (words_have(name, ALLOCATING_WORDS) || (pooled && words_have(name, "get take"))))
         return BLOCK_CLASS;
-    if (is_void_pointer(type) && !gives && position == (int)declaration->arity - 1 && !words_have(param, "key") &&
-        (words_end_with(name, RETURNING_WORDS) || (pooled && words_end_with(name, "put give"))) && (position || !words_have(param, "handle h ctx self")))
+    if (is_void_pointer(type) && !gives && position == (int)declaration->arity - 1 &&
+        !words_have(param, "key") &&
+        (words_end_with(name, RETURNING_WORDS) || (pooled && words_end_with(name, "put give"))) &&
+        (position || !words_have(param, "handle h ctx self")))
         return BLOCK_CLASS;
     if (takes_object(declaration) || (!is_void_pointer(type) && !type_is_integer(type)))
         return NULL;
-    bool leads = !position && (is_void_pointer(type) || words_end_with(param, "handle h hd hnd id fd desc descriptor"));
+    bool leads = !position && (is_void_pointer(type) ||
+                               words_end_with(param, "handle h hd hnd id fd desc descriptor"));
     if (gives ? words_have(name, "create new open make alloc allocate register") : leads)
         return is_void_pointer(type) ? HANDLE " pointer" : HANDLE;
     return NULL;
@@ -96,17 +110,20 @@ static void survey_plain(struct reader *reader, const struct declaration *declar
 {
     CXType type = position == NO_PARAM ? declaration->result : declaration->types[position];
     const char *name = plain_class_name(declaration, position);
-    bool gives = position == NO_PARAM || is_void_pointer(type_pointee(type)) || type_is_integer(type_pointee(type));
+    bool gives = position == NO_PARAM || is_void_pointer(type_pointee(type)) ||
+                 type_is_integer(type_pointee(type));
     if (!name)
         return;
-    struct usage *usage = usage_named(reader, name, gives && position != NO_PARAM ? type_pointee(type) : type);
+    struct usage *usage =
+        usage_named(reader, name, gives && position != NO_PARAM ? type_pointee(type) : type);
     usage->made |= gives;
     usage->taken |= !gives;
 }
 
 static void survey_function(struct reader *reader, const struct declaration *declaration)
 {
-    bool makes = words_have(declaration->name, MAKING_WORDS " register add acquire");
+    bool makes = words_have(declaration->name, MAKING_WORDS " register add acquire") &&
+                 !words_have(declaration->name, "error");
     struct usage *first = NULL, *usage = usage_of(reader, declaration->result);
     if (usage) {
         usage->returned = true;
@@ -120,12 +137,13 @@ static void survey_function(struct reader *reader, const struct declaration *dec
         if ((usage = usage_of(reader, type))) {
             usage->taken = true;
             usage->leads += !i && takes_object(declaration);
-            usage->initialised |= !i && takes_object(declaration) && words_have(declaration->name, INIT_WORDS);
+            usage->initialised |=
+                !i && takes_object(declaration) && words_have(declaration->name, INIT_WORDS);
             usage->passed_along |= first && first != usage;
             if (!usage->param && *declaration->names[i])
                 usage->param = declaration->names[i];
             first = i ? first : usage;
-        } else if (type_pointee(type).kind != CXType_Invalid && (usage = usage_of(reader, written_pointee(type)))) {
+        } else if (is_written_through(type) && (usage = usage_of(reader, written_pointee(type)))) {
             usage->returned = true;
             usage->made |= makes;
         } else {
@@ -149,9 +167,11 @@ static enum CXVisitorResult find_sharing(CXCursor field, CXClientData data)
     while (clang_getArrayElementType(canonical).kind != CXType_Invalid)
         canonical = clang_getCanonicalType(clang_getArrayElementType(canonical));
     CXType target = type_pointee(canonical);
-    *found |= canonical.kind == CXType_Atomic || clang_isVolatileQualifiedType(canonical) ||
-              words_have(spelling, "mutex rwlock spinlock cond sem mtx cnd") ||
-              (target.kind == CXType_Record && clang_equalCursors(clang_getCanonicalCursor(clang_getTypeDeclaration(target)), self));
+    *found |=
+        canonical.kind == CXType_Atomic || clang_isVolatileQualifiedType(canonical) ||
+        words_have(spelling, "mutex rwlock spinlock cond sem mtx cnd") ||
+        (target.kind == CXType_Record &&
+         clang_equalCursors(clang_getCanonicalCursor(clang_getTypeDeclaration(target)), self));
     if (canonical.kind == CXType_Record)
         clang_Type_visitFields(canonical, find_sharing, found);
     return *found ? CXVisit_Break : CXVisit_Continue;
@@ -164,7 +184,8 @@ static bool is_object(const struct usage *usage)
     bool shares = false;
     if (record.kind != CXType_Record)
         return usage->made && usage->taken;
-    if (clang_Type_getSizeOf(record) < 0 || usage->returned || usage->initialised || usage->leads >= 2)
+    if (clang_Type_getSizeOf(record) < 0 || usage->returned || usage->initialised ||
+        usage->leads >= 2)
         return true;
     clang_Type_visitFields(record, find_sharing, &shares);
     return shares;
@@ -181,7 +202,8 @@ uint32_t objects_add_class(struct reader *reader, struct object_class class)
 
 static char initial_of(const struct usage *usage)
 {
-    g_auto(GStrv) words = words_split(usage->param && !words_have(usage->param, "self this") ? usage->param : usage->name);
+    g_auto(GStrv) words = words_split(
+        usage->param && !words_have(usage->param, "self this") ? usage->param : usage->name);
     unsigned count = g_strv_length(words);
     while (count > 1 && strlen(words[count - 1]) == 1)
         count--;
@@ -198,7 +220,8 @@ static int class_of(struct reader *reader, struct usage *usage)
         .initial = initial_of(usage),
         .size = size > 0 && size <= INT32_MAX ? (uint32_t)size : 0,
         .is_integer = type_is_integer(usage->type),
-        .confined = words_end_with(usage->name, CONFINED_WORDS " " BLOCK_CLASS) || letters_have(usage->name, "iterator"),
+        .confined = words_end_with(usage->name, CONFINED_WORDS " " BLOCK_CLASS) ||
+                    letters_have(usage->name, "iterator"),
     };
     g_strlcpy(class.name, usage->name, sizeof class.name);
     return usage->class = (int)objects_add_class(reader, class);
@@ -213,7 +236,7 @@ int objects_class_at(struct reader *reader, const struct declaration *declaratio
 {
     CXType type = position == NO_PARAM ? declaration->result : declaration->types[position];
     int class = objects_class_of(reader, type);
-    if (class < 0 && position != NO_PARAM && type_pointee(type).kind != CXType_Invalid)
+    if (class < 0 && position != NO_PARAM && is_written_through(type))
         class = objects_class_of(reader, written_pointee(type));
     const char *name = class < 0 ? plain_class_name(declaration, position) : NULL;
     if (!name)
@@ -221,5 +244,6 @@ int objects_class_at(struct reader *reader, const struct declaration *declaratio
     class = class_of(reader, g_hash_table_lookup(reader->usages, name));
     /* With no pool in the API, what looked like a block being freed is a handle being destroyed. */
     bool handle = class < 0 && !position && strcmp(name, BLOCK_CLASS) == 0;
-    return handle ? class_of(reader, g_hash_table_lookup(reader->usages, HANDLE " pointer")) : class;
+    return handle ? class_of(reader, g_hash_table_lookup(reader->usages, HANDLE " pointer"))
+                  : class;
 }

@@ -5,8 +5,12 @@ static void describe_functions(struct reader *reader)
 {
     FOR_EACH (const struct declaration, declaration, reader->chosen) {
         struct function *function = &reader->api->functions[reader->api->function_count++];
-        *function = (struct function){.product_param = NO_PARAM, .helper = !declaration->selected, .lock = NO_FUNCTION, .unlock = NO_FUNCTION};
-        if (g_strlcpy(function->name, declaration->name, sizeof function->name) >= sizeof function->name)
+        *function = (struct function){.product_param = NO_PARAM,
+                                      .helper = !declaration->selected,
+                                      .lock = NO_FUNCTION,
+                                      .unlock = NO_FUNCTION};
+        if (g_strlcpy(function->name, declaration->name, sizeof function->name) >=
+            sizeof function->name)
             function_exclude(function, "has a name of more than %d characters", NAME_SIZE - 1);
         if (clang_getCursorAvailability(declaration->cursor) == CXAvailability_NotAvailable)
             function_exclude(function, "is marked unavailable");
@@ -14,7 +18,8 @@ static void describe_functions(struct reader *reader)
     }
 }
 
-static const struct param *first_unmade(const struct reader *reader, const struct function *function, const bool *made)
+static const struct param *first_unmade(const struct reader *reader,
+                                        const struct function *function, const bool *made)
 {
     const struct param *params = reader_params(reader, function);
     for (const struct param *param = params; param < params + function->params.count; param++)
@@ -45,14 +50,17 @@ static void resolve_objects(const struct reader *reader)
     FOR_EACH_FUNCTION (function, reader->api) {
         struct param *params = reader_params(reader, function);
         for (struct param *param = params; param < params + function->params.count; param++)
-            if (param_needs_object(param) && !offered[param->type.index] && !param->consumes && (param > params || function->role == ROLE_CONSTRUCTOR))
+            if (param_needs_object(param) && !offered[param->type.index] && !param->consumes &&
+                (param > params || function->role == ROLE_CONSTRUCTOR))
                 param->type.kind = TYPE_VOID;
     }
     find_made(reader, made);
     FOR_EACH_FUNCTION (function, reader->api) {
         const struct param *unmade = first_unmade(reader, function, made);
         if (unmade)
-            function_exclude(function, "needs a %s, and no function that duet can call makes one; add a static inline function that does",
+            function_exclude(function,
+                             "needs a %s, and no function that duet can call makes one; add a "
+                             "static inline function that does",
                              reader->api->classes[unmade->type.index].name);
     }
 }
@@ -70,9 +78,12 @@ static bool says_single_threaded(const struct declaration *declaration)
     g_autofree char *comment = take_string(clang_Cursor_getRawCommentText(declaration->cursor));
     bool produces = words_have(declaration->name, "push enqueue put send write produce");
     bool consumes = words_have(declaration->name, "pop dequeue get recv receive read consume");
-    return (produces && words_have(declaration->name, "spsc spmc spnc sp")) || (consumes && words_have(declaration->name, "spsc mpsc npsc sc")) ||
-           g_regex_match_simple("(producer|consumer|writer|reader)[ -]only|(only|at most) (from |by )?(one|a single) (thread|producer|consumer|writer)|"
-                                "must not be called concurrently|not thread[ -]safe", comment, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    return (produces && words_have(declaration->name, "spsc spmc spnc sp")) ||
+           (consumes && words_have(declaration->name, "spsc mpsc npsc sc")) ||
+           g_regex_match_simple("(producer|consumer|writer|reader)[ -]only|(only|at most) (from "
+                                "|by )?(one|a single) (thread|producer|consumer|writer)|"
+                                "must not be called concurrently|not thread[ -]safe",
+                                comment, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static struct detail *detail_of(const struct declaration *declaration)
@@ -90,7 +101,8 @@ static struct detail *detail_of(const struct declaration *declaration)
 
 static GPtrArray *run_stages(struct reader *reader, GError **error)
 {
-    if (!headers_parse(reader, error) || !contract_check_names(reader, error) || !selection_choose(reader, error))
+    if (!headers_parse(reader, error) || !contract_check_names(reader, error) ||
+        !selection_choose(reader, error))
         return NULL;
     objects_survey(reader);
     describe_functions(reader);
@@ -111,13 +123,20 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     return details;
 }
 
-GPtrArray *api_read(const struct config *config, const struct recipe *recipe, struct api *api, GError **error)
+GPtrArray *api_read(const struct config *config, const struct recipe *recipe, struct api *api,
+                    GError **error)
 {
     g_autoptr(GPtrArray) declarations = g_ptr_array_new_with_free_func(declaration_free);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(GHashTable) usages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, usage_free);
     g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct reader reader = {.config = config, .recipe = recipe, .api = api, .declarations = declarations, .chosen = chosen, .usages = usages, .shared = shared};
+    struct reader reader = {.config = config,
+                            .recipe = recipe,
+                            .api = api,
+                            .declarations = declarations,
+                            .chosen = chosen,
+                            .usages = usages,
+                            .shared = shared};
     GPtrArray *details = run_stages(&reader, error);
     if (reader.macros)
         g_array_unref(reader.macros);

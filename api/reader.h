@@ -25,10 +25,10 @@ struct usage {
     CXType type;
     char *name;
     bool made, initialised, returned, taken;
-    bool passed_along;   /* as a later parameter, after an object of another type */
-    unsigned leads;      /* functions that have it, not const, as their first parameter */
-    const char *param;   /* a name that it goes by */
-    int class;           /* or -1 */
+    bool passed_along; /* as a later parameter, after an object of another type */
+    unsigned leads;    /* functions that have it, not const, as their first parameter */
+    const char *param; /* a name that it goes by */
+    int class;         /* or -1 */
 };
 
 struct reader {
@@ -40,10 +40,10 @@ struct reader {
     GPtrArray *declarations; /* all of them */
     GPtrArray *chosen;       /* those in the API, by function; NULL for storage */
     GHashTable *usages;      /* by name */
-    GHashTable *shared;      /* callbacks, enums and structs that are already in the API, by spelling */
-    GArray *macros;          /* of struct constant, once a flags parameter has needed them */
-    bool has_threads;        /* some function takes the number of its thread */
-    bool full;               /* one of the API's tables is */
+    GHashTable *shared; /* callbacks, enums and structs that are already in the API, by spelling */
+    GArray *macros;     /* of struct constant, once a flags parameter has needed them */
+    bool has_threads;   /* some function takes the number of its thread */
+    bool full;          /* one of the API's tables is */
 };
 
 /* headers.c */
@@ -75,14 +75,16 @@ bool type_is_integer(CXType type);
 /* False when duet cannot make or compare a value of the type. `name` hints at a callback's role. */
 bool types_describe(struct reader *reader, CXType type, const char *name, struct type *described);
 struct param *reader_add_params(struct reader *reader, uint32_t count, struct range *range);
-struct constant *reader_add_constant(struct reader *reader, const char *text, uint64_t value, struct range *range);
+struct constant *reader_add_constant(struct reader *reader, const char *text, uint64_t value,
+                                     struct range *range);
 
 /* flags.c: what integers mean */
 void flags_describe(struct reader *reader, const char *function, struct param *param);
 bool flags_names_thread(const char *param);
 
 /* params.c */
-void params_describe(struct reader *reader, const struct declaration *declaration, struct function *function);
+void params_describe(struct reader *reader, const struct declaration *declaration,
+                     struct function *function);
 G_GNUC_PRINTF(2, 3) void function_exclude(struct function *function, const char *format, ...);
 
 /* roles.c */
@@ -95,11 +97,13 @@ void nodes_provide(struct reader *reader);
 void locks_pair(struct reader *reader);
 
 /* contract.c: the rules of duet.json */
-const struct rule *contract_arguments(const struct reader *reader, const struct declaration *declaration, unsigned position);
+const struct rule *contract_arguments(const struct reader *reader,
+                                      const struct declaration *declaration, unsigned position);
 bool contract_check_names(const struct reader *reader, GError **error);
 bool contract_apply(struct reader *reader, GError **error);
 
-static inline struct param *reader_params(const struct reader *reader, const struct function *function)
+static inline struct param *reader_params(const struct reader *reader,
+                                          const struct function *function)
 {
     return &reader->api->params[function->params.first];
 }
@@ -109,7 +113,8 @@ static inline bool param_needs_object(const struct param *param)
     return param->type.kind == TYPE_OBJECT && param_is_input(param) && !param->expressions.count;
 }
 
-#define FOR_EACH_FUNCTION(item, api) \
-    for (struct function *(item) = (api)->functions; (item) < (api)->functions + (api)->function_count; (item)++)
+#define FOR_EACH_FUNCTION(item, api)                                                               \
+    for (struct function * (item) = (api)->functions;                                              \
+         (item) < (api)->functions + (api)->function_count; (item)++)
 
 #endif

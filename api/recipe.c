@@ -31,24 +31,43 @@ static bool split_words(const char *command, GPtrArray *words, GError **error)
     return true;
 }
 
-static bool ask_pkg_config(const char *option, const char *package, GPtrArray *flags, GError **error)
+static bool ask_pkg_config(const char *option, const char *package, GPtrArray *flags,
+                           GError **error)
 {
     const char *command[] = {"pkg-config", option, "--", package, NULL};
     g_autofree char *output = NULL, *complaint = NULL;
     int status;
-    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint, &status, error))
+    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &complaint, &status, error))
         return false;
     if (status)
-        return refuse(error, "pkg-config does not know the package %s:\n%s", package, g_strchomp(complaint));
+        return refuse(error, "pkg-config does not know the package %s:\n%s", package,
+                      g_strchomp(complaint));
     return split_words(output, flags, error);
 }
 
 /* Only the flags that change what the source means: not those for output, warnings or speed. */
 static void keep_meaningful(const GPtrArray *words, const char *directory, GPtrArray *flags)
 {
-    static const char *const with_value[] = {"-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", NULL};
-    static const char *const prefixes[] = {"-I", "-D", "-U", "-i", "-std=", "-ansi", "-m", "-pthread", "-fms-", "-fcommon", "-fgnu89-inline",
-                                           "-funsigned-char", "-fsigned-char", "-fwrapv", "-fshort-", "-fpack-struct", "-fplan9-"};
+    static const char *const with_value[] = {
+        "-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", NULL};
+    static const char *const prefixes[] = {"-I",
+                                           "-D",
+                                           "-U",
+                                           "-i",
+                                           "-std=",
+                                           "-ansi",
+                                           "-m",
+                                           "-pthread",
+                                           "-fms-",
+                                           "-fcommon",
+                                           "-fgnu89-inline",
+                                           "-funsigned-char",
+                                           "-fsigned-char",
+                                           "-fwrapv",
+                                           "-fshort-",
+                                           "-fpack-struct",
+                                           "-fplan9-"};
     g_autoptr(GPtrArray) kept = list_new();
     for (unsigned i = 1; i < words->len; i++) {
         const char *word = list_at(words, i);
@@ -168,10 +187,12 @@ static bool fill(struct recipe *recipe, const struct config *config, GError **er
 {
     g_autoptr(GPtrArray) common = list_new();
     if (!config->headers->len)
-        return refuse(error, "no header to read the API from. Name one, as in: duet run lib.h lib.c");
+        return refuse(error,
+                      "no header to read the API from. Name one, as in: duet run lib.h lib.c");
     list_add_all(recipe->libs, config->libs);
     FOR_EACH (const char, package, config->packages)
-        if (!ask_pkg_config("--cflags", package, common, error) || !ask_pkg_config("--libs", package, recipe->libs, error))
+        if (!ask_pkg_config("--cflags", package, common, error) ||
+            !ask_pkg_config("--libs", package, recipe->libs, error))
             return false;
     list_add_all(common, config->cflags);
     if (!add_units(recipe, config, error))
@@ -197,7 +218,8 @@ static bool fill(struct recipe *recipe, const struct config *config, GError **er
 struct recipe *recipe_make(const struct config *config, GError **error)
 {
     struct recipe *recipe = g_new(struct recipe, 1);
-    *recipe = (struct recipe){list_new(), list_new(), g_ptr_array_new_with_free_func(free_unit), list_new()};
+    *recipe = (struct recipe){list_new(), list_new(), g_ptr_array_new_with_free_func(free_unit),
+                              list_new()};
     if (fill(recipe, config, error))
         return recipe;
     recipe_free(recipe);

@@ -3,6 +3,7 @@
 #include "api/reader.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 static bool matches(const GPtrArray *patterns, const char *name)
 {
@@ -17,8 +18,9 @@ bool selection_choose(struct reader *reader, GError **error)
     const struct config *config = reader->config;
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     FOR_EACH (struct declaration, declaration, reader->declarations) {
-        declaration->selected = !matches(config->skip, declaration->name) &&
-                                (config->only->len ? matches(config->only, declaration->name) : declaration->own);
+        declaration->selected =
+            !matches(config->skip, declaration->name) &&
+            (config->only->len ? matches(config->only, declaration->name) : declaration->own);
         if (declaration->selected)
             g_hash_table_add(files, declaration->file);
     }
@@ -29,7 +31,9 @@ bool selection_choose(struct reader *reader, GError **error)
             g_ptr_array_add(reader->chosen, declaration);
     }
     if (reader->chosen->len > API_MAX_FUNCTIONS - API_MAX_CLASSES)
-        return refuse(error, "the headers declare %u functions, and the limit is %d. Name fewer headers.", reader->chosen->len, API_MAX_FUNCTIONS - API_MAX_CLASSES);
+        return refuse(error,
+                      "the headers declare %u functions, and the limit is %d. Name fewer headers.",
+                      reader->chosen->len, API_MAX_FUNCTIONS - API_MAX_CLASSES);
     return true;
 }
 
@@ -60,15 +64,30 @@ static bool keep_one_helper(const struct reader *reader, bool *kept)
             needed[api->functions[i].product.index] = false;
     const struct function *best = NULL;
     FOR_EACH_FUNCTION (function, reader->api) {
-        if (kept[function - api->functions] || !function_callable(function) || function->product.kind != TYPE_OBJECT ||
-            !needed[function->product.index] || function->role == ROLE_RETAIN)
+        if (kept[function - api->functions] || !function_callable(function) ||
+            function->product.kind != TYPE_OBJECT || !needed[function->product.index] ||
+            function->role == ROLE_RETAIN)
             continue;
-        if (!best || (constructs(function) != constructs(best) ? constructs(function) : function->params.count < best->params.count))
+        if (!best || (constructs(function) != constructs(best)
+                          ? constructs(function)
+                          : function->params.count < best->params.count))
             best = function;
     }
     if (best)
         kept[best - api->functions] = true;
     return best;
+}
+
+/* Whether a selected function is in the same header, or has the same prefix as lib_init. */
+static bool starts_selected(const struct reader *reader, const struct declaration *startup)
+{
+    const char *last = strrchr(startup->name, '_');
+    FOR_EACH (const struct declaration, other, reader->declarations)
+        if (other->selected && (other->file == startup->file ||
+                                (last && strncmp(other->name, startup->name,
+                                                 (size_t)(last - startup->name) + 1) == 0)))
+            return true;
+    return false;
 }
 
 void selection_drop_idle_helpers(struct reader *reader)
@@ -81,7 +100,8 @@ void selection_drop_idle_helpers(struct reader *reader)
         const struct function *function = &api->functions[i];
         const struct declaration *declaration = reader->chosen->pdata[i];
         kept[i] = !function->helper || function->role == ROLE_SETUP ||
-                  (function->role == ROLE_STARTUP && declaration->own && !reader->config->setup);
+                  (function->role == ROLE_STARTUP && !reader->config->setup &&
+                   starts_selected(reader, declaration));
     }
     while (keep_one_helper(reader, kept))
         continue;

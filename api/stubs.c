@@ -14,10 +14,12 @@ static bool is_pointer(const struct api *api, const struct type *type)
 
 static void write_word(GString *out, const struct type *type, const char *expression)
 {
-    g_string_append_printf(out, "%s(%s)", type->kind == TYPE_FLOAT ? "duet_from_real" : "(duet_word)", expression);
+    g_string_append_printf(out, "%s(%s)",
+                           type->kind == TYPE_FLOAT ? "duet_from_real" : "(duet_word)", expression);
 }
 
-static char *call_text(const struct api *api, const struct function *function, const struct detail *detail)
+static char *call_text(const struct api *api, const struct function *function,
+                       const struct detail *detail)
 {
     GString *out = g_string_new(NULL);
     const struct param *params = api_params(api, function->params);
@@ -30,13 +32,15 @@ static char *call_text(const struct api *api, const struct function *function, c
         else if (params[i].passing != PASS_VALUE || is_pointer(api, type))
             g_string_append_printf(out, "(void *)duet_a[%u]", i);
         else
-            g_string_append_printf(out, type->kind == TYPE_FLOAT ? "duet_to_real(duet_a[%u])" : "duet_a[%u]", i);
+            g_string_append_printf(
+                out, type->kind == TYPE_FLOAT ? "duet_to_real(duet_a[%u])" : "duet_a[%u]", i);
     }
     g_string_append_c(out, ')');
     return g_string_free(out, false);
 }
 
-static void write_partner(GString *out, const struct api *api, const GPtrArray *details, int partner)
+static void write_partner(GString *out, const struct api *api, const GPtrArray *details,
+                          int partner)
 {
     if (partner == NO_FUNCTION)
         return;
@@ -45,15 +49,20 @@ static void write_partner(GString *out, const struct api *api, const GPtrArray *
 }
 
 /* A function that must be inlined has the hooks of its caller. */
-static void write_call(GString *out, const struct api *api, const GPtrArray *details, uint32_t index)
+static void write_call(GString *out, const struct api *api, const GPtrArray *details,
+                       uint32_t index)
 {
     const struct function *function = &api->functions[index];
     const struct detail *detail = details->pdata[index];
     g_autofree char *call = call_text(api, function, detail);
-    g_string_append_printf(out, "\n%sstatic duet_word duet_call_%u(const duet_word *duet_a)\n{\n    duet_word duet_r = 0;\n", detail->is_inline ? "" : "DUET_PLAIN ", index);
+    g_string_append_printf(out,
+                           "\n%sstatic duet_word duet_call_%u(const duet_word *duet_a)\n{\n    "
+                           "duet_word duet_r = 0;\n",
+                           detail->is_inline ? "" : "DUET_PLAIN ", index);
     write_partner(out, api, details, function->lock);
     if (function->result.kind == TYPE_STRUCT) {
-        g_string_append_printf(out, "    *(__typeof__(%s) *)duet_a[%u] = %s;\n", call, function->params.count, call);
+        g_string_append_printf(out, "    *(__typeof__(%s) *)duet_a[%u] = %s;\n", call,
+                               function->params.count, call);
     } else if (function->result.kind == TYPE_VOID) {
         g_string_append_printf(out, "    %s;\n", call);
     } else {
@@ -67,19 +76,25 @@ static void write_call(GString *out, const struct api *api, const GPtrArray *det
 
 static const char *scalar_spelling(const struct type *type)
 {
-    static const char *const integers[][2] = {[1] = {"unsigned char", "signed char"}, [2] = {"unsigned short", "short"}, [4] = {"unsigned", "int"}};
+    static const char *const integers[][2] = {[1] = {"unsigned char", "signed char"},
+                                              [2] = {"unsigned short", "short"},
+                                              [4] = {"unsigned", "int"}};
     if (type->kind == TYPE_FLOAT)
         return type->size == sizeof(float) ? "float" : "double";
-    return type->size < G_N_ELEMENTS(integers) && integers[type->size][0] ? integers[type->size][type->is_signed] : "duet_word";
+    return type->size < G_N_ELEMENTS(integers) && integers[type->size][0]
+               ? integers[type->size][type->is_signed]
+               : "duet_word";
 }
 
 static void write_callback(GString *out, const struct api *api, uint32_t index, unsigned answer)
 {
     const struct callback *callback = &api->callbacks[index];
     const struct param *params = api_params(api, callback->params);
-    g_string_append_printf(out, "\nDUET_PLAIN static %s duet_callback_%u_%u(", scalar_spelling(&callback->result), index, answer);
+    g_string_append_printf(out, "\nDUET_PLAIN static %s duet_callback_%u_%u(",
+                           scalar_spelling(&callback->result), index, answer);
     for (uint32_t i = 0; i < callback->params.count; i++)
-        g_string_append_printf(out, "%s%s duet_%u", i ? ", " : "", scalar_spelling(&params[i].type), i);
+        g_string_append_printf(out, "%s%s duet_%u", i ? ", " : "", scalar_spelling(&params[i].type),
+                               i);
     g_string_append_printf(out, ")\n{\n    duet_word duet_a[%u];\n", callback->params.count + 1);
     for (uint32_t i = 0; i < callback->params.count; i++) {
         g_autofree char *name = g_strdup_printf("duet_%u", i);
@@ -90,7 +105,8 @@ static void write_callback(GString *out, const struct api *api, uint32_t index, 
     g_string_append_printf(out, "    return duet_callback(%u, %u, duet_a);\n}\n", index, answer);
 }
 
-static void write_constant(GString *out, GString *table, const struct api *api, const struct type *type, uint32_t index)
+static void write_constant(GString *out, GString *table, const struct api *api,
+                           const struct type *type, uint32_t index)
 {
     g_autofree char *expression = g_strconcat(api->constants[index].text, "\n", NULL);
     g_string_append_printf(out, "\nstatic duet_word duet_constant_%u(void)\n{\n    return ", index);
@@ -99,7 +115,8 @@ static void write_constant(GString *out, GString *table, const struct api *api, 
     g_string_append_printf(table, "    [%u] = duet_constant_%u,\n", index, index);
 }
 
-static void write_constants(GString *out, GString *table, const struct api *api, const struct function *function)
+static void write_constants(GString *out, GString *table, const struct api *api,
+                            const struct function *function)
 {
     const struct param *params = api_params(api, function->params);
     if (function->weakness == WEAK_RESULT)
@@ -124,7 +141,8 @@ static void note_callbacks(const struct api *api, struct range range, bool *used
 char *api_stubs(const struct api *api, const GPtrArray *details)
 {
     GString *out = g_string_new(stubs_interface);
-    g_autoptr(GString) functions = g_string_new(NULL), constants = g_string_new(NULL), callbacks = g_string_new(NULL);
+    g_autoptr(GString) functions = g_string_new(NULL), constants = g_string_new(NULL),
+                       callbacks = g_string_new(NULL);
     bool used[API_MAX_CALLBACKS] = {false};
     g_string_append(out, stubs_prologue);
     for (uint32_t i = 0; i < api->function_count; i++) {
@@ -135,24 +153,29 @@ char *api_stubs(const struct api *api, const GPtrArray *details)
         write_constants(out, constants, api, function);
         g_string_append_printf(out, "\n#undef %s\n", function->name);
         if (!detail->is_static)
-            g_string_append_printf(out, "extern __typeof__(%s) %s __attribute__((weak));\n", function->name, function->name);
+            g_string_append_printf(out, "extern __typeof__(%s) %s __attribute__((weak));\n",
+                                   function->name, function->name);
         write_call(out, api, details, i);
         note_callbacks(api, function->params, used);
         g_autofree char *stub = g_strdup_printf("duet_call_%u", i);
-        g_string_append_printf(functions, "    [%u] = {%s, (duet_code)%s},\n", i, stub, detail->is_inline ? stub : function->name);
+        g_string_append_printf(functions, "    [%u] = {%s, (duet_code)%s},\n", i, stub,
+                               detail->is_inline ? stub : function->name);
     }
     for (uint32_t i = 0; i < api->callback_count; i++) {
         for (unsigned answer = 0; used[i] && answer < 2; answer++) {
             write_callback(out, api, i, answer);
-            g_string_append_printf(callbacks, "    [%u] = (duet_code)duet_callback_%u_%u,\n", 2 * i + answer, i, answer);
+            g_string_append_printf(callbacks, "    [%u] = (duet_code)duet_callback_%u_%u,\n",
+                                   2 * i + answer, i, answer);
         }
     }
-    g_string_append_printf(out,
-                           "\nstatic const struct duet_function duet_functions[%u] = {\n%s};\n"
-                           "static duet_word (*const duet_constants[])(void) = {\n%s    0};\n"
-                           "static const duet_code duet_callbacks[] = {\n%s    0};\n"
-                           "__attribute__((visibility(\"default\"))) const struct duet_stubs duet_stubs = {\n"
-                           "    duet_functions, duet_constants, duet_callbacks};\n",
-                           api->function_count + 1, functions->str, constants->str, callbacks->str);
+    g_string_append_printf(
+        out,
+        "\nstatic const struct duet_function duet_functions[%u] = {\n%s};\n"
+        "static duet_word (*const duet_constants[])(void) = {\n%s    0};\n"
+        "static const duet_code duet_callbacks[] = {\n%s    0};\n"
+        "__attribute__((visibility(\"default\"))) const struct duet_stubs duet_stubs = {\n"
+        "    duet_functions, duet_constants, duet_callbacks, __start_duet_assembly, "
+        "__stop_duet_assembly};\n",
+        api->function_count + 1, functions->str, constants->str, callbacks->str);
     return g_string_free(out, false);
 }

@@ -33,7 +33,8 @@ struct param *reader_add_params(struct reader *reader, uint32_t count, struct ra
 }
 
 /* The constants of one range must be added one after another. */
-struct constant *reader_add_constant(struct reader *reader, const char *text, uint64_t value, struct range *range)
+struct constant *reader_add_constant(struct reader *reader, const char *text, uint64_t value,
+                                     struct range *range)
 {
     struct api *api = reader->api;
     reader->full |= api->constant_count == API_MAX_CONSTANTS;
@@ -58,21 +59,25 @@ static enum CXChildVisitResult add_enumerator(CXCursor cursor, CXCursor parent, 
     if (clang_getCursorKind(cursor) != CXCursor_EnumConstantDecl)
         return CXChildVisit_Continue;
     g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-    reader_add_constant(enumeration->reader, name, (uint64_t)clang_getEnumConstantDeclValue(cursor), enumeration->members);
+    reader_add_constant(enumeration->reader, name, (uint64_t)clang_getEnumConstantDeclValue(cursor),
+                        enumeration->members);
     return CXChildVisit_Continue;
 }
 
-static bool describe_enum(struct reader *reader, CXType type, const char *name, struct type *described)
+static bool describe_enum(struct reader *reader, CXType type, const char *name,
+                          struct type *described)
 {
     CXCursor declaration = clang_getTypeDeclaration(type);
     if (!types_describe(reader, clang_getEnumDeclIntegerType(declaration), name, described))
         return false;
     described->kind = TYPE_ENUM;
-    clang_visitChildren(declaration, add_enumerator, &(struct enumeration){reader, &described->members});
+    clang_visitChildren(declaration, add_enumerator,
+                        &(struct enumeration){reader, &described->members});
     return true;
 }
 
-static enum callback_role callback_role(const struct reader *reader, const struct callback *callback, const char *name)
+static enum callback_role callback_role(const struct reader *reader,
+                                        const struct callback *callback, const char *name)
 {
     const struct param *params = api_params(reader->api, callback->params);
     uint32_t arity = callback->params.count;
@@ -81,13 +86,18 @@ static enum callback_role callback_role(const struct reader *reader, const struc
     bool twins = arity >= 2 && params[0].type.kind == params[1].type.kind;
     if (answers && arity && letters_have(name, "hash"))
         return CALLBACK_HASH;
-    if (answers && twins && (words_have(name, "eq equal equals match same") || (result == TYPE_BOOL && letters_have(name, "cmp compar"))))
+    if (answers && twins &&
+        (words_have(name, "eq equal equals match same") ||
+         (result == TYPE_BOOL && letters_have(name, "cmp compar"))))
         return CALLBACK_EQUAL;
-    if (answers && twins && (letters_have(name, "cmp compar order sort") || (arity == 2 && params[0].type.kind == TYPE_STRING && !*name)))
+    if (answers && twins &&
+        (letters_have(name, "cmp compar order sort") ||
+         (arity == 2 && params[0].type.kind == TYPE_STRING && !*name)))
         return CALLBACK_COMPARE;
     if (result == TYPE_TOKEN && letters_have(name, "alloc"))
         return CALLBACK_ALLOCATE;
-    if (arity && params[0].type.kind == TYPE_TOKEN && letters_have(name, "free destr dtor release dispose delete dealloc cleanup"))
+    if (arity && params[0].type.kind == TYPE_TOKEN &&
+        letters_have(name, "free destr dtor release dispose delete dealloc cleanup"))
         return CALLBACK_RELEASE;
     return CALLBACK_NOTIFY;
 }
@@ -107,7 +117,8 @@ static bool describe_callback_param(struct reader *reader, CXType type, struct p
     return true;
 }
 
-static bool describe_callback(struct reader *reader, CXType type, const char *name, struct type *described)
+static bool describe_callback(struct reader *reader, CXType type, const char *name,
+                              struct type *described)
 {
     struct callback callback = {0};
     struct param params[MAX_ARITY] = {0}, result = {0};
@@ -119,15 +130,18 @@ static bool describe_callback(struct reader *reader, CXType type, const char *na
             return false;
     /* Bytes with a length need not end in a NUL. */
     for (int i = 0; i + 1 < arity; i++)
-        if (params[i].type.kind == TYPE_STRING && params[i + 1].type.kind == TYPE_INT && params[i + 1].type.size == POINTER_SIZE && !letters_have(name, "hash"))
+        if (params[i].type.kind == TYPE_STRING && params[i + 1].type.kind == TYPE_INT &&
+            params[i + 1].type.size == POINTER_SIZE && !letters_have(name, "hash"))
             params[i].type.kind = TYPE_TOKEN;
-    memcpy(reader_add_params(reader, (uint32_t)arity, &callback.params), params, (size_t)arity * sizeof *params);
+    memcpy(reader_add_params(reader, (uint32_t)arity, &callback.params), params,
+           (size_t)arity * sizeof *params);
     callback.result = result.type;
     callback.role = callback_role(reader, &callback, name);
     reader->full |= reader->api->callback_count == API_MAX_CALLBACKS;
     if (!reader->full)
         reader->api->callbacks[reader->api->callback_count++] = callback;
-    *described = (struct type){.kind = TYPE_CALLBACK, .size = POINTER_SIZE, .index = reader->api->callback_count - 1};
+    *described = (struct type){
+        .kind = TYPE_CALLBACK, .size = POINTER_SIZE, .index = reader->api->callback_count - 1};
     return true;
 }
 
@@ -143,13 +157,18 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
 {
     struct flattening *flattening = data;
     g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-    g_autofree char *path = g_strconcat(flattening->path, *flattening->path && *name ? "." : "", name, NULL);
+    g_autofree char *path =
+        g_strconcat(flattening->path, *flattening->path && *name ? "." : "", name, NULL);
     CXType type = clang_getCursorType(cursor), canonical = clang_getCanonicalType(type);
-    bool in_union = clang_getCursorKind(clang_getCursorSemanticParent(cursor)) == CXCursor_UnionDecl;
-    struct param field = {.length = NO_PARAM, .offset = flattening->offset + (uint32_t)(clang_Cursor_getOffsetOfField(cursor) / 8)};
+    bool in_union =
+        clang_getCursorKind(clang_getCursorSemanticParent(cursor)) == CXCursor_UnionDecl;
+    struct param field = {.length = NO_PARAM,
+                          .offset = flattening->offset +
+                                    (uint32_t)(clang_Cursor_getOffsetOfField(cursor) / 8)};
     if (flattening->count == MAX_FIELDS || in_union)
         return CXVisit_Break;
-    if (clang_Cursor_isBitField(cursor) || clang_Type_getSizeOf(type) <= 0 || words_have(name, "reserved pad padding unused private priv"))
+    if (clang_Cursor_isBitField(cursor) || clang_Type_getSizeOf(type) <= 0 ||
+        words_have(name, "reserved pad padding unused private priv"))
         return CXVisit_Continue;
     if (canonical.kind == CXType_Record) {
         const char *outer_path = flattening->path;
@@ -166,12 +185,15 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
         if (!type_is_integer(element))
             return CXVisit_Continue;
         field.passing = PASS_OUT;
-        field.type = (struct type){.kind = TYPE_BUFFER, .size = (uint32_t)clang_Type_getSizeOf(type), .is_signed = element.kind == CXType_Char_S};
+        field.type = (struct type){.kind = TYPE_BUFFER,
+                                   .size = (uint32_t)clang_Type_getSizeOf(type),
+                                   .is_signed = element.kind == CXType_Char_S};
     } else if (!types_describe(flattening->reader, type, name, &field.type)) {
         return CXVisit_Continue;
     }
     /* Making an object for a field would take a call that the struct does not say it needs. */
-    if (field.type.kind == TYPE_OBJECT || (field.type.kind == TYPE_TOKEN && type_pointee(type).kind != CXType_Void))
+    if (field.type.kind == TYPE_OBJECT ||
+        (field.type.kind == TYPE_TOKEN && type_pointee(type).kind != CXType_Void))
         field.type.kind = TYPE_VOID;
     g_strlcpy(field.name, path, sizeof field.name);
     flags_describe(flattening->reader, "", &field);
@@ -179,7 +201,8 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
     return CXVisit_Continue;
 }
 
-static bool describe_struct(struct reader *reader, CXType record, const char *name, struct type *described)
+static bool describe_struct(struct reader *reader, CXType record, const char *name,
+                            struct type *described)
 {
     (void)name;
     struct flattening flattening = {.reader = reader, .path = ""};
@@ -188,12 +211,14 @@ static bool describe_struct(struct reader *reader, CXType record, const char *na
         return false;
     clang_Type_visitFields(record, add_field, &flattening);
     *described = (struct type){.kind = TYPE_STRUCT, .size = (uint32_t)size};
-    memcpy(reader_add_params(reader, flattening.count, &described->members), flattening.fields, flattening.count * sizeof *flattening.fields);
+    memcpy(reader_add_params(reader, flattening.count, &described->members), flattening.fields,
+           flattening.count * sizeof *flattening.fields);
     return true;
 }
 
 /* A type with members is described once. */
-static bool describe_once(struct reader *reader, CXType type, const char *name, struct type *described,
+static bool describe_once(struct reader *reader, CXType type, const char *name,
+                          struct type *described,
                           bool (*describe)(struct reader *, CXType, const char *, struct type *))
 {
     g_autofree char *spelling = take_string(clang_getTypeSpelling(type));
@@ -208,17 +233,21 @@ static bool describe_once(struct reader *reader, CXType type, const char *name, 
     return true;
 }
 
-static void describe_pointer(struct reader *reader, CXType type, const char *name, struct type *described)
+static void describe_pointer(struct reader *reader, CXType type, const char *name,
+                             struct type *described)
 {
     CXType target = type_pointee(type);
     if (target.kind == CXType_FunctionProto || target.kind == CXType_FunctionNoProto) {
-        g_autofree char *alias = type.kind == CXType_Typedef ? take_string(clang_getTypedefName(type)) : NULL;
+        g_autofree char *alias =
+            type.kind == CXType_Typedef ? take_string(clang_getTypedefName(type)) : NULL;
         g_autofree char *names = g_strjoin(*name && alias ? "_" : "", name, alias, NULL);
         if (!describe_once(reader, target, names, described, describe_callback))
             *described = (struct type){.kind = TYPE_VOID, .size = POINTER_SIZE};
         return;
     }
-    *described = (struct type){.kind = target.kind == CXType_Char_S || target.kind == CXType_Char_U ? TYPE_STRING : TYPE_TOKEN,
+    *described = (struct type){.kind = target.kind == CXType_Char_S || target.kind == CXType_Char_U
+                                           ? TYPE_STRING
+                                           : TYPE_TOKEN,
                                .size = POINTER_SIZE,
                                .writable = !clang_isConstQualifiedType(target)};
 }
@@ -228,7 +257,8 @@ bool types_describe(struct reader *reader, CXType type, const char *name, struct
     CXType canonical = clang_getCanonicalType(type);
     bool pointer = type_pointee(type).kind != CXType_Invalid;
     int class = objects_class_of(reader, type);
-    *described = (struct type){.size = pointer ? POINTER_SIZE : (uint32_t)MAX(clang_Type_getSizeOf(canonical), 1)};
+    *described = (struct type){.size = pointer ? POINTER_SIZE
+                                               : (uint32_t)MAX(clang_Type_getSizeOf(canonical), 1)};
     if (type_is_integer(type)) {
         described->kind = TYPE_INT;
         described->is_signed = canonical.kind >= CXType_Char_S;
@@ -237,7 +267,8 @@ bool types_describe(struct reader *reader, CXType type, const char *name, struct
     } else if (canonical.kind == CXType_Float || canonical.kind == CXType_Double) {
         described->kind = TYPE_FLOAT;
     } else if (canonical.kind == CXType_Enum || canonical.kind == CXType_Record) {
-        return describe_once(reader, canonical, "", described, canonical.kind == CXType_Enum ? describe_enum : describe_struct);
+        return describe_once(reader, canonical, "", described,
+                             canonical.kind == CXType_Enum ? describe_enum : describe_struct);
     } else if (pointer) {
         describe_pointer(reader, type, name, described);
     } else {
@@ -245,7 +276,7 @@ bool types_describe(struct reader *reader, CXType type, const char *name, struct
     }
     if (class >= 0) {
         described->kind = TYPE_OBJECT;
-        described->index = (uint32_t)class;
+        described->index = (uint32_t) class;
     }
     return true;
 }

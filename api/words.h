@@ -18,8 +18,12 @@ bool words_start_with(const char *name, const char *vocabulary);
 /* Whether the letters of the name, in lowercase and with nothing between, contain one of them. */
 bool letters_have(const char *name, const char *vocabulary);
 
-#define MAKING_WORDS "create new alloc allocate make open construct spawn build clone dup copy init malloc calloc connect"
+#define MAKING_WORDS                                                                               \
+    "create new alloc allocate make open construct spawn build clone dup copy init malloc calloc " \
+    "connect"
 #define INIT_WORDS "init initialize initialise setup construct"
-#define READING_WORDS "read recv receive pop peek get dequeue deq take fetch copy copyout drain consume load lookup find pull poll shift snapshot format dump stats query describe next"
+#define READING_WORDS                                                                              \
+    "read recv receive pop peek get dequeue deq take fetch copy copyout drain consume load "       \
+    "lookup find pull poll shift snapshot format dump stats query describe next"
 
 #endif

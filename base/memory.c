@@ -1,19 +1,16 @@
 #include "base/memory.h"
 
 #include "base/bits.h"
+#include "base/fatal.h"
 
-#include <err.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-
-#define ARENA_SIZE ((size_t)32 << 30)
 
 static void *reserve(void *address, size_t size, int flags)
 {
     void *memory =
         mmap(address, size, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
-        err(EXIT_FAILURE, "cannot reserve %zu bytes of address space", size);
+        fatal("cannot reserve %zu bytes of address space: %m", size);
     return memory;
 }
 
@@ -28,9 +25,9 @@ void *memory_reserve(size_t size)
     static char *arena;
     static size_t used;
     if (!arena)
-        arena = memory_map_shared(ARENA_SIZE);
+        arena = reserve(MEMORY_FAR, ARENA_SIZE, MAP_SHARED);
     if (size > ARENA_SIZE - used)
-        errx(EXIT_FAILURE, "out of reserved memory");
+        fatal("out of reserved memory");
     char *memory = arena + used;
     used += align_up(size, MEMORY_PAGE);
     return memory;

@@ -7,6 +7,11 @@
 
 enum { MEMORY_PAGE = 4096 };
 
+/* Large mappings ask to lie from here on, so that they do not come between the subject's libraries.
+ */
+#define MEMORY_FAR ((char *)0x080000000000)
+#define ARENA_SIZE ((size_t)32 << 30)
+
 /* Zeroed memory that costs nothing until it is touched, and that a forked child shares. */
 void *memory_reserve(size_t size);
 

@@ -109,7 +109,8 @@ static bool check_format(const char *path, const cJSON *json, int format, GError
     if (given && (!cJSON_IsNumber(given) || given->valuedouble < 1))
         return refuse(error, "%s: \"format\" must be the number %d", path, format);
     if (given && given->valuedouble > format)
-        return refuse(error, "%s has format %g, and this duet reads up to %d. Upgrade duet.", path, given->valuedouble, format);
+        return refuse(error, "%s has format %g, and this duet reads up to %d. Upgrade duet.", path,
+                      given->valuedouble, format);
     return true;
 }
 
@@ -136,7 +137,8 @@ cJSON *json_parse_file(const char *path, GError **error)
     unsigned line = 1;
     for (const char *at = text; at < end; at++)
         line += *at == '\n';
-    refuse(error, "%s:%u: not valid JSON. Look for a missing or extra comma, quote or bracket.", path, line);
+    refuse(error, "%s:%u: not valid JSON. Look for a missing or extra comma, quote or bracket.",
+           path, line);
     return NULL;
 }
 
@@ -149,7 +151,9 @@ cJSON *json_read(const char *path, int format, GError **error)
 bool file_write(const char *path, const char *text, GError **error)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return g_file_set_contents_full(path, valid, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666, error);
+    return g_file_set_contents_full(
+        path, valid, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
+        error);
 }
 
 bool json_write(const char *path, const cJSON *json, GError **error)

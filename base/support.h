@@ -38,8 +38,10 @@ static inline const char *list_at(const GPtrArray *list, unsigned index)
 /* Declares `item`, a pointer to `type`, and visits the elements of a GPtrArray. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH(type, item, array)                                                                \
-    for (type *item, **item##_at = (type **)(array)->pdata;                                        \
-         item##_at && item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at, true); item##_at++)
+    for (type * item, **item##_at = (type **)(array)->pdata;                                       \
+         item##_at && item##_at < (type **)(array)->pdata + (array)->len &&                        \
+         (item = *item##_at, true);                                                                \
+         item##_at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* " Did you mean X?" if one of the candidates is close, and otherwise "". */

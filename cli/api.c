@@ -14,9 +14,12 @@ static enum status print_api(const struct api *api, const GPtrArray *details)
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *function = &api->functions[i];
         const struct detail *detail = details->pdata[i];
-        g_autofree char *description = api_describe(api, i), *printable = report_printable(description);
-        bool hint = detail->single_threaded && !function->exclusive_left && !function->exclusive_right;
-        printf("%-*s  %s%s\n", width, function->name, printable, hint ? "; seems to be for one thread only: see \"exclusive\"" : "");
+        g_autofree char *description = api_describe(api, i),
+                        *printable = report_printable(description);
+        bool hint =
+            detail->single_threaded && !function->exclusive_left && !function->exclusive_right;
+        printf("%-*s  %s%s\n", width, function->name, printable,
+               hint ? "; seems to be for one thread only: see \"exclusive\"" : "");
         callable += function_callable(function);
     }
     printf("\n%u of %u functions can be called\n", callable, api->function_count);

@@ -46,9 +46,13 @@ static const char *note_on(const struct board *board, uint32_t index)
     if (tally->misuses && !facts->returns && !facts->blocks)
         return intern_printf("fails even alone, on every call: it %s", tally->misuse);
     if (facts->lends_lock)
-        return "returns with a lock held, so it runs on no thread; wrap it with the call that releases the lock";
-    bool meant_to_race = function->role == ROLE_OPERATION && !function->helper && function_callable(function);
-    return meant_to_race && !tally->raced && !board->request.test[0] && !board->request.first ? "was called, but never at the same time as another call" : NULL;
+        return "returns with a lock held, so it runs on no thread; wrap it with the call that "
+               "releases the lock";
+    bool meant_to_race =
+        function->role == ROLE_OPERATION && !function->helper && function_callable(function);
+    return meant_to_race && !tally->raced && !board->request.test[0] && !board->request.first
+               ? "was called, but never at the same time as another call"
+               : NULL;
 }
 
 static void collect_functions(struct run *run, const struct board *board)
@@ -58,15 +62,22 @@ static void collect_functions(struct run *run, const struct board *board)
         uint64_t calls = count_calls(board, i);
         if (function->role == ROLE_STORAGE)
             continue;
-        *APPEND(run->functions, struct function_result) = (struct function_result){
-            .name = g_intern_string(function->name), .tested = calls, .raced = board->functions[i].raced, .why_not = calls ? NULL : why_not(board, i),
-            .note = calls ? note_on(board, i) : NULL, .calls = calls, .points = board->functions[i].points};
+        *APPEND(run->functions, struct function_result) =
+            (struct function_result){.name = g_intern_string(function->name),
+                                     .tested = calls,
+                                     .raced = board->functions[i].raced,
+                                     .why_not = calls ? NULL : why_not(board, i),
+                                     .note = calls ? note_on(board, i) : NULL,
+                                     .calls = calls,
+                                     .points = board->functions[i].points};
         for (uint32_t j = 0; j <= i; j++) {
             uint8_t flags = board->pairs[board_pair(board, i, j)];
             if (flags)
                 *APPEND(run->pairs, struct pair_result) = (struct pair_result){
                     g_intern_string(board->api.functions[j].name), g_intern_string(function->name),
-                    flags & (PAIR_FAILED | PAIR_FAILED_BY_FAULT) ? PAIR_STATE_FAILED : flags & PAIR_SAMPLED ? PAIR_STATE_SAMPLED : PAIR_STATE_COMPLETE};
+                    flags & (PAIR_FAILED | PAIR_FAILED_BY_FAULT) ? PAIR_STATE_FAILED
+                    : flags & PAIR_SAMPLED                       ? PAIR_STATE_SAMPLED
+                                                                 : PAIR_STATE_COMPLETE};
         }
     }
 }
@@ -81,12 +92,15 @@ static void collect_tallies(struct run *run, const struct board *board)
 {
     static const char *const doubts[DOUBT_COUNT] = {
         [DOUBT_BUDGET] = "outcomes not judged because an execution outran its budget",
-        [DOUBT_SERIAL] = "outcomes not judged because the serial orders were too many, followed a timer, or failed under the same fault",
-        [DOUBT_UNMODELLED] = "outcomes not judged because they met something that duet does not model",
+        [DOUBT_SERIAL] = "outcomes not judged because the serial orders were too many, followed a "
+                         "timer, or failed under the same fault",
+        [DOUBT_UNMODELLED] =
+            "outcomes not judged because they met something that duet does not model",
     };
     struct stats *stats = &run->stats;
     uint64_t deaths = 0, doubted[DOUBT_COUNT] = {0};
-    for (const struct tally *tally = board->tallies; tally < board->tallies + MAX_WORKERS; tally++) {
+    for (const struct tally *tally = board->tallies; tally < board->tallies + MAX_WORKERS;
+         tally++) {
         stats->tests += tally->tests;
         stats->executions += tally->executions;
         stats->complete_tests += tally->complete;
@@ -115,13 +129,17 @@ void collect_coverage(struct run *run, const struct session *session)
             run->stats.failing_tests += cluster->tests;
         }
     }
-    for (const struct witness *witness = board->witnesses; witness < board->witnesses + board_witness_count(board); witness++) {
+    for (const struct witness *witness = board->witnesses;
+         witness < board->witnesses + board_witness_count(board); witness++) {
         if (witness->stored || witness->state == WITNESS_CONFIRMED)
             continue;
         run->stats.unconfirmed++;
-        g_debug("not repeated%s: %s of %s %s", witness->departed ? " (departed)" : "", kind_name(witness->kind), witness->test, witness->error);
+        g_debug("not repeated%s: %s of %s %s", witness->departed ? " (departed)" : "",
+                kind_name(witness->kind), witness->test, witness->error);
     }
-    note_count(run, run->stats.unconfirmed, "failures left out because a fresh worker did not repeat them");
+    note_count(run, run->stats.unconfirmed,
+               "failures left out because a fresh worker did not repeat them");
     if (board->witness_count >= MAX_WITNESSES)
-        list_add(run->notes, "there were more kinds of failure than one run keeps; fix some, or narrow the run with --only");
+        list_add(run->notes, "there were more kinds of failure than one run keeps; fix some, or "
+                             "narrow the run with --only");
 }

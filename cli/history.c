@@ -7,16 +7,20 @@
 
 static bool same_headers(const cJSON *a, const cJSON *b)
 {
-    return cJSON_Compare(cJSON_GetObjectItemCaseSensitive(a, "headers"), cJSON_GetObjectItemCaseSensitive(b, "headers"), true);
+    return cJSON_Compare(cJSON_GetObjectItemCaseSensitive(a, "headers"),
+                         cJSON_GetObjectItemCaseSensitive(b, "headers"), true);
 }
 
 /* A report.json that duet cannot read may be someone else's, and must not be replaced. */
-bool history_open(struct history *history, const struct options *options, const cJSON *config, GError **error)
+bool history_open(struct history *history, const struct options *options, const cJSON *config,
+                  GError **error)
 {
     g_autofree char *path = output_report_path(options->out);
     *history = (struct history){.witnesses = g_hash_table_new(NULL, NULL)};
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !(history->last = report_load(path, error))) {
-        g_prefix_error(error, "will not replace the report in %s. Remove it, or choose another --out: ", options->out);
+        g_prefix_error(error,
+                       "will not replace the report in %s. Remove it, or choose another --out: ",
+                       options->out);
         return false;
     }
     if (history->last && (options->test || !same_headers(history->last->config, config)))
@@ -32,7 +36,8 @@ void history_close(struct history *history)
     g_hash_table_unref(history->witnesses);
 }
 
-static void post(struct history *history, struct session *session, const void *owner, const char *test, const char *schedule, enum kind kind, bool expected)
+static void post(struct history *history, struct session *session, const void *owner,
+                 const char *test, const char *schedule, enum kind kind, bool expected)
 {
     int index = session_post(session, test, schedule, kind);
     if (index < 0)
@@ -47,10 +52,12 @@ void history_post(struct history *history, struct session *session)
     if (history->last) {
         verdicts_apply(history->verdicts, history->last);
         FOR_EACH (const struct finding, finding, history->last->findings)
-            post(history, session, finding, finding->test, finding->schedule, finding->kind, finding->verdict == VERDICT_EXPECTED);
+            post(history, session, finding, finding->test, finding->schedule, finding->kind,
+                 finding->verdict == VERDICT_EXPECTED);
     }
     cJSON_ArrayForEach (verdict, verdicts_list(history->verdicts))
-        post(history, session, verdict, json_text(verdict, "test"), "", kind_named(json_text(verdict, "kind")),
+        post(history, session, verdict, json_text(verdict, "test"), "",
+             kind_named(json_text(verdict, "kind")),
              verdict_named(json_text(verdict, "status")) == VERDICT_EXPECTED);
 }
 
@@ -71,14 +78,16 @@ static void compare_with_last(const struct history *history, struct run *run)
         struct finding *same = find_id(run, old->id);
         if (same)
             same->seen_before = true;
-        else if (witness && !witness->error[0] && (witness->state == WITNESS_GONE || witness->state == WITNESS_REFOUND))
+        else if (witness && !witness->error[0] &&
+                 (witness->state == WITNESS_GONE || witness->state == WITNESS_REFOUND))
             g_ptr_array_insert(run->fixed, 0, g_ptr_array_steal_index(before, i));
     }
 }
 
 /* A verdict is for its id alone. When its test now fails with another cause, that may be the same
  * bug renamed or a second one behind it, so the run asks rather than hides it. */
-void history_apply(const struct history *history, struct run *run, const struct board *board, struct finding *const *homes)
+void history_apply(const struct history *history, struct run *run, const struct board *board,
+                   struct finding *const *homes)
 {
     const cJSON *verdict;
     verdicts_apply(history->verdicts, run);
@@ -88,9 +97,14 @@ void history_apply(const struct history *history, struct run *run, const struct 
         struct finding *home = witness ? homes[witness - board->witnesses] : NULL;
         if (find_id(run, id) || board->request.test[0])
             continue;
-        g_ptr_array_add(run->notes, g_strdup_printf("the verdict on %s (%s in %s) matches no finding; %s%s", id, json_text(verdict, "kind"), json_text(verdict, "function"),
-                                                    home ? "its test now fails as " : witness && !witness->error[0] ? "its test passes" : "its test does not fit this API",
-                                                    home ? home->id : ""));
+        g_ptr_array_add(run->notes,
+                        g_strdup_printf("the verdict on %s (%s in %s) matches no finding; %s%s", id,
+                                        json_text(verdict, "kind"), json_text(verdict, "function"),
+                                        home ? "its test now fails as "
+                                        : witness && !witness->error[0]
+                                            ? "its test passes"
+                                            : "its test does not fit this API",
+                                        home ? home->id : ""));
     }
     if (history->last)
         compare_with_last(history, run);

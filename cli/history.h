@@ -13,12 +13,14 @@ struct history {
 };
 
 /* Close it even when this fails. */
-bool history_open(struct history *history, const struct options *options, const cJSON *config, GError **error);
+bool history_open(struct history *history, const struct options *options, const cJSON *config,
+                  GError **error);
 void history_close(struct history *history);
 
 void history_post(struct history *history, struct session *session);
 
 /* Gives the findings their verdicts, and the run its list of those that are fixed. */
-void history_apply(const struct history *history, struct run *run, const struct board *board, struct finding *const *homes);
+void history_apply(const struct history *history, struct run *run, const struct board *board,
+                   struct finding *const *homes);
 
 #endif

@@ -11,21 +11,29 @@
 const char *argp_program_version = "duet " PACKAGE_VERSION;
 
 static const struct command commands[] = {
-    {"run", SUBJECT_OPERANDS, "Generate tests, explore their schedules, and report what fails.", GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT, 0, UINT_MAX, command_run},
-    {"api", SUBJECT_OPERANDS, "Show how each function will be called, or why not.", GROUP_SUBJECT, 0, UINT_MAX, command_api},
-    {"init", SUBJECT_OPERANDS, "Write a starter duet.json.", GROUP_SUBJECT, 0, UINT_MAX, command_init},
+    {"run", SUBJECT_OPERANDS, "Generate tests, explore their schedules, and report what fails.",
+     GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT, 0, UINT_MAX, command_run},
+    {"api", SUBJECT_OPERANDS, "Show how each function will be called, or why not.", GROUP_SUBJECT,
+     0, UINT_MAX, command_api},
+    {"init", SUBJECT_OPERANDS, "Write a starter duet.json.", GROUP_SUBJECT, 0, UINT_MAX,
+     command_init},
     {"list", "", "List the last run's findings.", GROUP_OUT, 0, 0, command_list},
     {"show", "ID", "Show one finding in full.", GROUP_OUT, 1, 1, command_show},
-    {"replay", "ID", "Rebuild, and run a finding's test and schedule again.", GROUP_OUT | GROUP_REPLAY, 1, 1, command_replay},
-    {"mark", "ID bug|expected", "Store a verdict in duet-verdicts.json.", GROUP_OUT | GROUP_MARK, 2, 2, command_mark},
+    {"replay", "ID", "Rebuild, and run a finding's test and schedule again.",
+     GROUP_OUT | GROUP_REPLAY, 1, 1, command_replay},
+    {"mark", "ID bug|expected", "Store a verdict in duet-verdicts.json.", GROUP_OUT | GROUP_MARK, 2,
+     2, command_mark},
 };
 
 static void print_usage(FILE *out)
 {
-    fputs("Usage: duet COMMAND [OPTION...]\nFind concurrency bugs in a C library, with no test to write.\n\n", out);
+    fputs("Usage: duet COMMAND [OPTION...]\nFind concurrency bugs in a C library, with no test to "
+          "write.\n\n",
+          out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
-    fputs("\nStart with: duet run lib.h lib.c\nFor a command's options: duet COMMAND --help\n", out);
+    fputs("\nStart with: duet run lib.h lib.c\nFor a command's options: duet COMMAND --help\n",
+          out);
 }
 
 static enum status run_command(const struct command *command, int count, char **words)

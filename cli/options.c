@@ -6,8 +6,26 @@
 #include <inttypes.h>
 
 enum key {
-    KEY_PKG = 256, KEY_COMPILE_COMMANDS, KEY_CONFIG, KEY_ONLY, KEY_SKIP, KEY_TIME, KEY_TESTS, KEY_EXECUTIONS, KEY_FIRST, KEY_SEED,
-    KEY_SHARD, KEY_STRATEGY, KEY_SHAPE, KEY_SCHEDULER, KEY_THREADS, KEY_CALLS, KEY_TEST, KEY_OUT, KEY_GDB, KEY_WHY,
+    KEY_PKG = 256,
+    KEY_COMPILE_COMMANDS,
+    KEY_CONFIG,
+    KEY_ONLY,
+    KEY_SKIP,
+    KEY_TIME,
+    KEY_TESTS,
+    KEY_EXECUTIONS,
+    KEY_FIRST,
+    KEY_SEED,
+    KEY_SHARD,
+    KEY_STRATEGY,
+    KEY_SHAPE,
+    KEY_SCHEDULER,
+    KEY_THREADS,
+    KEY_CALLS,
+    KEY_TEST,
+    KEY_OUT,
+    KEY_GDB,
+    KEY_WHY,
 };
 
 #define MAX_SEED ((UINT64_C(1) << 53) - 1) /* JSON keeps no more */
@@ -58,15 +76,18 @@ struct parsing {
     const struct command *command;
 };
 
-static uint64_t parse_number(struct argp_state *state, const char *option, const char *text, uint64_t least, uint64_t most)
+static uint64_t parse_number(struct argp_state *state, const char *option, const char *text,
+                             uint64_t least, uint64_t most)
 {
     guint64 number = least;
     if (!g_ascii_string_to_unsigned(text, 10, least, most, &number, NULL))
-        argp_error(state, "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, least, most, text);
+        argp_error(state, "%s needs a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                   option, least, most, text);
     return number;
 }
 
-static uint32_t parse_small(struct argp_state *state, const char *option, const char *text, uint32_t least, uint32_t most)
+static uint32_t parse_small(struct argp_state *state, const char *option, const char *text,
+                            uint32_t least, uint32_t most)
 {
     return (uint32_t)parse_number(state, option, text, least, most);
 }
@@ -80,7 +101,8 @@ static double parse_seconds(struct argp_state *state, const char *text)
     return seconds;
 }
 
-static GStrv split_exactly(struct argp_state *state, const char *text, const char *separator, unsigned count, const char *form)
+static GStrv split_exactly(struct argp_state *state, const char *text, const char *separator,
+                           unsigned count, const char *form)
 {
     GStrv parts = g_strsplit(text, separator, 0);
     if (g_strv_length(parts) != count)
@@ -106,16 +128,36 @@ static struct shape parse_shape(struct argp_state *state, const char *text)
 static error_t parse_search(int key, char *text, struct argp_state *state, struct options *options)
 {
     switch (key) {
-    case KEY_TIME: options->seconds = parse_seconds(state, text); break;
-    case KEY_TESTS: options->tests = parse_number(state, "--tests", text, 1, INT64_MAX); break;
-    case KEY_EXECUTIONS: options->executions = parse_number(state, "--executions", text, 1, INT64_MAX); break;
-    case KEY_FIRST: options->first = true; break;
-    case KEY_SEED: options->seed = parse_number(state, "--seed", text, 0, MAX_SEED); break;
-    case 'j': options->workers = parse_small(state, "-j", text, 1, MAX_WORKERS); break;
-    case KEY_SHARD: parse_shard(state, text, options); break;
-    case KEY_SHAPE: options->shape = parse_shape(state, text); break;
-    case KEY_THREADS: options->threads = parse_small(state, "--threads", text, 2, MAX_TEST_THREADS); break;
-    case KEY_CALLS: options->calls = parse_small(state, "--calls", text, 1, MAX_THREAD_CALLS); break;
+    case KEY_TIME:
+        options->seconds = parse_seconds(state, text);
+        break;
+    case KEY_TESTS:
+        options->tests = parse_number(state, "--tests", text, 1, INT64_MAX);
+        break;
+    case KEY_EXECUTIONS:
+        options->executions = parse_number(state, "--executions", text, 1, INT64_MAX);
+        break;
+    case KEY_FIRST:
+        options->first = true;
+        break;
+    case KEY_SEED:
+        options->seed = parse_number(state, "--seed", text, 0, MAX_SEED);
+        break;
+    case 'j':
+        options->workers = parse_small(state, "-j", text, 1, MAX_WORKERS);
+        break;
+    case KEY_SHARD:
+        parse_shard(state, text, options);
+        break;
+    case KEY_SHAPE:
+        options->shape = parse_shape(state, text);
+        break;
+    case KEY_THREADS:
+        options->threads = parse_small(state, "--threads", text, 2, MAX_TEST_THREADS);
+        break;
+    case KEY_CALLS:
+        options->calls = parse_small(state, "--calls", text, 1, MAX_THREAD_CALLS);
+        break;
     case KEY_STRATEGY:
         options->strategy = index_of(text, strategies, STRATEGY_COUNT);
         if (options->strategy == STRATEGY_COUNT)
@@ -131,7 +173,8 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
             argp_error(state, "--test needs a test of at most %d characters", TEST_TEXT_SIZE - 1);
         options->test = text;
         break;
-    default: return ARGP_ERR_UNKNOWN;
+    default:
+        return ARGP_ERR_UNKNOWN;
     }
     return 0;
 }
@@ -139,7 +182,8 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
 /* What follows `--` is for the compiler, or for the linker. */
 static void add_flag(struct options *options, const char *flag)
 {
-    bool links = g_str_has_prefix(flag, "-l") || g_str_has_prefix(flag, "-L") || g_str_has_prefix(flag, "-Wl,");
+    bool links = g_str_has_prefix(flag, "-l") || g_str_has_prefix(flag, "-L") ||
+                 g_str_has_prefix(flag, "-Wl,");
     list_add(links ? options->libs : options->cflags, flag);
 }
 
@@ -148,30 +192,53 @@ static error_t parse(int key, char *text, struct argp_state *state)
     const struct parsing *parsing = state->input;
     struct options *options = parsing->options;
     switch (key) {
-    case 'I': case 'D': case 'L': case 'l': {
+    case 'I':
+    case 'D':
+    case 'L':
+    case 'l': {
         g_autofree char *flag = g_strdup_printf("-%c%s", key, text);
         add_flag(options, flag);
         break;
     }
-    case KEY_PKG: list_add(options->packages, text); break;
-    case KEY_COMPILE_COMMANDS: options->compile_commands = text; break;
-    case KEY_CONFIG: options->config = text; break;
-    case KEY_ONLY: list_add(options->only, text); break;
-    case KEY_SKIP: list_add(options->skip, text); break;
-    case KEY_OUT: options->out = text; break;
-    case KEY_GDB: options->gdb = true; break;
-    case KEY_WHY: options->why = text; break;
+    case KEY_PKG:
+        list_add(options->packages, text);
+        break;
+    case KEY_COMPILE_COMMANDS:
+        options->compile_commands = text;
+        break;
+    case KEY_CONFIG:
+        options->config = text;
+        break;
+    case KEY_ONLY:
+        list_add(options->only, text);
+        break;
+    case KEY_SKIP:
+        list_add(options->skip, text);
+        break;
+    case KEY_OUT:
+        options->out = text;
+        break;
+    case KEY_GDB:
+        options->gdb = true;
+        break;
+    case KEY_WHY:
+        options->why = text;
+        break;
     case ARGP_KEY_ARG:
-        if (state->quoted && state->next > state->quoted && (parsing->command->groups & GROUP_SUBJECT))
+        if (state->quoted && state->next > state->quoted &&
+            (parsing->command->groups & GROUP_SUBJECT))
             add_flag(options, text);
         else
             list_add(options->operands, text);
         break;
     case ARGP_KEY_END:
-        if (options->operands->len < parsing->command->least || options->operands->len > parsing->command->most)
-            argp_error(state, "expected %s", *parsing->command->operands ? parsing->command->operands : "no operands");
+        if (options->operands->len < parsing->command->least ||
+            options->operands->len > parsing->command->most)
+            argp_error(state, "expected %s",
+                       *parsing->command->operands ? parsing->command->operands : "no operands");
         break;
-    default: return parse_search(key, text, state, options);
+    default:
+        return parse_search(key, text, state, options);
     }
     return 0;
 }
@@ -183,19 +250,34 @@ void options_parse(struct options *options, const struct command *command, int c
     for (size_t i = 0; i < LENGTH(table); i++)
         if (command->groups & (unsigned)table[i].group)
             own[own_count++] = table[i];
-    *options = (struct options){.operands = list_new(), .cflags = list_new(), .libs = list_new(), .packages = list_new(), .only = list_new(), .skip = list_new(),
-                                .out = DEFAULT_OUT, .seed = (uint64_t)g_random_int_range(1, 1000000), .workers = MIN(g_get_num_processors(), MAX_WORKERS),
-                                .shard = 1, .shards = 1, .threads = MAX_TEST_THREADS, .calls = MAX_THREAD_CALLS, .shape = {8, 2, 2}};
+    *options = (struct options){.operands = list_new(),
+                                .cflags = list_new(),
+                                .libs = list_new(),
+                                .packages = list_new(),
+                                .only = list_new(),
+                                .skip = list_new(),
+                                .out = DEFAULT_OUT,
+                                .seed = (uint64_t)g_random_int_range(1, 1000000),
+                                .workers = MIN(g_get_num_processors(), MAX_WORKERS),
+                                .shard = 1,
+                                .shards = 1,
+                                .threads = MAX_TEST_THREADS,
+                                .calls = MAX_THREAD_CALLS,
+                                .shape = {8, 2, 2}};
     g_autofree char *name = g_strconcat("duet ", command->name, NULL);
     words[0] = name;
     argp_err_exit_status = STATUS_BAD_INPUT;
-    argp_parse(&(struct argp){.options = own, .parser = parse, .args_doc = command->operands, .doc = command->summary},
+    argp_parse(&(struct argp){.options = own,
+                              .parser = parse,
+                              .args_doc = command->operands,
+                              .doc = command->summary},
                count, words, ARGP_IN_ORDER, NULL, &(struct parsing){options, command});
 }
 
 void options_clear(struct options *options)
 {
-    GPtrArray *lists[] = {options->operands, options->cflags, options->libs, options->packages, options->only, options->skip};
+    GPtrArray *lists[] = {options->operands, options->cflags, options->libs,
+                          options->packages, options->only,   options->skip};
     for (size_t i = 0; i < LENGTH(lists); i++)
         g_ptr_array_unref(lists[i]);
 }
@@ -204,7 +286,8 @@ void options_clear(struct options *options)
 static bool fill_config(struct config *config, const struct options *options, GError **error)
 {
     const char *path = options->config ? options->config : DEFAULT_CONFIG;
-    if ((options->config || g_file_test(path, G_FILE_TEST_EXISTS)) && !config_load(config, path, error))
+    if ((options->config || g_file_test(path, G_FILE_TEST_EXISTS)) &&
+        !config_load(config, path, error))
         return false;
     FOR_EACH (const char, file, options->operands)
         if (!config_add_file(config, file, error))

@@ -16,7 +16,10 @@ struct run *output_load(const struct options *options, GError **error)
 {
     g_autofree char *path = output_report_path(options->out);
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        refuse(error, "there is no run in %s. Start one with `duet run`, or name its directory with --out.", options->out);
+        refuse(
+            error,
+            "there is no run in %s. Start one with `duet run`, or name its directory with --out.",
+            options->out);
         return NULL;
     }
     struct run *run = report_load(path, error);
@@ -40,8 +43,9 @@ bool output_write(const struct run *run, const char *out, GError **error)
 struct style output_style(const struct options *options, bool full)
 {
     const char *no_colour = g_getenv("NO_COLOR");
-    return (struct style){isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0, full,
-                          strcmp(options->out, DEFAULT_OUT) == 0 ? NULL : options->out};
+    return (struct style){isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+                              g_strcmp0(g_getenv("TERM"), "dumb") != 0,
+                          full, strcmp(options->out, DEFAULT_OUT) == 0 ? NULL : options->out};
 }
 
 void output_finding(const struct finding *finding, const struct options *options, bool full)

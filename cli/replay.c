@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-static enum status tell(const struct session *session, const struct finding *stored, const struct options *options, GError **error)
+static enum status tell(const struct session *session, const struct finding *stored,
+                        const struct options *options, GError **error)
 {
     const struct witness *witness = session->board->witnesses;
     struct finding *home = NULL;
@@ -15,7 +16,9 @@ static enum status tell(const struct session *session, const struct finding *sto
         return STATUS_BAD_INPUT;
     }
     if (witness->state != WITNESS_CONFIRMED)
-        printf("%s, so duet explored the test afresh.\n", witness->departed ? "The schedule no longer fits the code" : "The schedule no longer fails");
+        printf("%s, so duet explored the test afresh.\n",
+               witness->departed ? "The schedule no longer fits the code"
+                                 : "The schedule no longer fails");
     struct run *run = run_new();
     collect_findings(run, session, &home);
     if (!home) {
@@ -24,7 +27,8 @@ static enum status tell(const struct session *session, const struct finding *sto
         return STATUS_CLEAN;
     }
     /* One failure alone says less about its cause than the whole run did. */
-    if (witness->state == WITNESS_CONFIRMED || home->location.function == stored->location.function) {
+    if (witness->state == WITNESS_CONFIRMED ||
+        home->location.function == stored->location.function) {
         home->id = stored->id;
         home->location.function = stored->location.function;
         home->verdict = stored->verdict;
@@ -38,7 +42,8 @@ static enum status tell(const struct session *session, const struct finding *sto
     return STATUS_FINDINGS;
 }
 
-static enum status replay(const struct run *last, const struct finding *finding, const struct options *options, GError **error)
+static enum status replay(const struct run *last, const struct finding *finding,
+                          const struct options *options, GError **error)
 {
     enum status status = STATUS_BAD_INPUT;
     struct config *config = config_new();
@@ -48,7 +53,9 @@ static enum status replay(const struct run *last, const struct finding *finding,
     if (config_read(config, last->config, "the report's configuration", "/", error)) {
         if (session_open(&session, config, options->out, error)) {
             session_post(&session, finding->test, finding->schedule, finding->kind);
-            if (workers_run(&session, &(struct shift){.job = JOB_REPLAY, .workers = 1, .gdb = options->gdb}, error))
+            if (workers_run(&session,
+                            &(struct shift){.job = JOB_REPLAY, .workers = 1, .gdb = options->gdb},
+                            error))
                 status = options->gdb ? STATUS_FINDINGS : tell(&session, finding, options, error);
         }
         session_close(&session);
@@ -60,7 +67,8 @@ static enum status replay(const struct run *last, const struct finding *finding,
 enum status command_replay(const struct options *options, GError **error)
 {
     struct run *last = output_load(options, error);
-    const struct finding *finding = last ? run_find(last, list_at(options->operands, 0), error) : NULL;
+    const struct finding *finding =
+        last ? run_find(last, list_at(options->operands, 0), error) : NULL;
     enum status status = finding ? replay(last, finding, options, error) : STATUS_BAD_INPUT;
     run_free(last);
     return status;

@@ -13,7 +13,8 @@ static bool check_test(const struct api *api, const char *text, GError **error)
     return !text || test_parse(api, text, test, reason) || refuse(error, "--test: %s", reason);
 }
 
-static bool search_and_report(struct run *run, struct session *session, struct history *history, const struct options *options, GError **error)
+static bool search_and_report(struct run *run, struct session *session, struct history *history,
+                              const struct options *options, GError **error)
 {
     g_autofree struct finding **homes = g_new0(struct finding *, MAX_WITNESSES);
     if (!check_test(&session->board->api, options->test, error))

@@ -12,20 +12,26 @@ static uint64_t share(uint64_t total, uint32_t workers)
 static uint32_t count_witnesses(const struct board *board, enum witness_state state, bool harmful)
 {
     uint32_t count = 0;
-    for (const struct witness *witness = board->witnesses; witness < board->witnesses + board_witness_count(board); witness++)
-        count += witness->state == state && (!harmful || (witness->kind != KIND_DATA_RACE && !witness->expected));
+    for (const struct witness *witness = board->witnesses;
+         witness < board->witnesses + board_witness_count(board); witness++)
+        count += witness->state == state &&
+                 (!harmful || (witness->kind != KIND_DATA_RACE && !witness->expected));
     return count;
 }
 
 static bool has_harmful_finding(const struct board *board)
 {
-    return count_witnesses(board, WITNESS_CONFIRMED, true) || count_witnesses(board, WITNESS_REFOUND, true);
+    return count_witnesses(board, WITNESS_CONFIRMED, true) ||
+           count_witnesses(board, WITNESS_REFOUND, true);
 }
 
-static bool work_on_witnesses(struct session *session, enum job job, uint32_t workers, GError **error)
+static bool work_on_witnesses(struct session *session, enum job job, uint32_t workers,
+                              GError **error)
 {
     uint32_t waiting = count_witnesses(session->board, WITNESS_FOUND, false);
-    return !waiting || workers_run(session, &(struct shift){.job = job, .workers = MIN(workers, waiting)}, error);
+    return !waiting ||
+           workers_run(session, &(struct shift){.job = job, .workers = MIN(workers, waiting)},
+                       error);
 }
 
 static void fill_request(struct request *request, const struct options *options, uint32_t workers)
@@ -56,11 +62,14 @@ bool search_subject(struct session *session, const struct options *options, GErr
         return false;
     while (!(options->first && has_harmful_finding(board))) {
         gint64 start = g_get_monotonic_time();
-        if (!workers_run(session, &(struct shift){JOB_SEARCH, workers, seconds, true, false}, error))
+        if (!workers_run(session, &(struct shift){JOB_SEARCH, workers, seconds, true, false},
+                         error))
             return false;
         double left = seconds - (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-        bool cut_short = options->first && count_witnesses(board, WITNESS_FOUND, true) && (!seconds || left > 0);
-        if ((!workers_interrupted() && !work_on_witnesses(session, JOB_SHRINK, options->workers, error)) ||
+        bool cut_short =
+            options->first && count_witnesses(board, WITNESS_FOUND, true) && (!seconds || left > 0);
+        if ((!workers_interrupted() &&
+             !work_on_witnesses(session, JOB_SHRINK, options->workers, error)) ||
             !work_on_witnesses(session, JOB_REPLAY, options->workers, error))
             return false;
         if (!cut_short || workers_interrupted())

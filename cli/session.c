@@ -14,7 +14,8 @@ char *session_helper(const char *name)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *directory = g_path_get_dirname(self ? self : "");
     g_autofree char *beside = g_build_filename(directory, name, NULL);
-    return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside) : g_build_filename(HELPER_DIR, name, NULL);
+    return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
+                                                   : g_build_filename(HELPER_DIR, name, NULL);
 }
 
 /* The name is duet's own, so that `--out .` leaves a project's `build` alone. */
@@ -23,10 +24,12 @@ static bool claim_directory(struct session *session, const char *out, GError **e
     g_autofree char *relative = g_build_filename(out, ".duet-build", NULL);
     session->directory = g_canonicalize_filename(relative, NULL);
     if (g_mkdir_with_parents(session->directory, 0777) != 0 ||
-        (session->lock_descriptor = open(session->directory, O_RDONLY | O_CLOEXEC)) < 0 || access(out, W_OK) != 0)
+        (session->lock_descriptor = open(session->directory, O_RDONLY | O_CLOEXEC)) < 0 ||
+        access(out, W_OK) != 0)
         return refuse(error, "cannot write to %s: %s", out, g_strerror(errno));
     if (flock(session->lock_descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return refuse(error, "another duet is using %s. Wait for it, or give this one its own --out.", out);
+        return refuse(
+            error, "another duet is using %s. Wait for it, or give this one its own --out.", out);
     return true;
 }
 
@@ -34,16 +37,19 @@ static bool make_board(struct session *session, GError **error)
 {
     session->board_descriptor = memfd_create("duet-board", MFD_CLOEXEC);
     void *memory = ftruncate(session->board_descriptor, sizeof *session->board) == 0
-                       ? mmap(NULL, sizeof *session->board, PROT_READ | PROT_WRITE, MAP_SHARED, session->board_descriptor, 0)
+                       ? mmap(NULL, sizeof *session->board, PROT_READ | PROT_WRITE, MAP_SHARED,
+                              session->board_descriptor, 0)
                        : MAP_FAILED;
     if (memory == MAP_FAILED)
-        g_set_error(error, DUET_ERROR, STATUS_FAULT, "cannot make shared memory: %s", g_strerror(errno));
+        g_set_error(error, DUET_ERROR, STATUS_FAULT, "cannot make shared memory: %s",
+                    g_strerror(errno));
     else
         session->board = memory;
     return session->board;
 }
 
-static bool build_subject(struct session *session, const struct config *config, const struct recipe *recipe, GError **error)
+static bool build_subject(struct session *session, const struct config *config,
+                          const struct recipe *recipe, GError **error)
 {
     struct build *build = build_start(recipe, session->directory, error);
     if (!build)
@@ -60,13 +66,15 @@ static bool build_subject(struct session *session, const struct config *config, 
     return path;
 }
 
-bool session_open(struct session *session, const struct config *config, const char *out, GError **error)
+bool session_open(struct session *session, const struct config *config, const char *out,
+                  GError **error)
 {
     *session = (struct session){.board_descriptor = -1, .lock_descriptor = -1};
     struct recipe *recipe = recipe_make(config, error);
     if (!recipe)
         return false;
-    bool built = claim_directory(session, out, error) && make_board(session, error) && build_subject(session, config, recipe, error);
+    bool built = claim_directory(session, out, error) && make_board(session, error) &&
+                 build_subject(session, config, recipe, error);
     recipe_free(recipe);
     return built;
 }
@@ -84,13 +92,15 @@ void session_close(struct session *session)
 void session_reset(struct session *session)
 {
     off_t start = offsetof(struct board, stop);
-    fallocate(session->board_descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start, (off_t)sizeof *session->board - start);
+    fallocate(session->board_descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start,
+              (off_t)sizeof *session->board - start);
 }
 
 int session_post(struct session *session, const char *test, const char *schedule, enum kind kind)
 {
     struct board *board = session->board;
-    if (board->witness_count >= MAX_WITNESSES / 2 || strlen(test) >= TEST_TEXT_SIZE || kind == KIND_COUNT)
+    if (board->witness_count >= MAX_WITNESSES / 2 || strlen(test) >= TEST_TEXT_SIZE ||
+        kind == KIND_COUNT)
         return -1;
     uint32_t index = board->witness_count++;
     struct witness *witness = &board->witnesses[index];

@@ -14,16 +14,19 @@ struct session {
 };
 
 /* Builds under `out`, which it locks against other sessions. Close it even when this fails. */
-bool session_open(struct session *session, const struct config *config, const char *out, GError **error);
+bool session_open(struct session *session, const struct config *config, const char *out,
+                  GError **error);
 void session_close(struct session *session);
 
 /* Clears all that workers have written, for a search that owes nothing to the last. */
 void session_reset(struct session *session);
 
-/* Posts a finding of an earlier run, to be replayed. Returns its index, or -1 when it is too large. */
+/* Posts a finding of an earlier run, to be replayed. Returns its index, or -1 when it is too large.
+ */
 int session_post(struct session *session, const char *test, const char *schedule, enum kind kind);
 
-/* One of duet's own programs: beside the driver in a build tree, and otherwise where it is installed. */
+/* One of duet's own programs: beside the driver in a build tree, and otherwise where it is
+ * installed. */
 char *session_helper(const char *name);
 
 /* The API alone, with nothing built. Free it with g_free. NULL on error. */

@@ -72,8 +72,14 @@ static void prepare_child(void *driver)
 static void add_debugger(GPtrArray *command)
 {
     static const char *const words[] = {
-        "gdb", "-q", "-ex", "handle SIGSEGV SIGALRM SIGSYS SIGBUS SIGFPE SIGILL nostop noprint pass", "-ex", "set print thread-events off",
-        "-ex", "set follow-fork-mode child", "-ex", "break duet_failing_step", "-ex", "run", "-ex", "backtrace", "--args"};
+        "gdb",   "-q",
+        "-ex",   "handle SIGSEGV SIGALRM SIGSYS SIGBUS SIGFPE SIGILL nostop noprint pass",
+        "-ex",   "set print thread-events off",
+        "-ex",   "set follow-fork-mode child",
+        "-ex",   "break duet_failing_step",
+        "-ex",   "run",
+        "-ex",   "backtrace",
+        "--args"};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         list_add(command, words[i]);
 }
@@ -81,7 +87,8 @@ static void add_debugger(GPtrArray *command)
 static bool start_worker(struct crew *crew, uint32_t index, GError **error)
 {
     struct tally *tally = &crew->session->board->tallies[index];
-    g_autofree char *scratch = worker_path(crew, "scratch", index), *log_path = worker_path(crew, "log", index);
+    g_autofree char *scratch = worker_path(crew, "scratch", index),
+                    *log_path = worker_path(crew, "log", index);
     g_autoptr(GPtrArray) command = list_new();
     bool gdb = crew->shift->gdb;
     if (gdb)
@@ -96,11 +103,15 @@ static bool start_worker(struct crew *crew, uint32_t index, GError **error)
     tally->loaded = false;
     tally->function = NO_FUNCTION;
     tally->witness = crew->witnesses[index] = -1;
-    int log = gdb ? -1 : open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), target = BOARD_DESCRIPTOR;
-    GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | (gdb ? G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN : G_SPAWN_STDOUT_TO_DEV_NULL);
-    bool started = g_spawn_async_with_pipes_and_fds(scratch, (const char *const *)command->pdata, (const char *const *)environment, flags, prepare_child,
-                                                    GINT_TO_POINTER(getpid()), -1, -1, log, &crew->session->board_descriptor, &target, 1,
-                                                    &crew->pids[index], NULL, NULL, NULL, error);
+    int log = gdb ? -1 : open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+        target = BOARD_DESCRIPTOR;
+    GSpawnFlags flags =
+        G_SPAWN_DO_NOT_REAP_CHILD |
+        (gdb ? G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN : G_SPAWN_STDOUT_TO_DEV_NULL);
+    bool started = g_spawn_async_with_pipes_and_fds(
+        scratch, (const char *const *)command->pdata, (const char *const *)environment, flags,
+        prepare_child, GINT_TO_POINTER(getpid()), -1, -1, log, &crew->session->board_descriptor,
+        &target, 1, &crew->pids[index], NULL, NULL, NULL, error);
     close(log);
     crew->running += started;
     return started;
@@ -112,9 +123,13 @@ static bool fail_to_load(const struct crew *crew, uint32_t index, int status, GE
     const char *said = crew->session->board->tallies[index].error;
     g_file_get_contents(log_path, &log, NULL, NULL);
     if (*said)
-        return refuse(error, "%s%s%s%.*s", said, strstr(said, "undefined symbol") ? ". Add the source that defines it, or its library with -l." : "",
+        return refuse(error, "%s%s%s%.*s", said,
+                      strstr(said, "undefined symbol")
+                          ? ". Add the source that defines it, or its library with -l."
+                          : "",
                       log && *log ? "\n" : "", LOG_EXCERPT, log ? g_strchomp(log) : "");
-    g_set_error(error, DUET_ERROR, STATUS_FAULT, "a worker ended as it started (status %#x)\n%.*s", (unsigned)status, LOG_EXCERPT, log ? log : "");
+    g_set_error(error, DUET_ERROR, STATUS_FAULT, "a worker ended as it started (status %#x)\n%.*s",
+                (unsigned)status, LOG_EXCERPT, log ? log : "");
     return false;
 }
 
@@ -129,6 +144,11 @@ static bool handle_exit(struct crew *crew, uint32_t index, int status, GError **
     remove_scratch(crew, index);
     if (*error || (crew->shift->gdb && tally->loaded))
         return !*error;
+    if (tally->fault[0]) {
+        g_set_error(error, DUET_ERROR, STATUS_FAULT, "a worker cannot go on: %.*s", FATAL_SIZE,
+                    tally->fault);
+        return false;
+    }
     if (tally->error[0] || (!tally->loaded && !killed))
         return fail_to_load(crew, index, status, error);
     if (!status || (crew->shift->job == JOB_SEARCH && board->stop))
@@ -137,10 +157,12 @@ static bool handle_exit(struct crew *crew, uint32_t index, int status, GError **
     if (tally->function != NO_FUNCTION)
         board->functions[(uint32_t)tally->function % API_MAX_FUNCTIONS].wrecks++;
     if (++crew->restarts > MAX_RESTARTS) {
-        g_set_error(error, DUET_ERROR, STATUS_FAULT, "workers have died %d times (last status %#x)", MAX_RESTARTS, (unsigned)status);
+        g_set_error(error, DUET_ERROR, STATUS_FAULT, "workers have died %d times (last status %#x)",
+                    MAX_RESTARTS, (unsigned)status);
         return false;
     }
-    return (crew->shift->job == JOB_SEARCH && board->request.test[0]) || start_worker(crew, index, error);
+    return (crew->shift->job == JOB_SEARCH && board->request.test[0]) ||
+           start_worker(crew, index, error);
 }
 
 static void show_progress(const struct crew *crew)
@@ -151,7 +173,9 @@ static void show_progress(const struct crew *crew)
         tests += board->tallies[i].tests;
         executions += board->tallies[i].executions;
     }
-    fprintf(stderr, "\r\033[K%.0f s: %" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm", now() - crew->start, tests, executions, board_witness_count(board));
+    fprintf(stderr,
+            "\r\033[K%.0f s: %" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm",
+            now() - crew->start, tests, executions, board_witness_count(board));
 }
 
 static bool is_overdue(struct crew *crew, uint32_t index)
@@ -169,8 +193,10 @@ static bool is_overdue(struct crew *crew, uint32_t index)
 static void await_signal(struct crew *crew, const sigset_t *signals)
 {
     struct board *board = crew->session->board;
-    double left = crew->shift->seconds && !board->stop ? crew->start + crew->shift->seconds - now() : TICK_SECONDS;
-    int signal = sigtimedwait(signals, NULL, &(struct timespec){0, (long)(CLAMP(left, 0, TICK_SECONDS) * 1e9)});
+    double left = crew->shift->seconds && !board->stop ? crew->start + crew->shift->seconds - now()
+                                                       : TICK_SECONDS;
+    int signal = sigtimedwait(signals, NULL,
+                              &(struct timespec){0, (long)(CLAMP(left, 0, TICK_SECONDS) * 1e9)});
     if ((signal == SIGINT || signal == SIGTERM) && !crew->shift->gdb) {
         if (interrupted)
             _exit(128 + signal);

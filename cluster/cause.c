@@ -25,10 +25,12 @@ static const char *function_at(const struct story *story, const struct stack *st
 }
 
 /* How many frames, from the outermost, are the same invocations in both. */
-static unsigned common_depth(const struct story *story, const struct stack *a, const struct stack *b)
+static unsigned common_depth(const struct story *story, const struct stack *a,
+                             const struct stack *b)
 {
     unsigned depth = 0;
-    while (depth < MIN(a->depth, b->depth) && function_at(story, a, depth) == function_at(story, b, depth) &&
+    while (depth < MIN(a->depth, b->depth) &&
+           function_at(story, a, depth) == function_at(story, b, depth) &&
            (!depth || a->frames[depth - 1].pc == b->frames[depth - 1].pc))
         depth++;
     return depth;
@@ -43,9 +45,11 @@ void cause_note_helpers(const struct story *story, GHashTable *helpers)
 {
     for (int i = 0; i < story_length(story); i++) {
         int take = story->annotations[i].holder;
-        if (story_event(story, i)->moment < 0 || !is_exclusive(story, take) || story_event(story, take)->moment < 0)
+        if (story_event(story, i)->moment < 0 || !is_exclusive(story, take) ||
+            story_event(story, take)->moment < 0)
             continue;
-        struct stack stack = stack_of(story, story_event(story, i)), taking = stack_of(story, story_event(story, take));
+        struct stack stack = stack_of(story, story_event(story, i)),
+                     taking = stack_of(story, story_event(story, take));
         for (unsigned level = common_depth(story, &stack, &taking); level < stack.depth; level++)
             g_hash_table_add(helpers, (void *)function_at(story, &stack, level));
     }
@@ -60,14 +64,15 @@ static int stretch_start(const struct story *story, int index)
     return at;
 }
 
-static const char *first_field(const struct story *story, int index, const struct stack *stack, unsigned level)
+static const char *first_field(const struct story *story, int index, const struct stack *stack,
+                               unsigned level)
 {
     int start = stretch_start(story, index);
     unsigned looked = 0;
     for (int i = start + 1; i < story_length(story) && looked < MAX_LEADING; i++) {
         const struct told_event *event = story_event(story, i);
-        if (event->event.thread != story_event(story, index)->event.thread || event->call != story_event(story, index)->call ||
-            event->on_stack || event->moment < 0)
+        if (event->event.thread != story_event(story, index)->event.thread ||
+            event->call != story_event(story, index)->call || event->on_stack || event->moment < 0)
             continue;
         if (i > index && stretch_start(story, i) != start)
             break;
@@ -109,9 +114,12 @@ static void suspect_stretch(struct story *story, GHashTable *helpers, int index,
     for (unsigned level = top; level < stack.depth; level++) {
         struct location location = debuginfo_locate(story->debuginfo, stack.frames[level].pc);
         bool only_locks = story->annotations[index].action != LOCK_NONE;
-        if (level > top && (only_locks || !location.line || g_hash_table_contains(helpers, location.function)))
+        if (level > top && (only_locks || !location.line ||
+                            stack.frames[level].cfa < story_name(story, event).cfa ||
+                            g_hash_table_contains(helpers, location.function)))
             return;
-        add(story, (struct suspect){location.function, first_field(story, index, &stack, level), location, index, weight, level - top});
+        add(story, (struct suspect){location.function, first_field(story, index, &stack, level),
+                                    location, index, weight, level - top});
     }
 }
 
@@ -126,25 +134,32 @@ static unsigned protection(const struct story *story, int index)
 }
 
 /* A static inside a function is a cause by itself, whatever else the call leaves unprotected. */
-static bool suspect_local_static(struct story *story, int index, enum weight weight)
+static bool suspect_local_static(struct story *story, int index, bool central)
 {
     struct place_name name = story_name(story, story_event(story, index));
     if (!name.scope || story->annotations[index].holder != NO_EVENT)
         return false;
     struct location location = debuginfo_locate(story->debuginfo, name.scope);
-    add(story, (struct suspect){location.function, name.field, location, index, weight, 0});
+    if (central)
+        add(story,
+            (struct suspect){location.function, name.field, location, index, WEIGHT_CERTAIN, 0});
     return true;
 }
 
-static void suspect_race(struct story *story, GHashTable *helpers, const struct told_race *race, bool central)
+static void suspect_race(struct story *story, GHashTable *helpers, const struct told_race *race,
+                         bool central)
 {
     const int sides[] = {(int)race->earlier, (int)race->later};
     enum weight weight = central ? WEIGHT_CERTAIN : WEIGHT_LIKELY;
-    if (suspect_local_static(story, sides[0], weight) || suspect_local_static(story, sides[1], weight))
+    if (suspect_local_static(story, sides[0], central) ||
+        suspect_local_static(story, sides[1], central))
         return;
     for (unsigned i = 0; i < 2; i++) {
         unsigned own = protection(story, sides[i]), other = protection(story, sides[!i]);
-        bool writes = event_writes(story_event(story, sides[i])->event.kind);
+        enum event_kind kind = story_event(story, sides[i])->event.kind,
+                        other_kind = story_event(story, sides[!i])->event.kind;
+        /* Whoever frees has mostly taken the block out of reach first. */
+        bool writes = other_kind == EVENT_FREE || (kind != EVENT_FREE && event_writes(kind));
         if (own < other)
             suspect_stretch(story, helpers, sides[i], weight);
         else if (own == other)
@@ -154,7 +169,8 @@ static void suspect_race(struct story *story, GHashTable *helpers, const struct 
 
 static bool same_stretch(const struct story *story, uint32_t a, uint32_t b)
 {
-    const struct told_event *first = story_event(story, (int)a), *second = story_event(story, (int)b);
+    const struct told_event *first = story_event(story, (int)a),
+                            *second = story_event(story, (int)b);
     return first->event.thread == second->event.thread && first->call == second->call &&
            stretch_start(story, (int)a) == stretch_start(story, (int)b);
 }
@@ -167,7 +183,8 @@ static void suspect_lone_race(struct story *story, GHashTable *helpers)
         return;
     suspect_race(story, helpers, own, true);
     for (const struct told_race *race = story->narrative->races; race < own; race++)
-        if (same_stretch(story, race->later, own->later) || same_stretch(story, race->earlier, own->earlier))
+        if (same_stretch(story, race->later, own->later) ||
+            same_stretch(story, race->earlier, own->earlier))
             suspect_race(story, helpers, race, false);
 }
 
@@ -190,17 +207,21 @@ static void suspect_races(struct story *story, GHashTable *helpers)
 {
     const struct narrative *narrative = story->narrative;
     bool involved = false;
-    for (const struct told_race *race = narrative->races; race < narrative->races + narrative->race_count; race++)
+    for (const struct told_race *race = narrative->races;
+         race < narrative->races + narrative->race_count; race++)
         involved |= is_near_switch(story, race->earlier) || is_near_switch(story, race->later);
     story->by_race = involved;
-    for (const struct told_race *race = narrative->races; involved && race < narrative->races + narrative->race_count; race++)
-        suspect_race(story, helpers, race, is_at_switch(story, race->earlier) || is_at_switch(story, race->later));
+    for (const struct told_race *race = narrative->races;
+         involved && race < narrative->races + narrative->race_count; race++)
+        suspect_race(story, helpers, race,
+                     is_at_switch(story, race->earlier) || is_at_switch(story, race->later));
 }
 
 static bool is_data(const struct story *story, int index)
 {
     const struct told_event *event = story_event(story, index);
-    return event->shared && event->event.kind < EVENT_LOCK && story->annotations[index].action == LOCK_NONE;
+    return event->shared && event->event.kind < EVENT_LOCK &&
+           story->annotations[index].action == LOCK_NONE;
 }
 
 /* An access by another thread, between two events, that conflicts with what the first one's thread
@@ -211,10 +232,12 @@ static int find_intruder(const struct story *story, int index)
     uint64_t lock = story_event(story, take)->event.address;
     unsigned thread = story_event(story, index)->event.thread;
     for (int i = story->annotations[index].previous + 1; i < index; i++) {
-        if (!is_data(story, i) || story->annotations[i].holder != NO_EVENT || story_holds(story, i, lock))
+        if (!is_data(story, i) || story->annotations[i].holder != NO_EVENT ||
+            story_holds(story, i, lock))
             continue;
         for (int j = take; j < story_length(story); j++)
-            if (story_event(story, j)->event.thread == thread && story_event(story, j)->call == story_event(story, index)->call &&
+            if (story_event(story, j)->event.thread == thread &&
+                story_event(story, j)->call == story_event(story, index)->call &&
                 events_conflict(&story_event(story, i)->event, &story_event(story, j)->event))
                 return i;
     }
@@ -223,7 +246,8 @@ static int find_intruder(const struct story *story, int index)
 
 static bool follows_shared_event(const struct story *story, int index)
 {
-    for (int at = story->annotations[index].previous; at != NO_EVENT; at = story->annotations[at].previous)
+    for (int at = story->annotations[index].previous; at != NO_EVENT;
+         at = story->annotations[at].previous)
         if (story_event(story, at)->shared)
             return true;
     return false;
@@ -239,13 +263,20 @@ static void suspect_gaps(struct story *story, GHashTable *helpers)
         if (previous == NO_EVENT || event->moment < 0)
             continue;
         enum event_kind before = story_event(story, previous)->event.kind;
-        bool waited = event->event.kind == EVENT_LOCK && (before == EVENT_TAKE || (before == EVENT_UNLOCK && story_event(story, previous)->event.pc == event->event.pc));
+        bool waited =
+            event->event.kind == EVENT_LOCK &&
+            (before == EVENT_TAKE ||
+             (before == EVENT_UNLOCK && story_event(story, previous)->event.pc == event->event.pc));
         if (waited) {
-            bool odd = event->call != NO_CALL && has_bit(story->narrative->unexplained, (unsigned)event->call);
-            suspect_stretch(story, helpers, i, odd || story->narrative->faults ? WEIGHT_CERTAIN : WEIGHT_POSSIBLE);
+            bool odd = event->call != NO_CALL &&
+                       has_bit(story->narrative->unexplained, (unsigned)event->call);
+            suspect_stretch(story, helpers, i,
+                            odd || story->narrative->faults ? WEIGHT_CERTAIN : WEIGHT_POSSIBLE);
         } else if (event->resumes && follows_shared_event(story, i)) {
-            int intruder = story->annotations[i].holder == NO_EVENT ? NO_EVENT : find_intruder(story, i);
-            suspect_stretch(story, helpers, intruder == NO_EVENT ? i : intruder, event->call == NO_CALL ? WEIGHT_POSSIBLE : WEIGHT_CERTAIN);
+            int intruder =
+                story->annotations[i].holder == NO_EVENT ? NO_EVENT : find_intruder(story, i);
+            suspect_stretch(story, helpers, intruder == NO_EVENT ? i : intruder,
+                            event->call == NO_CALL ? WEIGHT_POSSIBLE : WEIGHT_CERTAIN);
         }
     }
 }
@@ -255,13 +286,16 @@ static void suspect_signals(struct story *story, GHashTable *helpers)
 {
     for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
         int wait = story_length(story) - 1;
-        while (wait >= 0 && (story_event(story, wait)->event.thread != thread || story_event(story, wait)->event.kind != EVENT_WAIT))
+        while (wait >= 0 && (story_event(story, wait)->event.thread != thread ||
+                             story_event(story, wait)->event.kind != EVENT_WAIT))
             wait--;
         if (wait < 0 || !story->narrative->waits[thread].waits ||
             story_call_state(story, story_event(story, wait)->call) != CALL_UNFINISHED)
             continue;
         for (int i = wait + 1; i < story_length(story); i++)
-            if (story_event(story, i)->event.kind == EVENT_POST && story_event(story, i - 1)->event.kind == EVENT_SIGNAL && story_event(story, i - 1)->event.address == story_event(story, wait)->event.address)
+            if (story_event(story, i)->event.kind == EVENT_POST &&
+                story_event(story, i - 1)->event.kind == EVENT_SIGNAL &&
+                story_event(story, i - 1)->event.address == story_event(story, wait)->event.address)
                 suspect_stretch(story, helpers, i - 1, WEIGHT_CERTAIN);
     }
 }
@@ -280,17 +314,23 @@ static void suspect_lock_order(struct story *story, unsigned thread)
 {
     const struct told_event *wanted = &story->narrative->waits[thread].event;
     int last = last_event_of(story, thread);
-    int take = last == NO_EVENT ? NO_EVENT : story->annotations[last].action == LOCK_TAKES || story->annotations[last].action == LOCK_SHARES ? last : story->annotations[last].holder;
+    int take = last == NO_EVENT ? NO_EVENT
+               : story->annotations[last].action == LOCK_TAKES ||
+                       story->annotations[last].action == LOCK_SHARES
+                   ? last
+                   : story->annotations[last].holder;
     if (take == NO_EVENT)
         return;
-    struct stack wanting = stack_of(story, wanted), taking = stack_of(story, story_event(story, take));
+    struct stack wanting = stack_of(story, wanted),
+                 taking = stack_of(story, story_event(story, take));
     unsigned depth = common_depth(story, &wanting, &taking);
     if (!depth)
         return;
     struct location location = debuginfo_locate(story->debuginfo, wanting.frames[depth - 1].pc);
     const char *field = story_name(story, wanted).field;
     bool descends = wanted->event.address <= story_event(story, take)->event.address;
-    add(story, (struct suspect){location.function, g_intern_string(field ? field : ""), location, take, descends ? WEIGHT_LIKELY : WEIGHT_POSSIBLE, 0});
+    add(story, (struct suspect){location.function, g_intern_string(field ? field : ""), location,
+                                take, descends ? WEIGHT_LIKELY : WEIGHT_POSSIBLE, 0});
 }
 
 static void suspect_kept_lock(struct story *story)
@@ -298,10 +338,13 @@ static void suspect_kept_lock(struct story *story)
     for (int i = story_length(story); i-- > 0;) {
         const struct told_event *event = story_event(story, i);
         if (event->call == NO_CALL || !has_bit(story->narrative->holding, (unsigned)event->call) ||
-            (story->annotations[i].action != LOCK_TAKES && story->annotations[i].action != LOCK_SHARES))
+            (story->annotations[i].action != LOCK_TAKES &&
+             story->annotations[i].action != LOCK_SHARES))
             continue;
         const char *field = story_name(story, event).field;
-        add(story, (struct suspect){story_function(story, event->call), g_intern_string(field ? field : ""), story_locate(story, event), i, WEIGHT_CERTAIN, 0});
+        add(story, (struct suspect){story_function(story, event->call),
+                                    g_intern_string(field ? field : ""), story_locate(story, event),
+                                    i, WEIGHT_CERTAIN, 0});
         return;
     }
 }
@@ -311,15 +354,23 @@ static void suspect_calls(struct story *story, GHashTable *helpers)
 {
     for (int call = 0; call < (int)story->test->concurrent; call++) {
         int at = 0;
-        while (at < story_length(story) && (story_event(story, at)->call != call || !story_event(story, at)->shared))
+        while (at < story_length(story) &&
+               (story_event(story, at)->call != call || !story_event(story, at)->shared))
             at++;
         unsigned before = story->suspects->len;
-        enum weight weight = has_bit(story->narrative->unexplained, (unsigned)call) ? WEIGHT_LIKELY : WEIGHT_POSSIBLE;
+        enum weight weight = has_bit(story->narrative->unexplained, (unsigned)call)
+                                 ? WEIGHT_LIKELY
+                                 : WEIGHT_POSSIBLE;
         if (at < story_length(story))
             suspect_stretch(story, helpers, at, weight);
         const char *function = story_function(story, call);
         if (story->suspects->len == before)
-            add(story, (struct suspect){function, g_intern_string(""), {g_intern_string(""), function, 0}, NO_EVENT, weight - 1, 0});
+            add(story, (struct suspect){function,
+                                        g_intern_string(""),
+                                        {g_intern_string(""), function, 0},
+                                        NO_EVENT,
+                                        weight - 1,
+                                        0});
     }
 }
 

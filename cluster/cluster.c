@@ -78,9 +78,11 @@ static bool tells_better(const struct story *a, const struct story *b, const str
         cost = cost << 4 | both[i]->test->concurrent;
         cost = cost << 4 | narrative->kind;
         cost = cost << 4 | (15 - find_suspect(both[i], cause)->weight);
-        costs[i] = cost << 16 | (test_length(both[i]->test) + both[i]->test->observers + 2 * MIN(narrative->preemptions, 16));
+        costs[i] = cost << 16 | (test_length(both[i]->test) + both[i]->test->observers +
+                                 2 * MIN(narrative->preemptions, 16));
     }
-    return costs[0] != costs[1] ? costs[0] < costs[1] : strcmp(a->witness->test, b->witness->test) < 0;
+    return costs[0] != costs[1] ? costs[0] < costs[1]
+                                : strcmp(a->witness->test, b->witness->test) < 0;
 }
 
 static void count_story(struct finding *finding, const struct story *story)
@@ -90,20 +92,26 @@ static void count_story(struct finding *finding, const struct story *story)
     for (int call = 0; call < (int)story->test->concurrent; call++)
         list_add(functions, story_function(story, call));
     list_sort(functions);
-    finding_count(finding, functions, story->narrative->kind, MAX(witness->failures, 1), MAX(witness->tests, 1));
+    finding_count(finding, functions, story->narrative->kind, MAX(witness->failures, 1),
+                  MAX(witness->tests, 1));
     bool counts = !witness->stored && is_lone_race(story) == (finding->kind == KIND_DATA_RACE);
-    if (counts && (!finding->first.executions || witness->first_cpu_seconds < finding->first.search_cpu_seconds))
-        finding->first = (struct first_failure){witness->first_executions, witness->first_cpu_seconds};
+    if (counts && (!finding->first.executions ||
+                   witness->first_cpu_seconds < finding->first.search_cpu_seconds))
+        finding->first =
+            (struct first_failure){witness->first_executions, witness->first_cpu_seconds};
 }
 
 /* The function that changes nothing and whose result is all that is wrong, or NULL. */
 static const char *lone_reader(const struct story *story)
 {
     const struct narrative *narrative = story->narrative;
-    unsigned readers = narrative->readers & (is_lone_race(story) ? UINT_MAX : narrative->unexplained);
-    if ((narrative->kind != KIND_WRONG_RESULT && !is_lone_race(story)) || !readers || narrative->faults)
+    unsigned readers =
+        narrative->readers & (is_lone_race(story) ? UINT_MAX : narrative->unexplained);
+    if ((narrative->kind != KIND_WRONG_RESULT && !is_lone_race(story)) || !readers ||
+        narrative->faults)
         return NULL;
-    const struct function *reader = &story->api->functions[test_concurrent(story->test)[lowest_bit(readers)].function];
+    const struct function *reader =
+        &story->api->functions[test_concurrent(story->test)[lowest_bit(readers)].function];
     return reader->role == ROLE_OPERATION ? g_intern_string(reader->name) : NULL;
 }
 
@@ -114,8 +122,11 @@ static void offer_weak(struct finding *finding, const GPtrArray *members)
         if (lone_reader(story) != reader)
             return;
     if (reader)
-        g_ptr_array_add(finding->explanation,
-                        g_strdup_printf("Only %s, which changes nothing, shows this. If it is meant to be approximate, add to duet.json: \"weak\": {\"%s\": \"any\"}", reader, reader));
+        g_ptr_array_add(
+            finding->explanation,
+            g_strdup_printf("Only %s, which changes nothing, shows this. If it is meant to be "
+                            "approximate, add to duet.json: \"weak\": {\"%s\": \"any\"}",
+                            reader, reader));
 }
 
 static const char *make_id(const struct run *run, const struct suspect *cause)
@@ -131,10 +142,18 @@ static const char *make_id(const struct run *run, const struct suspect *cause)
 static bool shares_race(const struct story *harmful, const struct story *lone)
 {
     const struct narrative *narrative = harmful->narrative;
-    for (const struct told_race *race = narrative->races; race < narrative->races + narrative->race_count; race++)
-        if (race_hint(narrative->events[race->earlier].event.pc, narrative->events[race->later].event.pc) == lone->witness->hint)
+    for (const struct told_race *race = narrative->races;
+         race < narrative->races + narrative->race_count; race++)
+        if (race_hint(narrative->events[race->earlier].event.pc,
+                      narrative->events[race->later].event.pc) == lone->witness->hint)
             return true;
     return false;
+}
+
+static bool names_local_static(const struct story *story, const struct suspect *cause)
+{
+    int event = find_suspect(story, cause)->event;
+    return event != NO_EVENT && story_name(story, story_event(story, event)).scope;
 }
 
 struct grouping {
@@ -159,8 +178,8 @@ static void make_finding(const struct grouping *grouping, GPtrArray *stories)
     for (unsigned i = stories->len; i-- > 0;) {
         bool shared = false;
         FOR_EACH (const struct story, member, members)
-            shared |= !is_lone_race(member) && is_lone_race(stories->pdata[i]) &&
-                      member->by_race && shares_race(member, stories->pdata[i]);
+            shared |= !is_lone_race(member) && is_lone_race(stories->pdata[i]) && member->by_race &&
+                      !names_local_static(member, &cause) && shares_race(member, stories->pdata[i]);
         if (shared)
             g_ptr_array_add(members, g_ptr_array_steal_index(stories, i));
     }
@@ -175,11 +194,13 @@ static void make_finding(const struct grouping *grouping, GPtrArray *stories)
     g_ptr_array_add(grouping->run->findings, finding);
 }
 
-void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo, struct finding **homes)
+void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo,
+                       struct finding **homes)
 {
     g_autoptr(GPtrArray) stories = g_ptr_array_new_with_free_func(story_free);
     g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
-    for (const struct witness *witness = board->witnesses; witness < board->witnesses + board_witness_count(board); witness++) {
+    for (const struct witness *witness = board->witnesses;
+         witness < board->witnesses + board_witness_count(board); witness++) {
         bool confirmed = witness->state == WITNESS_CONFIRMED || witness->state == WITNESS_REFOUND;
         struct story *story = confirmed ? story_new(debuginfo, &board->api, witness) : NULL;
         if (story) {

@@ -5,6 +5,7 @@
 #include "cluster/debuginfo.h"
 
 /* Adds the findings to the run. `homes`, by witness, gets the finding that each one went to. */
-void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo, struct finding **homes);
+void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo,
+                       struct finding **homes);
 
 #endif

@@ -34,10 +34,11 @@ void debuginfo_close(struct debuginfo *debuginfo)
 }
 
 /* libdw's own search for separate debug files may go to the network. */
-static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, const char *file,
-                        const char *link, GElf_Word checksum, char **found)
+static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                        const char *file, const char *link, GElf_Word checksum, char **found)
 {
-    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum, (void)found;
+    (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum,
+        (void)found;
     return -1;
 }
 
@@ -50,16 +51,20 @@ Dwfl_Module *debuginfo_module(struct debuginfo *debuginfo, code_address code)
     if (!debuginfo->sessions[index]) {
         const char *path = debuginfo->board->modules[index];
         debuginfo->sessions[index] = dwfl_begin(&callbacks);
-        debuginfo->modules[index] = dwfl_report_elf(debuginfo->sessions[index], path, path, -1, 0, true);
+        debuginfo->modules[index] =
+            dwfl_report_elf(debuginfo->sessions[index], path, path, -1, 0, true);
         dwfl_report_end(debuginfo->sessions[index], NULL, NULL);
     }
     return debuginfo->modules[index];
 }
 
-static const char *shown_path(const struct debuginfo *debuginfo, const char *file, const char *directory)
+static const char *shown_path(const struct debuginfo *debuginfo, const char *file,
+                              const char *directory)
 {
-    g_autofree char *path = g_canonicalize_filename(file, directory && g_path_is_absolute(directory) ? directory : NULL);
-    return g_intern_string(path + (g_str_has_prefix(path, debuginfo->directory) ? strlen(debuginfo->directory) : 0));
+    g_autofree char *path = g_canonicalize_filename(
+        file, directory && g_path_is_absolute(directory) ? directory : NULL);
+    return g_intern_string(
+        path + (g_str_has_prefix(path, debuginfo->directory) ? strlen(debuginfo->directory) : 0));
 }
 
 /* The compiler names its copies of a function with a suffix after a dot. */
@@ -68,7 +73,8 @@ static const char *function_at(Dwfl_Module *module, Dwarf_Addr address)
     GElf_Off offset;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? intern_printf("%.*s", (int)strcspn(name, ".@"), name) : g_intern_string("");
+    return name && offset < symbol.st_size ? intern_printf("%.*s", (int)strcspn(name, ".@"), name)
+                                           : g_intern_string("");
 }
 
 static struct location locate(struct debuginfo *debuginfo, code_address code)
@@ -83,7 +89,8 @@ static struct location locate(struct debuginfo *debuginfo, code_address code)
     const char *file = line ? dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL) : NULL;
     location.line = (unsigned)number;
     location.function = function_at(module, address);
-    location.file = file ? shown_path(debuginfo, file, dwfl_line_comp_dir(line)) : g_intern_string(debuginfo->board->modules[code_module(code)]);
+    location.file = file ? shown_path(debuginfo, file, dwfl_line_comp_dir(line))
+                         : g_intern_string(debuginfo->board->modules[code_module(code)]);
     return location;
 }
 
@@ -105,7 +112,8 @@ const char *debuginfo_source(struct debuginfo *debuginfo, struct location locati
     char **lines = g_hash_table_lookup(debuginfo->sources, location.file);
     if (!lines) {
         g_autofree char *text = NULL;
-        lines = g_strsplit(g_file_get_contents(location.file, &text, NULL, NULL) ? text : "", "\n", 0);
+        lines =
+            g_strsplit(g_file_get_contents(location.file, &text, NULL, NULL) ? text : "", "\n", 0);
         g_hash_table_insert(debuginfo->sources, (void *)location.file, lines);
     }
     if (location.line > g_strv_length(lines))

@@ -26,6 +26,7 @@ struct place_name {
     const char *shown; /* as the code would write it: queue->slots[1] */
     const char *field; /* the same through any variable and index: ringq.slots */
     bool is_pointer, is_signed;
+    uint64_t cfa;       /* of the frame whose variable gave the field */
     code_address scope; /* for a static that is local to a function, a place in that function */
 };
 

@@ -70,8 +70,10 @@ static struct lvalue member_of(const struct lvalue *record, Dwarf_Die *member)
     type_of(member, &inner.type);
     inner.address += number_of(member, DW_AT_data_member_location);
     if (name) {
-        inner.shown = intern_printf("%s%s%s", record->shown, record->through_pointer ? "->" : ".", name);
-        inner.field = intern_printf("%s.%s", *owner || !record->field ? owner : record->field, name);
+        inner.shown =
+            intern_printf("%s%s%s", record->shown, record->through_pointer ? "->" : ".", name);
+        inner.field =
+            intern_printf("%s.%s", *owner || !record->field ? owner : record->field, name);
         inner.through_pointer = false;
     }
     return inner;
@@ -113,19 +115,27 @@ static void offer(struct naming *naming, struct lvalue lvalue, enum quality qual
     if (quality <= naming->quality)
         return;
     for (unsigned depth = 0; depth < MAX_NESTING; depth++, tag = peel(lvalue.type, &peeled)) {
-        bool whole = lvalue.address == naming->address && naming->event->event.size >= size_of(lvalue.type) && size_of(lvalue.type) > sizeof(uint64_t);
+        bool whole = lvalue.address == naming->address &&
+                     naming->event->event.size >= size_of(lvalue.type) &&
+                     size_of(lvalue.type) > sizeof(uint64_t);
         if (whole && lvalue.field)
             break;
         if (tag == DW_TAG_array_type && type_of(&peeled, &element))
             enter_element(&lvalue, element, naming->address);
-        else if ((tag != DW_TAG_structure_type && tag != DW_TAG_union_type) || whole || !enter_member(&lvalue, &peeled, naming->address))
+        else if ((tag != DW_TAG_structure_type && tag != DW_TAG_union_type) || whole ||
+                 !enter_member(&lvalue, &peeled, naming->address))
             break;
     }
     uint64_t encoding = number_of(&peeled, DW_AT_encoding);
     naming->quality = lvalue.field ? quality : MAX(naming->quality, QUALITY_SCALAR);
     if (lvalue.field || !naming->name.shown)
-        naming->name = (struct place_name){lvalue.through_pointer ? intern_printf("*%s", lvalue.shown) : lvalue.shown, lvalue.field,
-                                           tag == DW_TAG_pointer_type, encoding == DW_ATE_signed || encoding == DW_ATE_signed_char, 0};
+        naming->name = (struct place_name){
+            lvalue.through_pointer ? intern_printf("*%s", lvalue.shown) : lvalue.shown,
+            lvalue.field,
+            tag == DW_TAG_pointer_type,
+            encoding == DW_ATE_signed || encoding == DW_ATE_signed_char,
+            0,
+            0};
 }
 
 static bool pointer_read_at(const struct naming *naming, uint64_t address, uint64_t *value)
@@ -134,7 +144,8 @@ static bool pointer_read_at(const struct naming *naming, uint64_t address, uint6
     if (at < events || at >= events + MAX_TOLD_EVENTS)
         at = events + naming->narrative->event_count;
     for (unsigned looked = 0; at-- > events && looked < LOOKBACK; looked++) {
-        if (at->event.thread == naming->event->event.thread && at->event.address == address && at->event.size == sizeof *value) {
+        if (at->event.thread == naming->event->event.thread && at->event.address == address &&
+            at->event.size == sizeof *value) {
             *value = at->after;
             return true;
         }
@@ -142,7 +153,8 @@ static bool pointer_read_at(const struct naming *naming, uint64_t address, uint6
     return false;
 }
 
-static void search_pointer(struct naming *naming, const struct lvalue *pointer, uint64_t value, unsigned hops);
+static void search_pointer(struct naming *naming, const struct lvalue *pointer, uint64_t value,
+                           unsigned hops);
 
 /* Follows the pointers in a piece of memory that does not itself hold the address. */
 static void search_within(struct naming *naming, const struct lvalue *lvalue, unsigned hops)
@@ -162,15 +174,21 @@ static void search_within(struct naming *naming, const struct lvalue *lvalue, un
     } while (dwarf_siblingof(&member, &member) == 0);
 }
 
-static void search_pointer(struct naming *naming, const struct lvalue *pointer, uint64_t value, unsigned hops)
+static void search_pointer(struct naming *naming, const struct lvalue *pointer, uint64_t value,
+                           unsigned hops)
 {
     Dwarf_Die peeled, inner;
-    struct lvalue target = {.address = value, .shown = pointer->shown, .field = pointer->field, .through_pointer = true};
-    if (!value || peel(pointer->type, &peeled) != DW_TAG_pointer_type || !type_of(&peeled, &target.type))
+    struct lvalue target = {.address = value,
+                            .shown = pointer->shown,
+                            .field = pointer->field,
+                            .through_pointer = true};
+    if (!value || peel(pointer->type, &peeled) != DW_TAG_pointer_type ||
+        !type_of(&peeled, &target.type))
         return;
     uint64_t size = size_of(target.type), block = naming->event->block;
     bool record = peel(target.type, &inner) == DW_TAG_structure_type;
-    bool inside = naming->address - value < size, in_block = block && value >= block && value <= naming->address;
+    bool inside = naming->address - value < size,
+         in_block = block && value >= block && value <= naming->address;
     struct lvalue tail = target;
     if (record && in_block && !inside && enter_member(&tail, &inner, naming->address))
         inside = true; /* a flexible array */
@@ -188,7 +206,9 @@ static bool frame_base(Dwarf_Die *scopes, int count, const struct frame *frame, 
     Dwarf_Op *operations;
     size_t length;
     for (int i = 0; i < count; i++) {
-        if (dwarf_getlocation(dwarf_attr(&scopes[i], DW_AT_frame_base, &attribute), &operations, &length) != 0 || !length)
+        if (dwarf_getlocation(dwarf_attr(&scopes[i], DW_AT_frame_base, &attribute), &operations,
+                              &length) != 0 ||
+            !length)
             continue;
         *base = operations->atom == DW_OP_call_frame_cfa ? frame->cfa : frame->fp;
         return true;
@@ -196,15 +216,17 @@ static bool frame_base(Dwarf_Die *scopes, int count, const struct frame *frame, 
     return false;
 }
 
-static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t base, code_address scope)
+static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t base,
+                            code_address scope)
 {
     Dwarf_Attribute attribute;
     Dwarf_Op *operations;
     size_t length;
     struct lvalue lvalue = {.shown = g_intern_string(dwarf_diename(variable))};
     if (!lvalue.shown || !type_of(variable, &lvalue.type) ||
-        dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &operations, &length) != 0 || length != 1 ||
-        (operations->atom != DW_OP_addr && operations->atom != DW_OP_fbreg))
+        dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &operations, &length) !=
+            0 ||
+        length != 1 || (operations->atom != DW_OP_addr && operations->atom != DW_OP_fbreg))
         return;
     bool is_static = operations->atom == DW_OP_addr;
     lvalue.address = operations->number + (is_static ? naming->narrative->bias : base);
@@ -215,13 +237,15 @@ static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t
         naming->name.scope = is_static ? scope : 0;
     } else if (is_static) {
         search_within(naming, &lvalue, 0);
-    } else if (offset < naming->moment->stack_size && offset + sizeof value <= naming->moment->stack_size) {
+    } else if (offset < naming->moment->stack_size &&
+               offset + sizeof value <= naming->moment->stack_size) {
         memcpy(&value, naming->moment->stack + offset, sizeof value);
         search_pointer(naming, &lvalue, value, 0);
     }
 }
 
-static void search_frame(struct naming *naming, struct debuginfo *debuginfo, const struct frame *frame)
+static void search_frame(struct naming *naming, struct debuginfo *debuginfo,
+                         const struct frame *frame)
 {
     Dwfl_Module *module = debuginfo_module(debuginfo, frame->pc);
     Dwarf_Addr pc = code_offset(frame->pc) - 1, bias;
@@ -230,8 +254,10 @@ static void search_frame(struct naming *naming, struct debuginfo *debuginfo, con
     uint64_t base = 0;
     if (frame_base(scopes, count, frame, &base)) {
         for (int i = 0; i < count && naming->quality < QUALITY_FIELD; i++) {
-            for (int end = dwarf_child(&scopes[i], &child); !end; end = dwarf_siblingof(&child, &child))
-                if (dwarf_tag(&child) == DW_TAG_variable || dwarf_tag(&child) == DW_TAG_formal_parameter)
+            for (int end = dwarf_child(&scopes[i], &child); !end;
+                 end = dwarf_siblingof(&child, &child))
+                if (dwarf_tag(&child) == DW_TAG_variable ||
+                    dwarf_tag(&child) == DW_TAG_formal_parameter)
                     search_variable(naming, &child, base, i + 1 < count ? frame->pc : 0);
         }
     }
@@ -242,8 +268,11 @@ struct place_name debuginfo_name(struct debuginfo *debuginfo, const struct narra
                                  const struct told_event *event, const struct moment *moment)
 {
     struct naming naming = {narrative, event, moment, event->event.address, QUALITY_NONE, {0}};
-    for (uint32_t i = 0; i < moment->depth && naming.quality < QUALITY_FIELD; i++)
+    for (uint32_t i = 0; i < moment->depth && naming.quality < QUALITY_FIELD; i++) {
         if (!g_str_has_prefix(debuginfo_locate(debuginfo, moment->frames[i].pc).function, "duet_"))
             search_frame(&naming, debuginfo, &moment->frames[i]);
+        if (naming.name.field && !naming.name.cfa)
+            naming.name.cfa = moment->frames[i].cfa;
+    }
     return naming.name;
 }

@@ -32,7 +32,11 @@ static void free_cluster(void *data)
 struct finding *finding_new(void)
 {
     struct finding *finding = g_new(struct finding, 1);
-    *finding = (struct finding){.why = "", .explanation = list_new(), .calls = array_new(), .steps = array_new(), .stack = array_new(),
+    *finding = (struct finding){.why = "",
+                                .explanation = list_new(),
+                                .calls = array_new(),
+                                .steps = array_new(),
+                                .stack = array_new(),
                                 .clusters = g_ptr_array_new_with_free_func(free_cluster)};
     return finding;
 }
@@ -51,7 +55,12 @@ void finding_free(void *data)
 struct run *run_new(void)
 {
     struct run *run = g_new(struct run, 1);
-    *run = (struct run){.strategy = "", .compiler = "", .shards = 1, .functions = array_new(), .pairs = array_new(), .notes = list_new(),
+    *run = (struct run){.strategy = "",
+                        .compiler = "",
+                        .shards = 1,
+                        .functions = array_new(),
+                        .pairs = array_new(),
+                        .notes = list_new(),
                         .findings = g_ptr_array_new_with_free_func(finding_free),
                         .fixed = g_ptr_array_new_with_free_func(finding_free)};
     return run;
@@ -70,12 +79,14 @@ void run_free(struct run *run)
     g_free(run);
 }
 
-void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind, uint64_t failures, uint64_t tests)
+void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
+                   uint64_t failures, uint64_t tests)
 {
     struct cluster *found = NULL;
     FOR_EACH (struct cluster, cluster, finding->clusters)
         if (cluster->kind == kind && cluster->functions->len == functions->len &&
-            (!functions->len || g_strv_equal((const char *const *)cluster->functions->pdata, (const char *const *)functions->pdata)))
+            (!functions->len || g_strv_equal((const char *const *)cluster->functions->pdata,
+                                             (const char *const *)functions->pdata)))
             found = cluster;
     if (!found) {
         found = APPEND(finding->clusters, struct cluster);
@@ -109,15 +120,19 @@ struct finding *run_find(const struct run *run, const char *id, GError **error)
     }
     if (count == 1)
         return found;
-    refuse(error, "the last run has %s finding whose id starts with '%s'. See: duet list", count ? "more than one" : "no", id);
+    refuse(error, "the last run has %s finding whose id starts with '%s'. See: duet list",
+           count ? "more than one" : "no", id);
     return NULL;
 }
 
 static int compare_findings(const void *a, const void *b)
 {
-    const struct finding *first = *(struct finding *const *)a, *second = *(struct finding *const *)b;
+    const struct finding *first = *(struct finding *const *)a,
+                         *second = *(struct finding *const *)b;
     int expected = (first->verdict == VERDICT_EXPECTED) - (second->verdict == VERDICT_EXPECTED);
-    return expected ? expected : first->kind != second->kind ? (int)first->kind - (int)second->kind : strcmp(first->id, second->id);
+    return expected                      ? expected
+           : first->kind != second->kind ? (int)first->kind - (int)second->kind
+                                         : strcmp(first->id, second->id);
 }
 
 void run_rank(struct run *run)
@@ -130,7 +145,10 @@ enum status run_status(const struct run *run)
     FOR_EACH (const struct finding, finding, run->findings)
         if (finding->verdict != VERDICT_EXPECTED)
             return STATUS_FINDINGS;
-    return run->stats.executions > run->stats.undecided && run->stats.tests > run->stats.misuse_tests ? STATUS_CLEAN : STATUS_NOTHING_TESTED;
+    return run->stats.executions > run->stats.undecided &&
+                   run->stats.tests > run->stats.misuse_tests
+               ? STATUS_CLEAN
+               : STATUS_NOTHING_TESTED;
 }
 
 static const char *const verdict_names[VERDICT_COUNT] = {"new", "bug", "expected"};

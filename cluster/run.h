@@ -93,7 +93,8 @@ void *array_append_new(GPtrArray *array, size_t size);
 #define APPEND(array, type) ((type *)array_append_new(array, sizeof(type)))
 
 /* Adds to the cluster of these functions and this kind, which it makes if need be. */
-void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind, uint64_t failures, uint64_t tests);
+void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
+                   uint64_t failures, uint64_t tests);
 uint64_t finding_failures(const struct finding *finding);
 
 /* By the whole id, or by a prefix that only one has. */

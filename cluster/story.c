@@ -6,7 +6,8 @@
 static int find_custom_unlock(const struct story *story, int index)
 {
     const struct told_event *take = story_event(story, index);
-    if (take->event.kind != EVENT_UPDATE || !(take->event.flags & EVENT_ACQUIRES) || take->event.value || take->after != 1)
+    if (take->event.kind != EVENT_UPDATE || !(take->event.flags & EVENT_ACQUIRES) ||
+        take->event.value || take->after != 1)
         return NO_EVENT;
     for (int i = index + 1; i < story_length(story); i++) {
         const struct told_event *later = story_event(story, i);
@@ -38,8 +39,10 @@ static void find_lock_actions(const struct story *story)
 /* Whether the lock that `take` took is given back before `index`. */
 static bool given_back(const struct story *story, int take, int index)
 {
-    for (int at = story->annotations[index].previous; at > take; at = story->annotations[at].previous)
-        if (story->annotations[at].action == LOCK_GIVES && story_event(story, at)->event.address == story_event(story, take)->event.address)
+    for (int at = story->annotations[index].previous; at > take;
+         at = story->annotations[at].previous)
+        if (story->annotations[at].action == LOCK_GIVES &&
+            story_event(story, at)->event.address == story_event(story, take)->event.address)
             return true;
     return false;
 }
@@ -54,23 +57,35 @@ static void annotate(const struct story *story)
         struct annotation *annotation = &story->annotations[i];
         int previous = last[event->event.thread % MAX_THREADS];
         last[event->event.thread % MAX_THREADS] = i;
-        annotation->previous = previous != NO_EVENT && story_event(story, previous)->call == event->call ? previous : NO_EVENT;
+        annotation->previous =
+            previous != NO_EVENT && story_event(story, previous)->call == event->call ? previous
+                                                                                      : NO_EVENT;
         annotation->holder = NO_EVENT;
         if (annotation->previous == NO_EVENT)
             continue;
         enum lock_action before = story->annotations[previous].action;
-        annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES ? previous : story->annotations[previous].holder;
-        while (before == LOCK_GIVES && annotation->holder != NO_EVENT && given_back(story, annotation->holder, i))
+        annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES
+                                 ? previous
+                                 : story->annotations[previous].holder;
+        while (before == LOCK_GIVES && annotation->holder != NO_EVENT &&
+               given_back(story, annotation->holder, i))
             annotation->holder = story->annotations[annotation->holder].holder;
     }
 }
 
-struct story *story_new(struct debuginfo *debuginfo, const struct api *api, const struct witness *witness)
+struct story *story_new(struct debuginfo *debuginfo, const struct api *api,
+                        const struct witness *witness)
 {
     char error[REASON_SIZE];
     struct story *story = g_new(struct story, 1);
-    *story = (struct story){debuginfo, api, witness, &witness->narrative, g_new(struct test, 1),
-                            g_new0(struct annotation, witness->narrative.event_count + 1), g_array_new(false, false, sizeof(struct suspect)), false};
+    *story = (struct story){debuginfo,
+                            api,
+                            witness,
+                            &witness->narrative,
+                            g_new(struct test, 1),
+                            g_new0(struct annotation, witness->narrative.event_count + 1),
+                            g_array_new(false, false, sizeof(struct suspect)),
+                            false};
     if (!test_parse(api, witness->test, story->test, error)) {
         story_free(story);
         return NULL;
@@ -93,7 +108,8 @@ const struct moment *story_moment(const struct story *story, const struct told_e
     return event->moment < 0 ? NULL : &story->narrative->moments[event->moment];
 }
 
-unsigned story_frames(const struct story *story, const struct moment *moment, struct frame frames[MAX_FRAMES])
+unsigned story_frames(const struct story *story, const struct moment *moment,
+                      struct frame frames[MAX_FRAMES])
 {
     unsigned count = 0;
     for (uint32_t i = moment ? moment->depth : 0; i-- > 0;) {
@@ -109,7 +125,8 @@ struct location story_locate(const struct story *story, const struct told_event 
     struct frame frames[MAX_FRAMES];
     unsigned count = story_frames(story, story_moment(story, event), frames);
     for (unsigned i = count; i-- > 0;)
-        if (debuginfo_locate(story->debuginfo, frames[i].pc).line)
+        if (debuginfo_locate(story->debuginfo, frames[i].pc).line &&
+            frames[i].cfa >= story_name(story, event).cfa)
             return debuginfo_locate(story->debuginfo, frames[i].pc);
     return debuginfo_locate(story->debuginfo, count ? frames[count - 1].pc : event->event.pc);
 }
@@ -119,7 +136,8 @@ struct place_name story_name(const struct story *story, const struct told_event 
     const struct moment *moment = story_moment(story, event);
     const struct told_event *events = story->narrative->events;
     bool listed = event >= events && event < events + story_length(story);
-    struct annotation unlisted = {0}, *annotation = listed ? &story->annotations[event - events] : &unlisted;
+    struct annotation unlisted = {0},
+                      *annotation = listed ? &story->annotations[event - events] : &unlisted;
     if (!annotation->named && moment && !(event->event.address & TRACE_ABSTRACT))
         annotation->name = debuginfo_name(story->debuginfo, story->narrative, event, moment);
     annotation->named = true;
@@ -128,7 +146,8 @@ struct place_name story_name(const struct story *story, const struct told_event 
 
 bool story_holds(const struct story *story, int index, uint64_t lock)
 {
-    for (int take = story->annotations[index].holder; take != NO_EVENT; take = story->annotations[take].holder)
+    for (int take = story->annotations[index].holder; take != NO_EVENT;
+         take = story->annotations[take].holder)
         if (story_event(story, take)->event.address == lock && !given_back(story, take, index))
             return true;
     return false;
@@ -137,8 +156,10 @@ bool story_holds(const struct story *story, int index, uint64_t lock)
 const struct told_race *story_race(const struct story *story)
 {
     const struct narrative *narrative = story->narrative;
-    for (const struct told_race *race = narrative->races; race < narrative->races + narrative->race_count; race++)
-        if (race_hint(narrative->events[race->earlier].event.pc, narrative->events[race->later].event.pc) == story->witness->hint)
+    for (const struct told_race *race = narrative->races;
+         race < narrative->races + narrative->race_count; race++)
+        if (race_hint(narrative->events[race->earlier].event.pc,
+                      narrative->events[race->later].event.pc) == story->witness->hint)
             return race;
     return narrative->race_count ? narrative->races : NULL;
 }

@@ -38,7 +38,8 @@ struct story {
 };
 
 /* NULL when the witness's test does not parse. */
-struct story *story_new(struct debuginfo *debuginfo, const struct api *api, const struct witness *witness);
+struct story *story_new(struct debuginfo *debuginfo, const struct api *api,
+                        const struct witness *witness);
 void story_free(void *story);
 
 static inline const struct told_event *story_event(const struct story *story, int index)
@@ -53,16 +54,19 @@ static inline int story_length(const struct story *story)
 
 static inline enum call_state story_call_state(const struct story *story, int call)
 {
-    return call == NO_CALL ? CALL_NOT_STARTED : story->narrative->states[(int)story->test->prefix + call];
+    return call == NO_CALL ? CALL_NOT_STARTED
+                           : story->narrative->states[(int)story->test->prefix + call];
 }
 
 /* NULL when the worker took none. */
 const struct moment *story_moment(const struct story *story, const struct told_event *event);
 
 /* The frames in the subject, outermost first. Returns how many. */
-unsigned story_frames(const struct story *story, const struct moment *moment, struct frame frames[MAX_FRAMES]);
+unsigned story_frames(const struct story *story, const struct moment *moment,
+                      struct frame frames[MAX_FRAMES]);
 
-/* The innermost place that has a line, or else a name. */
+/* The innermost place that has a line, or else a name. A function that only gets a pointer to the
+ * field, like an atomic load of a library's own, is passed over. */
 struct location story_locate(const struct story *story, const struct told_event *event);
 
 struct place_name story_name(const struct story *story, const struct told_event *event);

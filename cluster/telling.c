@@ -14,7 +14,9 @@ static const char *result_text(const struct story *story, uint32_t index)
     case CALL_UNFINISHED:
         if (narrative->failing_thread < 0)
             return "never returns";
-        return narrative->failing_thread == (int)story->test->calls[index].thread ? kind_name(narrative->kind) : "...";
+        return narrative->failing_thread == (int)story->test->calls[index].thread
+                   ? kind_name(narrative->kind)
+                   : "...";
     default:
         return "not run";
     }
@@ -29,9 +31,11 @@ static void fill_calls(struct finding *finding, const struct story *story)
         FILE *out = open_memstream(&text, &size);
         test_print_call(out, story->api, test, i);
         fclose(out);
-        bool makes = i < test->prefix && story->api->functions[test->calls[i].function].product.kind != TYPE_VOID;
-        *APPEND(finding->calls, struct shown_call) = (struct shown_call){
-            g_intern_string(text), makes ? "" : result_text(story, i), test->calls[i].thread, i >= test->prefix + test->concurrent};
+        bool makes = i < test->prefix &&
+                     story->api->functions[test->calls[i].function].product.kind != TYPE_VOID;
+        *APPEND(finding->calls, struct shown_call) =
+            (struct shown_call){g_intern_string(text), makes ? "" : result_text(story, i),
+                                test->calls[i].thread, i >= test->prefix + test->concurrent};
     }
 }
 
@@ -56,23 +60,29 @@ static void explain_wrong_result(struct finding *finding, const struct narrative
     g_autoptr(GString) alternatives = g_string_new(NULL);
     for (uint32_t i = 0; i < narrative->alternative_count; i++)
         g_string_append_printf(alternatives, "%s(%s)", i ? " or " : "", narrative->alternatives[i]);
-    say(finding, "No serial order gives this. They give %s%s.", alternatives->str, narrative->alternative_count == MAX_ALTERNATIVES ? ", among others" : "");
+    say(finding, "No serial order gives this. They give %s%s.", alternatives->str,
+        narrative->alternative_count == MAX_ALTERNATIVES ? ", among others" : "");
 }
 
 static void explain_kind(struct finding *finding, const struct story *story)
 {
     static const char *const sentences[KIND_COUNT] = {
-        [KIND_DEADLOCK] = "A thread waits for a lock that will never be released. No serial order blocks like this.",
+        [KIND_DEADLOCK] = "A thread waits for a lock that will never be released. No serial order "
+                          "blocks like this.",
         [KIND_HANG] = "A call never returns, though it does when the calls run one after another.",
-        [KIND_LOCK_MISUSE] = "The call returns with a lock held. On other paths it does not, and no function releases it.",
+        [KIND_LOCK_MISUSE] = "The call returns with a lock held. On other paths it does not, and "
+                             "no function releases it.",
         [KIND_LEAK] = "Memory is left that nothing points to. No serial order leaves as much.",
-        [KIND_DATA_RACE] = "Nothing orders these two accesses, which is a data race in C11. No wrong result was seen.",
+        [KIND_DATA_RACE] = "Nothing orders these two accesses, which is a data race in C11. No "
+                           "wrong result was seen.",
     };
     const struct narrative *narrative = story->narrative;
     if (narrative->failing_thread > 0)
-        say(finding, "Thread %s %s. No serial order does.", steps_thread_name((unsigned)narrative->failing_thread), narrative->message);
+        say(finding, "Thread %s %s. No serial order does.",
+            steps_thread_name((unsigned)narrative->failing_thread), narrative->message);
     else if (!narrative->failing_thread)
-        say(finding, "Afterwards, an observer %s. It does not after any serial order.", narrative->message);
+        say(finding, "Afterwards, an observer %s. It does not after any serial order.",
+            narrative->message);
     else if (narrative->kind == KIND_WRONG_RESULT)
         explain_wrong_result(finding, narrative);
     else if (sentences[narrative->kind])
@@ -91,7 +101,8 @@ static void explain_construction(struct finding *finding, const struct story *st
         for (uint32_t j = 0; j < function->params.count; j++)
             chosen |= params[j].required || params[j].fixed || params[j].meaning == MEANS_FLAGS;
         if (chosen && (function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER))
-            say(finding, "It shows with the constructor's arguments as in %s.", ((struct shown_call *)finding->calls->pdata[i])->text);
+            say(finding, "It shows with the constructor's arguments as in %s.",
+                ((struct shown_call *)finding->calls->pdata[i])->text);
     }
 }
 

@@ -26,7 +26,10 @@ cJSON *verdicts_load(const char *path, GError **error)
     cJSON_ArrayForEach (verdict, verdicts_list(json)) {
         enum verdict status = verdict_named(json_text(verdict, "status"));
         if (!*json_text(verdict, "id") || (status != VERDICT_BUG && status != VERDICT_EXPECTED)) {
-            refuse(error, "%s: the verdict '%s' needs an \"id\", and a \"status\" of \"bug\" or \"expected\"", path, json_text(verdict, "id"));
+            refuse(
+                error,
+                "%s: the verdict '%s' needs an \"id\", and a \"status\" of \"bug\" or \"expected\"",
+                path, json_text(verdict, "id"));
             return NULL;
         }
     }

@@ -4,9 +4,17 @@
 #include "gen/values.h"
 #include "model/strings.h"
 
-enum { RECENT_VALUES = 8, SMALL = 5, LONG_BUFFER = 40, MAX_DRAWN_LENGTH = 1024, LETTERS = 26, MAX_SIZE = 1 << 17 };
+enum {
+    RECENT_VALUES = 8,
+    SMALL = 5,
+    LONG_BUFFER = 40,
+    MAX_DRAWN_LENGTH = 1024,
+    LETTERS = 26,
+    MAX_SIZE = 1 << 17
+};
 
-void gen_start(struct generator *gen, const struct api *api, const struct facts *facts, uint64_t seed)
+void gen_start(struct generator *gen, const struct api *api, const struct facts *facts,
+               uint64_t seed)
 {
     size_t pools = (size_t)api->function_count * MAX_SLOTS + 1;
     *gen = (struct generator){api, facts, {seed}, memory_reserve(pools * sizeof(struct pool)), {0}};
@@ -22,7 +30,8 @@ static uint64_t pick(struct generator *gen, const uint64_t *values, uint32_t cou
     return values[rng_below(&gen->rng, count)];
 }
 
-static bool offers(const struct api *api, const struct scope *scope, uint32_t variable, uint32_t class)
+static bool offers(const struct api *api, const struct scope *scope, uint32_t variable,
+                   uint32_t class)
 {
     const struct call *maker = &scope->test->calls[variable];
     return scope->usable[variable] && api->functions[maker->function].product.index == class &&
@@ -30,7 +39,8 @@ static bool offers(const struct api *api, const struct scope *scope, uint32_t va
 }
 
 /* Prefers an object that the call does not have yet. False when there is none. */
-static bool draw_object(struct generator *gen, const struct scope *scope, uint32_t class, struct call *call, uint32_t slot)
+static bool draw_object(struct generator *gen, const struct scope *scope, uint32_t class,
+                        struct call *call, uint32_t slot)
 {
     uint32_t chosen = 0, weight = 0;
     for (uint32_t i = 0; i < scope->length; i++) {
@@ -53,7 +63,9 @@ static uint64_t draw_length(struct generator *gen, const struct pool *operands)
         if (length && length <= MAX_DRAWN_LENGTH)
             return length;
     }
-    return 1 + rng_below(&gen->rng, rng_one_in(&gen->rng, 2) ? SMALL : rng_one_in(&gen->rng, 4) ? LONG_BUFFER : 16);
+    return 1 + rng_below(&gen->rng, rng_one_in(&gen->rng, 2)   ? SMALL
+                                    : rng_one_in(&gen->rng, 4) ? LONG_BUFFER
+                                                               : 16);
 }
 
 /* Bytes that differ along the buffer, and from those of a buffer with another start. */
@@ -61,13 +73,16 @@ static uint64_t draw_bytes(struct generator *gen, const struct type *type, uint6
 {
     char bytes[MAX_DRAWN_LENGTH];
     unsigned start = rng_below(&gen->rng, LETTERS);
-    char base = (char)(type->kind == TYPE_BUFFER && type->size > 1 ? 1 : rng_one_in(&gen->rng, 4) ? 'A' : 'a');
+    char base = (char)(type->kind == TYPE_BUFFER && type->size > 1 ? 1
+                       : rng_one_in(&gen->rng, 4)                  ? 'A'
+                                                                   : 'a');
     for (size_t i = 0; i < length; i++)
         bytes[i] = (char)(base + (char)((start + i) % LETTERS));
     return strings_intern(bytes, length);
 }
 
-static uint64_t draw_integer(struct generator *gen, const struct type *type, const struct pool *operands)
+static uint64_t draw_integer(struct generator *gen, const struct type *type,
+                             const struct pool *operands)
 {
     static const uint64_t unusual[] = {UINT64_MAX, 8, 10, 16, 64, 100, 255, 1000};
     if (operands->count && rng_one_in(&gen->rng, 2))
@@ -86,11 +101,13 @@ static uint64_t draw_constant(struct generator *gen, const struct param *param)
         return type_fit(&param->type, value);
     if (rng_one_in(&gen->rng, 3))
         return 0;
-    return type_fit(&param->type, rng_one_in(&gen->rng, 3) ? value | draw_constant(gen, param) : value);
+    return type_fit(&param->type,
+                    rng_one_in(&gen->rng, 3) ? value | draw_constant(gen, param) : value);
 }
 
-static uint64_t draw_in_series(struct generator *gen, const struct scope *scope, const struct call *call,
-                               const struct input *input, enum draw draw, uint32_t position)
+static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
+                               const struct call *call, const struct input *input, enum draw draw,
+                               uint32_t position)
 {
     const struct type *type = &input->param->type;
     const struct function *function = &gen->api->functions[call->function];
@@ -103,8 +120,10 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
     if (draw != DRAW_ANY && type->kind == TYPE_INT && function->role != ROLE_OPERATION)
         return (draw == DRAW_FRESH ? 3U : 1U) + rng_below(&gen->rng, 2);
     if (draw == DRAW_SHARED) {
-        uint32_t length = scope->length > RECENT_VALUES ? 1 + rng_below(&gen->rng, scope->length) : scope->length;
-        uint32_t count = values_used(gen->api, scope->test->calls, length, type, used, RECENT_VALUES);
+        uint32_t length =
+            scope->length > RECENT_VALUES ? 1 + rng_below(&gen->rng, scope->length) : scope->length;
+        uint32_t count =
+            values_used(gen->api, scope->test->calls, length, type, used, RECENT_VALUES);
         if (count && !rng_one_in(&gen->rng, 4))
             return pick(gen, used, count);
         return values_nth(type, type->kind == TYPE_INT ? rng_below(&gen->rng, 3) : 1);
@@ -116,24 +135,30 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
     if (type->kind == TYPE_FLOAT || type->kind == TYPE_TOKEN)
         return values_nth(type, rng_below(&gen->rng, SMALL));
     int length = input->param->length;
-    uint32_t length_slot = length == NO_PARAM ? input->slot : api_params(gen->api, function->params)[length].slot;
+    uint32_t length_slot =
+        length == NO_PARAM ? input->slot : api_params(gen->api, function->params)[length].slot;
     return draw_bytes(gen, type, draw_length(gen, pool_of(gen, call->function, length_slot)));
 }
 
-static uint64_t draw_literal(struct generator *gen, const struct call *call, const struct input *input, enum draw draw)
+static uint64_t draw_literal(struct generator *gen, const struct call *call,
+                             const struct input *input, enum draw draw)
 {
     const struct param *param = input->param;
     if (param->type.members.count)
         return draw_constant(gen, param);
     switch (param->meaning) {
     case MEANS_LENGTH:
-        return draw == DRAW_SHARED ? 1 : draw == DRAW_FRESH ? LONG_BUFFER : draw_length(gen, pool_of(gen, call->function, input->slot));
+        return draw == DRAW_SHARED  ? 1
+               : draw == DRAW_FRESH ? LONG_BUFFER
+                                    : draw_length(gen, pool_of(gen, call->function, input->slot));
     case MEANS_THREAD_LIMIT:
         return 1 + MAX_TEST_THREADS;
     case MEANS_WORKERS:
         return draw == DRAW_FRESH ? 1 : 1 + rng_below(&gen->rng, 2);
     case MEANS_FLAGS:
-        return draw == DRAW_ANY ? draw_integer(gen, &param->type, pool_of(gen, call->function, input->slot)) : rng_below(&gen->rng, 2);
+        return draw == DRAW_ANY
+                   ? draw_integer(gen, &param->type, pool_of(gen, call->function, input->slot))
+                   : rng_below(&gen->rng, 2);
     default:
         break;
     }
@@ -145,7 +170,8 @@ static uint64_t draw_literal(struct generator *gen, const struct call *call, con
     return param->type.kind == TYPE_BOOL ? rng_below(&gen->rng, 2) : 0;
 }
 
-bool gen_call(struct generator *gen, const struct scope *scope, uint32_t function, enum draw draw, struct call *call)
+bool gen_call(struct generator *gen, const struct scope *scope, uint32_t function, enum draw draw,
+              struct call *call)
 {
     struct input inputs[MAX_SLOTS];
     uint32_t count = values_inputs(gen->api, function, inputs), position = 0;
@@ -154,8 +180,11 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
         const struct param *param = input->param;
         struct argument *argument = &call->arguments[input->slot];
         if (param->expressions.count)
-            *argument = (struct argument){FORM_EXPRESSION, param->expressions.first + rng_below(&gen->rng, param->expressions.count)};
-        else if (param->type.kind == TYPE_OBJECT && !draw_object(gen, scope, param->type.index, call, input->slot))
+            *argument = (struct argument){FORM_EXPRESSION,
+                                          param->expressions.first +
+                                              rng_below(&gen->rng, param->expressions.count)};
+        else if (param->type.kind == TYPE_OBJECT &&
+                 !draw_object(gen, scope, param->type.index, call, input->slot))
             return false;
         else if (param->fixed)
             argument->value = param->required;
@@ -262,7 +291,8 @@ static void remember_around(struct generator *gen, struct pool *pool, uint64_t v
     }
 }
 
-void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right, unsigned size)
+void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right,
+               unsigned size)
 {
     struct input inputs[MAX_SLOTS];
     uint32_t count = values_inputs(gen->api, call->function, inputs);
@@ -273,7 +303,8 @@ void gen_learn(struct generator *gen, const struct call *call, uint64_t left, ui
             continue;
         uint64_t value = type_fit(&width, argument.value);
         if (value == left || value == right)
-            remember_around(gen, pool_of(gen, call->function, input->slot), value == left ? right : left);
+            remember_around(gen, pool_of(gen, call->function, input->slot),
+                            value == left ? right : left);
     }
     uint64_t larger = MAX(left, right);
     if (larger >= SMALL && larger <= MAX_REPEAT)
@@ -284,5 +315,7 @@ uint32_t gen_repeat_count(struct generator *gen)
 {
     if (gen->repeats.count && !rng_one_in(&gen->rng, 3))
         return (uint32_t)pick(gen, gen->repeats.values, gen->repeats.count) + 1;
-    return 2 + rng_below(&gen->rng, rng_one_in(&gen->rng, 16) ? MAX_REPEAT : rng_one_in(&gen->rng, 3) ? 36 : 6);
+    return 2 + rng_below(&gen->rng, rng_one_in(&gen->rng, 16)  ? MAX_REPEAT
+                                    : rng_one_in(&gen->rng, 3) ? 36
+                                                               : 6);
 }

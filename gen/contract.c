@@ -10,13 +10,15 @@ bool gen_may_race(const struct generator *gen, uint32_t index)
 }
 
 /* Whether `variable` is `ancestor`, or was made from it. */
-static bool descends(const struct api *api, const struct test *test, uint32_t variable, uint32_t ancestor)
+static bool descends(const struct api *api, const struct test *test, uint32_t variable,
+                     uint32_t ancestor)
 {
     const struct call *maker = &test->calls[variable];
     if (variable <= ancestor)
         return variable == ancestor;
     for (uint32_t i = 0; i < api->functions[maker->function].slots; i++)
-        if (maker->arguments[i].form == FORM_VARIABLE && descends(api, test, (uint32_t)maker->arguments[i].value, ancestor))
+        if (maker->arguments[i].form == FORM_VARIABLE &&
+            descends(api, test, (uint32_t)maker->arguments[i].value, ancestor))
             return true;
     return false;
 }
@@ -39,13 +41,15 @@ static bool stays_clear(const struct generator *gen, const struct scope *scope, 
         bool alias = in_prefix && scope->values[used] == scope->values[variable] &&
                      (scope->values[used] > UINT32_MAX ||
                       scope->test->calls[used].function == scope->test->calls[variable].function);
-        if (used == variable || (ends_object && (alias || descends(gen->api, scope->test, used, variable))))
+        if (used == variable ||
+            (ends_object && (alias || descends(gen->api, scope->test, used, variable))))
             return false;
     }
     return true;
 }
 
-static bool tolerates(const struct generator *gen, const struct scope *scope, const struct call *call, const struct call *other)
+static bool tolerates(const struct generator *gen, const struct scope *scope,
+                      const struct call *call, const struct call *other)
 {
     struct range range = gen->api->functions[call->function].params;
     const struct param *params = api_params(gen->api, range);
@@ -55,27 +59,34 @@ static bool tolerates(const struct generator *gen, const struct scope *scope, co
         if (argument.form != FORM_VARIABLE)
             continue;
         bool consumed = facts_consume(facts, params, i);
-        bool confined = params[i].type.kind == TYPE_OBJECT && gen->api->classes[params[i].type.index].confined;
-        if ((consumed || confined) &&
-            !stays_clear(gen, scope, (uint32_t)argument.value, confined || !releases_reference(facts), other))
+        bool confined =
+            params[i].type.kind == TYPE_OBJECT && gen->api->classes[params[i].type.index].confined;
+        if (params[i].confined && call_uses(gen->api, other, (uint32_t)argument.value))
+            return false;
+        if ((consumed || confined) && !stays_clear(gen, scope, (uint32_t)argument.value,
+                                                   confined || !releases_reference(facts), other))
             return false;
     }
     return true;
 }
 
-bool gen_compatible(const struct generator *gen, const struct scope *scope, const struct call *a, const struct call *b)
+bool gen_compatible(const struct generator *gen, const struct scope *scope, const struct call *a,
+                    const struct call *b)
 {
-    return !functions_exclusive(&gen->api->functions[a->function], &gen->api->functions[b->function]) &&
+    return !functions_exclusive(&gen->api->functions[a->function],
+                                &gen->api->functions[b->function]) &&
            tolerates(gen, scope, a, b) && tolerates(gen, scope, b, a);
 }
 
-static bool uses_consumed(const struct generator *gen, const struct call *earlier, const struct call *later)
+static bool uses_consumed(const struct generator *gen, const struct call *earlier,
+                          const struct call *later)
 {
     struct range range = gen->api->functions[earlier->function].params;
     const struct param *params = api_params(gen->api, range);
     for (uint32_t i = 0; i < range.count; i++) {
         struct argument argument = earlier->arguments[params[i].slot];
-        if (argument.form == FORM_VARIABLE && facts_consume(&gen->facts[earlier->function], params, i) &&
+        if (argument.form == FORM_VARIABLE &&
+            facts_consume(&gen->facts[earlier->function], params, i) &&
             call_uses(gen->api, later, (uint32_t)argument.value))
             return true;
     }
@@ -89,7 +100,8 @@ bool gen_valid(const struct generator *gen, const struct scope *scope)
         if (!gen_may_race(gen, a->function))
             return false;
         for (const struct call *b = a + 1; b < end; b++)
-            if (a->thread == b->thread ? uses_consumed(gen, a, b) : !gen_compatible(gen, scope, a, b))
+            if (a->thread == b->thread ? uses_consumed(gen, a, b)
+                                       : !gen_compatible(gen, scope, a, b))
                 return false;
     }
     return true;

@@ -29,7 +29,8 @@ struct scope {
     uint64_t values[MAX_CALLS];
 };
 
-void gen_start(struct generator *gen, const struct api *api, const struct facts *facts, uint64_t seed);
+void gen_start(struct generator *gen, const struct api *api, const struct facts *facts,
+               uint64_t seed);
 
 enum draw {
     DRAW_FRESH,  /* values that the test has not used */
@@ -57,7 +58,8 @@ bool gen_mirror(const struct api *api, struct call *call);
 void gen_place(const struct api *api, struct call *call, uint32_t thread);
 
 /* Takes in the operands of a comparison that the call made. */
-void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right, unsigned size);
+void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right,
+               unsigned size);
 
 uint32_t gen_repeat_count(struct generator *gen);
 
@@ -65,19 +67,22 @@ uint32_t gen_repeat_count(struct generator *gen);
 bool gen_may_race(const struct generator *gen, uint32_t function);
 
 /* Whether the calls may run at the same time. Their variables are in the scope. */
-bool gen_compatible(const struct generator *gen, const struct scope *scope, const struct call *a, const struct call *b);
+bool gen_compatible(const struct generator *gen, const struct scope *scope, const struct call *a,
+                    const struct call *b);
 
 /* The same for all concurrent calls of the scope's test, none of which may use what is consumed. */
 bool gen_valid(const struct generator *gen, const struct scope *scope);
 
 enum { MAX_READERS = 56, MAX_PROBES = MAX_OBSERVERS - MAX_READERS };
 
-/* Observer calls of one function, on the objects and values that the test uses. Returns how many. */
+/* Observer calls of one function, on the objects and values that the test uses. Returns how many.
+ */
 uint32_t gen_observers(const struct generator *gen, const struct test *test, uint32_t function,
                        struct call *calls, uint32_t limit);
 
 /* Writes the index-th smaller variant of a test. False when there are no more. Removals of many
  * calls come before those of few, and simpler values last. */
-bool gen_smaller(const struct api *api, const struct test *test, uint32_t index, struct test *smaller);
+bool gen_smaller(const struct api *api, const struct test *test, uint32_t index,
+                 struct test *smaller);
 
 #endif

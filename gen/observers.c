@@ -1,8 +1,16 @@
-/* Observer calls. They depend on the test alone, so that a test is judged the same way each time. */
+/* Observer calls. They depend on the test alone, so that a test is judged the same way each time.
+ */
 #include "base/bits.h"
 #include "gen/values.h"
 
-enum { MAX_CHOICES = 10, USED_CHOICES = 6, MAX_OBJECTS = 3, SMALL = 4, WHOLE_BUFFER = 64, MIN_DRAIN = 3 };
+enum {
+    MAX_CHOICES = 10,
+    USED_CHOICES = 6,
+    MAX_OBJECTS = 3,
+    SMALL = 4,
+    WHOLE_BUFFER = 64,
+    MIN_DRAIN = 3
+};
 
 struct choices {
     uint32_t count;
@@ -19,7 +27,8 @@ static void offer(struct choices *choices, enum form form, uint64_t value)
 }
 
 /* Those that the concurrent calls use or make come first. */
-static void offer_objects(const struct api *api, const struct test *test, uint32_t class, struct choices *choices)
+static void offer_objects(const struct api *api, const struct test *test, uint32_t class,
+                          struct choices *choices)
 {
     uint32_t length = test->prefix + test->concurrent;
     for (unsigned round = 0; round < 2; round++) {
@@ -36,7 +45,8 @@ static void offer_objects(const struct api *api, const struct test *test, uint32
     }
 }
 
-static struct choices choices_for(const struct api *api, const struct test *test, const struct param *param)
+static struct choices choices_for(const struct api *api, const struct test *test,
+                                  const struct param *param)
 {
     const struct type *type = &param->type;
     struct choices choices = {0};
@@ -50,16 +60,22 @@ static struct choices choices_for(const struct api *api, const struct test *test
     if (type->kind == TYPE_OBJECT) {
         offer_objects(api, test, type->index, &choices);
     } else if (values_in_series(param)) {
-        uint32_t count = values_used(api, test->calls, test->prefix + test->concurrent, type, used, USED_CHOICES);
+        uint32_t count = values_used(api, test->calls, test->prefix + test->concurrent, type, used,
+                                     USED_CHOICES);
         for (uint32_t i = 0; i < count; i++)
             offer(&choices, FORM_LITERAL, used[i]);
         for (uint64_t n = 0; n < (type->kind == TYPE_INT ? SMALL : 2); n++)
             offer(&choices, FORM_LITERAL, values_nth(type, n));
     } else if (type->members.count && param->meaning != MEANS_FLAGS) {
         for (uint32_t i = 0; i < type->members.count; i++)
-            offer(&choices, FORM_LITERAL, type_fit(type, api->constants[type->members.first + i].value));
+            offer(&choices, FORM_LITERAL,
+                  type_fit(type, api->constants[type->members.first + i].value));
     } else {
-        offer(&choices, FORM_LITERAL, param->meaning == MEANS_LENGTH ? WHOLE_BUFFER : type->kind == TYPE_CALLBACK || param->meaning == MEANS_WORKERS || param->meaning == MEANS_THREAD_LIMIT);
+        offer(&choices, FORM_LITERAL,
+              param->meaning == MEANS_LENGTH
+                  ? WHOLE_BUFFER
+                  : type->kind == TYPE_CALLBACK || param->meaning == MEANS_WORKERS ||
+                        param->meaning == MEANS_THREAD_LIMIT);
         if (type->kind == TYPE_CALLBACK && api->callbacks[type->index].result.kind != TYPE_VOID)
             offer(&choices, FORM_LITERAL, 2);
     }
@@ -73,7 +89,8 @@ uint32_t gen_observers(const struct generator *gen, const struct test *test, uin
 {
     struct input inputs[MAX_SLOTS];
     struct choices choices[MAX_SLOTS];
-    uint32_t input_count = values_inputs(gen->api, function, inputs), objects = 1, rounds = 1, count = 0;
+    uint32_t input_count = values_inputs(gen->api, function, inputs), objects = 1, rounds = 1,
+             count = 0;
     for (uint32_t i = 0; i < input_count; i++) {
         choices[i] = choices_for(gen->api, test, inputs[i].param);
         if (!choices[i].count)
@@ -83,7 +100,8 @@ uint32_t gen_observers(const struct generator *gen, const struct test *test, uin
         else
             rounds = MAX(rounds, choices[i].count);
     }
-    if (gen->facts[function].mutates && gen->api->functions[function].role == ROLE_OPERATION && rounds == 1)
+    if (gen->facts[function].mutates && gen->api->functions[function].role == ROLE_OPERATION &&
+        rounds == 1)
         rounds = MAX(MIN_DRAIN, test->prefix + test->concurrent);
     rounds = MIN(rounds, MAX(limit / objects, 1));
     for (uint32_t object = 0; object < objects; object++) {

@@ -28,11 +28,14 @@ static void renumber(const struct api *api, struct call *call, uint32_t first, u
 /* The first call of a thread becomes the last of the prefix. */
 static bool with_call_in_prefix(const struct api *api, struct test *test, uint32_t *index)
 {
-    for (uint32_t at = test->prefix; at < test->prefix + test->concurrent && test->concurrent > 2; at++) {
+    for (uint32_t at = test->prefix; at < test->prefix + test->concurrent && test->concurrent > 2;
+         at++) {
         struct call call = test->calls[at];
-        if ((at > test->prefix && test->calls[at - 1].thread == call.thread) || test->prefix == MAX_PREFIX || (*index)--)
+        if ((at > test->prefix && test->calls[at - 1].thread == call.thread) ||
+            test->prefix == MAX_PREFIX || (*index)--)
             continue;
-        memmove(&test->calls[test->prefix + 1], &test->calls[test->prefix], (at - test->prefix) * sizeof call);
+        memmove(&test->calls[test->prefix + 1], &test->calls[test->prefix],
+                (at - test->prefix) * sizeof call);
         gen_place(api, &call, 0);
         test->calls[test->prefix] = call;
         for (uint32_t i = test->prefix; i < test_length(test); i++)
@@ -61,7 +64,8 @@ static bool without_prefix_calls(const struct api *api, struct test *test, uint3
 }
 
 /* Keys only meet if they are equal, so a value changes wherever the test has it. */
-static void replace_value(const struct api *api, struct test *test, enum type_kind kind, uint64_t from, uint64_t to)
+static void replace_value(const struct api *api, struct test *test, enum type_kind kind,
+                          uint64_t from, uint64_t to)
 {
     for (struct call *call = test->calls; call < test->calls + test_length(test); call++) {
         struct input inputs[MAX_SLOTS];
@@ -98,11 +102,14 @@ static bool with_simpler_value(const struct api *api, struct test *test, uint32_
     return false;
 }
 
-bool gen_smaller(const struct api *api, const struct test *test, uint32_t index, struct test *smaller)
+bool gen_smaller(const struct api *api, const struct test *test, uint32_t index,
+                 struct test *smaller)
 {
     test_copy(smaller, test);
-    bool made = without_concurrent_call(api, smaller, &index) || with_call_in_prefix(api, smaller, &index) ||
-                without_prefix_calls(api, smaller, &index) || with_simpler_value(api, smaller, &index);
+    bool made = without_concurrent_call(api, smaller, &index) ||
+                with_call_in_prefix(api, smaller, &index) ||
+                without_prefix_calls(api, smaller, &index) ||
+                with_simpler_value(api, smaller, &index);
     for (uint32_t i = 0; i < smaller->concurrent; i++) {
         struct call *call = &smaller->calls[smaller->prefix + i];
         gen_place(api, call, call->thread);

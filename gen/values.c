@@ -49,7 +49,8 @@ uint64_t values_nth(const struct type *type, uint64_t n)
             return strings_intern(&(char){(char)n}, 1);
         /* fall through */
     case TYPE_STRING:
-        return strings_intern(word, strings_word((unsigned)((MAX(n, 1) - 1) % MAX_TOKENS + 1), word));
+        return strings_intern(word,
+                              strings_word((unsigned)((MAX(n, 1) - 1) % MAX_TOKENS + 1), word));
     default:
         return type_fit(type, n);
     }
@@ -79,8 +80,8 @@ void values_fit_lengths(const struct api *api, struct call *call)
     const struct param *params = api_params(api, range);
     for (const struct param *param = params; param < params + range.count; param++) {
         struct argument buffer = call->arguments[param->slot];
-        if (param->length == NO_PARAM || param->passing != PASS_VALUE || buffer.form != FORM_LITERAL ||
-            params[param->length].expressions.count)
+        if (param->length == NO_PARAM || param->passing != PASS_VALUE ||
+            buffer.form != FORM_LITERAL || params[param->length].expressions.count)
             continue;
         call->arguments[params[param->length].slot] =
             (struct argument){FORM_LITERAL, buffer.value ? strings_get(buffer.value).length : 0};
@@ -95,12 +96,15 @@ static uint32_t class_of(const struct api *api, const struct test *test, struct 
 void values_fit_parent(const struct api *api, const struct test *test, struct call *call)
 {
     struct argument *owner = call->arguments;
-    for (uint32_t i = 1; owner->form == FORM_VARIABLE && i < api->functions[call->function].slots; i++) {
+    for (uint32_t i = 1; owner->form == FORM_VARIABLE && i < api->functions[call->function].slots;
+         i++) {
         struct argument child = call->arguments[i];
-        if (child.form != FORM_VARIABLE || class_of(api, test, child) == class_of(api, test, *owner))
+        if (child.form != FORM_VARIABLE ||
+            class_of(api, test, child) == class_of(api, test, *owner))
             continue;
         struct argument parent = test->calls[child.value].arguments[0];
-        if (parent.form == FORM_VARIABLE && class_of(api, test, parent) == class_of(api, test, *owner))
+        if (parent.form == FORM_VARIABLE &&
+            class_of(api, test, parent) == class_of(api, test, *owner))
             *owner = parent;
     }
 }
@@ -123,10 +127,12 @@ uint32_t values_used(const struct api *api, const struct call *calls, uint32_t l
         for (uint32_t j = 0; j < input_count && count < limit; j++) {
             struct argument argument = calls[i].arguments[inputs[j].slot];
             if (argument.form != FORM_LITERAL || !values_in_series(inputs[j].param) ||
-                !same_kind(&inputs[j].param->type, type) || (!argument.value && type->kind >= TYPE_STRING))
+                !same_kind(&inputs[j].param->type, type) ||
+                (!argument.value && type->kind >= TYPE_STRING))
                 continue;
             uint32_t at = 0;
-            values[count] = type->kind == TYPE_INT ? type_fit(type, argument.value) : argument.value;
+            values[count] =
+                type->kind == TYPE_INT ? type_fit(type, argument.value) : argument.value;
             while (values[at] != values[count])
                 at++;
             count += at == count;

@@ -43,7 +43,7 @@ struct type {
     enum type_kind kind;
     uint32_t size;
     bool is_signed;
-    bool writable; /* a string or buffer that is not const */
+    bool writable;        /* a string or buffer that is not const */
     uint32_t index;       /* of the object's class, or of the callback */
     struct range members; /* constants of an enum or flags of an int; params for struct fields */
 };
@@ -75,6 +75,7 @@ struct param {
     uint32_t slot;   /* in a call's arguments; the fields of a struct follow it */
     int length;      /* the parameter that gives a buffer's length, or NO_PARAM */
     bool consumes;
+    bool confined;     /* an allocator that the call borrows, which no other may use meanwhile */
     bool fixed;        /* it is always `required` */
     uint64_t required; /* the flags that make an object thread-safe */
     struct range expressions; /* constants: the only arguments to use */
@@ -132,8 +133,8 @@ struct function {
     uint32_t slots;
     struct type product; /* what a variable holds after the call, or TYPE_VOID */
     int product_param;   /* where the product comes from; NO_PARAM for the result */
-    int lock, unlock; /* the functions that each call is made between, or NO_FUNCTION */
-    bool lends_lock; /* its name says that it may return with a lock held */
+    int lock, unlock;    /* the functions that each call is made between, or NO_FUNCTION */
+    bool lends_lock;     /* its name says that it may return with a lock held */
     bool helper;         /* left out by `only`, but needed to make objects */
     enum weakness weakness;
     uint32_t weak_result;                     /* a constant */

@@ -3,6 +3,7 @@
 #ifndef DUET_MODEL_BOARD_H
 #define DUET_MODEL_BOARD_H
 
+#include "base/fatal.h"
 #include "model/facts.h"
 #include "model/narrative.h"
 
@@ -50,10 +51,11 @@ struct tally {
     uint64_t doubts[DOUBT_COUNT];
     double cpu_seconds;
     uint32_t starts, deaths; /* of this worker's process */
-    int function;    /* that it is calling, or NO_FUNCTION */
-    int witness;     /* that it is working on, or -1 */
+    int function;            /* that it is calling, or NO_FUNCTION */
+    int witness;             /* that it is working on, or -1 */
     bool loaded;
     char error[REASON_SIZE]; /* in the input, which ends the run */
+    char fault[FATAL_SIZE];  /* in duet, likewise */
 };
 
 struct function_tally {
@@ -117,7 +119,8 @@ struct board {
 
 static inline size_t board_pair(const struct board *board, uint32_t a, uint32_t b)
 {
-    return a < b ? (size_t)a * board->api.function_count + b : (size_t)b * board->api.function_count + a;
+    return a < b ? (size_t)a * board->api.function_count + b
+                 : (size_t)b * board->api.function_count + a;
 }
 
 static inline uint32_t board_witness_count(const struct board *board)

@@ -28,9 +28,9 @@ enum event_kind {
 enum event_flag {
     EVENT_ACQUIRES = 1,
     EVENT_RELEASES = 2,
-    EVENT_TRIED = 4, /* a lock or take that would have failed rather than block */
+    EVENT_TRIED = 4,          /* a lock or take that would have failed rather than block */
     EVENT_AFTER_READERS = 16, /* a write lock */
-    EVENT_POINT = 8, /* a plain access or an unlock that was a scheduling point */
+    EVENT_POINT = 8,          /* a plain access or an unlock that was a scheduling point */
 };
 
 enum { EVENT_ACQ_REL = EVENT_ACQUIRES | EVENT_RELEASES };
@@ -61,7 +61,8 @@ static inline bool event_is_plain(enum event_kind kind)
 
 static inline bool events_overlap(const struct event *a, const struct event *b)
 {
-    return a->address < b->address + b->size && b->address < a->address + a->size && a->size && b->size;
+    return a->address < b->address + b->size && b->address < a->address + a->size && a->size &&
+           b->size;
 }
 
 /* A bit for each word that the event touches, modulo 64: disjoint filters rule out an overlap. */

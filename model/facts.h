@@ -6,7 +6,7 @@
 
 struct facts {
     uint16_t consumes; /* the parameters whose objects it has been seen to end */
-    bool spares;       /* a destructor that has left its object alive, as a release of a reference does */
+    bool spares; /* a destructor that has left its object alive, as a release of a reference does */
     bool returns, blocks, mutates;
     bool drops_lock; /* it has returned with no lock held */
     bool lends_lock; /* it has returned with one that another function releases */
@@ -19,7 +19,8 @@ struct variable {
     bool live;
 };
 
-static inline bool facts_consume(const struct facts *facts, const struct param *params, uint32_t index)
+static inline bool facts_consume(const struct facts *facts, const struct param *params,
+                                 uint32_t index)
 {
     return params[index].consumes || (facts->consumes >> index & 1);
 }

@@ -34,14 +34,14 @@ struct moment {
 };
 
 struct told_event {
-    struct event event; /* its pc is a code_address */
-    uint64_t after;     /* the value that it left */
-    uint64_t block;     /* the start of its heap block, or 0 */
-    int16_t call;       /* among the concurrent calls, or NO_CALL */
-    int16_t moment;     /* or -1 */
+    struct event event;   /* its pc is a code_address */
+    uint64_t after;       /* the value that it left */
+    uint64_t block;       /* the start of its heap block, or 0 */
+    int16_t call;         /* among the concurrent calls, or NO_CALL */
+    int16_t moment;       /* or -1 */
     bool pauses, resumes; /* it is its thread's last before a preemption; its first after */
     bool on_stack;
-    bool shared;        /* it conflicts with an event of another thread */
+    bool shared; /* it conflicts with an event of another thread */
 };
 
 /* A thread that could not go on. */
@@ -58,9 +58,9 @@ struct narrative {
     unsigned preemptions;
     int failing_thread, fatal_event; /* or -1 */
     int16_t failing_moment;
-    uint64_t bias; /* of the compiled module */
-    uint32_t readers; /* the concurrent calls that change nothing when they run alone */
-    uint32_t holding; /* those that returned with a lock held */
+    uint64_t bias;        /* of the compiled module */
+    uint32_t readers;     /* the concurrent calls that change nothing when they run alone */
+    uint32_t holding;     /* those that returned with a lock held */
     uint32_t unexplained; /* those whose results no serial order gives */
 
     enum call_state states[MAX_CALLS];
@@ -73,7 +73,8 @@ struct narrative {
         uint32_t earlier, later;
     } races[MAX_TOLD_RACES];
     struct told_wait waits[MAX_THREADS];
-    uint32_t event_count, moment_count; /* the last events may be what preempted threads never got to do */
+    uint32_t event_count,
+        moment_count; /* the last events may be what preempted threads never got to do */
     struct moment moments[MAX_MOMENTS];
     struct told_event events[MAX_TOLD_EVENTS];
 };

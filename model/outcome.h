@@ -38,8 +38,8 @@ struct result {
     uint32_t count;
     uint32_t unwritten;
     uint32_t unreadable; /* a borrowed string that had been freed */
-    uint32_t bytewise; /* part of a buffer: only the bytes that were written count */
-    uint32_t fresh;    /* pointers to nothing that the test knows, numbered as they appear */
+    uint32_t bytewise;   /* part of a buffer: only the bytes that were written count */
+    uint32_t fresh;      /* pointers to nothing that the test knows, numbered as they appear */
     uint64_t values[MAX_VALUES];
 };
 

@@ -18,6 +18,8 @@ struct duet_stubs {
     const struct duet_function *functions;
     duet_word (*const *constants)(void); /* evaluate the expressions of duet.json */
     const duet_code *callbacks;          /* two for each: one answers 0, the other 1 */
+    /* For each stretch of inline assembly, its start and its end as offsets from these ints. */
+    const int *assembly, *assembly_end;
 };
 
 /* Every callback stub calls this. */

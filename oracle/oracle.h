@@ -23,9 +23,9 @@ bool oracle_each_order(const struct call *concurrent, unsigned calls, const uint
 
 /* What the serial orders say of an outcome in which calls are left blocked. */
 struct blocking_evidence {
-    bool explained_last;   /* by an order that issues the blocked calls after all others */
-    bool finishes_last;    /* such an order explains the other calls, but a blocked one returns */
-    bool explained_early;  /* by an order in which a call is blocked while others run */
+    bool explained_last;  /* by an order that issues the blocked calls after all others */
+    bool finishes_last;   /* such an order explains the other calls, but a blocked one returns */
+    bool explained_early; /* by an order in which a call is blocked while others run */
 };
 
 void oracle_weigh_blocking(struct blocking_evidence *evidence, const struct order *order,

@@ -22,9 +22,11 @@ bool oracle_result_fits(const struct result *seen, const struct result *serial)
         return true;
     if (seen->count != serial->count)
         return false;
-    FOR_EACH_BIT (i, (bit(seen->count) - 1) & ~(serial->unwritten | serial->unreadable | seen->unreadable)) {
-        bool fits = has_bit(serial->bytewise, i) ? written_bytes_fit(seen->values[i], serial->values[i])
-                                                 : seen->values[i] == serial->values[i];
+    FOR_EACH_BIT (i, (bit(seen->count) - 1) &
+                         ~(serial->unwritten | serial->unreadable | seen->unreadable)) {
+        bool fits = has_bit(serial->bytewise, i)
+                        ? written_bytes_fit(seen->values[i], serial->values[i])
+                        : seen->values[i] == serial->values[i];
         if (!fits || has_bit((seen->fresh ^ serial->fresh) | seen->unwritten, i))
             return false;
     }

@@ -34,10 +34,13 @@ struct schema {
     const struct member *members;
 };
 
-#define AS(name, type, field, shape, schema) {name, shape, offsetof(struct type, field), schema}
+#define AS(name, type, field, shape, schema)                                                       \
+    {                                                                                              \
+        name, shape, offsetof(struct type, field), schema                                          \
+    }
 #define MEMBER(type, field, shape) AS(#field, type, field, shape, NULL)
-#define SCHEMA(name, type, make, ...) \
-    static const struct member name##_members[] = {__VA_ARGS__, {0}}; \
+#define SCHEMA(name, type, make, ...)                                                              \
+    static const struct member name##_members[] = {__VA_ARGS__, {0}};                              \
     static const struct schema name##_schema = {sizeof(struct type), make, name##_members}
 
 static void *make_cluster(void)
@@ -173,7 +176,8 @@ static cJSON *write_value(const struct member *member, const void *at)
 static cJSON *write_members(cJSON *json, const struct schema *schema, const void *object)
 {
     for (const struct member *member = schema->members; member->name; member++)
-        cJSON_AddItemToObjectCS(json, member->name, write_value(member, (const char *)object + member->offset));
+        cJSON_AddItemToObjectCS(json, member->name,
+                                write_value(member, (const char *)object + member->offset));
     return json;
 }
 
@@ -213,7 +217,8 @@ static bool read_value(const cJSON *json, const struct member *member, void *at)
     switch (member->shape) {
     case SHAPE_TEXT:
     case SHAPE_OPTIONAL_TEXT:
-        *(const char **)at = cJSON_IsString(item) || member->shape == SHAPE_TEXT ? g_intern_string(text) : NULL;
+        *(const char **)at =
+            cJSON_IsString(item) || member->shape == SHAPE_TEXT ? g_intern_string(text) : NULL;
         return true;
     case SHAPE_BOOL:
         *(bool *)at = cJSON_IsTrue(item);
@@ -255,7 +260,8 @@ struct run *report_load(const char *path, GError **error)
         return NULL;
     struct run *run = run_new();
     run->config = cJSON_DetachItemFromObjectCaseSensitive(json, "config");
-    if (cJSON_IsObject(run->config) && cJSON_HasObjectItem(json, "findings") && read_members(json, &run_schema, run))
+    if (cJSON_IsObject(run->config) && cJSON_HasObjectItem(json, "findings") &&
+        read_members(json, &run_schema, run))
         return run;
     run_free(run);
     refuse(error, "%s is not a report of duet's, or is damaged", path);

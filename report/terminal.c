@@ -53,7 +53,8 @@ static const char *place_text(struct location location)
 
 static const char *status_text(const struct finding *finding)
 {
-    return finding->verdict == VERDICT_NEW && finding->seen_before ? "still there" : verdict_name(finding->verdict);
+    return finding->verdict == VERDICT_NEW && finding->seen_before ? "still there"
+                                                                   : verdict_name(finding->verdict);
 }
 
 static const char *call_text(const struct shown_call *call)
@@ -61,14 +62,16 @@ static const char *call_text(const struct shown_call *call)
     return *call->result ? intern_printf("%s -> %s", call->text, call->result) : call->text;
 }
 
-static void put_sequential(GString *out, const struct finding *finding, bool observers, const struct style *style)
+static void put_sequential(GString *out, const struct finding *finding, bool observers,
+                           const struct style *style)
 {
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     FOR_EACH (struct shown_call, call, finding->calls)
         if (!call->thread && call->observer == observers)
             g_ptr_array_add(calls, call);
     for (unsigned i = 0; i < calls->len; i++) {
-        if (style->full || calls->len <= SHOWN_PREFIX + 1 || i < SHOWN_PREFIX / 2 || calls->len - i <= SHOWN_PREFIX / 2)
+        if (style->full || calls->len <= SHOWN_PREFIX + 1 || i < SHOWN_PREFIX / 2 ||
+            calls->len - i <= SHOWN_PREFIX / 2)
             put(out, NULL, "  %s\n", call_text(calls->pdata[i]));
         else if (i == SHOWN_PREFIX / 2)
             put(out, in(style, DIM), "  ... %u more calls\n", calls->len - SHOWN_PREFIX);
@@ -86,14 +89,17 @@ static void put_threads(GString *out, const struct finding *finding, const struc
             continue;
         cells[column][0] = intern_printf("thread %u", call->thread);
         cells[column][++heights[column]] = call_text(call);
-        widths[column] = MAX(widths[column], (int)MAX(strlen(call_text(call)), strlen(cells[column][0])) + COLUMN_GAP);
+        widths[column] =
+            MAX(widths[column],
+                (int)MAX(strlen(call_text(call)), strlen(cells[column][0])) + COLUMN_GAP);
         columns = MAX(columns, column + 1);
         rows = MAX(rows, heights[column]);
     }
     for (unsigned row = 0; row <= rows; row++) {
         g_autoptr(GString) line = g_string_new("  ");
         for (unsigned column = 0; column < columns; column++)
-            g_string_append_printf(line, "%-*s", widths[column], cells[column][row] ? cells[column][row] : "");
+            g_string_append_printf(line, "%-*s", widths[column],
+                                   cells[column][row] ? cells[column][row] : "");
         put(out, row ? NULL : in(style, DIM), "%s", g_strchomp(line->str));
         g_string_append_c(out, '\n');
     }
@@ -108,13 +114,15 @@ static void put_steps(GString *out, const struct finding *finding, const struct 
         function_width = MAX(function_width, (int)strlen(step->location.function));
     }
     FOR_EACH (const struct shown_step, step, finding->steps) {
-        put(out, NULL, "  %-*s  %-*s  %-*s  %s\n", thread_width, step->thread, place_width, place_text(step->location), function_width, step->location.function, step->action);
+        put(out, NULL, "  %-*s  %-*s  %-*s  %s\n", thread_width, step->thread, place_width,
+            place_text(step->location), function_width, step->location.function, step->action);
         if (style->full && *step->source)
             put(out, in(style, DIM), "  %*s  | %s\n", thread_width, "", step->source);
     }
     const char *lead = "at";
     FOR_EACH (const struct location, frame, finding->stack) {
-        put(out, NULL, "  %*s  %s %s (%s)\n", thread_width, "", lead, frame->function, place_text(*frame));
+        put(out, NULL, "  %*s  %s %s (%s)\n", thread_width, "", lead, frame->function,
+            place_text(*frame));
         lead = "called by";
     }
     if (finding->steps->len || finding->stack->len)
@@ -123,10 +131,12 @@ static void put_steps(GString *out, const struct finding *finding, const struct 
 
 static void put_details(GString *out, const struct finding *finding)
 {
-    put(out, NULL, "  cause: %s:%u in %s%s%s\n", finding->location.file, finding->location.line, finding->location.function, *finding->field ? ", at " : "", finding->field);
+    put(out, NULL, "  cause: %s:%u in %s%s%s\n", finding->location.file, finding->location.line,
+        finding->location.function, *finding->field ? ", at " : "", finding->field);
     FOR_EACH (const struct cluster, cluster, finding->clusters) {
         g_autofree char *functions = list_join(cluster->functions, ", ");
-        put(out, NULL, "  cluster: %s of %s; %s\n", kind_name(cluster->kind), functions, counted(cluster->failures, "failure"));
+        put(out, NULL, "  cluster: %s of %s; %s\n", kind_name(cluster->kind), functions,
+            counted(cluster->failures, "failure"));
     }
     put(out, NULL, "  test: %s\n\n", finding->test);
 }
@@ -134,8 +144,10 @@ static void put_details(GString *out, const struct finding *finding)
 void report_finding(GString *out, const struct finding *finding, const struct style *style)
 {
     put(out, in(style, BOLD), "finding %s  ", finding->id);
-    put(out, in(style, finding->verdict == VERDICT_EXPECTED ? BOLD : RED), "%s", report_title(finding));
-    put(out, NULL, "  (%s; %s, %s)\n\n", status_text(finding), counted(finding->clusters->len, "cluster"), counted(finding_failures(finding), "failure"));
+    put(out, in(style, finding->verdict == VERDICT_EXPECTED ? BOLD : RED), "%s",
+        report_title(finding));
+    put(out, NULL, "  (%s; %s, %s)\n\n", status_text(finding),
+        counted(finding->clusters->len, "cluster"), counted(finding_failures(finding), "failure"));
     put_sequential(out, finding, false, style);
     put_threads(out, finding, style);
     put_sequential(out, finding, true, style);
@@ -149,7 +161,8 @@ void report_finding(GString *out, const struct finding *finding, const struct st
     if (style->full)
         put_details(out, finding);
     g_autofree char *quoted = style->out ? g_shell_quote(style->out) : NULL;
-    put(out, NULL, "  duet replay %s%s%s\n\n", finding->id, quoted ? " --out " : "", quoted ? quoted : "");
+    put(out, NULL, "  duet replay %s%s%s\n\n", finding->id, quoted ? " --out " : "",
+        quoted ? quoted : "");
 }
 
 void report_list(GString *out, const struct run *run, const struct style *style)
@@ -158,7 +171,9 @@ void report_list(GString *out, const struct run *run, const struct style *style)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH (const struct finding, finding, lists[i]) {
             put(out, in(style, BOLD), "%s", finding->id);
-            put(out, NULL, "  %-11s  %s  %s\n", lists[i] == run->fixed ? "fixed" : status_text(finding), report_title(finding), place_text(finding->location));
+            put(out, NULL, "  %-11s  %s  %s\n",
+                lists[i] == run->fixed ? "fixed" : status_text(finding), report_title(finding),
+                place_text(finding->location));
         }
     }
 }
@@ -172,12 +187,14 @@ static void put_untested(GString *out, const struct run *run)
         if (shown++ >= SHOWN_NAMES)
             left++;
         else if (!function->tested)
-            put(out, NULL, "not tested: %s %s\n", function->name, function->why_not ? function->why_not : "");
+            put(out, NULL, "not tested: %s %s\n", function->name,
+                function->why_not ? function->why_not : "");
         else
             put(out, NULL, "partly tested: %s %s\n", function->name, function->note);
     }
     if (left)
-        put(out, NULL, "report.json lists %s that duet tested in part or not at all\n", counted(left, "more function"));
+        put(out, NULL, "report.json lists %s that duet tested in part or not at all\n",
+            counted(left, "more function"));
 }
 
 void report_summary(GString *out, const struct run *run)
@@ -195,13 +212,19 @@ void report_summary(GString *out, const struct run *run)
     put_untested(out, run);
     FOR_EACH (const char, note, run->notes)
         put(out, NULL, "note: %s\n", note);
-    put(out, NULL, "tested %u of %s in %s and %s (%.1f CPU-seconds, seed %" PRIu64 ")\n", tested, counted(run->functions->len, "function"),
-        counted(stats->tests, "test"), counted(stats->executions, "execution"), stats->search_cpu_seconds, run->seed);
-    put(out, NULL, "%s of functions: %u failed, %u explored in full, %u sampled\n", counted(run->pairs->len, "pair"),
-        pairs[PAIR_STATE_FAILED], pairs[PAIR_STATE_COMPLETE], pairs[PAIR_STATE_SAMPLED]);
+    put(out, NULL, "tested %u of %s in %s and %s (%.1f CPU-seconds, seed %" PRIu64 ")\n", tested,
+        counted(run->functions->len, "function"), counted(stats->tests, "test"),
+        counted(stats->executions, "execution"), stats->search_cpu_seconds, run->seed);
+    put(out, NULL, "%s of functions: %u failed, %u explored in full, %u sampled\n",
+        counted(run->pairs->len, "pair"), pairs[PAIR_STATE_FAILED], pairs[PAIR_STATE_COMPLETE],
+        pairs[PAIR_STATE_SAMPLED]);
     if (run->findings->len)
-        put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected\n", counted(stats->failures, "failure"), counted(clusters, "cluster"),
-            counted(run->findings->len, "finding"), verdicts[VERDICT_NEW], verdicts[VERDICT_BUG], verdicts[VERDICT_EXPECTED]);
+        put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected\n",
+            counted(stats->failures, "failure"), counted(clusters, "cluster"),
+            counted(run->findings->len, "finding"), verdicts[VERDICT_NEW], verdicts[VERDICT_BUG],
+            verdicts[VERDICT_EXPECTED]);
     else
-        put(out, NULL, "%s\n", run_status(run) == STATUS_CLEAN ? "no findings" : "nothing could be tested, so this is no pass");
+        put(out, NULL, "%s\n",
+            run_status(run) == STATUS_CLEAN ? "no findings"
+                                            : "nothing could be tested, so this is no pass");
 }

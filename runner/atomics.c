@@ -1,4 +1,5 @@
-/* The atomic operations of -fsanitize=thread. Only one fiber runs at a time, so plain C does them. */
+/* The atomic operations of -fsanitize=thread. Only one fiber runs at a time, so plain C does them.
+ */
 #include "runner/engine.h"
 
 static unsigned flags_of(int order)
@@ -14,8 +15,8 @@ static unsigned flags_of(int order)
     return flags[MIN(order & UINT8_MAX, __ATOMIC_SEQ_CST)]; /* gcc keeps hints in the high bits */
 }
 
-__attribute__((always_inline)) static inline void
-begin(enum event_kind kind, const void *address, size_t size, int order, uintptr_t pc)
+__attribute__((always_inline)) static inline void begin(enum event_kind kind, const void *address,
+                                                        size_t size, int order, uintptr_t pc)
 {
     unsigned possible = kind == EVENT_LOAD    ? EVENT_ACQUIRES
                         : kind == EVENT_STORE ? EVENT_RELEASES
@@ -52,7 +53,7 @@ static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
 #define UPDATE(bits, type, name, expression)                                                       \
     EXPORTED type __tsan_atomic##bits##_##name(type *address, type value, int order)               \
     {                                                                                              \
-        begin(EVENT_UPDATE, address, sizeof(type), order, CALLER_PC);                              \
+        begin(EVENT_UPDATE, address, sizeof(type), order, HOOK_PC);                                \
         type old = *address;                                                                       \
         *address = (type)(expression);                                                             \
         return old;                                                                                \
@@ -62,28 +63,28 @@ static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
     EXPORTED int __tsan_atomic##bits##_compare_exchange_##name(                                    \
         type *address, type *expected, type desired, int success, int failure)                     \
     {                                                                                              \
-        return compare_exchange(                                                           \
+        return compare_exchange(                                                                   \
             (struct exchange){address, expected, &desired, sizeof(type), success, failure, weak},  \
-            CALLER_PC);                                                                            \
+            HOOK_PC);                                                                              \
     }
 
 #define ATOMICS(bits, type)                                                                        \
     EXPORTED type __tsan_atomic##bits##_load(const type *address, int order)                       \
     {                                                                                              \
-        begin(EVENT_LOAD, address, sizeof(type), order, CALLER_PC);                                \
+        begin(EVENT_LOAD, address, sizeof(type), order, HOOK_PC);                                  \
         return *address;                                                                           \
     }                                                                                              \
     EXPORTED void __tsan_atomic##bits##_store(type *address, type value, int order)                \
     {                                                                                              \
-        begin(EVENT_STORE, address, sizeof(type), order, CALLER_PC);                               \
+        begin(EVENT_STORE, address, sizeof(type), order, HOOK_PC);                                 \
         *address = value;                                                                          \
     }                                                                                              \
     EXPORTED type __tsan_atomic##bits##_compare_exchange_val(                                      \
         type *address, type expected, type desired, int success, int failure)                      \
     {                                                                                              \
-        compare_exchange(                                                                  \
-            (struct exchange){address, &expected, &desired, sizeof(type), success, failure, false}, \
-            CALLER_PC);                                                                            \
+        compare_exchange((struct exchange){address, &expected, &desired, sizeof(type), success,    \
+                                           failure, false},                                        \
+                         HOOK_PC);                                                                 \
         return expected;                                                                           \
     }                                                                                              \
     COMPARE_EXCHANGE(bits, type, strong, false)                                                    \
@@ -107,8 +108,8 @@ ATOMICS(128, uint128)
 EXPORTED void __tsan_atomic_thread_fence(int order)
 {
     if (trace.next >= trace.checkpoint)
-        engine_point((void *)TRACE_ABSTRACT, CALLER_PC);
-    trace_abstract(EVENT_FENCE, flags_of(order), 0, CALLER_PC);
+        engine_point((void *)TRACE_ABSTRACT, HOOK_PC);
+    trace_abstract(EVENT_FENCE, flags_of(order), 0, HOOK_PC);
 }
 
 EXPORTED void __tsan_atomic_signal_fence(void)
@@ -117,24 +118,27 @@ EXPORTED void __tsan_atomic_signal_fence(void)
 
 /* Both compilers call libatomic for larger types. */
 
-EXPORTED void duet_atomic_load(size_t size, const void *address, void *value, int order) __asm__("__atomic_load");
+EXPORTED void duet_atomic_load(size_t size, const void *address, void *value,
+                               int order) __asm__("__atomic_load");
 void duet_atomic_load(size_t size, const void *address, void *value, int order)
 {
-    begin(EVENT_LOAD, address, size, order, CALLER_PC);
+    begin(EVENT_LOAD, address, size, order, HOOK_PC);
     memcpy(value, address, size);
 }
 
-EXPORTED void duet_atomic_store(size_t size, void *address, const void *value, int order) __asm__("__atomic_store");
+EXPORTED void duet_atomic_store(size_t size, void *address, const void *value,
+                                int order) __asm__("__atomic_store");
 void duet_atomic_store(size_t size, void *address, const void *value, int order)
 {
-    begin(EVENT_STORE, address, size, order, CALLER_PC);
+    begin(EVENT_STORE, address, size, order, HOOK_PC);
     memcpy(address, value, size);
 }
 
-EXPORTED void duet_atomic_exchange(size_t size, char *address, const char *value, char *old, int order) __asm__("__atomic_exchange");
+EXPORTED void duet_atomic_exchange(size_t size, char *address, const char *value, char *old,
+                                   int order) __asm__("__atomic_exchange");
 void duet_atomic_exchange(size_t size, char *address, const char *value, char *old, int order)
 {
-    begin(EVENT_UPDATE, address, size, order, CALLER_PC);
+    begin(EVENT_UPDATE, address, size, order, HOOK_PC);
     for (size_t i = 0; i < size; i++) {
         char byte = value[i];
         old[i] = address[i];
@@ -142,8 +146,12 @@ void duet_atomic_exchange(size_t size, char *address, const char *value, char *o
     }
 }
 
-EXPORTED bool duet_atomic_compare_exchange(size_t size, void *address, void *expected, const void *desired, int success, int failure) __asm__("__atomic_compare_exchange");
-bool duet_atomic_compare_exchange(size_t size, void *address, void *expected, const void *desired, int success, int failure)
+EXPORTED bool duet_atomic_compare_exchange(size_t size, void *address, void *expected,
+                                           const void *desired, int success,
+                                           int failure) __asm__("__atomic_compare_exchange");
+bool duet_atomic_compare_exchange(size_t size, void *address, void *expected, const void *desired,
+                                  int success, int failure)
 {
-    return compare_exchange((struct exchange){address, expected, desired, size, success, failure, false}, CALLER_PC);
+    return compare_exchange(
+        (struct exchange){address, expected, desired, size, success, failure, false}, HOOK_PC);
 }

@@ -1,13 +1,12 @@
 #include "runner/bind.h"
 
+#include "base/fatal.h"
 #include "base/memory.h"
 #include "runner/effects.h"
 #include "runner/libc.h"
 #include "runner/models/models.h"
 #include "runner/modules.h"
 
-#include <err.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { MAX_GUARDS = 2048 };
@@ -27,15 +26,15 @@ static duet_code look_up(const struct binding *binding, const char *name)
     return binding->model;
 }
 
-duet_code bind_model(const char *name, bool compiled)
+duet_code bind_model(const char *name)
 {
     static const struct binding *const lists[] = {
-        allocation_bindings, barrier_bindings,    c11_bindings,      clock_bindings,
-        condition_bindings,  descriptor_bindings, key_bindings,      mutex_bindings,
-        once_bindings,       process_bindings,    random_bindings,   rwlock_bindings,
-        semaphore_bindings,  spinlock_bindings,   thread_bindings,
+        allocation_bindings, barrier_bindings,    c11_bindings,    clock_bindings,
+        condition_bindings,  descriptor_bindings, key_bindings,    mutex_bindings,
+        once_bindings,       process_bindings,    random_bindings, rwlock_bindings,
+        semaphore_bindings,  spinlock_bindings,   string_bindings, thread_bindings,
     };
-    duet_code model = compiled ? look_up(string_bindings, name) : NULL;
+    duet_code model = NULL;
     for (size_t i = 0; !model && i < LENGTH(lists); i++)
         model = look_up(lists[i], name);
     return model;
@@ -46,14 +45,18 @@ bool bind_needs_tls(void)
     return needs_tls;
 }
 
-static uintptr_t on_guarded_call(unsigned number, uintptr_t caller)
+static uintptr_t on_guarded_call(unsigned number, uintptr_t return_address)
 {
+    uintptr_t caller = original_pc(return_address);
     const struct guard *guard = &guards[number];
     if (guard->class == LIBC_UNSUPPORTED)
         engine_unmodelled("calls %s, which duet does not model", guard->name);
     if (guard->class == LIBC_REFUSED)
         engine_unmodelled("calls %s, which the sandbox refuses", guard->name);
-    effects_begin(guard->name, caller);
+    if (guard->class == LIBC_QUERY)
+        models_update(KEY_KERNEL, caller);
+    else
+        effects_begin(caller);
     return guard->function;
 }
 
@@ -66,8 +69,9 @@ static uintptr_t guarded(const char *name, uintptr_t function)
         if (guards[i].function == function)
             return guards[i].detour;
     if (guard_count == MAX_GUARDS)
-        errx(EXIT_FAILURE, "the subject imports more than %d functions of libc", MAX_GUARDS);
-    guards[guard_count] = (struct guard){name, class, function, detour_make(on_guarded_call, guard_count)};
+        fatal("the subject imports more than %d functions of libc", MAX_GUARDS);
+    guards[guard_count] =
+        (struct guard){name, class, function, detour_make(on_guarded_call, guard_count)};
     return guards[guard_count++].detour;
 }
 
@@ -92,7 +96,7 @@ static void bind_table(const struct module *module, ElfW(Sxword) table_tag, ElfW
         if (!relocation_is_address(&table[i]) || !*slot || modules_hold(*slot))
             continue;
         const char *name = names + symbol->st_name;
-        duet_code model = bind_model(name, module == modules);
+        duet_code model = bind_model(name);
         needs_tls |= strcmp(name, "__errno_location") == 0;
         if (model)
             *slot = (uintptr_t)model;
@@ -103,9 +107,10 @@ static void bind_table(const struct module *module, ElfW(Sxword) table_tag, ElfW
 
 static void protect_relro(const struct module *module, int protection)
 {
-    uintptr_t start = module->relro.start & -(size_t)MEMORY_PAGE, end = module->relro.end & -(size_t)MEMORY_PAGE;
+    uintptr_t start = module->relro.start & -(size_t)MEMORY_PAGE,
+              end = module->relro.end & -(size_t)MEMORY_PAGE;
     if (mprotect((void *)start, end - start, protection) != 0)
-        err(EXIT_FAILURE, "cannot bind %s", module->path);
+        fatal("cannot bind %s: %m", module->path);
 }
 
 EXPORTED void duet_bind_subject(void)

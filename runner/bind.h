@@ -7,8 +7,8 @@
 
 #include <stdbool.h>
 
-/* NULL when the function has no model. Compiled code has more of them. */
-duet_code bind_model(const char *name, bool compiled);
+/* NULL when the function has no model. */
+duet_code bind_model(const char *name);
 
 /* duet-first.so calls this when all modules are relocated and no constructor has yet run. */
 void duet_bind_subject(void);

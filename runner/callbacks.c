@@ -4,7 +4,13 @@
 #include "runner/results.h"
 #include "runner/tokens.h"
 
-enum { MAX_KEY = 64, RESOURCE_SIZE = 64, RELEASE_BITS = 4, RELEASE_BUCKETS = 16, MAX_RELEASES = 15 };
+enum {
+    MAX_KEY = 64,
+    RESOURCE_SIZE = 64,
+    RELEASE_BITS = 4,
+    RELEASE_BUCKETS = 16,
+    MAX_RELEASES = 15
+};
 
 struct callbacks callbacks;
 
@@ -72,7 +78,8 @@ static void release(const struct callback *callback, const duet_word *words, uin
 static bool provide(const struct callback *callback, const duet_word *words)
 {
     const struct param *params = api_params(subject.api, callback->params);
-    if (!callback->params.count || params[0].passing != PASS_OUT || params[0].type.kind != TYPE_TOKEN || !words[0])
+    if (!callback->params.count || params[0].passing != PASS_OUT ||
+        params[0].type.kind != TYPE_TOKEN || !words[0])
         return false;
     *(void **)words[0] = calls_storage(RESOURCE_SIZE, OWNER_CALLBACK);
     return true;

@@ -67,14 +67,16 @@ static void store(const struct type *type, void *address, uint64_t word)
 
 static size_t buffer_capacity(const struct type *type, uint64_t length)
 {
-    return MIN(length, MAX_BUFFER_LENGTH) * (type->size > 1 ? type->size : MAX_ELEMENT) + SPARE_BYTES;
+    return MIN(length, MAX_BUFFER_LENGTH) * (type->size > 1 ? type->size : MAX_ELEMENT) +
+           SPARE_BYTES;
 }
 
 static uint64_t make_buffer(const struct type *type, uint64_t number, uint16_t owner)
 {
     struct string string = strings_get(number);
     bool exact = type->kind == TYPE_STRING && !type->writable;
-    char *buffer = calls_storage(exact ? string.length + 1 : buffer_capacity(type, string.length), owner);
+    char *buffer =
+        calls_storage(exact ? string.length + 1 : buffer_capacity(type, string.length), owner);
     size_t stride = type->kind == TYPE_BUFFER ? type->size : 1;
     for (size_t i = 0; i < string.length; i++)
         buffer[i * stride] = string.bytes[i];
@@ -82,7 +84,8 @@ static uint64_t make_buffer(const struct type *type, uint64_t number, uint16_t o
 }
 
 /* False when the argument is a variable that holds nothing. */
-static inline bool evaluate(const struct type *type, struct argument argument, uint16_t owner, duet_word *word)
+static inline bool evaluate(const struct type *type, struct argument argument, uint16_t owner,
+                            duet_word *word)
 {
     if (argument.form == FORM_VARIABLE) {
         *word = subject.variables[argument.value].value;
@@ -102,7 +105,8 @@ static inline bool evaluate(const struct type *type, struct argument argument, u
     return true;
 }
 
-static bool build_struct(const struct type *type, const struct argument *slots, uint16_t owner, duet_word *word)
+static bool build_struct(const struct type *type, const struct argument *slots, uint16_t owner,
+                         duet_word *word)
 {
     const struct param *fields = api_params(subject.api, type->members);
     char *memory = calls_storage(type->size, owner);
@@ -121,9 +125,10 @@ static bool build_struct(const struct type *type, const struct argument *slots, 
 static void *make_out_scalar(uint32_t index, uint32_t at, const struct param *param)
 {
     uint32_t place = index - subject.test->prefix;
-    uint64_t *slot = subject.test->calls[index].thread
-                         ? (uint64_t *)(OUT_SLOTS + (place * (size_t)MAX_ARITY + at) * OUT_SLOT_SIZE)
-                         : calls_storage(sizeof *slot, owner_of(index, at));
+    uint64_t *slot =
+        subject.test->calls[index].thread
+            ? (uint64_t *)(OUT_SLOTS + (place * (size_t)MAX_ARITY + at) * OUT_SLOT_SIZE)
+            : calls_storage(sizeof *slot, owner_of(index, at));
     *slot = results_unwritten(param);
     return slot;
 }
@@ -134,19 +139,24 @@ static void *make_out(uint32_t index, uint32_t at, const struct param *params)
     size_t size = param->type.size;
     if (param->type.kind == TYPE_BUFFER) {
         bool given = param->length != NO_PARAM && param_is_input(&params[param->length]);
-        size = buffer_capacity(&param->type, given ? subject.test->calls[index].arguments[params[param->length].slot].value : OUT_BUFFER_LENGTH);
+        size = buffer_capacity(
+            &param->type,
+            given ? subject.test->calls[index].arguments[params[param->length].slot].value
+                  : OUT_BUFFER_LENGTH);
     } else if (param->type.kind != TYPE_STRUCT) {
         return make_out_scalar(index, at, param);
     }
     return memset(calls_storage(size, owner_of(index, at)), UNWRITTEN_BYTE, size);
 }
 
-static inline bool build_argument(uint32_t index, uint32_t at, const struct param *params, duet_word *word)
+static inline bool build_argument(uint32_t index, uint32_t at, const struct param *params,
+                                  duet_word *word)
 {
     const struct param *param = &params[at];
     const struct argument *slots = &subject.test->calls[index].arguments[param->slot];
     uint16_t owner = owner_of(index, at);
-    if ((param->passing == PASS_VALUE && param->type.kind != TYPE_STRUCT) || slots->form == FORM_EXPRESSION)
+    if ((param->passing == PASS_VALUE && param->type.kind != TYPE_STRUCT) ||
+        slots->form == FORM_EXPRESSION)
         return evaluate(&param->type, *slots, owner, word);
     if (param->passing == PASS_OUT) {
         *word = (uintptr_t)make_out(index, at, params);
@@ -180,15 +190,19 @@ static bool reports_failure(const struct type *result, duet_word returned)
 static bool initialised(const struct function *function, duet_word returned, duet_word storage)
 {
     size_t size = subject.api->classes[function->product.index].size;
-    bool doubtful = returned && (function->result.kind == TYPE_INT || function->result.kind == TYPE_ENUM);
-    return !reports_failure(&function->result, returned) && !(doubtful && all_zero((const char *)storage, size));
+    bool doubtful =
+        returned && (function->result.kind == TYPE_INT || function->result.kind == TYPE_ENUM);
+    return !reports_failure(&function->result, returned) &&
+           !(doubtful && all_zero((const char *)storage, size));
 }
 
-static struct variable product_of(const struct function *function, const duet_word *words, duet_word returned)
+static struct variable product_of(const struct function *function, const duet_word *words,
+                                  duet_word returned)
 {
     duet_word value = returned;
     if (function->product_param != NO_PARAM) {
-        const struct param *param = &api_params(subject.api, function->params)[function->product_param];
+        const struct param *param =
+            &api_params(subject.api, function->params)[function->product_param];
         value = words[function->product_param];
         if (param->passing == PASS_STORAGE)
             return (struct variable){value, initialised(function, returned, value)};
@@ -228,14 +242,16 @@ void calls_make(uint32_t index, struct result *result)
         consumes |= params[i].consumes;
     }
     if (UNLIKELY(function->result.kind == TYPE_STRUCT))
-        words[function->params.count] = (uintptr_t)calls_storage(function->result.size, owner_of(index, MAX_ARITY));
+        words[function->params.count] =
+            (uintptr_t)calls_storage(function->result.size, owner_of(index, MAX_ARITY));
     if (UNLIKELY(consumes))
         consume(call, function);
 
     result->state = CALL_UNFINISHED;
     callbacks.made[trace.thread] = (struct callback_log){0};
     if (UNLIKELY(function->role == ROLE_STORAGE))
-        returned = (uintptr_t)calls_storage(subject.api->classes[function->product.index].size, owner_of(index, MAX_ARITY));
+        returned = (uintptr_t)calls_storage(subject.api->classes[function->product.index].size,
+                                            owner_of(index, MAX_ARITY));
     else
         returned = subject.stubs->functions[call->function].call(words);
     results_capture(index, words, returned, result);

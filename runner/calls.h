@@ -16,8 +16,8 @@ extern struct subject {
         uint32_t count;
         uintptr_t pointers[MAX_ARITY]; /* that the call gave back, which are no leaks */
     } held[MAX_CALLS];
-    struct facts *facts; /* by function */
-    bool denied; /* a call has met the sandbox's limit on writing */
+    struct facts *facts;             /* by function */
+    bool denied;                     /* a call has met the sandbox's limit on writing */
     char (*texts)[RESULT_TEXT_SIZE]; /* when set, each result is also put into words here */
 } subject;
 

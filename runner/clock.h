@@ -11,7 +11,8 @@ struct clock {
 static inline void clock_join(struct clock *restrict clock, const struct clock *restrict other)
 {
     for (unsigned i = 0; i < MAX_THREADS; i++)
-        clock->times[i] = (int16_t)(clock->times[i] > other->times[i] ? clock->times[i] : other->times[i]);
+        clock->times[i] =
+            (int16_t)(clock->times[i] > other->times[i] ? clock->times[i] : other->times[i]);
 }
 
 #endif

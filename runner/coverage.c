@@ -6,13 +6,13 @@
 enum { BLOCKS_PER_EVENT = 4, MAX_CASES = 16 };
 
 uint32_t coverage_fuel = COVERAGE_TANK;
-static struct coverage *recording;
+struct coverage *coverage_recording;
 static void (*watcher)(uintptr_t pc);
 static uint16_t stamps[COVERAGE_SIZE], stamp; /* the last recording to have each feature */
 
 void coverage_record(struct coverage *coverage)
 {
-    recording = coverage;
+    coverage_recording = coverage;
     if (!coverage)
         return;
     coverage->path = coverage->blocks = coverage->comparison_count = 0;
@@ -33,16 +33,16 @@ static enum sighting note(uintptr_t feature)
     if (*last == stamp)
         return SEEN_IN_CALL;
     enum sighting sighting = *last ? SEEN_BEFORE : NEVER_SEEN;
-    recording->novel |= sighting == NEVER_SEEN;
-    recording->path += hash_mix(0, feature);
+    coverage_recording->novel |= sighting == NEVER_SEEN;
+    coverage_recording->path += hash_mix(0, feature);
     *last = stamp;
     return sighting;
 }
 
 __attribute__((noinline)) static void note_block(uintptr_t pc)
 {
-    if (recording) {
-        recording->blocks++;
+    if (coverage_recording) {
+        coverage_recording->blocks++;
         if (note(pc) != SEEN_IN_CALL && watcher)
             watcher(pc);
     }
@@ -52,24 +52,33 @@ __attribute__((noinline)) static void note_block(uintptr_t pc)
     }
 }
 
+void coverage_note_place(uintptr_t pc)
+{
+    coverage_recording->blocks++;
+    note(pc);
+}
+
 EXPORTED void __sanitizer_cov_trace_pc(void)
 {
-    if (UNLIKELY(!--coverage_fuel || recording))
-        note_block(CALLER_PC);
+    if (UNLIKELY(!--coverage_fuel || coverage_recording))
+        note_block(HOOK_PC);
 }
 
 __attribute__((noinline)) static void note_comparison(struct comparison comparison, uintptr_t pc)
 {
-    unsigned outcome = comparison.left == comparison.right ? 1 : comparison.left < comparison.right ? 2 : 3;
-    if (note(pc - outcome) != SEEN_IN_CALL && recording->comparison_count < MAX_COMPARISONS)
-        recording->comparisons[recording->comparison_count++] = comparison;
+    unsigned outcome = comparison.left == comparison.right  ? 1
+                       : comparison.left < comparison.right ? 2
+                                                            : 3;
+    if (note(pc - outcome) != SEEN_IN_CALL &&
+        coverage_recording->comparison_count < MAX_COMPARISONS)
+        coverage_recording->comparisons[coverage_recording->comparison_count++] = comparison;
 }
 
 #define COMPARISON_HOOK(name, type, constant)                                                      \
     EXPORTED void __sanitizer_cov_trace_##name(type left, type right)                              \
     {                                                                                              \
-        if (UNLIKELY(recording))                                                                   \
-            note_comparison((struct comparison){left, right, sizeof(type), constant}, CALLER_PC);  \
+        if (UNLIKELY(coverage_recording))                                                          \
+            note_comparison((struct comparison){left, right, sizeof(type), constant}, HOOK_PC);    \
     }
 #define COMPARISON_HOOKS(size, type)                                                               \
     COMPARISON_HOOK(cmp##size, type, false)                                                        \
@@ -92,10 +101,10 @@ EXPORTED void __sanitizer_cov_trace_cmpd(void)
 /* `cases` holds their number, their width in bits, and then each value. */
 EXPORTED void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
 {
-    if (!recording || note(CALLER_PC - 1) == SEEN_IN_CALL)
+    if (!coverage_recording || note(HOOK_PC - 1) == SEEN_IN_CALL)
         return;
     for (uint64_t i = 0; i < MIN(cases[0], MAX_CASES); i++)
-        if (recording->comparison_count < MAX_COMPARISONS)
-            recording->comparisons[recording->comparison_count++] =
+        if (coverage_recording->comparison_count < MAX_COMPARISONS)
+            coverage_recording->comparisons[coverage_recording->comparison_count++] =
                 (struct comparison){cases[2 + i], value, (uint8_t)(cases[1] / 8), true};
 }

@@ -24,6 +24,10 @@ struct coverage {
 /* Records into `coverage` from now on; NULL stops. */
 void coverage_record(struct coverage *coverage);
 
+/* For prebuilt code, whose accesses stand in for its blocks. */
+extern struct coverage *coverage_recording;
+void coverage_note_place(uintptr_t pc);
+
 /* `reached` is told of each block when it is first recorded. */
 void coverage_watch(void (*reached)(uintptr_t pc));
 

@@ -68,7 +68,8 @@ static bool enables(const struct event *earlier, const struct event *later)
 {
     if (later->flags & EVENT_TRIED)
         return false;
-    if (earlier->kind == EVENT_TRY_FAILED && (later->kind == EVENT_LOCK || later->kind == EVENT_TAKE))
+    if (earlier->kind == EVENT_TRY_FAILED &&
+        (later->kind == EVENT_LOCK || later->kind == EVENT_TAKE))
         return true;
     if (later->kind == EVENT_LOCK || later->kind == EVENT_READ_LOCK)
         return earlier->kind == EVENT_UNLOCK || earlier->kind == EVENT_READ_UNLOCK;
@@ -76,7 +77,7 @@ static bool enables(const struct event *earlier, const struct event *later)
 }
 
 /* Two steps race head on when the later one's first event, which is the one that may block, is
- * part of it. */
+ * part of it, and was not blocked already. */
 enum relation { INDEPENDENT, ENABLING, RACING, RACING_HEAD_ON };
 
 static enum relation relate(const struct node *earlier, const struct node *later)
@@ -91,7 +92,9 @@ static enum relation relate(const struct node *earlier, const struct node *later
             if (!events_conflict(a, b))
                 continue;
             if (j == later->first_mark)
-                return enables(a, b) ? ENABLING : RACING_HEAD_ON;
+                return enables(a, b)                       ? ENABLING
+                       : b->kind == EVENT_LOCK && a->value ? RACING
+                                                           : RACING_HEAD_ON;
             relation = RACING;
         }
     }
@@ -133,8 +136,10 @@ static void summarise(struct node *node)
 
 static bool may_block(const struct node *node)
 {
-    const struct event *event = node->first_mark < node->end_mark ? event_of(node, node->first_mark) : NULL;
-    return event && (event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK || event->kind == EVENT_TAKE);
+    const struct event *event =
+        node->first_mark < node->end_mark ? event_of(node, node->first_mark) : NULL;
+    return event && (event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK ||
+                     event->kind == EVENT_TAKE);
 }
 
 struct analysis {
@@ -171,7 +176,9 @@ static void link_node(struct analysis *analysis, int index, bool report)
             clock_join(&node->clock, &nodes[at].clock);
         if (relation == INDEPENDENT || (report && relation == ENABLING))
             continue;
-        bool reversed = report && analysis->reverse(analysis->context, (uint32_t)at, initials(at, index), node->thread);
+        bool reversed =
+            report && analysis->reverse(analysis->context, (uint32_t)at, initials(at, index),
+                                        node->thread, may_block(node));
         if (!report || !may_block(node) || (reversed && relation == RACING_HEAD_ON))
             clock_join(&settled, &nodes[at].clock);
     }
@@ -196,8 +203,10 @@ bool dependence_reverse_races(uint32_t first, reversal reverse, void *context)
         return false;
     /* A step that was never taken might have been any part of its call. */
     FOR_EACH_BIT (id, engine.stranded) {
-        nodes[count] =
-            (struct node){.pending = &engine.threads[id].pending, .end_mark = 1, .thread = (uint8_t)id, .flags = STEP_BEGINS_CALL | STEP_ENDS_CALL};
+        nodes[count] = (struct node){.pending = &engine.threads[id].pending,
+                                     .end_mark = 1,
+                                     .thread = (uint8_t)id,
+                                     .flags = STEP_BEGINS_CALL | STEP_ENDS_CALL};
         link_node(&analysis, (int)count, true);
     }
     return true;

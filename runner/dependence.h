@@ -24,8 +24,10 @@ struct footprint dependence_footprint(uint32_t step);
 bool dependence_disturbs(uint32_t step, const struct footprint *footprint);
 
 /* Asks that one of `threads`, and `best` if it can, also run in place of `step`.
- * False when none of them can run there. */
-typedef bool (*reversal)(void *context, uint32_t step, unsigned threads, unsigned best);
+ * False when none of them can run there. When the later step may block, a sleeping thread does not
+ * count: the executions that it leads may be ones in which that step never happens. */
+typedef bool (*reversal)(void *context, uint32_t step, unsigned threads, unsigned best,
+                         bool may_block);
 
 /* Reports each race whose later step is `first` or after it. False when the trace is too long
  * to report them all. */

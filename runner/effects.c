@@ -1,13 +1,14 @@
 #include "runner/effects.h"
 
+#include "base/fatal.h"
 #include "base/memory.h"
 #include "runner/models/models.h"
 #include "runner/signals.h"
 #include "runner/tls.h"
 
-#include <err.h>
 #include <ftw.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -16,16 +17,29 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FORK_EFFORT = 10000, HOST_STACK = 16 << 20, EXIT_STACK = 1 << 16, EXIT_UNDONE = 99, MAX_KEPT = 256, OPEN_DIRECTORIES = 8 };
+enum {
+    FORK_EFFORT = 50000,
+    HOST_STACK = 16 << 20,
+    EXIT_STACK = 1 << 16,
+    EXIT_UNDONE = 99,
+    MAX_KEPT = 256,
+    WATCHED_DESCRIPTORS = 64,
+    OPEN_DIRECTORIES = 8
+};
 
 extern char __data_start[], __bss_start[], _end[];
 
-bool effects_forked;
-static bool armed;
-static const char *latest;
-static struct context undoer; /* where the parent takes over */
+/* A process that waits for its child. There is one for each level of snapshot at most. */
+static struct parent {
+    double seconds;
+    struct context undoer; /* where it takes over */
+} parents[LEVEL_COUNT];
+static unsigned parent_count;
+
+bool effects_pending;
+static bool armed, after_prefix;
 static uintptr_t own_tls;
-static double parent_seconds;
+static uint64_t kept_descriptors;
 static int (*hosted)(char **arguments);
 static char **hosted_arguments;
 static uint64_t kept[MAX_KEPT]; /* hashes of paths */
@@ -34,8 +48,7 @@ static size_t kept_count;
 static void host(void)
 {
     int status = hosted(hosted_arguments);
-    if (effects_forked)
-        effects_undo();
+    effects_undo_all();
     _exit(status);
 }
 
@@ -47,7 +60,7 @@ _Noreturn void effects_host(int (*work)(char **arguments), char **arguments)
     char *shared = memory_map_shared(size);
     memcpy(shared, start, MIN(size, (size_t)(__bss_start - start) + MEMORY_PAGE));
     if (mremap(shared, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED)
-        err(EXIT_FAILURE, "mremap");
+        fatal("mremap: %m");
     struct context main_context, host_context;
     hosted = work;
     hosted_arguments = arguments;
@@ -57,29 +70,61 @@ _Noreturn void effects_host(int (*work)(char **arguments), char **arguments)
     __builtin_unreachable();
 }
 
-static int visit_file(const char *path, const struct stat *status, int type, struct FTW *place)
+static bool is_kept(const char *path)
 {
-    (void)status, (void)type, (void)place;
     uint64_t hash = hash_bytes(0, path, strlen(path));
     for (size_t i = 0; i < kept_count; i++)
         if (kept[i] == hash)
-            return 0;
-    if (armed)
-        remove(path);
-    else if (kept_count < MAX_KEPT)
+            return true;
+    if (!armed && kept_count < MAX_KEPT)
         kept[kept_count++] = hash;
+    return !armed;
+}
+
+static int find_file(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return !is_kept(path);
+}
+
+static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    if (find_file(path, status, type, place))
+        remove(path);
     return 0;
 }
 
-static void sweep_directory(void)
+static int visit_files(int (*visit)(const char *, const struct stat *, int, struct FTW *))
 {
-    nftw(".", visit_file, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    return nftw(".", visit, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+static uint64_t open_descriptors(void)
+{
+    struct pollfd descriptors[WATCHED_DESCRIPTORS];
+    uint64_t open = 0;
+    for (int i = 0; i < WATCHED_DESCRIPTORS; i++)
+        descriptors[i] = (struct pollfd){.fd = i};
+    poll(descriptors, WATCHED_DESCRIPTORS, 0);
+    for (int i = 0; i < WATCHED_DESCRIPTORS; i++)
+        open |= (uint64_t) !(descriptors[i].revents & POLLNVAL) << i;
+    return open;
 }
 
 void effects_arm(void)
 {
-    sweep_directory();
+    visit_files(find_file);
+    kept_descriptors = open_descriptors();
     armed = true;
+}
+
+void effects_settle(void)
+{
+    if (effects_pending && open_descriptors() == kept_descriptors && !visit_files(find_file)) {
+        effects_pending = false;
+        snapshot_protect_again();
+    }
+    after_prefix = !effects_pending;
 }
 
 static double seconds_of(struct timeval time)
@@ -93,8 +138,9 @@ double effects_cpu_seconds(void)
     struct rusage children;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
     getrusage(RUSAGE_CHILDREN, &children);
-    return (effects_forked ? parent_seconds : 0) + (double)own.tv_sec + (double)own.tv_nsec / 1e9 +
-           seconds_of(children.ru_utime) + seconds_of(children.ru_stime);
+    return (parent_count ? parents[parent_count - 1].seconds : 0) + (double)own.tv_sec +
+           (double)own.tv_nsec / 1e9 + seconds_of(children.ru_utime) +
+           seconds_of(children.ru_stime);
 }
 
 /* Runs on a fiber's stack, which is private. Returns only in the child. */
@@ -103,12 +149,14 @@ static void split(void)
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &before);
-    parent_seconds = effects_cpu_seconds();
-    effects_forked = true;
+    struct parent *self = &parents[parent_count];
+    self->seconds = effects_cpu_seconds();
+    parent_count++;
+    effects_pending = true;
     engine.effort += FORK_EFFORT;
     pid_t child = _Fork();
     if (child < 0)
-        err(EXIT_FAILURE, "fork");
+        fatal("fork: %m");
     if (!child) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         signals_start_watchdog();
@@ -122,7 +170,7 @@ static void split(void)
     struct context abandoned;
     set_tls(own_tls);
     sigprocmask(SIG_SETMASK, &before, NULL);
-    context_switch(&abandoned, &undoer);
+    context_switch(&abandoned, &self->undoer);
 }
 
 static void leave(void)
@@ -130,22 +178,30 @@ static void leave(void)
     _exit(EXIT_UNDONE);
 }
 
-void effects_undo(void)
+bool effects_undo(void)
 {
     static _Alignas(16) char stack[EXIT_STACK];
     struct context exit_context;
     context_start(&exit_context, stack + sizeof stack, leave);
-    context_switch(&undoer, &exit_context);
-    effects_forked = false;
-    sweep_directory();
+    context_switch(&parents[--parent_count].undoer, &exit_context);
+    effects_pending = false;
+    snapshot_resume_parent(parent_count > 0);
+    visit_files(remove_file);
+    return after_prefix;
 }
 
-void effects_begin_quietly(const char *name, uintptr_t pc)
+void effects_undo_all(void)
+{
+    while (parent_count)
+        effects_undo();
+    after_prefix = false;
+}
+
+void effects_begin_quietly(uintptr_t pc)
 {
     int saved = errno;
     models_update(KEY_KERNEL, pc);
-    latest = name;
-    if (armed && !effects_forked)
+    if (armed && !effects_pending)
         split();
     errno = saved;
 }
@@ -155,15 +211,8 @@ void effects_announce(uintptr_t pc)
     queue_wake(KEY_KERNEL, UINT_MAX, pc);
 }
 
-void effects_begin(const char *name, uintptr_t pc)
+void effects_begin(uintptr_t pc)
 {
-    effects_begin_quietly(name, pc);
+    effects_begin_quietly(pc);
     effects_announce(pc);
-}
-
-const char *effects_take_name(void)
-{
-    const char *name = latest;
-    latest = NULL;
-    return name;
 }

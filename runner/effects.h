@@ -14,24 +14,30 @@ _Noreturn void effects_host(int (*work)(char **arguments), char **arguments);
 void effects_arm(void);
 
 /* A scheduling point before a call that has effects. All such calls conflict. */
-void effects_begin(const char *name, uintptr_t pc);
+void effects_begin(uintptr_t pc);
 
 /* Its two halves: the point; and waking the threads that wait for a descriptor. */
-void effects_begin_quietly(const char *name, uintptr_t pc);
+void effects_begin_quietly(uintptr_t pc);
 void effects_announce(uintptr_t pc);
 
-extern bool effects_forked;
+extern bool effects_pending;
 
+/* Whether there have been effects since the newest snapshot. */
 static inline bool effects_active(void)
 {
-    return effects_forked;
+    return effects_pending;
 }
 
-/* The name of the latest such call, or NULL. Clears it. */
-const char *effects_take_name(void);
+/* Makes the effects so far part of the state that a snapshot is about to take. That fails while a
+ * descriptor is open or a file is left, since a second child would share those with this process.
+ */
+void effects_settle(void);
 
-/* Undoes the effects. The subject's memory then needs the root snapshot. */
-void effects_undo(void);
+/* Undoes the pending effects. True when the prefix's snapshot can then restore the rest. */
+bool effects_undo(void);
+
+/* Undoes the settled ones too. Only the root snapshot is then of use. */
+void effects_undo_all(void);
 
 /* CPU time of the worker, with that of its children. */
 double effects_cpu_seconds(void);

@@ -1,6 +1,7 @@
 #include "runner/engine.h"
 
 #include "base/memory.h"
+#include "base/table.h"
 #include "runner/journal.h"
 #include "runner/queue.h"
 #include "runner/spin.h"
@@ -11,6 +12,8 @@
 enum { FAIR_STREAK = 256, STEP_EFFORT = 8, RUN_EFFORT = 24, STACK_STAGGER = 320 };
 
 struct engine engine = {.patience = 1, .switches_tls = true};
+static struct table shunned = {.limit = 1 << 16};
+static uintptr_t last_injected;
 static struct thread outside; /* the worker itself */
 
 void engine_start(void)
@@ -23,11 +26,13 @@ void engine_start(void)
     outside.tls = tls_own();
     outside.id = MAX_THREADS;
     for (unsigned id = 0; id < MAX_THREADS; id++) {
-        char *stack = memory_reserve_at(STACKS + id * (size_t)(STACK_SIZE + STACK_GUARD), STACK_SIZE);
+        char *stack =
+            memory_reserve_at(STACKS + id * (size_t)(STACK_SIZE + STACK_GUARD), STACK_SIZE);
         /* Staggered, so that the tops do not compete for the same cache sets. */
-        engine.threads[id] = (struct thread){
-            .id = id, .stack_top = stack + STACK_SIZE - id * (size_t)STACK_STAGGER, .tls = tls_borrow()};
+        engine.threads[id] =
+            (struct thread){.id = id, .stack_top = stack + STACK_SIZE - id * (size_t)STACK_STAGGER};
     }
+    tls_borrow();
 }
 
 __attribute__((always_inline)) static inline void switch_to(struct thread *from, struct thread *to)
@@ -114,7 +119,8 @@ unsigned engine_choose_thread(unsigned threads)
 {
     if (!several_bits(threads))
         return lowest_bit(threads);
-    return engine_choose(&(struct choice){CHOICE_WAITER, threads, threads, lowest_bit(threads), true});
+    return engine_choose(
+        &(struct choice){CHOICE_WAITER, threads, threads, lowest_bit(threads), true});
 }
 
 void engine_meet(enum fault fault)
@@ -122,12 +128,23 @@ void engine_meet(enum fault fault)
     engine.current->faults_met |= bit(fault) & FAULTS_VISIBLE;
 }
 
-bool engine_inject(enum fault fault)
+void engine_shun_fault(void)
 {
-    static const struct choice choice = {CHOICE_FAULT, 3, 3, 0, false};
+    *table_at(&shunned, last_injected) = last_injected != 0;
+}
+
+bool engine_fault_is_shunned(void)
+{
+    return *table_at(&shunned, last_injected);
+}
+
+bool engine_inject(enum fault fault, uintptr_t pc)
+{
     if (engine.fault_count == engine.options.fault_budget || engine.burning ||
-        !engine_choose(&choice))
+        !engine_choose(
+            &(struct choice){CHOICE_FAULT, 3, *table_at(&shunned, pc) ? 1 : 3, 0, false}))
         return false;
+    last_injected = pc;
     engine.fault_count++;
     engine.faults_injected |= bit(fault);
     engine_meet(fault);
@@ -188,7 +205,8 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
             unsigned later = threads & -bit(from->id + 1);
             id = later ? lowest_bit(later) : id;
         } else {
-            bool fresh = trace.step_count && (trace.steps[trace.step_count - 1].flags & STEP_STARTS_THREAD);
+            bool fresh =
+                trace.step_count && (trace.steps[trace.step_count - 1].flags & STEP_STARTS_THREAD);
             decision = engine.schedule.length;
             id = decide(&(struct choice){CHOICE_THREAD, threads, threads, stays ? from->id : id,
                                          !stays || fresh});
@@ -199,7 +217,8 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
             flags = (unsigned)(stays & !fresh & (id != from->id)) * STEP_PREEMPTS;
         }
     }
-    trace.steps[trace.step_count++] = (struct step){trace_length(), trace.mark_count, (uint16_t)decision, (uint8_t)id, (uint8_t)flags};
+    trace.steps[trace.step_count++] = (struct step){
+        trace_length(), trace.mark_count, (uint16_t)decision, (uint8_t)id, (uint8_t)flags};
     trace.thread = (uint16_t)id;
     trace.checkpoint = trace.next + TRACE_CHECKPOINT;
     trace.limit = trace.watcher ? trace.events : trace.checkpoint;
@@ -237,7 +256,8 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
 void engine_point(const volatile void *address, uintptr_t pc)
 {
     if (UNLIKELY(trace.watcher))
-        trace.watcher(&(struct event){(uintptr_t)address, 0, pc, 1, EVENT_YIELD, 0, trace.thread}, true);
+        trace.watcher(&(struct event){(uintptr_t)address, 0, pc, 1, EVENT_YIELD, 0, trace.thread},
+                      true);
     point(engine.current, (uintptr_t)address, pc);
 }
 
@@ -293,8 +313,13 @@ static void thread_entry(void)
 
 static void keep_only(struct thread_sets *sets, unsigned threads)
 {
-    *sets = (struct thread_sets){sets->live & threads,   sets->gated & threads, sets->timed & threads,
-                                 sets->parked & threads, sets->stuck & threads, 0, 0};
+    *sets = (struct thread_sets){sets->live & threads,
+                                 sets->gated & threads,
+                                 sets->timed & threads,
+                                 sets->parked & threads,
+                                 sets->stuck & threads,
+                                 0,
+                                 0};
 }
 
 static void save_sets(void)

@@ -7,10 +7,12 @@
 #include "runner/scheduler.h"
 #include "runner/sites.h"
 #include "runner/trace.h"
-#include "runner/x86_64.h"
+#include "runner/x86_64/cpu.h"
+#include "runner/x86_64/translate.h"
 
 #define STACKS ((uintptr_t)0x0e0000000000)
-#define CALLER_PC ((uintptr_t)__builtin_return_address(0))
+#define HOOK_PC ((uintptr_t)__builtin_return_address(0)) /* in a hook of compiled code */
+#define CALLER_PC original_pc(HOOK_PC)
 #define EXPORTED __attribute__((visibility("default")))
 
 enum {
@@ -89,7 +91,7 @@ extern struct engine {
     bool burning;      /* see spin.h */
     bool switches_tls;
     uint64_t runs;
-    uint64_t effort; /* of all runs so far, in units of about one event */
+    uint64_t effort;    /* of all runs so far, in units of about one event */
     struct event *fuse; /* the trace is full, or the budget spent, from here on */
 
     /* Of the last execution. */
@@ -141,14 +143,24 @@ unsigned engine_runnable(unsigned threads);
 /* Counts effort that logs no events against the budget. */
 void engine_spend(uint64_t work);
 
-bool engine_inject(enum fault fault);
+bool engine_inject(enum fault fault, uintptr_t pc);
+
+/* Stops exploring the fault that was last injected, at its place in the code. */
+void engine_shun_fault(void);
+bool engine_fault_is_shunned(void);
+
 void engine_meet(enum fault fault);
 
 /* Whether the current operation meets the fault. */
-static inline bool engine_fault(enum fault fault)
+static inline bool engine_fault_at(enum fault fault, uintptr_t pc)
 {
     engine.faults_offered |= bit(fault);
-    return UNLIKELY(has_bit(engine.current->faults, fault)) && engine_inject(fault);
+    return UNLIKELY(has_bit(engine.current->faults, fault)) && engine_inject(fault, pc);
+}
+
+static inline bool engine_fault(enum fault fault)
+{
+    return engine_fault_at(fault, 0);
 }
 
 static inline bool gate_open(struct gate gate)

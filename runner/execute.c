@@ -30,7 +30,8 @@ int runner_call_at(uint32_t event)
     unsigned thread = trace.events[event].thread;
     int found = NO_CALL;
     FOR_EACH_BIT (call, thread < FIRST_BACKGROUND ? run.calls[thread] : 0)
-        if (run.execution->outcome.results[call].state != CALL_NOT_STARTED && run.first_events[call] <= event)
+        if (run.execution->outcome.results[call].state != CALL_NOT_STARTED &&
+            run.first_events[call] <= event)
             found = (int)call;
     return found;
 }
@@ -51,7 +52,8 @@ static inline void make_call(unsigned call)
         spin_end_burn();
     if (engine.options.real_time) {
         run.returned[call] = trace.step_count;
-        trace.steps[trace.step_count - 1].flags |= STEP_ENDS_CALL | (self->began ? STEP_BEGINS_CALL : 0);
+        trace.steps[trace.step_count - 1].flags |=
+            STEP_ENDS_CALL | (self->began ? STEP_BEGINS_CALL : 0);
         self->began = NULL;
     }
     execution->faults_met[call] = (uint8_t)self->faults_met;
@@ -115,7 +117,8 @@ static void note_real_time(struct outcome *outcome, uint32_t count)
     for (unsigned later = 0; later < count; later++)
         for (unsigned earlier = 0; earlier < count; earlier++)
             if (outcome->results[earlier].state == CALL_RETURNED &&
-                outcome->results[later].state == CALL_RETURNED && run.returned[earlier] < run.began[later])
+                outcome->results[later].state == CALL_RETURNED &&
+                run.returned[earlier] < run.began[later])
                 outcome->preceding[later] |= (uint16_t)bit(earlier);
 }
 
@@ -164,8 +167,9 @@ void runner_execute(const struct plan *plan, struct execution *execution)
     callbacks.background = callbacks.releases = 0;
     chance = (struct chance){.variation = chance.variation};
     coverage_fuel = COVERAGE_TANK;
-    engine.options = (struct engine_options){plan->scheduler, plan->faults, plan->fault_budget,
-                                             plan->work_budget, !order && count > 2, order ? hand_over : NULL};
+    engine.options =
+        (struct engine_options){plan->scheduler,   plan->faults,        plan->fault_budget,
+                                plan->work_budget, !order && count > 2, order ? hand_over : NULL};
     for (unsigned thread = 1; thread < FIRST_BACKGROUND; thread++)
         if (run.calls[thread])
             engine_spawn(thread, order ? run_serially : run_concurrently);
@@ -188,7 +192,8 @@ uint64_t execution_hash(const struct execution *execution)
     uint64_t hash = outcome->background + outcome->releases + execution->holding;
     for (unsigned call = 0; call < subject.test->concurrent; call++) {
         const struct result *result = &outcome->results[call];
-        hash = hash_mix(hash, (uint64_t)outcome->preceding[call] << 16 | (uint64_t)execution->faults_met[call] << 8 | result->state);
+        hash = hash_mix(hash, (uint64_t)outcome->preceding[call] << 16 |
+                                  (uint64_t)execution->faults_met[call] << 8 | result->state);
         if (result->state != CALL_RETURNED)
             continue;
         hash += result->unwritten | (uint64_t)result->fresh << 32;

@@ -126,7 +126,8 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
     bool thread_choice = choice->kind == CHOICE_THREAD;
     if (trace.wrapped)
         self->asleep = 0;
-    else if (thread_choice && !wake_sleepers(self, trace.step_count) && self->depth >= self->planned)
+    else if (thread_choice && !wake_sleepers(self, trace.step_count) &&
+             self->depth >= self->planned)
         return CHOICE_ABANDON;
     visit->from = self->depth ? visit[-1].taken : 1;
     visit->step = thread_choice ? trace.step_count : trace.step_count - 1;
@@ -151,7 +152,7 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
     return taken->option;
 }
 
-static bool reverse(void *context, uint32_t step, unsigned threads, unsigned best)
+static bool reverse(void *context, uint32_t step, unsigned threads, unsigned best, bool may_block)
 {
     struct explorer *self = context;
     uint32_t decision = trace.steps[step].decision;
@@ -160,10 +161,11 @@ static bool reverse(void *context, uint32_t step, unsigned threads, unsigned bes
     const struct visit *visit = &self->path[decision];
     const struct edge *from = &self->edges[visit->from];
     unsigned runnable = threads & from->options;
+    unsigned awake = runnable & ~visit->asleep;
     if (!runnable)
         enqueue(self, visit->from, from->options & ~visit->asleep);
-    else if (!(runnable & (from->claimed | visit->asleep)))
-        enqueue(self, visit->from, bit(has_bit(runnable, best) ? best : lowest_bit(runnable)));
+    else if (awake && !(awake & from->claimed) && (may_block || awake == runnable))
+        enqueue(self, visit->from, bit(has_bit(awake, best) ? best : lowest_bit(awake)));
     return runnable;
 }
 
@@ -198,7 +200,7 @@ static void finish(struct scheduler *scheduler)
     if (!dependence_reverse_races(self->planned ? self->path[branch].step : 0, reverse, self))
         self->complete = false;
     if (cut_short)
-        reverse(self, trace.step_count - 1, 0, 0);
+        reverse(self, trace.step_count - 1, 0, 0, false);
 }
 
 struct explorer *explorer_new(void)

@@ -35,10 +35,10 @@ static void volatile_access(bool writes, const void *address, size_t size, uintp
         action;                                                                                    \
     }
 #define HOOKS(family, size)                                                                        \
-    HOOK(family##read##size, plain(EVENT_READ, address, size, CALLER_PC))                          \
-    HOOK(family##write##size, plain(EVENT_WRITE, address, size, CALLER_PC))                        \
-    HOOK(family##volatile_read##size, volatile_access(false, address, size, CALLER_PC))            \
-    HOOK(family##volatile_write##size, volatile_access(true, address, size, CALLER_PC))
+    HOOK(family##read##size, plain(EVENT_READ, address, size, HOOK_PC))                            \
+    HOOK(family##write##size, plain(EVENT_WRITE, address, size, HOOK_PC))                          \
+    HOOK(family##volatile_read##size, volatile_access(false, address, size, HOOK_PC))              \
+    HOOK(family##volatile_write##size, volatile_access(true, address, size, HOOK_PC))
 
 HOOKS(, 1)
 HOOKS(, 2)
@@ -52,12 +52,12 @@ HOOKS(unaligned_, 16)
 
 EXPORTED void __tsan_read_range(const void *address, size_t size)
 {
-    hooks_access(EVENT_READ, address, size, CALLER_PC);
+    hooks_access(EVENT_READ, address, size, HOOK_PC);
 }
 
 EXPORTED void __tsan_write_range(const void *address, size_t size)
 {
-    hooks_access(EVENT_WRITE, address, size, CALLER_PC);
+    hooks_access(EVENT_WRITE, address, size, HOOK_PC);
 }
 
 EXPORTED void __tsan_init(void)

@@ -31,6 +31,8 @@ static const char harmless[] =
 /* These look harmless by the prefixes above. */
 static const char effects[] = "memfd_create isatty ";
 
+static const char queries[] = "access faccessat ";
+
 static const char unsupported[] =
     "pthread_* __pthread_* sem_* sigwait* sigtimedwait sigsuspend pause alarm setitimer timer_* "
     "timerfd_* aio_* mq_* makecontext swapcontext setcontext dlopen dlmopen mremap sbrk brk ";
@@ -45,7 +47,8 @@ static bool listed(const char *list, const char *name)
     for (const char *end; (end = strchr(list, ' ')); list = end + 1) {
         bool prefix = end[-1] == '*';
         size_t length = (size_t)(end - list) - prefix;
-        if ((prefix ? name_length >= length : name_length == length) && memcmp(list, name, length) == 0)
+        if ((prefix ? name_length >= length : name_length == length) &&
+            memcmp(list, name, length) == 0)
             return true;
     }
     return false;
@@ -55,6 +58,8 @@ enum libc_class libc_classify(const char *name)
 {
     if (listed(harmless, name) && !listed(effects, name))
         return LIBC_HARMLESS;
+    if (listed(queries, name))
+        return LIBC_QUERY;
     if (listed(unsupported, name))
         return LIBC_UNSUPPORTED;
     return listed(refused, name) ? LIBC_REFUSED : LIBC_EFFECT;

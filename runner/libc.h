@@ -4,6 +4,7 @@
 
 enum libc_class {
     LIBC_HARMLESS,    /* changes nothing that a snapshot misses and a test could see */
+    LIBC_QUERY,       /* only looks at what effects change */
     LIBC_EFFECT,      /* see effects.h */
     LIBC_UNSUPPORTED, /* would wait for, or act on, real threads */
     LIBC_REFUSED,     /* would start or signal a process */

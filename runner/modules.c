@@ -1,10 +1,9 @@
 #include "runner/modules.h"
 
 #include "base/bits.h"
+#include "base/fatal.h"
 #include "runner/tls.h"
 
-#include <err.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct module modules[MAX_MODULES];
@@ -14,16 +13,20 @@ static struct area libc_code;
 
 static struct module describe(const struct dl_phdr_info *info)
 {
-    struct module module = {.path = info->dlpi_name, .bias = info->dlpi_addr, .extent = {UINTPTR_MAX, 0}};
-    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum; header++) {
-        struct area area = {module.bias + header->p_vaddr, module.bias + header->p_vaddr + header->p_memsz};
+    struct module module = {
+        .path = info->dlpi_name, .bias = info->dlpi_addr, .extent = {UINTPTR_MAX, 0}};
+    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
+         header++) {
+        struct area area = {module.bias + header->p_vaddr,
+                            module.bias + header->p_vaddr + header->p_memsz};
         if (header->p_type == PT_DYNAMIC)
             module.dynamic = (const ElfW(Dyn) *)area.start;
         if (header->p_type == PT_GNU_RELRO)
             module.relro = area;
         if (header->p_type != PT_LOAD)
             continue;
-        module.extent = (struct area){MIN(module.extent.start, area.start), MAX(module.extent.end, area.end)};
+        module.extent =
+            (struct area){MIN(module.extent.start, area.start), MAX(module.extent.end, area.end)};
         if (header->p_flags & PF_X)
             module.code = area;
         if (header->p_flags & PF_W)
@@ -55,13 +58,15 @@ void modules_note_own(void)
 static int note_subject(struct dl_phdr_info *info, size_t size, void *count)
 {
     (void)size;
-    if (++*(unsigned *)count <= own_count || is_named(info, "libm.so") || is_named(info, "duet-first"))
+    if (++*(unsigned *)count <= own_count || is_named(info, "libm.so") ||
+        is_named(info, "duet-first"))
         return 0;
     if (module_count == MAX_MODULES)
-        errx(EXIT_FAILURE, "the subject loads more than %d libraries", MAX_MODULES);
+        fatal("the subject loads more than %d libraries", MAX_MODULES);
     modules[module_count] = describe(info);
     snapshot_cover(modules[module_count++].data);
-    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum; header++)
+    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
+         header++)
         if (header->p_type == PT_TLS)
             tls_add_module(info->dlpi_tls_modid, (void *)(info->dlpi_addr + header->p_vaddr),
                            header->p_filesz, header->p_memsz);
@@ -95,5 +100,6 @@ code_address modules_encode(uintptr_t address)
 
 uintptr_t modules_decode(code_address code)
 {
-    return code_module(code) < module_count ? modules[code_module(code)].bias + code_offset(code) : 0;
+    return code_module(code) < module_count ? modules[code_module(code)].bias + code_offset(code)
+                                            : 0;
 }

@@ -84,7 +84,8 @@ enum wakeup queue_block(uintptr_t pc)
 {
     struct thread *self = engine.current;
     engine_wait((struct gate){&self->woken, 1, true}, EVENT_TAKE, pc);
-    trace_access(EVENT_TAKE, self->timed_out ? 0 : EVENT_ACQUIRES, &self->woken, sizeof self->woken, pc);
+    trace_access(EVENT_TAKE, self->timed_out ? 0 : EVENT_ACQUIRES, &self->woken, sizeof self->woken,
+                 pc);
     return self->timed_out ? WAKEUP_TIMED_OUT : WAKEUP_SIGNALLED;
 }
 
@@ -108,7 +109,8 @@ unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc)
     unsigned waiters = queue_waiters(key), woken = 0;
     for (; waiters && woken < count; woken++) {
         bool all = count - woken >= count_bits(waiters);
-        struct thread *thread = &engine.threads[all ? lowest_bit(waiters) : engine_choose_thread(waiters)];
+        struct thread *thread =
+            &engine.threads[all ? lowest_bit(waiters) : engine_choose_thread(waiters)];
         trace_access(EVENT_POST, EVENT_RELEASES, &thread->woken, sizeof thread->woken, pc);
         dequeue(thread);
         waiters &= ~bit(thread->id);

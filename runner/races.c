@@ -131,8 +131,8 @@ static void compare_large(struct analysis *analysis, const struct segment *earli
     }
 }
 
-__attribute__((noinline)) static void compare_segments(struct analysis *analysis,
-                                                       struct segment *earlier, struct segment *later)
+__attribute__((noinline)) static void
+compare_segments(struct analysis *analysis, struct segment *earlier, struct segment *later)
 {
     summarise(earlier);
     summarise(later);
@@ -149,7 +149,8 @@ __attribute__((noinline)) static void compare_segments(struct analysis *analysis
                 compare(analysis, i, j);
 }
 
-static inline void add_segment(struct analysis *analysis, unsigned thread, uint32_t first, uint32_t end)
+static inline void add_segment(struct analysis *analysis, unsigned thread, uint32_t first,
+                               uint32_t end)
 {
     if (first == end)
         return;
@@ -276,8 +277,8 @@ void races_find(struct races *races, bool learn)
     for (uint32_t i = 0; i < trace.step_count; i++) {
         const struct step *step = &trace.steps[i];
         bool last = i + 1 == trace.step_count;
-        add_step(&analysis, step->thread, step->mark, last ? trace.mark_count : step[1].mark, &first,
-                 last ? trace_length() : step[1].event);
+        add_step(&analysis, step->thread, step->mark, last ? trace.mark_count : step[1].mark,
+                 &first, last ? trace_length() : step[1].event);
     }
     if (analysis.any_tried)
         learn_tried_unlocks(&analysis);

@@ -63,7 +63,8 @@ static bool is_consumed_concurrently(uint32_t index)
     for (const struct call *call = calls; call < calls + subject.test->concurrent; call++) {
         struct range range = subject.api->functions[call->function].params;
         for (const struct param *param = api_params(subject.api, range); range.count--; param++)
-            if (param->consumes && call->arguments[param->slot].form == FORM_VARIABLE && call->arguments[param->slot].value == index)
+            if (param->consumes && call->arguments[param->slot].form == FORM_VARIABLE &&
+                call->arguments[param->slot].value == index)
                 return true;
     }
     return false;
@@ -71,8 +72,10 @@ static bool is_consumed_concurrently(uint32_t index)
 
 static bool is_known_variable(uint32_t index, const struct type *type, uint64_t value)
 {
-    const struct type *product = &subject.api->functions[subject.test->calls[index].function].product;
-    return subject.variables[index].live && subject.variables[index].value == value && !is_consumed_concurrently(index) &&
+    const struct type *product =
+        &subject.api->functions[subject.test->calls[index].function].product;
+    return subject.variables[index].live && subject.variables[index].value == value &&
+           !is_consumed_concurrently(index) &&
            subject.api->classes[product->index].is_integer ==
                (type->kind == TYPE_OBJECT && subject.api->classes[type->index].is_integer);
 }
@@ -82,7 +85,8 @@ static bool identify(const struct type *type, uint64_t value, uint64_t *identity
 {
     bool handle = type->kind == TYPE_OBJECT && subject.api->classes[type->index].is_integer;
     *identity = value;
-    if (handle ? (int64_t)value < 0 : value + SMALL_NUMBER < 2 * (uint64_t)SMALL_NUMBER || tokens_hold(value))
+    if (handle ? (int64_t)value < 0
+               : value + SMALL_NUMBER < 2 * (uint64_t)SMALL_NUMBER || tokens_hold(value))
         return true;
     const struct block *block = handle ? NULL : heap_find(value);
     if (block && block->reuses) {
@@ -108,7 +112,8 @@ static void say_pointer(FILE *voice, uint64_t value, uint64_t identity, bool kno
     else if (identity >> 56 == KNOWN_VARIABLE >> 56)
         test_print_variable(voice, subject.api, subject.test, (uint32_t)identity);
     else if (identity >> 56 == KNOWN_ARGUMENT >> 56)
-        fprintf(voice, "an argument of call %d", (heap_find(value)->owner - 1) / (MAX_ARITY + 1) + 1);
+        fprintf(voice, "an argument of call %d",
+                (heap_find(value)->owner - 1) / (MAX_ARITY + 1) + 1);
     else if (tokens_hold(value))
         fprintf(voice, "item%" PRIu64, (value - TOKENS) / TOKEN_SIZE);
     else if (value)
@@ -144,7 +149,8 @@ static void capture_string(struct capture *capture, const char *text, FILE *voic
         fputs("a freed string", voice);
 }
 
-static void capture_pointer(struct capture *capture, const struct type *type, uint64_t value, FILE *voice)
+static void capture_pointer(struct capture *capture, const struct type *type, uint64_t value,
+                            FILE *voice)
 {
     uint64_t identity;
     if (capture->held->count < MAX_ARITY)
@@ -218,15 +224,18 @@ static void capture_struct(struct capture *capture, const struct type *type, con
 static void capture_buffer(struct capture *capture, const char *bytes)
 {
     const struct block *block = heap_find((uintptr_t)bytes);
-    size_t length = block->freed ? 0 : written_length(bytes, block->size), head = BYTEWISE_WORDS * sizeof(uint64_t);
+    size_t length = block->freed ? 0 : written_length(bytes, block->size),
+           head = BYTEWISE_WORDS * sizeof(uint64_t);
     for (size_t i = 0; i < BYTEWISE_WORDS; i++)
         push(capture, ((const uint64_t *)bytes)[i], block->freed ? UNREADABLE : BYTEWISE);
-    push(capture, length > head ? hash_bytes(1, bytes + head, length - head) : 0, length > head ? EXACT : UNWRITTEN);
+    push(capture, length > head ? hash_bytes(1, bytes + head, length - head) : 0,
+         length > head ? EXACT : UNWRITTEN);
     if (capture->voice && length)
         say_bytes(say(capture), bytes, length);
 }
 
-static inline void capture_out(struct capture *capture, const struct param *param, const void *memory)
+static inline void capture_out(struct capture *capture, const struct param *param,
+                               const void *memory)
 {
     if (param->type.kind == TYPE_BUFFER)
         capture_buffer(capture, memory);
@@ -243,10 +252,12 @@ static void capture_callbacks(struct capture *capture)
     const struct callback_log *log = &callbacks.made[trace.thread];
     push(capture, log->hash, EXACT);
     if (capture->voice && log->count)
-        fprintf(say(capture), "%u callback%s #%03" PRIx64, log->count, log->count > 1 ? "s" : "", log->hash % 0x1000);
+        fprintf(say(capture), "%u callback%s #%03" PRIx64, log->count, log->count > 1 ? "s" : "",
+                log->hash % 0x1000);
 }
 
-void results_capture(uint32_t index, const duet_word *words, duet_word returned, struct result *result)
+void results_capture(uint32_t index, const duet_word *words, duet_word returned,
+                     struct result *result)
 {
     const struct call *call = &subject.test->calls[index];
     const struct function *function = &subject.api->functions[call->function];
@@ -262,7 +273,8 @@ void results_capture(uint32_t index, const duet_word *words, duet_word returned,
     else
         capture_scalar(&capture, &function->result, returned);
     for (uint32_t i = 0; i < function->params.count; i++)
-        if (params[i].passing == PASS_OUT && call->arguments[params[i].slot].form != FORM_EXPRESSION)
+        if (params[i].passing == PASS_OUT &&
+            call->arguments[params[i].slot].form != FORM_EXPRESSION)
             capture_out(&capture, &params[i], (const void *)words[i]);
     if (subject.api->callback_count)
         capture_callbacks(&capture);
@@ -285,7 +297,8 @@ void results_number(uint32_t index, struct result *result)
         uint32_t seen = released ? MAX_FRESH : 0;
         while (seen < results_fresh_count && fresh_pointers[seen] != result->values[at])
             seen++;
-        uint64_t number = seen < results_fresh_count ? fresh_numbers[seen] : (uint64_t)index * MAX_VALUES + at;
+        uint64_t number =
+            seen < results_fresh_count ? fresh_numbers[seen] : (uint64_t)index * MAX_VALUES + at;
         if (seen == results_fresh_count && seen < MAX_FRESH) {
             fresh_pointers[results_fresh_count] = result->values[at];
             fresh_numbers[results_fresh_count++] = number;

@@ -9,11 +9,15 @@ static inline uint64_t results_unwritten(const struct param *param)
 {
     if (param->meaning == MEANS_LENGTH)
         return OUT_BUFFER_LENGTH;
-    bool pointer = param->type.kind == TYPE_OBJECT && !subject.api->classes[param->type.index].is_integer;
-    return pointer || param->type.kind == TYPE_VOID || param->type.kind == TYPE_STRING ? 0 : UINT64_MAX / UINT8_MAX * UNWRITTEN_BYTE;
+    bool pointer =
+        param->type.kind == TYPE_OBJECT && !subject.api->classes[param->type.index].is_integer;
+    return pointer || param->type.kind == TYPE_VOID || param->type.kind == TYPE_STRING
+               ? 0
+               : UINT64_MAX / UINT8_MAX * UNWRITTEN_BYTE;
 }
 
-void results_capture(uint32_t index, const duet_word *words, duet_word returned, struct result *result);
+void results_capture(uint32_t index, const duet_word *words, duet_word returned,
+                     struct result *result);
 
 /* A hash of one value, in which all pointers that the test does not know are alike. */
 uint64_t results_hash_value(const struct type *type, duet_word word);

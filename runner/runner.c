@@ -1,6 +1,7 @@
 /* Loading the subject, and the calls that run alone. */
 #include "runner/runner.h"
 
+#include "runner/binary.h"
 #include "runner/bind.h"
 #include "runner/effects.h"
 #include "runner/journal.h"
@@ -58,7 +59,8 @@ static bool run_step(void (*body)(void), const char *what)
         return true;
     char reason[REASON_SIZE];
     bool told = engine.ending.end == END_FAILED || engine.ending.end == END_UNMODELLED;
-    snprintf(reason, sizeof reason, "%s: %.150s", what, told ? engine.ending.message : "does not return");
+    snprintf(reason, sizeof reason, "%s: %.150s", what,
+             told ? engine.ending.message : "does not return");
     memcpy(engine.ending.message, reason, sizeof reason);
     return false;
 }
@@ -83,6 +85,7 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path)
     tls_cover();
     if (!run_step(set_up, "the setup function"))
         return false;
+    binary_start(subject.stubs);
     engine.switches_tls = bind_needs_tls() || tls_area(0, 0).start;
     effects_arm();
     snapshot_take(LEVEL_ROOT);
@@ -91,13 +94,13 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path)
 
 bool runner_defines(uint32_t function)
 {
-    return subject.api->functions[function].role == ROLE_STORAGE || subject.stubs->functions[function].address;
+    return subject.api->functions[function].role == ROLE_STORAGE ||
+           subject.stubs->functions[function].address;
 }
 
 void runner_reset(const struct test *test)
 {
-    if (effects_active())
-        effects_undo();
+    effects_undo_all();
     snapshot_restore(LEVEL_ROOT);
     subject.test = test;
 }
@@ -136,7 +139,8 @@ static void learn_ownership(uint32_t index, unsigned alive_before)
     FOR_EACH_BIT (i, alive_before) {
         struct variable *variable = &subject.variables[call->arguments[params[i].slot].value];
         const struct block *block = heap_find(variable->value);
-        bool dismantled = block->start == variable->value && heap_find((uintptr_t)mutex_last_destroyed()) == block;
+        bool dismantled = block->start == variable->value &&
+                          heap_find((uintptr_t)mutex_last_destroyed()) == block;
         if (block->freed || dismantled) {
             facts->consumes |= (uint16_t)bit(i);
             JOURNAL(*variable);
@@ -161,7 +165,8 @@ static unsigned objects_on_heap(const struct call *call)
     return found;
 }
 
-enum call_end runner_call(uint32_t index, struct result *result, struct coverage *coverage, uint64_t budget)
+enum call_end runner_call(uint32_t index, struct result *result, struct coverage *coverage,
+                          uint64_t budget)
 {
     const struct call *call = &subject.test->calls[index];
     struct facts *facts = &subject.facts[call->function];
@@ -192,6 +197,7 @@ enum call_end runner_call(uint32_t index, struct result *result, struct coverage
 
 void runner_keep(void)
 {
+    effects_settle();
     snapshot_take(LEVEL_PREFIX);
 }
 
@@ -209,7 +215,7 @@ bool runner_prepare(const struct test *test)
 void runner_rewind(void)
 {
     results_fresh_count = 0;
-    if (!UNLIKELY(effects_active())) {
+    if (!UNLIKELY(effects_active()) || effects_undo()) {
         snapshot_restore(LEVEL_PREFIX);
         return;
     }

@@ -1,8 +1,8 @@
 #include "runner/sandbox.h"
 
+#include "base/fatal.h"
 #include "runner/engine.h"
 
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
@@ -26,7 +26,7 @@ static const int always[] = {
     SYS_epoll_ctl, SYS_epoll_pwait, SYS_epoll_wait, SYS_eventfd2, SYS_exit_group, SYS_faccessat,
     SYS_faccessat2, SYS_fadvise64, SYS_fallocate, SYS_fchdir, SYS_fstat, SYS_fstatfs, SYS_ftruncate,
     SYS_futex, SYS_getcwd, SYS_getdents64, SYS_getegid, SYS_geteuid, SYS_getgid, SYS_getpid,
-    SYS_getppid, SYS_getrandom, SYS_getresgid, SYS_getresuid, SYS_getrusage, SYS_getsockname,
+    SYS_getpeername, SYS_getppid, SYS_getrandom, SYS_getresgid, SYS_getresuid, SYS_getrusage, SYS_getsockname,
     SYS_getsockopt, SYS_gettid, SYS_gettimeofday, SYS_getuid, SYS_lseek, SYS_lstat, SYS_madvise,
     SYS_memfd_create, SYS_mincore, SYS_mmap, SYS_mprotect, SYS_mremap, SYS_msync, SYS_munmap,
     SYS_newfstatat, SYS_pipe, SYS_pipe2, SYS_poll, SYS_ppoll, SYS_pread64, SYS_preadv, SYS_pselect6,
@@ -79,9 +79,11 @@ static bool confine_writes(void)
     return restricted;
 }
 
-static void allow_if(scmp_filter_ctx filter, int call, unsigned argument, uint64_t mask, uint64_t value)
+static void allow_if(scmp_filter_ctx filter, int call, unsigned argument, uint64_t mask,
+                     uint64_t value)
 {
-    seccomp_rule_add(filter, SCMP_ACT_ALLOW, call, 1, SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, mask, value));
+    seccomp_rule_add(filter, SCMP_ACT_ALLOW, call, 1,
+                     SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, mask, value));
 }
 
 /* Opening read-only with O_TRUNC empties a file, and Landlock's write right does not cover it. */
@@ -118,7 +120,7 @@ static void filter_calls(bool writes)
     allow_if(filter, SYS_prctl, 0, UINT64_MAX, PR_SET_PDEATHSIG);
     errno = -seccomp_load(filter);
     if (errno)
-        err(EXIT_FAILURE, "cannot enter the sandbox: seccomp");
+        fatal("cannot enter the sandbox: seccomp: %m");
     seccomp_release(filter);
 }
 
@@ -131,7 +133,8 @@ void sandbox_enter(void)
 {
     limit(RLIMIT_CORE, 0);
     limit(RLIMIT_FSIZE, MAX_FILE_SIZE);
-    limit(RLIMIT_DATA, HEAP_SIZE + HEAP_SIZE / HEAP_GRANULE + MAX_THREADS * (rlim_t)STACK_SIZE + MAX_LIBC_MEMORY);
+    limit(RLIMIT_DATA, HEAP_SIZE + HEAP_SIZE / HEAP_GRANULE + MAX_THREADS * (rlim_t)STACK_SIZE +
+                           MAX_LIBC_MEMORY);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     filter_calls(confine_writes());
 }

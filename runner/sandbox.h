@@ -1,5 +1,6 @@
 /* Generated calls pass made-up paths and descriptors to real code. The sandbox lets the process
- * write only below its working directory, and keeps it from the network and from other processes. */
+ * write only below its working directory, and keeps it from the network and from other processes.
+ */
 #ifndef DUET_RUNNER_SANDBOX_H
 #define DUET_RUNNER_SANDBOX_H
 

@@ -1,6 +1,7 @@
 #include "runner/signals.h"
 
 #include "base/memory.h"
+#include "runner/binary.h"
 #include "runner/engine.h"
 #include "runner/sandbox.h"
 #include "runner/snapshot.h"
@@ -24,9 +25,9 @@ static void require_execution(int signal)
 
 static void on_crash(int signal, siginfo_t *info, void *context)
 {
-    (void)context;
     uintptr_t address = (uintptr_t)info->si_addr;
-    if (signal == SIGSEGV && info->si_code == SEGV_ACCERR && snapshot_handle_write(address))
+    if (signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
+        (binary_handle_entry(address, context) || snapshot_handle_write(address)))
         return;
     require_execution(signal);
     if (signal != SIGSEGV && signal != SIGBUS)

@@ -1,13 +1,12 @@
 #include "runner/snapshot.h"
 
 #include "base/bits.h"
+#include "base/fatal.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "runner/heap.h"
 #include "runner/journal.h"
 
-#include <err.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -38,13 +37,13 @@ struct snapshot {
 static struct area areas[MAX_AREAS], watches[MAX_WATCHES];
 static size_t area_count, watch_count;
 static struct snapshot snapshots[LEVEL_COUNT];
-static enum level newest;
+static enum level newest, lowest; /* that this process may change */
 static bool unprotected;
 
 void snapshot_cover(struct area area)
 {
     if (area_count == MAX_AREAS)
-        errx(EXIT_FAILURE, "the subject has more than %d areas of static memory", MAX_AREAS);
+        fatal("the subject has more than %d areas of static memory", MAX_AREAS);
     if (area.start < area.end)
         areas[area_count++] = area;
 }
@@ -58,7 +57,7 @@ const struct area *snapshot_areas(size_t *count)
 static void protect(struct area area, int protection)
 {
     if (mprotect((void *)area.start, area.end - area.start, protection) != 0)
-        err(EXIT_FAILURE, "mprotect");
+        fatal("mprotect: %m");
 }
 
 static void save(struct snapshot *snapshot, uintptr_t start, uintptr_t end)
@@ -137,22 +136,21 @@ void snapshot_restore(enum level level)
     for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count;
          span++)
         memcpy(span->address, span->copy, span->size);
-    if (level == LEVEL_ROOT) {
-        unprotected = false;
-        if (snapshot->count - snapshot->eager > HOT_LIMIT)
-            cool(snapshot);
-    }
+    if (level == LEVEL_ROOT && snapshot->count - snapshot->eager > HOT_LIMIT)
+        cool(snapshot);
 }
 
 bool snapshot_predates(uintptr_t address)
 {
-    return heap_holds(address) && address >= snapshots[newest].tops[(address - HEAP_BASE) / HEAP_REGION_SIZE];
+    return heap_holds(address) &&
+           address >= snapshots[newest].tops[(address - HEAP_BASE) / HEAP_REGION_SIZE];
 }
 
 bool snapshot_changed(void)
 {
     const struct snapshot *snapshot = &snapshots[newest];
-    for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count; span++)
+    for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count;
+         span++)
         if (memcmp(span->address, span->copy, span->size) != 0)
             return true;
     return false;
@@ -181,7 +179,7 @@ bool snapshot_handle_write(uintptr_t address)
     for (size_t i = 0; i < watch_count; i++) {
         if (page < watches[i].start || page >= watches[i].end)
             continue;
-        for (enum level level = LEVEL_ROOT; level <= newest; level++)
+        for (enum level level = lowest; level <= newest; level++)
             if (i < snapshots[level].watches)
                 save(&snapshots[level], page, page + MEMORY_PAGE);
         protect((struct area){page, page + MEMORY_PAGE}, PROT_READ | PROT_WRITE);
@@ -195,4 +193,23 @@ void snapshot_unprotect(void)
     unprotected = true;
     for (size_t i = 0; i < watch_count; i++)
         protect(watches[i], PROT_READ | PROT_WRITE);
+}
+
+void snapshot_protect_again(void)
+{
+    const struct snapshot *root = &snapshots[LEVEL_ROOT];
+    unprotected = false;
+    lowest = LEVEL_PREFIX;
+    for (size_t i = 0; i < watch_count; i++)
+        protect(watches[i], PROT_READ);
+    for (const struct span *page = root->spans + root->eager; page < root->spans + root->count;
+         page++)
+        protect((struct area){(uintptr_t)page->address, (uintptr_t)page->address + page->size},
+                PROT_READ | PROT_WRITE);
+}
+
+void snapshot_resume_parent(bool still_child)
+{
+    unprotected = false;
+    lowest = still_child ? LEVEL_PREFIX : LEVEL_ROOT;
 }

@@ -36,7 +36,11 @@ uint64_t snapshot_hash(void);
 /* For the handler of SIGSEGV: true when the fault was a first write to a protected page. */
 bool snapshot_handle_write(uintptr_t address);
 
-/* Lifts the protection for good, since the kernel fails a system call rather than fault. */
+/* For a forked child, which shares the snapshots with its parent. It lifts the protection, since
+ * the kernel fails a system call rather than fault. It may protect again to take the prefix's
+ * snapshot, and then leaves the root's alone. `still_child` is about the parent that takes over. */
 void snapshot_unprotect(void);
+void snapshot_protect_again(void);
+void snapshot_resume_parent(bool still_child);
 
 #endif

@@ -4,7 +4,13 @@
 #include "runner/journal.h"
 #include "runner/queue.h"
 
-enum { MAX_PERIOD = 96, MAX_LOOKBACK = 2048, BURN_EVENTS = 8192, EAGER_SEARCHES = 24, LATER_SEARCHES = 31 };
+enum {
+    MAX_PERIOD = 96,
+    MAX_LOOKBACK = 2048,
+    BURN_EVENTS = 8192,
+    EAGER_SEARCHES = 24,
+    LATER_SEARCHES = 31
+};
 
 struct loop {
     uint32_t length;
@@ -106,7 +112,8 @@ static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
     if (call->run != engine.runs)
         *call = (struct call_start){.run = engine.runs};
     /* A long call that makes progress comes here at every point. */
-    if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES && trace.next < trace.checkpoint)
+    if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES &&
+        trace.next < trace.checkpoint)
         return false;
     uint32_t count = recent_events(recent);
     for (uint32_t length = 1; 2 * length <= count; length++) {

@@ -15,7 +15,8 @@ extern uint32_t spin_visits[SPIN_FILTER_SIZE], spin_epoch;
 /* A cheap test that is true from the third time that a thread comes to a point. */
 static inline bool spin_suspected(uintptr_t address, uintptr_t pc)
 {
-    uint32_t *visits = &spin_visits[(pc * 7 + address / 4 + trace.thread * 331U) % SPIN_FILTER_SIZE];
+    uint32_t *visits =
+        &spin_visits[(pc * 7 + address / 4 + trace.thread * 331U) % SPIN_FILTER_SIZE];
     uint32_t count = *visits - spin_epoch;
     if (count == 2)
         return true;

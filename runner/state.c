@@ -55,7 +55,8 @@ static uint32_t count_unreached(void)
     uint32_t count = 0;
     FOR_EACH_BIT (thread, heap.used) {
         const struct region *region = &heap.regions[thread];
-        for (const struct block *block = region->blocks; block < region->blocks + region->count; block++) {
+        for (const struct block *block = region->blocks; block < region->blocks + region->count;
+             block++) {
             if (block->owner)
                 canonical(block->start);
             count += !block->freed && block->visit != walk.visit;
@@ -69,10 +70,13 @@ static uint32_t count_leaked(uint32_t calls)
     if (!count_unreached())
         return 0;
     for (uint32_t i = 0; i < calls; i++)
-        scan((struct area){(uintptr_t)subject.held[i].pointers, (uintptr_t)(subject.held[i].pointers + subject.held[i].count)}, sizeof(uint64_t));
+        scan((struct area){(uintptr_t)subject.held[i].pointers,
+                           (uintptr_t)(subject.held[i].pointers + subject.held[i].count)},
+             sizeof(uint64_t));
     FOR_EACH_BIT (id, engine.unfinished) {
         const struct thread *thread = &engine.threads[id];
-        scan((struct area){thread->context.sp - STACK_RED_ZONE, (uintptr_t)thread->stack_top}, sizeof(uint64_t));
+        scan((struct area){thread->context.sp - STACK_RED_ZONE, (uintptr_t)thread->stack_top},
+             sizeof(uint64_t));
         canonical(thread->context.fp);
     }
     scan_blocks(sizeof(uint64_t));

@@ -1,13 +1,13 @@
 #include "runner/tls.h"
 
+#include "base/fatal.h"
 #include "runner/engine.h"
 #include "runner/journal.h"
 
-#include <err.h>
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { MAX_TLS_MODULES = 32, PARKED_STACK = 1 << 16 };
@@ -24,33 +24,41 @@ uintptr_t tls_own(void)
     return (uintptr_t)pthread_self();
 }
 
-static void *park(void *unused)
+static void *park(void *started)
 {
+    sem_post(started);
     for (;;)
         pause();
-    return unused;
+    return NULL;
 }
 
-uintptr_t tls_borrow(void)
+/* A thread sets up part of its storage itself, so each must have started. */
+void tls_borrow(void)
 {
+    static sem_t started;
     pthread_attr_t attributes;
-    pthread_t thread;
     sigset_t all;
+    sem_init(&started, 0, 0);
     sigfillset(&all);
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, PARKED_STACK);
     pthread_attr_setsigmask_np(&attributes, &all);
-    errno = pthread_create(&thread, &attributes, park, NULL);
-    if (errno)
-        err(EXIT_FAILURE, "cannot start a thread");
+    for (unsigned id = 0; id < MAX_THREADS; id++) {
+        pthread_t thread;
+        errno = pthread_create(&thread, &attributes, park, &started);
+        if (errno)
+            fatal("cannot start a thread: %m");
+        engine.threads[id].tls = (uintptr_t)thread;
+    }
     pthread_attr_destroy(&attributes);
-    return (uintptr_t)thread;
+    for (unsigned id = 0; id < MAX_THREADS; id++)
+        sem_wait(&started);
 }
 
 void tls_add_module(size_t module, const void *image, size_t image_size, size_t size)
 {
     if (module_count == MAX_TLS_MODULES)
-        errx(EXIT_FAILURE, "more than %d libraries have thread-local storage", MAX_TLS_MODULES);
+        fatal("more than %d libraries have thread-local storage", MAX_TLS_MODULES);
     modules[module_count++] = (struct tls_module){module, image_size, size, image, {0}};
 }
 

@@ -6,7 +6,9 @@
 #include "runner/snapshot.h"
 
 uintptr_t tls_own(void);
-uintptr_t tls_borrow(void);
+
+/* Gives each of the engine's threads its storage. */
+void tls_borrow(void);
 
 /* Takes in the thread-local variables of one of the subject's modules. */
 void tls_add_module(size_t module, const void *image, size_t image_size, size_t size);

@@ -24,7 +24,7 @@ enum step_flag {
 /* What one thread does from one scheduling point to the next. */
 struct step {
     uint32_t event, mark; /* its first */
-    uint16_t decision; /* that chose it */
+    uint16_t decision;    /* that chose it */
     uint8_t thread;
     uint8_t flags;
 };
@@ -74,7 +74,8 @@ static inline struct event *trace_append(enum event_kind kind, unsigned flags, u
 {
     struct event *event = trace.next++;
     *event = (struct event){
-        address, 0, pc, (uint32_t)MIN(size, UINT32_MAX), (uint8_t)kind, (uint8_t)flags, trace.thread};
+        address,        0,           pc, (uint32_t)MIN(size, UINT32_MAX), (uint8_t)kind,
+        (uint8_t)flags, trace.thread};
     return event;
 }
 
@@ -97,9 +98,9 @@ static inline void trace_abstract(enum event_kind kind, unsigned flags, uintptr_
 }
 
 /* Logs and checks an access to memory, before it happens. */
-__attribute__((always_inline)) static inline void
-trace_access(enum event_kind kind, unsigned flags, const volatile void *pointer, size_t size,
-             uintptr_t pc)
+__attribute__((always_inline)) static inline void trace_access(enum event_kind kind, unsigned flags,
+                                                               const volatile void *pointer,
+                                                               size_t size, uintptr_t pc)
 {
     uintptr_t address = (uintptr_t)pointer;
     struct event *event = trace_unchecked(kind, flags, address, size, pc);

@@ -14,7 +14,8 @@ static bool draw_call(struct call *call, bool concurrent)
         if (function == NO_FUNCTION)
             return false;
         if (concurrent ? !gen_may_race(&worker.gen, (uint32_t)function)
-                       : prefix_is_pointless((uint32_t)function) || !prefix_supply((uint32_t)function, DRAW_ANY))
+                       : prefix_is_pointless((uint32_t)function) ||
+                             !prefix_supply((uint32_t)function, DRAW_ANY))
             continue;
         if (gen_call(&worker.gen, &prefix_scope, (uint32_t)function, DRAW_ANY, call))
             return true;
@@ -28,7 +29,8 @@ static bool append(const struct call *call)
     struct coverage coverage = {0};
     bool clean = prefix_append(call, &coverage);
     for (uint32_t i = 0; coverage.novel && i < coverage.comparison_count; i++)
-        gen_learn(&worker.gen, call, coverage.comparisons[i].left, coverage.comparisons[i].right, coverage.comparisons[i].size);
+        gen_learn(&worker.gen, call, coverage.comparisons[i].left, coverage.comparisons[i].right,
+                  coverage.comparisons[i].size);
     return clean;
 }
 
@@ -38,16 +40,19 @@ static void race_random_calls(uint32_t threads, uint32_t calls)
     bool drawn = true;
     worker.test.concurrent = worker.test.observers = 0;
     for (scope->thread = 1; scope->thread <= threads && drawn; scope->thread++) {
-        for (uint32_t count = 1 + rng_below(&worker.gen.rng, calls); count-- && drawn; worker.test.concurrent++) {
+        for (uint32_t count = 1 + rng_below(&worker.gen.rng, calls); count-- && drawn;
+             worker.test.concurrent++) {
             struct call *call = &worker.test.calls[scope->length];
             drawn = draw_call(call, true);
-            scope->usable[scope->length++] = drawn && worker.api->functions[call->function].product.kind != TYPE_VOID;
+            scope->usable[scope->length++] =
+                drawn && worker.api->functions[call->function].product.kind != TYPE_VOID;
         }
     }
     scope->thread = 0;
     scope->length = worker.test.prefix;
     if (drawn && gen_valid(&worker.gen, scope))
-        trial_run(worker.test.concurrent > 2 ? WIDE_EFFORT : PAIR_EFFORT, rng_one_in(&worker.gen.rng, 4));
+        trial_run(worker.test.concurrent > 2 ? WIDE_EFFORT : PAIR_EFFORT,
+                  rng_one_in(&worker.gen.rng, 4));
 }
 
 void search_random(void)
@@ -63,7 +68,8 @@ void search_random(void)
             if (draw_call(&call, false))
                 append(&call);
         runner_keep();
-        race_random_calls(2 + rng_below(&worker.gen.rng, threads - 1), MIN(shape->calls, worker.request->calls));
+        race_random_calls(2 + rng_below(&worker.gen.rng, threads - 1),
+                          MIN(shape->calls, worker.request->calls));
     }
 }
 
@@ -81,8 +87,11 @@ void search_ballerina(void)
             if (!prefix_start_up())
                 continue;
         }
-        uint32_t count = rng_one_in(&worker.gen.rng, REPEAT_ODDS) ? rng_below(&worker.gen.rng, MAX_RANDOOP_REPEAT) : 1;
-        for (bool drawn = draw_call(&call, false); drawn && count-- && !prefix_is_pointless(call.function) && append(&call);)
+        uint32_t count = rng_one_in(&worker.gen.rng, REPEAT_ODDS)
+                             ? rng_below(&worker.gen.rng, MAX_RANDOOP_REPEAT)
+                             : 1;
+        for (bool drawn = draw_call(&call, false);
+             drawn && count-- && !prefix_is_pointless(call.function) && append(&call);)
             gen_vary(worker.api, &call, false);
         if (!(*table_at(&states, state_hash(worker.test.prefix)))++)
             corpus_add(NULL, NULL, NOVELTY_NONE);

@@ -4,7 +4,13 @@
 #include "base/table.h"
 #include "search/prefix.h"
 
-enum { MAX_NODES = 1 << 17, MAX_ENTRIES = 1 << 15, TOURNAMENT = 3, BYTES_PER_CALL = 256, THREAD_WEIGHT = 16 };
+enum {
+    MAX_NODES = 1 << 17,
+    MAX_ENTRIES = 1 << 15,
+    TOURNAMENT = 3,
+    BYTES_PER_CALL = 256,
+    THREAD_WEIGHT = 16
+};
 
 struct node {
     uint32_t parent; /* 0 is the empty prefix */
@@ -47,7 +53,7 @@ static void make_room(void)
     }
 }
 
-void corpus_add(const struct call *last, const struct call *focus, enum novelty novelty)
+static void add(const struct call *last, const struct call *focus, enum novelty novelty, bool again)
 {
     struct entry entry = {.length = worker.test.prefix + (last != NULL)};
     if (entry.length > MAX_PREFIX)
@@ -57,11 +63,22 @@ void corpus_add(const struct call *last, const struct call *focus, enum novelty 
         entry.node = child_of(entry.node, &worker.test.calls[i]);
     entry.node = last ? child_of(entry.node, last) : entry.node;
     entry.focus = focus ? child_of(entry.node, focus) : 0;
-    entry.work = entry.length + heap.size / BYTES_PER_CALL + (uint64_t)THREAD_WEIGHT * count_bits(engine.sets.live);
-    if ((*table_at(&entered, (uint64_t)entry.node << 32 | entry.focus))++)
+    entry.work = entry.length + heap.size / BYTES_PER_CALL +
+                 (uint64_t)THREAD_WEIGHT * count_bits(engine.sets.live);
+    if ((*table_at(&entered, (uint64_t)entry.node << 32 | entry.focus))++ && !again)
         return;
     queues[novelty].entries[queues[novelty].count++] = entry_count;
     entries[entry_count++] = entry;
+}
+
+void corpus_add(const struct call *last, const struct call *focus, enum novelty novelty)
+{
+    add(last, focus, novelty, false);
+}
+
+void corpus_defer(const struct call *focus)
+{
+    add(NULL, focus, NOVELTY_PATH, true);
 }
 
 const struct entry *corpus_next_fresh(void)
@@ -76,8 +93,10 @@ const struct entry *corpus_pick(void)
 {
     const struct entry *best = NULL;
     const struct queue *queue = &queues[rng_below(&worker.gen.rng, NOVELTY_COUNT)];
-    for (unsigned round = rng_below(&worker.gen.rng, TOURNAMENT); entry_count && round < TOURNAMENT; round++) {
-        uint32_t index = queue->count ? queue->entries[rng_below(&worker.gen.rng, queue->count)] : rng_below(&worker.gen.rng, entry_count);
+    for (unsigned round = rng_below(&worker.gen.rng, TOURNAMENT); entry_count && round < TOURNAMENT;
+         round++) {
+        uint32_t index = queue->count ? queue->entries[rng_below(&worker.gen.rng, queue->count)]
+                                      : rng_below(&worker.gen.rng, entry_count);
         if (!best || entries[index].work < best->work)
             best = &entries[index];
     }

@@ -17,6 +17,9 @@ struct entry {
  * fresh: it is visited soon, and the more novel the sooner. */
 void corpus_add(const struct call *last, const struct call *focus, enum novelty novelty);
 
+/* Puts the worker's prefix back in line, behind the fresh entries. */
+void corpus_defer(const struct call *focus);
+
 /* NULL when there is none. */
 const struct entry *corpus_next_fresh(void);
 

@@ -5,7 +5,15 @@
 #include "runner/modules.h"
 #include "runner/snapshot.h"
 
-enum { MEMO_PASS = 1, MEMO_DOUBT = 2, MEMO_FAILURE = MEMO_DOUBT + DOUBT_COUNT, MIN_EXECUTIONS = 6, SAMPLE_SHARE = 8, SLACK_FACTOR = 16, SLACK_WORK = 8192 };
+enum {
+    MEMO_PASS = 1,
+    MEMO_DOUBT = 2,
+    MEMO_FAILURE = MEMO_DOUBT + DOUBT_COUNT,
+    MIN_EXECUTIONS = 6,
+    SAMPLE_SHARE = 8,
+    SLACK_FACTOR = 16,
+    SLACK_WORK = 8192
+};
 
 /* What has been decided about outcomes and races of this test. */
 static struct table memos = {.limit = 1 << 18};
@@ -25,24 +33,28 @@ uint64_t explore_work_budget(uint64_t serial_work)
     return SLACK_FACTOR * serial_work + SLACK_WORK;
 }
 
-static bool is_weak(uint32_t event)
+static bool is_excused(uint32_t event)
 {
     int call = runner_call_at(event);
-    return call != NO_CALL && worker.api->functions[test_concurrent(&worker.test)[call].function].weakness == WEAK_ANY;
+    if (modules_hold(trace.events[event].pc) && !modules_compiled(trace.events[event].pc))
+        return true;
+    return call != NO_CALL &&
+           worker.api->functions[test_concurrent(&worker.test)[call].function].weakness == WEAK_ANY;
 }
 
 void explore_excuse_races(struct races *races)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < races->count; i++)
-        if (!is_weak(races->list[i].earlier) && !is_weak(races->list[i].later))
+        if (!is_excused(races->list[i].earlier) && !is_excused(races->list[i].later))
             races->list[kept++] = races->list[i];
     races->count = kept;
 }
 
 static uint64_t hint_of(const struct race *race)
 {
-    return race_hint(modules_encode(trace.events[race->earlier].pc), modules_encode(trace.events[race->later].pc));
+    return race_hint(modules_encode(trace.events[race->earlier].pc),
+                     modules_encode(trace.events[race->later].pc));
 }
 
 /* The hint is the first race, or else the last place that the first preempted thread passed. */
@@ -53,7 +65,9 @@ static void describe(const struct races *races)
         step++;
     uint32_t event = step < trace.step_count ? trace.steps[step].event : 0;
     failure.preempted = event ? runner_call_at(event - 1) : NO_CALL;
-    failure.hint = races->count ? hint_of(races->list) : event ? modules_encode(trace.events[event - 1].pc) : 0;
+    failure.hint = races->count ? hint_of(races->list)
+                   : event      ? modules_encode(trace.events[event - 1].pc)
+                                : 0;
     schedule_copy(&failure.schedule, &engine.schedule);
     sites_record(&failure.schedule);
 }
@@ -65,7 +79,8 @@ static uint32_t report(struct progress *progress, enum kind kind)
     uint32_t tag = progress->exploration->failed(&failure);
     worker.test.observers = progress->observers;
     if (kind != KIND_DATA_RACE && progress->exploration->after_failure)
-        progress->stop_at = MIN(progress->stop_at, progress->explored.executions + progress->exploration->after_failure);
+        progress->stop_at = MIN(progress->stop_at, progress->explored.executions +
+                                                       progress->exploration->after_failure);
     if (progress->exploration->satisfied && progress->exploration->satisfied())
         progress->stop_at = 0;
     return MEMO_FAILURE + tag;
@@ -77,12 +92,15 @@ static uint64_t outcome_key(const struct execution *execution)
         return execution_hash(execution) + snapshot_hash();
     if (engine.ending.end == END_AT_REST)
         return hash_bytes(0, engine.schedule.choices, engine.schedule.length);
-    uintptr_t place = engine.ending.end == END_FAILED && trace_length() ? trace.next[-1].pc : engine.ending.thread;
-    return hash_mix(hash_bytes(place, execution->faults_met, worker.test.concurrent), engine.ending.end);
+    uintptr_t place = engine.ending.end == END_FAILED && trace_length() ? trace.next[-1].pc
+                                                                        : engine.ending.thread;
+    return hash_mix(hash_bytes(place, execution->faults_met, worker.test.concurrent),
+                    engine.ending.end);
 }
 
 /* The judge runs other executions, so all that is needed of this one is taken down first. */
-__attribute__((noinline)) static void judge_anew(struct progress *progress, const struct execution *execution,
+__attribute__((noinline)) static void judge_anew(struct progress *progress,
+                                                 const struct execution *execution,
                                                  const struct races *races, uint64_t key)
 {
     uint64_t hints[MAX_RACES];
@@ -93,8 +111,9 @@ __attribute__((noinline)) static void judge_anew(struct progress *progress, cons
     if (!memo) {
         struct ruling ruling = judge_execution(&progress->plan, execution, &failure.schedule);
         progress->explored.misuse = ruling.misuse;
-        memo = ruling.judgement == JUDGED_FAIL ? report(progress, ruling.kind)
-               : ruling.judgement == JUDGED_PASS ? MEMO_PASS : MEMO_DOUBT + ruling.doubt;
+        memo = ruling.judgement == JUDGED_FAIL   ? report(progress, ruling.kind)
+               : ruling.judgement == JUDGED_PASS ? MEMO_PASS
+                                                 : MEMO_DOUBT + ruling.doubt;
         *table_at(&memos, key) = memo;
         if (ruling.judgement == JUDGED_UNKNOWN && !ruling.misuse && !worker_spent())
             worker.tally->doubts[ruling.doubt]++;
@@ -162,11 +181,13 @@ static inline void run_once(struct progress *progress)
 /* True when the scheduler ran out of schedules. */
 static bool run_with(struct progress *progress, struct scheduler *scheduler, uint64_t effort)
 {
-    uint64_t end = engine.effort + MIN(effort, UINT64_MAX / 2), least = progress->explored.executions + MIN_EXECUTIONS;
+    uint64_t end = engine.effort + MIN(effort, UINT64_MAX / 2),
+             least = progress->explored.executions + MIN_EXECUTIONS;
     progress->plan.scheduler = scheduler;
     while (!progress->restart && scheduler->start(scheduler)) {
         uint64_t executions = progress->explored.executions;
-        if ((engine.effort >= end && executions >= least) || executions >= progress->stop_at || worker_spent())
+        if ((engine.effort >= end && executions >= least) || executions >= progress->stop_at ||
+            worker_spent())
             return false;
         run_once(progress);
     }
@@ -177,7 +198,12 @@ static bool run_with(struct progress *progress, struct scheduler *scheduler, uin
 struct explored explore(const struct exploration *exploration)
 {
     static struct explorer *explorer;
-    struct progress progress = {exploration, {.faults = exploration->faults, .fault_budget = 1}, {0}, UINT64_MAX, worker.test.observers, true};
+    struct progress progress = {exploration,
+                                {.faults = exploration->faults, .fault_budget = 1},
+                                {0},
+                                UINT64_MAX,
+                                worker.test.observers,
+                                true};
     if (!explorer)
         explorer = explorer_new();
     while (progress.restart) {

@@ -17,13 +17,13 @@ struct exploration {
     unsigned faults;
     uint64_t effort; /* the budget; see engine.effort */
     bool samples;
-    uint64_t after_failure;       /* executions to go on for, once one has failed */
+    uint64_t after_failure; /* executions to go on for, once one has failed */
 
     /* Takes a failure, and returns a tag from 1 for its repeats. */
     uint32_t (*failed)(const struct failure *failure);
     void (*repeated)(uint32_t tag); /* may be NULL */
-    bool (*satisfied)(void); /* likewise */
-    bool by_hint;            /* a failure with a new hint is no repeat */
+    bool (*satisfied)(void);        /* likewise */
+    bool by_hint;                   /* a failure with a new hint is no repeat */
 };
 
 struct explored {
@@ -38,7 +38,8 @@ struct explored explore(const struct exploration *exploration);
 /* The budget of one execution, given the work of a serial order. */
 uint64_t explore_work_budget(uint64_t serial_work);
 
-/* Drops the races in functions that are `weak` with `any`. */
+/* Drops the races in functions that are `weak` with `any`, and those in prebuilt code, where an
+ * atomic looks like a plain access. */
 void explore_excuse_races(struct races *races);
 
 #endif

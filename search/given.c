@@ -31,7 +31,8 @@ void search_given_test(void)
         return;
     for (uint32_t i = 0; i < test_length(&given); i++) {
         if (worker.board->functions[given.calls[i].function].missing) {
-            snprintf(worker.tally->error, sizeof worker.tally->error, "--test: no source or library defines %s",
+            snprintf(worker.tally->error, sizeof worker.tally->error,
+                     "--test: no source or library defines %s",
                      worker.api->functions[given.calls[i].function].name);
             return;
         }

@@ -1,11 +1,19 @@
-/* duet's own strategy: grows prefixes by feedback, and visits each state that shows something new. */
+/* duet's own strategy: grows prefixes by feedback, and visits each state that shows something new.
+ */
 #include "base/table.h"
 #include "runner/state.h"
 #include "search/corpus.h"
 #include "search/prefix.h"
 #include "search/visit.h"
 
-enum { MAX_WALK = 6, GROW_ODDS = 4, SEED_ODDS = 8, GROWTH_SHARE = 6, HEAD_START = 20000, DRY_FACTOR = 4 };
+enum {
+    MAX_WALK = 6,
+    GROW_ODDS = 4,
+    SEED_ODDS = 8,
+    GROWTH_SHARE = 6,
+    HEAD_START = 20000,
+    DRY_FACTOR = 4
+};
 
 #define DRY_SECONDS 3.0
 
@@ -36,10 +44,13 @@ static bool draw_call(struct call *call, enum draw draw)
             return false;
         const struct facts *facts = &subject.facts[function];
         enum role role = worker.api->functions[function].role;
-        bool idle = facts->returns && !facts->mutates && worker.api->functions[function].product.kind == TYPE_VOID;
-        if (prefix_is_pointless((uint32_t)function) || ((idle || role != ROLE_OPERATION) && !rng_one_in(&worker.gen.rng, 4)))
+        bool idle = facts->returns && !facts->mutates &&
+                    worker.api->functions[function].product.kind == TYPE_VOID;
+        if (prefix_is_pointless((uint32_t)function) ||
+            ((idle || role != ROLE_OPERATION) && !rng_one_in(&worker.gen.rng, 4)))
             continue;
-        if (prefix_supply((uint32_t)function, DRAW_ANY) && gen_call(&worker.gen, &prefix_scope, (uint32_t)function, draw, call))
+        if (prefix_supply((uint32_t)function, DRAW_ANY) &&
+            gen_call(&worker.gen, &prefix_scope, (uint32_t)function, draw, call))
             return true;
     }
     return false;
@@ -52,9 +63,11 @@ static void repeat(void)
     bool varies = !rng_one_in(&worker.gen.rng, 4);
     if (!draw_call(&call, varies ? DRAW_FRESH : DRAW_ANY))
         return;
-    for (uint32_t count = gen_repeat_count(&worker.gen); count-- && !prefix_is_pointless(call.function) && extend(&call);) {
+    for (uint32_t count = gen_repeat_count(&worker.gen);
+         count-- && !prefix_is_pointless(call.function) && extend(&call);) {
         if (gen_missing_class(&worker.gen, &prefix_scope, call.function) >= 0) {
-            if (!prefix_supply(call.function, DRAW_FRESH) || !gen_call(&worker.gen, &prefix_scope, call.function, DRAW_FRESH, &call))
+            if (!prefix_supply(call.function, DRAW_FRESH) ||
+                !gen_call(&worker.gen, &prefix_scope, call.function, DRAW_FRESH, &call))
                 return;
         } else if (varies) {
             gen_vary(worker.api, &call, false);
@@ -79,7 +92,8 @@ static bool seed(enum draw draw)
     int target = prefix_random_function();
     for (unsigned round = 0; round < MAX_WALK && target != NO_FUNCTION; round++) {
         int other = prefix_random_function();
-        if (other != NO_FUNCTION && worker.board->functions[other].calls < worker.board->functions[target].calls)
+        if (other != NO_FUNCTION &&
+            worker.board->functions[other].calls < worker.board->functions[target].calls)
             target = other;
     }
     prefix_clear();
@@ -125,7 +139,8 @@ void search_guided(void)
     for (uint64_t round = 0; worker_goes_on(round); round++) {
         uint64_t before = engine.effort;
         bool behind = GROWTH_SHARE * growing + HEAD_START < engine.effort;
-        const struct entry *entry = behind || round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh();
+        const struct entry *entry =
+            behind || round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh();
         const struct call *focus = entry ? corpus_load(entry) : NULL;
         bool ready = entry || wander(round, &focus);
         growing += engine.effort - before + 1;

@@ -12,7 +12,7 @@ struct inquiry {
     unsigned finished, omitted, excused;
 
     bool passed, incomplete;
-    unsigned ever_fitted;           /* in an order that omits nothing */
+    unsigned ever_fitted; /* in an order that omits nothing */
     uint8_t reached[MAX_CONCURRENT];
     unsigned fewest_misfits;
     struct blocking_evidence blocking;
@@ -30,7 +30,8 @@ static const struct function *function_of(unsigned call)
     return &worker.api->functions[test_concurrent(&worker.test)[call].function];
 }
 
-static bool each_order(unsigned calls, const uint16_t *preceding, order_visitor visit, void *context)
+static bool each_order(unsigned calls, const uint16_t *preceding, order_visitor visit,
+                       void *context)
 {
     return oracle_each_order(test_concurrent(&worker.test), calls, preceding, visit, context);
 }
@@ -39,7 +40,9 @@ static bool ends_badly(void *work, const struct order *order)
 {
     const struct serial_set *set = serial_run(order, false);
     if (set->end == END_UNMODELLED)
-        worker_note_ending(test_concurrent(&worker.test)[MAX(runner_current_call(engine.ending.thread), 0)].function);
+        worker_note_ending(
+            test_concurrent(&worker.test)[MAX(runner_current_call(engine.ending.thread), 0)]
+                .function);
     if (!work)
         return set->end != END_AT_REST;
     *(uint64_t *)work = set->end == END_AT_REST ? set->work + 1 : 0;
@@ -62,14 +65,16 @@ uint64_t judge_begin(void)
 int judge_lock_holder(unsigned thread)
 {
     const struct event *wanted = &engine.threads[thread].pending;
-    if (!has_bit(engine.stranded, thread) || (wanted->kind != EVENT_LOCK && wanted->kind != EVENT_READ_LOCK))
+    if (!has_bit(engine.stranded, thread) ||
+        (wanted->kind != EVENT_LOCK && wanted->kind != EVENT_READ_LOCK))
         return -1;
     int held[MAX_THREADS] = {0}, holder = -1;
     for (uint32_t mark = 0; mark < trace.mark_count; mark++) {
         const struct event *event = &trace.events[trace.marks[mark]];
         if (event->address == wanted->address)
-            held[event->thread] += (event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK) -
-                                   (event->kind == EVENT_UNLOCK || event->kind == EVENT_READ_UNLOCK);
+            held[event->thread] +=
+                (event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK) -
+                (event->kind == EVENT_UNLOCK || event->kind == EVENT_READ_UNLOCK);
     }
     for (int id = 0; id < MAX_THREADS; id++)
         if (held[id] > 0 && (holder < 0 || holder == (int)thread))
@@ -110,8 +115,9 @@ static void weigh(struct inquiry *inquiry, struct recording *serial)
 {
     const struct execution *seen = &inquiry->seen->execution;
     unsigned compared = inquiry->finished & ~inquiry->omitted;
-    unsigned misfits = oracle_misfits(&seen->outcome, &serial->execution.outcome, compared & ~inquiry->excused) |
-                       (serial->execution.blocked & compared);
+    unsigned misfits =
+        oracle_misfits(&seen->outcome, &serial->execution.outcome, compared & ~inquiry->excused) |
+        (serial->execution.blocked & compared);
     if (!inquiry->omitted)
         inquiry->ever_fitted |= compared & ~misfits;
     if (count_bits(misfits) < count_bits(inquiry->fewest_misfits))
@@ -119,7 +125,8 @@ static void weigh(struct inquiry *inquiry, struct recording *serial)
     if (misfits)
         return;
     if (seen->blocked) {
-        oracle_weigh_blocking(&inquiry->blocking, &serial->order, seen->blocked, serial->execution.blocked);
+        oracle_weigh_blocking(&inquiry->blocking, &serial->order, seen->blocked,
+                              serial->execution.blocked);
         inquiry->passed = inquiry->blocking.explained_last;
     } else if (oracle_callbacks_fit(&seen->outcome, &serial->execution.outcome)) {
         add_match(inquiry, serial);
@@ -149,8 +156,10 @@ static unsigned omissible(const struct inquiry *inquiry)
         const struct function *function = function_of(call);
         const struct result *result = &seen->outcome.results[call];
         unsigned met = seen->faults_met[call];
-        bool weak = function->weakness == WEAK_RESULT && result->state == CALL_RETURNED && result->count &&
-                    result->values[0] == type_fit(&function->result, subject.stubs->constants[function->weak_result]());
+        bool weak =
+            function->weakness == WEAK_RESULT && result->state == CALL_RETURNED && result->count &&
+            result->values[0] ==
+                type_fit(&function->result, subject.stubs->constants[function->weak_result]());
         if (weak || (met & ~(unsigned)inquiry->reached[call]) ||
             (has_bit(met, FAULT_CONTENTION) && !has_bit(inquiry->ever_fitted, call)))
             calls |= bit(call);
@@ -167,12 +176,14 @@ static void inquire(struct inquiry *inquiry, struct recording *seen, unsigned ex
     inquiry->excused = excused;
     inquiry->fewest_misfits = all_calls();
     FOR_EACH_BIT (call, all_calls() & ~execution->blocked)
-        inquiry->finished |= execution->outcome.results[call].state != CALL_NOT_STARTED ? bit(call) : 0;
+        inquiry->finished |=
+            execution->outcome.results[call].state != CALL_NOT_STARTED ? bit(call) : 0;
     unsigned calls = inquiry->finished | execution->blocked;
     if (each_order(calls, execution->outcome.preceding, try_order, inquiry))
         return;
     unsigned optional = omissible(inquiry);
-    for (inquiry->omitted = optional; inquiry->omitted; inquiry->omitted = (inquiry->omitted - 1) & optional)
+    for (inquiry->omitted = optional; inquiry->omitted;
+         inquiry->omitted = (inquiry->omitted - 1) & optional)
         if (each_order(calls & ~inquiry->omitted, execution->outcome.preceding, try_order, inquiry))
             return;
 }
@@ -190,7 +201,8 @@ static enum kind judge_state(const struct inquiry *inquiry)
         if (same && state->leaked <= most_leaked)
             return KIND_COUNT;
     }
-    enum kind kind = same ? KIND_COUNT : observe_difference(seen, inquiry->matches, inquiry->match_count);
+    enum kind kind =
+        same ? KIND_COUNT : observe_difference(seen, inquiry->matches, inquiry->match_count);
     return kind == KIND_COUNT && state->leaked > most_leaked ? KIND_LEAK : kind;
 }
 
@@ -225,7 +237,8 @@ static unsigned excused_calls(void)
 {
     unsigned calls = 0;
     FOR_EACH_BIT (call, all_calls())
-        if (function_of(call)->weakness == WEAK_ANY || subject.facts[test_concurrent(&worker.test)[call].function].varies)
+        if (function_of(call)->weakness == WEAK_ANY ||
+            subject.facts[test_concurrent(&worker.test)[call].function].varies)
             calls |= bit(call);
     return calls;
 }
@@ -259,16 +272,19 @@ static struct ruling judge_outcome(struct recording *seen)
         inquire(&inquiry, seen, excused, true);
         kind = conclude(&inquiry);
     }
-    if (kind == KIND_WRONG_RESULT && !inquiry.match_count && (luck.random_drawn || (luck.time_read && luck.time_moved))) {
+    if (kind == KIND_WRONG_RESULT && !inquiry.match_count &&
+        (luck.random_drawn || (luck.time_read && luck.time_moved))) {
         each_order(all_calls(), NULL, find_unsteady, &excused);
         inquire(&inquiry, seen, excused, true);
         kind = conclude(&inquiry);
     }
-    if (kind != KIND_COUNT && (inquiry.incomplete || (kind == KIND_WRONG_RESULT && luck.background_timer))) {
+    if (kind != KIND_COUNT &&
+        (inquiry.incomplete || (kind == KIND_WRONG_RESULT && luck.background_timer))) {
         worker.test.observers = observers;
         return unknown(DOUBT_SERIAL);
     }
-    return rule(kind == KIND_HANG && deadlocked ? KIND_DEADLOCK : kind, inquiry.match_count ? 0 : inquiry.fewest_misfits);
+    return rule(kind == KIND_HANG && deadlocked ? KIND_DEADLOCK : kind,
+                inquiry.match_count ? 0 : inquiry.fewest_misfits);
 }
 
 struct fault_check {
@@ -296,6 +312,8 @@ static bool fault_is_to_blame(const struct execution *execution)
         met |= execution->faults_met[call];
     if (!met)
         return false;
+    if (has_bit(met, FAULT_ALLOCATION) && engine_fault_is_shunned())
+        return true;
     if (each_order(all_calls(), NULL, fails_with_faults, &check))
         return true;
     for (unsigned call = 0; call < worker.test.concurrent; call++)
@@ -309,13 +327,15 @@ static bool keeps_lock_by_mistake(const struct execution *execution)
 {
     FOR_EACH_BIT (call, execution->holding) {
         const struct facts *facts = &subject.facts[test_concurrent(&worker.test)[call].function];
-        if (!function_of(call)->lends_lock && !facts->lends_lock && (facts->drops_lock || worker.request->job == JOB_REPLAY))
+        if (!function_of(call)->lends_lock && !facts->lends_lock &&
+            (facts->drops_lock || worker.request->job == JOB_REPLAY))
             return true;
     }
     return false;
 }
 
-struct ruling judge_execution(const struct plan *plan, const struct execution *execution, const struct schedule *schedule)
+struct ruling judge_execution(const struct plan *plan, const struct execution *execution,
+                              const struct schedule *schedule)
 {
     static struct recording seen;
     recording_make(&seen, plan, execution);
@@ -331,7 +351,9 @@ struct ruling judge_execution(const struct plan *plan, const struct execution *e
         recording_revisit(&seen);
         return engine.ending.end == END_BUDGET ? rule(KIND_HANG, 0) : unknown(DOUBT_BUDGET);
     default:
-        worker_note_ending(test_concurrent(&worker.test)[MAX(runner_current_call(engine.ending.thread), 0)].function);
+        worker_note_ending(
+            test_concurrent(&worker.test)[MAX(runner_current_call(engine.ending.thread), 0)]
+                .function);
         return unknown(DOUBT_UNMODELLED);
     }
 }

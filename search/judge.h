@@ -23,7 +23,8 @@ uint64_t judge_begin(void);
 bool judge_is_misuse(void);
 
 /* Judges the execution that has just run. It may run others, and may add observers to the test. */
-struct ruling judge_execution(const struct plan *plan, const struct execution *execution, const struct schedule *schedule);
+struct ruling judge_execution(const struct plan *plan, const struct execution *execution,
+                              const struct schedule *schedule);
 
 /* The thread that holds the lock which `thread` was left waiting for, or -1. */
 int judge_lock_holder(unsigned thread);

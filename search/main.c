@@ -1,9 +1,10 @@
 /* duet-worker: loads the subject and does one job for the driver. */
+#include "base/fatal.h"
+#include "base/memory.h"
 #include "runner/effects.h"
 #include "runner/modules.h"
 #include "search/worker.h"
 
-#include <err.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -37,7 +38,8 @@ static void for_each_witness(void (*job)(struct witness *))
     struct board *board = worker.board;
     for (uint32_t index; (index = board->next_witness++) < board_witness_count(board);) {
         worker.tally->witness = (int)index;
-        if (board->witnesses[index].state == WITNESS_FOUND && (job == replay_witness || !board->witnesses[index].stored))
+        if (board->witnesses[index].state == WITNESS_FOUND &&
+            (job == replay_witness || !board->witnesses[index].stored))
             job(&board->witnesses[index]);
     }
     worker.tally->witness = -1;
@@ -46,7 +48,8 @@ static void for_each_witness(void (*job)(struct witness *))
 static void describe_subject(struct board *board)
 {
     for (uint32_t i = 0; i < board->api.function_count; i++)
-        board->functions[i].missing = function_callable(&board->api.functions[i]) && !runner_defines(i);
+        board->functions[i].missing =
+            function_callable(&board->api.functions[i]) && !runner_defines(i);
     for (unsigned i = 0; i < module_count; i++)
         snprintf(board->modules[i], sizeof board->modules[i], "%s", modules[i].path);
     board->module_count = module_count;
@@ -54,10 +57,11 @@ static void describe_subject(struct board *board)
 
 static int work(char **arguments)
 {
-    struct board *board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, BOARD_DESCRIPTOR, 0);
+    struct board *board = mmap(MEMORY_FAR + ARENA_SIZE, sizeof *board, PROT_READ | PROT_WRITE,
+                               MAP_SHARED, BOARD_DESCRIPTOR, 0);
     uint32_t index = arguments[1] ? (uint32_t)strtoul(arguments[1], NULL, 10) : MAX_WORKERS;
     if (board == MAP_FAILED || index >= MAX_WORKERS)
-        errx(EXIT_FAILURE, "this program is for duet to start");
+        fatal("this program is for duet to start");
     close(BOARD_DESCRIPTOR);
     const struct request *request = &board->request;
     worker.board = board;
@@ -65,6 +69,7 @@ static int work(char **arguments)
     worker.request = request;
     worker.index = index;
     worker.tally = &board->tallies[index];
+    fatal_message = worker.tally->fault;
     worker.earlier_cpu_seconds = worker.tally->cpu_seconds;
     if (!runner_open(worker.api, board->facts, request->subject)) {
         memcpy(worker.tally->error, engine.ending.message, sizeof worker.tally->error);

@@ -6,12 +6,18 @@
 #include "search/explore.h"
 #include "search/observe.h"
 
-enum { GRANULE = 4, MAX_GRANULES = 1024, LEADING_EVENTS = 6, LATE_MOMENTS = 64, RESERVED_MOMENTS = 2 * MAX_THREADS };
+enum {
+    GRANULE = 4,
+    MAX_GRANULES = 1024,
+    LEADING_EVENTS = 6,
+    LATE_MOMENTS = 64,
+    RESERVED_MOMENTS = 2 * MAX_THREADS
+};
 
 static struct narrative *told;
 static uint32_t next_event, failing_event;
 static bool wanted[MAX_TOLD_EVENTS]; /* the events that get a moment */
-static unsigned cut_off; /* the threads that a failure ends while they are preempted */
+static unsigned cut_off;             /* the threads that a failure ends while they are preempted */
 static bool observing;
 
 __attribute__((noinline)) void duet_failing_step(void)
@@ -30,10 +36,14 @@ static void run(const struct plan *plan)
 /* For each granule: the threads that touch it, and above them those that write it. */
 static bool visit_granules(struct table *granules, const struct event *event, bool marks)
 {
-    uint64_t first = event->address / GRANULE, end = (event->address + event->size + GRANULE - 1) / GRANULE;
-    uint32_t own = bit(event->thread), touch = own | (event_writes(event->kind) ? own << MAX_THREADS : 0);
-    uint32_t conflicting = event_writes(event->kind) ? UINT16_MAX & ~own : (UINT16_MAX & ~own) << MAX_THREADS;
-    for (uint64_t granule = first; event->size && granule < MIN(end, first + MAX_GRANULES); granule++) {
+    uint64_t first = event->address / GRANULE,
+             end = (event->address + event->size + GRANULE - 1) / GRANULE;
+    uint32_t own = bit(event->thread),
+             touch = own | (event_writes(event->kind) ? own << MAX_THREADS : 0);
+    uint32_t conflicting =
+        event_writes(event->kind) ? UINT16_MAX & ~own : (UINT16_MAX & ~own) << MAX_THREADS;
+    for (uint64_t granule = first; event->size && granule < MIN(end, first + MAX_GRANULES);
+         granule++) {
         uint32_t *users = table_at(granules, granule);
         if (marks)
             *users |= touch;
@@ -58,8 +68,10 @@ static void choose_moments(const struct races *races)
     for (uint32_t i = 0; i < count; i++) {
         const struct event *event = &trace.events[i];
         told->events[i].shared = visit_granules(&granules, event, false);
-        wanted[i] = told->events[i].shared || (event->kind >= EVENT_LOCK && event->kind <= EVENT_POST);
-        bool boundary = (event->kind >= EVENT_LOCK && event->kind <= EVENT_READ_UNLOCK) || runner_call_at(i) != calls[event->thread];
+        wanted[i] =
+            told->events[i].shared || (event->kind >= EVENT_LOCK && event->kind <= EVENT_POST);
+        bool boundary = (event->kind >= EVENT_LOCK && event->kind <= EVENT_READ_UNLOCK) ||
+                        runner_call_at(i) != calls[event->thread];
         calls[event->thread] = runner_call_at(i);
         leads[event->thread] = boundary ? LEADING_EVENTS : leads[event->thread];
         if (leads[event->thread] && !engine_stacks_hold(event->address)) {
@@ -70,12 +82,14 @@ static void choose_moments(const struct races *races)
     }
     for (uint32_t i = 0; i < count; i++) {
         seen += wanted[i];
-        wanted[i] &= seen <= MAX_MOMENTS - LATE_MOMENTS - 3 * RESERVED_MOMENTS || total - seen < LATE_MOMENTS;
+        wanted[i] &= seen <= MAX_MOMENTS - LATE_MOMENTS - 3 * RESERVED_MOMENTS ||
+                     total - seen < LATE_MOMENTS;
     }
     for (uint32_t i = 0; i < races->count; i++) {
         if (races->list[i].later >= count)
             continue;
-        told->races[told->race_count++] = (struct told_race){races->list[i].earlier, races->list[i].later};
+        told->races[told->race_count++] =
+            (struct told_race){races->list[i].earlier, races->list[i].later};
         wanted[races->list[i].earlier] = wanted[races->list[i].later] = true;
     }
     failing_event = count;
@@ -116,7 +130,8 @@ static void tell(struct told_event *entry, const struct event *event)
 {
     const struct block *block = heap_find(event->address);
     /* An overflow is named by the block before it. */
-    for (uintptr_t back = HEAP_ALIGNMENT; !block && back <= 4 * (uintptr_t)HEAP_ALIGNMENT; back += HEAP_ALIGNMENT)
+    for (uintptr_t back = HEAP_ALIGNMENT; !block && back <= 4 * (uintptr_t)HEAP_ALIGNMENT;
+         back += HEAP_ALIGNMENT)
         block = heap_find(event->address - back);
     entry->event = *event;
     entry->event.pc = modules_encode(event->pc);
@@ -135,14 +150,16 @@ static void settle_last(void)
     struct told_event *entry = &told->events[next_event - 1];
     bool has_value = !(event->address & TRACE_ABSTRACT) && event->kind != EVENT_FREE;
     entry->event.value = event->value;
-    entry->after = has_value && event_writes(event->kind) ? trace_peek(event->address, event->size) : event->value;
+    entry->after = has_value && event_writes(event->kind) ? trace_peek(event->address, event->size)
+                                                          : event->value;
 }
 
 static void watch(const struct event *event, bool blocked)
 {
     if (!event) {
         told->failing_thread = trace.thread;
-        if (!observing && trace_length() == told->event_count && trace_length() && trace.next[-1].thread == trace.thread)
+        if (!observing && trace_length() == told->event_count && trace_length() &&
+            trace.next[-1].thread == trace.thread)
             told->fatal_event = (int)told->event_count - 1;
         told->failing_moment = take_moment(-1);
         duet_failing_step();
@@ -173,7 +190,8 @@ static void watch(const struct event *event, bool blocked)
 static void run_observers(enum call_state *states)
 {
     struct result result;
-    for (uint32_t i = worker.test.prefix + worker.test.concurrent; i < test_length(&worker.test); i++) {
+    for (uint32_t i = worker.test.prefix + worker.test.concurrent; i < test_length(&worker.test);
+         i++) {
         enum call_end end = runner_call(i, &result, NULL, OBSERVER_BUDGET);
         states[i] = result.state;
         if (end != CALL_END_CLEAN && end != CALL_END_SKIPPED)
@@ -186,7 +204,9 @@ static void finish(enum call_state *states)
 {
     const struct test *test = &worker.test;
     for (uint32_t i = test->prefix; i < test_length(test); i++)
-        states[i] = i < test->prefix + test->concurrent ? execution.outcome.results[i - test->prefix].state : CALL_NOT_STARTED;
+        states[i] = i < test->prefix + test->concurrent
+                        ? execution.outcome.results[i - test->prefix].state
+                        : CALL_NOT_STARTED;
     observing = true;
     if (engine.ending.end == END_AT_REST && !execution.blocked)
         run_observers(states);
@@ -208,7 +228,10 @@ static bool add_alternative(void *seen, const struct order *order)
         uint32_t thread = test->calls[i].thread;
         if (i > test->prefix)
             fputs(thread == test->calls[i - 1].thread ? "; " : thread ? " | " : "; then ", out);
-        fputs(states[i] == CALL_RETURNED ? (texts[i][0] ? texts[i] : "-") : states[i] == CALL_UNFINISHED ? "blocked" : "not run", out);
+        fputs(states[i] == CALL_RETURNED     ? (texts[i][0] ? texts[i] : "-")
+              : states[i] == CALL_UNFINISHED ? "blocked"
+                                             : "not run",
+              out);
     }
     fclose(out);
     uint32_t same = 0;
@@ -271,6 +294,7 @@ void narrate(struct narrative *narrative, const struct plan *plan, const struct 
     if (engine.ending.end == END_FAILED)
         memcpy(told->message, engine.ending.message, sizeof told->message);
     if (told->kind == KIND_WRONG_RESULT)
-        oracle_each_order(test_concurrent(&worker.test), bit(worker.test.concurrent) - 1, concurrent.outcome.preceding, add_alternative, NULL);
+        oracle_each_order(test_concurrent(&worker.test), bit(worker.test.concurrent) - 1,
+                          concurrent.outcome.preceding, add_alternative, NULL);
     subject.texts = NULL;
 }

@@ -27,7 +27,8 @@ static void observe(const struct recording *recording, struct observation *obser
     observation->work = 0;
     for (observation->count = 0; observation->count < worker.test.observers;) {
         uint32_t at = observation->count++;
-        enum call_end end = runner_call(first_observer() + at, &observation->results[at], NULL, (uint64_t)OBSERVER_BUDGET * engine.patience);
+        enum call_end end = runner_call(first_observer() + at, &observation->results[at], NULL,
+                                        (uint64_t)OBSERVER_BUDGET * engine.patience);
         observation->work = MAX(observation->work, engine_work());
         if (end == CALL_END_CLEAN || end == CALL_END_SKIPPED)
             continue;
@@ -52,10 +53,13 @@ static uint32_t difference(const struct observation *seen, const struct observat
 {
     for (uint32_t i = 0; i < seen->count && i < serial->count; i++) {
         bool last = i + 1 == seen->count;
-        if ((serial->broken && i + 1 == serial->count) || (last && seen->broken && seen->kind == KIND_COUNT))
+        if ((serial->broken && i + 1 == serial->count) ||
+            (last && seen->broken && seen->kind == KIND_COUNT))
             return 0;
         if (last && seen->broken)
-            return seen->kind == KIND_HANG && serial->work > OBSERVER_BUDGET / SLOW_OBSERVER ? 0 : i + 1;
+            return seen->kind == KIND_HANG && serial->work > OBSERVER_BUDGET / SLOW_OBSERVER
+                       ? 0
+                       : i + 1;
         if (seen->results[i].state != serial->results[i].state ||
             (!is_excused(i) && !oracle_result_fits(&seen->results[i], &serial->results[i])))
             return i + 1;
@@ -76,7 +80,8 @@ static bool follows_chance(const struct recording *serial, const struct observat
 }
 
 /* On a difference, cuts the test's observers down to those that show it. */
-static enum kind compare(const struct recording *recording, struct recording *const *serials, uint32_t count)
+static enum kind compare(const struct recording *recording, struct recording *const *serials,
+                         uint32_t count)
 {
     static struct observation seen, serial;
     uint32_t needed = 0;
@@ -105,7 +110,8 @@ static bool may_observe(uint32_t function)
 static bool is_reader(uint32_t function)
 {
     const struct facts *facts = &subject.facts[function];
-    return facts->returns && !facts->mutates && !facts->blocks && worker.api->functions[function].role == ROLE_OPERATION;
+    return facts->returns && !facts->mutates && !facts->blocks &&
+           worker.api->functions[function].role == ROLE_OPERATION;
 }
 
 /* The first of the test's observers that breaks or changes the state, or their count. */
@@ -138,7 +144,8 @@ static uint32_t gather_readers(struct recording *serial, struct call readers[MAX
     for (uint32_t function = 0; function < worker.api->function_count; function++)
         if (may_observe(function) && is_reader(function))
             count += gen_observers(&worker.gen, &worker.test, function, readers + count,
-                                   MIN(MAX(2 * MAX_READERS / (functions + 2), 1), MIN(READER_CALLS, MAX_READERS - count)));
+                                   MIN(MAX(2 * MAX_READERS / (functions + 2), 1),
+                                       MIN(READER_CALLS, MAX_READERS - count)));
     while (count) {
         worker.test.observers = count;
         memcpy(&worker.test.calls[first_observer()], readers, count * sizeof *readers);
@@ -151,7 +158,8 @@ static uint32_t gather_readers(struct recording *serial, struct call readers[MAX
 }
 
 /* The readers alone come first; then each other function, followed by the readers. */
-enum kind observe_difference(const struct recording *seen, struct recording *const *serials, uint32_t count)
+enum kind observe_difference(const struct recording *seen, struct recording *const *serials,
+                             uint32_t count)
 {
     static struct call readers[MAX_READERS];
     struct test *test = &worker.test;
@@ -160,10 +168,13 @@ enum kind observe_difference(const struct recording *seen, struct recording *con
     uint32_t reader_count = gather_readers(serials[0], readers), sequences = 0;
     test->observers = reader_count;
     enum kind kind = compare(seen, serials, count);
-    for (uint32_t function = 0; function < worker.api->function_count && kind == KIND_COUNT && sequences < MAX_SEQUENCES; function++) {
+    for (uint32_t function = 0;
+         function < worker.api->function_count && kind == KIND_COUNT && sequences < MAX_SEQUENCES;
+         function++) {
         if (!may_observe(function) || is_reader(function))
             continue;
-        test->observers = gen_observers(&worker.gen, test, function, &test->calls[first_observer()], MAX_PROBES);
+        test->observers =
+            gen_observers(&worker.gen, test, function, &test->calls[first_observer()], MAX_PROBES);
         if (!test->observers)
             continue;
         if (worker.api->functions[function].role != ROLE_DESTRUCTOR) {

@@ -9,6 +9,7 @@ enum { OBSERVER_BUDGET = 1 << 17 };
 /* Looks for observers that tell `seen` from every one of the serial recordings: the test's own if
  * it has any, and otherwise sequences of its making. Returns the kind of failure, with the
  * observers left in the test, or KIND_COUNT. */
-enum kind observe_difference(const struct recording *seen, struct recording *const *serials, uint32_t count);
+enum kind observe_difference(const struct recording *seen, struct recording *const *serials,
+                             uint32_t count);
 
 #endif

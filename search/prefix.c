@@ -1,6 +1,13 @@
 #include "search/prefix.h"
 
-enum { CALL_BUDGET = 1 << 20, ATTEMPTS = 6, MAX_DEPTH = 6, OBJECTS_PER_CLASS = 2, NODES_PER_CLASS = 3 };
+enum {
+    CALL_BUDGET = 1 << 20,
+    ATTEMPTS = 6,
+    MAX_DEPTH = 6,
+    OBJECTS_PER_CLASS = 5,
+    OBJECTS_PER_MAKER = 2,
+    NODES_PER_MAKER = 3
+};
 
 struct scope prefix_scope = {.test = &worker.test};
 
@@ -21,7 +28,8 @@ static void keep_tally(struct function_tally *tally, enum call_end end)
         return;
     if (!tally->misuses++)
         snprintf(tally->misuse, sizeof tally->misuse, "%s",
-                 engine.ending.end == END_BUDGET ? "does not return within its budget" : engine.ending.message);
+                 engine.ending.end == END_BUDGET ? "does not return within its budget"
+                                                 : engine.ending.message);
 }
 
 enum call_end prefix_try(const struct call *call, struct coverage *coverage)
@@ -55,7 +63,8 @@ void prefix_rebuild(void)
     struct result result;
     uint32_t length = worker.test.prefix;
     prefix_clear();
-    while (worker.test.prefix < length && runner_call(worker.test.prefix, &result, NULL, CALL_BUDGET) == CALL_END_CLEAN)
+    while (worker.test.prefix < length &&
+           runner_call(worker.test.prefix, &result, NULL, CALL_BUDGET) == CALL_END_CLEAN)
         prefix_accept();
 }
 
@@ -65,7 +74,8 @@ static bool achieves(uint32_t index)
     const struct function *function = &worker.api->functions[worker.test.calls[index].function];
     if (function->role == ROLE_STARTUP)
         return !subject.variables[index].value;
-    return function->role == ROLE_OPERATION || function->product.kind == TYPE_VOID || subject.variables[index].live;
+    return function->role == ROLE_OPERATION || function->product.kind == TYPE_VOID ||
+           subject.variables[index].live;
 }
 
 bool prefix_append(const struct call *call, struct coverage *coverage)
@@ -81,7 +91,8 @@ bool prefix_append(const struct call *call, struct coverage *coverage)
 }
 
 /* One of the functions that `fits` accepts, at random; NO_FUNCTION when there is none. */
-static int choose_function(bool (*fits)(const struct function *function, uint32_t class), uint32_t class)
+static int choose_function(bool (*fits)(const struct function *function, uint32_t class),
+                           uint32_t class)
 {
     int chosen = NO_FUNCTION;
     unsigned weight = 0;
@@ -119,7 +130,8 @@ static bool append_drawn(int function, enum draw draw, unsigned depth)
         return false;
     bool appended = prefix_append(&call, &coverage);
     for (uint32_t i = 0; !appended && i < coverage.comparison_count; i++)
-        gen_learn(&worker.gen, &call, coverage.comparisons[i].left, coverage.comparisons[i].right, coverage.comparisons[i].size);
+        gen_learn(&worker.gen, &call, coverage.comparisons[i].left, coverage.comparisons[i].right,
+                  coverage.comparisons[i].size);
     return appended;
 }
 
@@ -129,7 +141,7 @@ static bool supply(uint32_t function, enum draw draw, unsigned depth)
     for (int class; (class = gen_missing_class(&worker.gen, &prefix_scope, function)) >= 0;) {
         if (depth == MAX_DEPTH || failures >= (depth ? 2U : ATTEMPTS))
             return false;
-        append_drawn(choose_function(makes, (uint32_t)class), failures ? DRAW_ANY : draw, depth);
+        append_drawn(choose_function(makes, (uint32_t) class), failures ? DRAW_ANY : draw, depth);
         failures += gen_missing_class(&worker.gen, &prefix_scope, function) == class;
     }
     return true;
@@ -153,15 +165,21 @@ bool prefix_start_up(void)
 bool prefix_is_pointless(uint32_t index)
 {
     const struct function *function = &worker.api->functions[index];
-    if (function->role == ROLE_STARTUP || function->role == ROLE_SHUTDOWN || subject.facts[index].lends_lock)
+    if (function->role == ROLE_STARTUP || function->role == ROLE_SHUTDOWN ||
+        subject.facts[index].lends_lock)
         return true;
     if (function->role == ROLE_OPERATION || function->product.kind != TYPE_OBJECT)
         return false;
-    unsigned live = 0;
-    for (uint32_t i = 0; i < prefix_scope.length; i++)
-        live += prefix_scope.usable[i] && makes(&worker.api->functions[worker.test.calls[i].function], function->product.index);
-    bool plentiful = function->role == ROLE_RETAIN || worker.api->classes[function->product.index].confined;
-    return live >= (plentiful ? NODES_PER_CLASS : OBJECTS_PER_CLASS);
+    unsigned live = 0, own = 0;
+    for (uint32_t i = 0; i < prefix_scope.length; i++) {
+        live +=
+            prefix_scope.usable[i] &&
+            makes(&worker.api->functions[worker.test.calls[i].function], function->product.index);
+        own += prefix_scope.usable[i] && worker.test.calls[i].function == index;
+    }
+    bool plentiful =
+        function->role == ROLE_RETAIN || worker.api->classes[function->product.index].confined;
+    return live >= OBJECTS_PER_CLASS || own >= (plentiful ? NODES_PER_MAKER : OBJECTS_PER_MAKER);
 }
 
 int prefix_random_function(void)

@@ -3,7 +3,6 @@
 #include "base/table.h"
 #include "runner/callbacks.h"
 #include "runner/effects.h"
-#include "runner/modules.h"
 #include "runner/snapshot.h"
 #include "search/prefix.h"
 #include "search/trial.h"
@@ -39,14 +38,15 @@ static void touch(struct probe *probe, const struct event *event)
         probe->touched[i] = probe->written[i] = UINT64_MAX;
 }
 
-/* Background threads and prebuilt code may touch anything, unseen. */
+/* Background threads may go on to touch anything. */
 static void take_footprint(struct probe *probe)
 {
-    bool unseen = trace.wrapped || engine.sets.live || module_count > 1;
+    bool unseen = trace.wrapped || engine.sets.live;
     memset(probe->touched, 0, sizeof probe->touched);
     memset(probe->written, 0, sizeof probe->written);
     for (const struct event *event = trace.events; event < trace.next; event++)
-        if (event->size && !engine_stacks_hold(event->address) && !snapshot_predates(event->address))
+        if (event->size && !engine_stacks_hold(event->address) &&
+            !snapshot_predates(event->address))
             touch(probe, event);
     if (unseen) {
         probe->places[0] = 1;
@@ -59,15 +59,19 @@ static void take_footprint(struct probe *probe)
 static bool another_releases(const struct call *call)
 {
     for (uint32_t function = 0; function < worker.api->function_count; function++) {
-        for (unsigned attempt = 0; attempt < RELEASE_ATTEMPTS && worker_may_call(function); attempt++) {
+        for (unsigned attempt = 0; attempt < RELEASE_ATTEMPTS && worker_may_call(function);
+             attempt++) {
             struct result result;
             runner_rewind();
             prefix_try(call, NULL);
             prefix_scope.usable[prefix_scope.length] = runner_usable(prefix_scope.length);
             prefix_scope.length++;
-            bool drawn = gen_call(&worker.gen, &prefix_scope, function, DRAW_SHARED, &worker.test.calls[worker.test.prefix + 1]);
+            bool drawn = gen_call(&worker.gen, &prefix_scope, function, DRAW_SHARED,
+                                  &worker.test.calls[worker.test.prefix + 1]);
             prefix_scope.length--;
-            if (drawn && runner_call(worker.test.prefix + 1, &result, NULL, SEQUENTIAL_BUDGET) == CALL_END_CLEAN &&
+            if (drawn &&
+                runner_call(worker.test.prefix + 1, &result, NULL, SEQUENTIAL_BUDGET) ==
+                    CALL_END_CLEAN &&
                 engine.threads[0].locks_held < 0)
                 return true;
         }
@@ -80,7 +84,8 @@ static void examine_kept_lock(const struct probe *probe)
 {
     struct facts *facts = &subject.facts[probe->call.function];
     if (probe->novelty && !facts->lends_lock)
-        facts->lends_lock = worker.api->functions[probe->call.function].lends_lock || another_releases(&probe->call);
+        facts->lends_lock = worker.api->functions[probe->call.function].lends_lock ||
+                            another_releases(&probe->call);
     if (facts->lends_lock || !facts->drops_lock || !gen_may_race(&worker.gen, probe->call.function))
         return;
     worker.test.calls[worker.test.prefix] = probe->call;
@@ -95,10 +100,10 @@ void probe_run(struct probe *probe)
     struct facts *facts = &subject.facts[probe->call.function];
     worker.test.concurrent = 0;
     runner_rewind();
-    uint64_t background = callbacks.background;
+    uint64_t background = callbacks.background, effort = engine.effort;
     probe->end = prefix_try(&probe->call, &coverage);
     probe->novelty = probe_learn(&probe->call, &coverage, &probe->path);
-    probe->work = engine_work();
+    probe->work = engine.effort - effort;
     take_footprint(probe);
     probe->mutates = effects_active() || snapshot_changed() || callbacks.background != background;
     if (probe->end == CALL_END_CLEAN && probe->mutates && !facts->mutates)
@@ -111,10 +116,13 @@ uint64_t probe_conflict(const struct probe *a, const struct probe *b)
 {
     uint64_t places = 0;
     for (unsigned word = 0; word < FILTER_WORDS; word++) {
-        uint64_t bits = (a->written[word] & b->touched[word]) | (a->touched[word] & b->written[word]);
+        uint64_t bits =
+            (a->written[word] & b->touched[word]) | (a->touched[word] & b->written[word]);
         for (; bits; bits &= bits - 1) {
             unsigned at = word * 64 + (unsigned)__builtin_ctzll(bits);
-            places |= (uint64_t)1 << (hash_mix(0, (uint64_t)a->places[at] * b->places[at] + a->places[at] + b->places[at]) % 64);
+            places |= (uint64_t)1 << (hash_mix(0, (uint64_t)a->places[at] * b->places[at] +
+                                                      a->places[at] + b->places[at]) %
+                                      64);
         }
     }
     return places;

@@ -23,7 +23,8 @@ static bool confirm(struct witness *witness)
     if (!serial_work)
         return false;
     replayer.open_ended = wanted == KIND_HANG;
-    struct plan plan = {&replayer.scheduler, schedule.faults, 1, explore_work_budget(serial_work), NULL};
+    struct plan plan = {&replayer.scheduler, schedule.faults, 1, explore_work_budget(serial_work),
+                        NULL};
     runner_execute(&plan, &execution);
     replayer.scheduler.finish(&replayer.scheduler);
     witness->departed |= replayer.departed;
@@ -65,7 +66,8 @@ static bool is_refound(void)
 
 static bool explore_afresh(void)
 {
-    struct exploration exploration = {.effort = AFRESH_EFFORT, .failed = take_failure, .satisfied = is_refound};
+    struct exploration exploration = {
+        .effort = AFRESH_EFFORT, .failed = take_failure, .satisfied = is_refound};
     unsigned faults = schedule.faults | (FAULTS_INJECTED & ~bit(FAULT_REUSE));
     refound = false;
     engine.patience = 1;
@@ -90,7 +92,8 @@ void replay_witness(struct witness *witness)
     for (uint32_t i = 0; i < test_length(&worker.test); i++) {
         uint32_t function = worker.test.calls[i].function;
         if (worker.board->functions[function].missing) {
-            snprintf(witness->error, sizeof witness->error, "no source or library defines %s", worker.api->functions[function].name);
+            snprintf(witness->error, sizeof witness->error, "no source or library defines %s",
+                     worker.api->functions[function].name);
             return;
         }
     }

@@ -5,7 +5,13 @@
 #include "runner/effects.h"
 #include "runner/snapshot.h"
 
-enum { MAX_SETS = 1 << 15, MAX_RECORDINGS = 1 << 15, CHOICE_STORE = 1 << 24, SEARCH_EFFORT = 2000000, MAX_FAULTS = 3 };
+enum {
+    MAX_SETS = 1 << 15,
+    MAX_RECORDINGS = 1 << 15,
+    CHOICE_STORE = 1 << 24,
+    SEARCH_EFFORT = 2000000,
+    MAX_FAULTS = 3
+};
 
 static struct table set_numbers = {.limit = 4 * MAX_SETS}, distinct = {.limit = 4 * MAX_RECORDINGS};
 static struct serial_set *sets;
@@ -26,7 +32,8 @@ void serial_begin(void)
     set_count = recording_count = choices_used = 0;
 }
 
-void recording_make(struct recording *recording, const struct plan *plan, const struct execution *execution)
+void recording_make(struct recording *recording, const struct plan *plan,
+                    const struct execution *execution)
 {
     recording->plan = *plan;
     recording->order = plan->order ? *plan->order : (struct order){0};
@@ -69,7 +76,8 @@ static bool keep(struct serial_set *set, const struct plan *plan, const struct e
         return false;
     struct recording *recording = &recordings[recording_count];
     recording_make(recording, plan, execution);
-    if (set->searched && !recording->effects && (*table_at(&distinct, hash_mix(execution_hash(execution), recording->bytes)))++)
+    if (set->searched && !recording->effects &&
+        (*table_at(&distinct, hash_mix(execution_hash(execution), recording->bytes)))++)
         return true;
     recording->choices = memcpy(choice_store + choices_used, recording->choices, recording->length);
     choices_used += recording->length;
@@ -89,14 +97,18 @@ static void explore_order(struct serial_set *set, const struct order *order, boo
     *set = (struct serial_set){.recordings = recordings + recording_count, .searched = search};
     if (search)
         table_clear(&distinct);
-    while ((more = scheduler->start(scheduler)) && engine.effort < end && kept && !(runs && worker_spent())) {
+    while ((more = scheduler->start(scheduler)) && engine.effort < end && kept &&
+           !(runs && worker_spent())) {
         runner_execute(&plan, &execution);
         scheduler->finish(scheduler);
         if (!runs++) {
             set->end = engine.ending.end;
             set->work = engine_work();
         }
-        set->fails |= engine.ending.end == END_FAILED;
+        set->fails |= engine.ending.end == END_FAILED || engine.ending.end == END_UNMODELLED;
+        if (set->end == END_AT_REST && engine.ending.end != END_AT_REST &&
+            engine.ending.end != END_ABANDONED && engine.faults_injected)
+            engine_shun_fault();
         for (unsigned call = 0; call < worker.test.concurrent; call++)
             set->reached[call] |= execution.faults_reached[call];
         if (engine.ending.end == END_AT_REST)
@@ -108,7 +120,8 @@ static void explore_order(struct serial_set *set, const struct order *order, boo
 const struct serial_set *serial_run(const struct order *order, bool search)
 {
     static const struct serial_set too_many = {.end = END_AT_REST};
-    uint64_t key = hash_bytes(hash_bytes(0, order->calls, order->count), order->faults, sizeof order->faults);
+    uint64_t key =
+        hash_bytes(hash_bytes(0, order->calls, order->count), order->faults, sizeof order->faults);
     uint32_t *number = table_at(&set_numbers, key);
     if (!*number) {
         if (set_count == MAX_SETS)

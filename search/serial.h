@@ -24,8 +24,9 @@ struct serial_set {
     struct recording *recordings;
     uint32_t count;
     bool complete, searched;
-    enum end end; /* under the usual schedule with no fault; anything but rest makes the test a misuse */
-    bool fails;   /* under some schedule or fault */
+    enum end
+        end; /* under the usual schedule with no fault; anything but rest makes the test a misuse */
+    bool fails; /* under some schedule or fault */
     uint8_t reached[MAX_CONCURRENT];
     uint64_t work;
 };
@@ -37,7 +38,8 @@ void serial_begin(void);
 const struct serial_set *serial_run(const struct order *order, bool search);
 
 /* Takes down the execution that has just run. */
-void recording_make(struct recording *recording, const struct plan *plan, const struct execution *execution);
+void recording_make(struct recording *recording, const struct plan *plan,
+                    const struct execution *execution);
 
 /* Brings the subject to the state in which the execution left it. */
 void recording_revisit(const struct recording *recording);

@@ -45,8 +45,11 @@ static bool fails(unsigned faults)
     if (!worker.request->test[0] && !gen_valid(&worker.gen, &prefix_scope))
         return false;
     runner_keep();
-    explore(&(struct exploration){
-        .faults = faults, .effort = TRY_EFFORT, .failed = take_failure, .satisfied = is_hit, .by_hint = true});
+    explore(&(struct exploration){.faults = faults,
+                                  .effort = TRY_EFFORT,
+                                  .failed = take_failure,
+                                  .satisfied = is_hit,
+                                  .by_hint = true});
     return best.hit;
 }
 
@@ -56,9 +59,11 @@ static bool shrink_once(uint32_t *index)
     static struct test base;
     test_copy(&base, &best.test);
     base.observers = 0;
-    for (; engine.effort < best.deadline && gen_smaller(worker.api, &base, *index, &worker.test); ++*index) {
-        bool same = test_length(&worker.test) == test_length(&base) &&
-                    memcmp(worker.test.calls, base.calls, test_length(&base) * sizeof *base.calls) == 0;
+    for (; engine.effort < best.deadline && gen_smaller(worker.api, &base, *index, &worker.test);
+         ++*index) {
+        bool same =
+            test_length(&worker.test) == test_length(&base) &&
+            memcmp(worker.test.calls, base.calls, test_length(&base) * sizeof *base.calls) == 0;
         best.exact = best.kind == KIND_DATA_RACE || base.concurrent <= 2;
         if (!same && fails(best.schedule.faults))
             return true;
@@ -78,11 +83,13 @@ static void shrink_observers(void)
 
 void shrink_witness(struct witness *witness)
 {
-    if (!test_parse(worker.api, witness->test, &best.test, witness->error) || !schedule_parse(witness->schedule, &best.schedule))
+    if (!test_parse(worker.api, witness->test, &best.test, witness->error) ||
+        !schedule_parse(witness->schedule, &best.schedule))
         return;
     best.kind = witness->kind;
     best.hint = witness->hint;
-    best.deadline = engine.effort + MAX(MIN_EFFORT, TOTAL_EFFORT / (board_witness_count(worker.board) + 4));
+    best.deadline =
+        engine.effort + MAX(MIN_EFFORT, TOTAL_EFFORT / (board_witness_count(worker.board) + 4));
     best.exact = best.kind == KIND_DATA_RACE || best.test.concurrent <= 2;
     sites_adopt(&best.schedule);
     if (best.schedule.faults) {

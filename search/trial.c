@@ -1,6 +1,11 @@
 #include "search/trial.h"
 
-enum { WITNESSES_PER_CLUSTER = 5, PLENTY_OF_WITNESSES = MAX_WITNESSES / 4, AFTER_FAILURE = 24, UNPOSTED = MAX_WITNESSES + 1 };
+enum {
+    WITNESSES_PER_CLUSTER = 5,
+    PLENTY_OF_WITNESSES = MAX_WITNESSES / 4,
+    AFTER_FAILURE = 24,
+    UNPOSTED = MAX_WITNESSES + 1
+};
 
 static uint64_t counted_in[UNPOSTED + 1]; /* by tag: the last test that it was counted for */
 
@@ -40,7 +45,8 @@ static uint32_t post(const struct failure *failure)
     witness->hint = failure->hint;
     witness->first_executions = worker.tally->executions;
     witness->first_cpu_seconds = worker_cpu_seconds();
-    witness->state = worker_write_witness(witness, &worker.test, &failure->schedule) ? WITNESS_FOUND : WITNESS_GONE;
+    witness->state = worker_write_witness(witness, &worker.test, &failure->schedule) ? WITNESS_FOUND
+                                                                                     : WITNESS_GONE;
     if (worker.request->first && failure->kind != KIND_DATA_RACE)
         worker.board->stop = true;
     return index + 1;
@@ -64,13 +70,16 @@ static uint64_t cluster_key(const struct failure *failure)
 static uint32_t take_failure(const struct failure *failure)
 {
     uint64_t cluster = cluster_key(failure);
-    _Atomic uint32_t *own = signature(hash_mix(cluster, failure->hint)), *first = signature(cluster);
+    _Atomic uint32_t *own = signature(hash_mix(cluster, failure->hint)),
+                     *first = signature(cluster);
     _Atomic uint32_t *anywhere = signature(hash_mix(failure->hint, failure->kind));
     if (!*own) {
         bool plenty = worker.board->witness_count >= PLENTY_OF_WITNESSES;
         if (*anywhere && worker.test.concurrent > 2 && (failure->kind == KIND_DATA_RACE || plenty))
             *own = *anywhere;
-        else if (*first && ((*anywhere && plenty) || ++*signature(hash_mix(cluster, 0) + 2) >= WITNESSES_PER_CLUSTER * (*anywhere ? 1U : 2U)))
+        else if (*first &&
+                 ((*anywhere && plenty) || ++*signature(hash_mix(cluster, 0) + 2) >=
+                                               WITNESSES_PER_CLUSTER * (*anywhere ? 1U : 2U)))
             *own = *first;
         else
             *own = post(failure);
@@ -96,8 +105,12 @@ static void keep_tallies(const struct explored *explored, bool by_fault)
             worker.board->functions[calls[i].function].raced = true;
     if (worker.test.concurrent != 2)
         return;
-    uint8_t *pair = &worker.board->pairs[board_pair(worker.board, calls[0].function, calls[1].function)];
-    uint8_t flags = explored->kinds & ~bit(KIND_DATA_RACE) ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED) : explored->complete ? PAIR_COMPLETE : PAIR_SAMPLED;
+    uint8_t *pair =
+        &worker.board->pairs[board_pair(worker.board, calls[0].function, calls[1].function)];
+    uint8_t flags = explored->kinds & ~bit(KIND_DATA_RACE)
+                        ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)
+                    : explored->complete ? PAIR_COMPLETE
+                                         : PAIR_SAMPLED;
     if (!(*pair & flags) && (flags != PAIR_SAMPLED || !worker_spent()))
         *pair |= flags;
 }
@@ -106,14 +119,16 @@ struct explored trial_run(uint64_t effort, bool faults)
 {
     struct sampler sampler = sampler_make(rng_next(&worker.gen.rng), true);
     bool given = worker.request->test[0];
-    struct exploration exploration = {.scheduler = worker.request->sample ? &sampler.scheduler : NULL,
+    struct exploration exploration = {.scheduler =
+                                          worker.request->sample ? &sampler.scheduler : NULL,
                                       .effort = effort,
                                       .samples = true,
                                       .after_failure = given ? 0 : AFTER_FAILURE,
                                       .failed = take_failure,
                                       .repeated = count_failure};
     worker.tally->tests++;
-    worker.tally->function = (int)test_concurrent(&worker.test)[worker.tally->tests % worker.test.concurrent].function;
+    worker.tally->function =
+        (int)test_concurrent(&worker.test)[worker.tally->tests % worker.test.concurrent].function;
     struct explored explored = explore(&exploration);
     exploration.faults = explored.faults_offered & FAULTS_INJECTED;
     if (worker.test.concurrent <= 2 || rng_one_in(&worker.gen.rng, 2))

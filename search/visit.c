@@ -4,11 +4,15 @@
 #include "search/prefix.h"
 #include "search/trial.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_PROBED = 320,
     EXTRA_PAIRS = 6,
     TOURNAMENT = 6,
-    HEAVY_CALL = 4000, /* work */
+    LIGHT_CALL = 512,
+    HEAVY_CALL = 4000, /* effort */
+    VISIT_EFFORT = 3000000,
     FAIR_SHARES = 2, /* of the effort, past which a pair of functions only gets new tests */
     EFFORT_UNIT = 256,
     MIN_VISITS = 1 << 14,
@@ -54,13 +58,15 @@ static bool add_probe(const struct call *call, enum draw draw)
     if (is_needlessly_heavy(probe))
         return false;
     bool makes = function->product.kind != TYPE_VOID && subject.variables[worker.test.prefix].live;
-    if (probe->end == CALL_END_CLEAN && (probe->mutates || makes) && !prefix_is_pointless(call->function)) {
+    if (probe->end == CALL_END_CLEAN && (probe->mutates || makes) &&
+        !prefix_is_pointless(call->function)) {
         /* A second object takes no new path, but lets calls meet in new ways. */
         bool second = makes && function->role != ROLE_OPERATION && worker.test.prefix <= 2;
         if (probe->novelty || (second && draw == DRAW_FRESH))
             corpus_add(call, NULL, MAX(probe->novelty, NOVELTY_PATH));
     }
-    if ((probe->end == CALL_END_CLEAN || probe->end == CALL_END_BLOCKED) && gen_may_race(&worker.gen, call->function))
+    if ((probe->end == CALL_END_CLEAN || probe->end == CALL_END_BLOCKED) &&
+        gen_may_race(&worker.gen, call->function))
         racers[racer_count++] = probe;
     return probe->novelty;
 }
@@ -105,7 +111,9 @@ static uint8_t *consider(const struct probe *a, const struct probe *b)
 {
     uint64_t conflict = probe_conflict(a, b);
     bool raced = worker.board->pairs[board_pair(worker.board, a->call.function, b->call.function)];
-    return (conflict || !raced) && gen_compatible(&worker.gen, &prefix_scope, &a->call, &b->call) ? visits_of(a, b, conflict) : NULL;
+    return (conflict || !raced) && gen_compatible(&worker.gen, &prefix_scope, &a->call, &b->call)
+               ? visits_of(a, b, conflict)
+               : NULL;
 }
 
 /* A call that races with itself mostly keeps its key and changes its other values, so that the two
@@ -126,8 +134,10 @@ static void race(const struct probe *a, const struct probe *b, uint8_t *visits)
     if (!gen_valid(&worker.gen, &prefix_scope))
         return;
     uint64_t before = engine.effort;
-    uint32_t *spent = table_at(&pair_efforts, board_pair(worker.board, a->call.function, b->call.function));
-    if (!novel && (uint64_t)*spent * pair_efforts.count > FAIR_SHARES * (engine.effort / EFFORT_UNIT))
+    uint32_t *spent =
+        table_at(&pair_efforts, board_pair(worker.board, a->call.function, b->call.function));
+    if (!novel &&
+        (uint64_t)*spent * pair_efforts.count > FAIR_SHARES * (engine.effort / EFFORT_UNIT))
         return;
     trial_run(PAIR_EFFORT, novel || rng_one_in(&worker.gen.rng, 4));
     *spent += (uint32_t)((engine.effort - before) / EFFORT_UNIT);
@@ -136,19 +146,34 @@ static void race(const struct probe *a, const struct probe *b, uint8_t *visits)
 /* Each shard takes its own part of the new pairs first. */
 static bool is_mine(const uint8_t *visits)
 {
-    return (size_t)(visits - worker.board->visits) % worker.request->shards == worker.request->shard;
+    return (size_t)(visits - worker.board->visits) % worker.request->shards ==
+           worker.request->shard;
 }
 
-static bool race_new_pairs(void)
+static int compare_work(const void *a, const void *b)
+{
+    const struct probe *first = *(const struct probe *const *)a,
+                       *second = *(const struct probe *const *)b;
+    int order =
+        __builtin_clzll(second->work | LIGHT_CALL) - __builtin_clzll(first->work | LIGHT_CALL);
+    return order ? order : (int)(first - second);
+}
+
+/* The light calls come first. What does not fit in one visit waits for the next. */
+static bool race_new_pairs(const struct call *focus)
 {
     bool novel = false;
-    for (uint32_t i = 0; i < racer_count; i++) {
-        for (uint32_t j = i; j < racer_count; j++) {
+    uint64_t end = engine.effort + VISIT_EFFORT;
+    qsort(racers, racer_count, sizeof(struct probe *), compare_work);
+    for (uint32_t j = 0; j < racer_count; j++) {
+        for (uint32_t i = j + 1; i-- > 0;) {
             uint8_t *visits = consider(racers[i], racers[j]);
             if (!visits || *visits || !is_mine(visits))
                 continue;
-            if (worker_finished())
+            if (worker_finished() || engine.effort > end) {
+                corpus_defer(focus);
                 return novel;
+            }
             race(racers[i], racers[j], visits);
             novel = true;
         }
@@ -191,12 +216,15 @@ bool visit_prefix(const struct call *focus)
     bool novel = focus && probe_with_kin(focus, DRAW_ANY);
     for (uint32_t i = 0; i < count && !worker_spent(); i++)
         novel |= probe_function((start + i) % count, draws);
-    novel |= race_new_pairs();
+    novel |= race_new_pairs(focus);
     if (novel)
         effort_at_novelty = engine.effort - wide_effort;
-    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && !worker_finished(); i++)
+    uint64_t end = engine.effort + PAIR_EFFORT;
+    for (unsigned i = 0;
+         i < EXTRA_PAIRS && racer_count && engine.effort < end && !worker_finished(); i++)
         race_least_tried_pair();
-    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && wide_is_due() && !worker_finished(); i++) {
+    for (unsigned i = 0; i < EXTRA_PAIRS && racer_count && wide_is_due() && !worker_finished();
+         i++) {
         uint64_t before = engine.effort;
         wide_test(racers, racer_count);
         wide_effort += engine.effort - before;

@@ -7,12 +7,14 @@ enum { ATTEMPTS = 8, STALE_ODDS = 32 };
 
 /* The calls on each thread. The small shapes stand more than once, to be drawn more often. */
 static const uint8_t shapes[][MAX_TEST_THREADS] = {
-    {1, 2}, {1, 2}, {1, 2}, {1, 2}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 1, 1}, {1, 3},    {1, 3},
-    {1, 3}, {1, 3}, {2, 2}, {2, 2}, {1, 1, 2}, {1, 1, 2}, {2, 3},    {1, 2, 2}, {1, 1, 3}, {3, 3, 3},
+    {1, 2},    {1, 2},    {1, 2}, {1, 2},    {1, 1, 1}, {1, 1, 1}, {1, 1, 1},
+    {1, 1, 1}, {1, 3},    {1, 3}, {1, 3},    {1, 3},    {2, 2},    {2, 2},
+    {1, 1, 2}, {1, 1, 2}, {2, 3}, {1, 2, 2}, {1, 1, 3}, {3, 3, 3},
 };
 
 /* Calls that wait or change the state make better partners than those that only look. */
-static const struct probe *pick_partner(const struct probe *const *probes, uint32_t count, const struct probe *lead)
+static const struct probe *pick_partner(const struct probe *const *probes, uint32_t count,
+                                        const struct probe *lead)
 {
     const struct probe *probe = lead;
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
@@ -30,7 +32,8 @@ static void add_call(const struct probe *probe, bool follows)
     struct scope *scope = &prefix_scope;
     struct call *call = &worker.test.calls[scope->length];
     bool made = follows && scope->usable[scope->length - 1];
-    int function = made || (follows && rng_one_in(&worker.gen.rng, 4)) ? prefix_random_function() : NO_FUNCTION;
+    int function = made || (follows && rng_one_in(&worker.gen.rng, 4)) ? prefix_random_function()
+                                                                       : NO_FUNCTION;
     if (function == NO_FUNCTION || !gen_may_race(&worker.gen, (uint32_t)function) ||
         !gen_call(&worker.gen, scope, (uint32_t)function, DRAW_SHARED, call)) {
         *call = probe->call;
@@ -38,7 +41,8 @@ static void add_call(const struct probe *probe, bool follows)
             gen_vary(worker.api, call, false);
         gen_place(worker.api, call, scope->thread);
     }
-    scope->usable[scope->length++] = worker.api->functions[call->function].product.kind != TYPE_VOID;
+    scope->usable[scope->length++] =
+        worker.api->functions[call->function].product.kind != TYPE_VOID;
     worker.test.concurrent++;
 }
 
@@ -66,7 +70,8 @@ void wide_test(const struct probe *const *probes, uint32_t count)
         unsigned known = trial_pair_flags();
         bool stale = (known & PAIR_FAILED) && !rng_one_in(&worker.gen.rng, STALE_ODDS);
         if (worker.test.concurrent > 2 && !stale && gen_valid(&worker.gen, &prefix_scope)) {
-            trial_run(WIDE_EFFORT, !(known & PAIR_FAILED_BY_FAULT) && rng_one_in(&worker.gen.rng, 4));
+            trial_run(WIDE_EFFORT,
+                      !(known & PAIR_FAILED_BY_FAULT) && rng_one_in(&worker.gen.rng, 4));
             break;
         }
     }

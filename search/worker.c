@@ -41,7 +41,8 @@ void worker_note_ending(uint32_t function)
     if (engine.ending.end == END_UNMODELLED && !tally->note[0])
         memcpy(tally->note, engine.ending.message, sizeof tally->note);
     if (subject.denied && !tally->note[0])
-        strcpy(tally->note, "tries to change a file outside the scratch directory, which the sandbox refuses");
+        strcpy(tally->note,
+               "tries to change a file outside the scratch directory, which the sandbox refuses");
     subject.denied = false;
 }
 
@@ -52,7 +53,8 @@ static FILE *open_text(char *text, size_t size)
     return fmemopen(text, size - 1, "w");
 }
 
-bool worker_write_witness(struct witness *witness, const struct test *test, const struct schedule *schedule)
+bool worker_write_witness(struct witness *witness, const struct test *test,
+                          const struct schedule *schedule)
 {
     FILE *out = open_text(witness->schedule, sizeof witness->schedule);
     schedule_print(out, schedule);

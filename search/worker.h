@@ -43,7 +43,8 @@ bool worker_may_call(uint32_t function);
 void worker_note_ending(uint32_t function);
 
 /* Writes the text forms into a witness. False when they do not fit. */
-bool worker_write_witness(struct witness *witness, const struct test *test, const struct schedule *schedule);
+bool worker_write_witness(struct witness *witness, const struct test *test,
+                          const struct schedule *schedule);
 
 /* The strategies, and the other jobs. */
 void search_guided(void);

@@ -53,7 +53,8 @@ int shell(const char *format, ...)
     const char *words[] = {"sh", "-c", script, NULL};
     int status = -1;
     g_clear_pointer(&printed, g_free);
-    g_spawn_sync(directory, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, NULL, &status, NULL);
+    g_spawn_sync(directory, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &printed, NULL,
+                 &status, NULL);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
@@ -79,7 +80,9 @@ const char *fixture_titles(void)
     g_autoptr(GPtrArray) titles = list_new();
     const cJSON *finding, *findings = fixture_findings();
     cJSON_ArrayForEach (finding, findings)
-        list_add(titles, intern_printf("%s in %s", json_text(finding, "kind"), json_text(cJSON_GetObjectItem(finding, "location"), "function")));
+        list_add(titles,
+                 intern_printf("%s in %s", json_text(finding, "kind"),
+                               json_text(cJSON_GetObjectItem(finding, "location"), "function")));
     list_sort(titles);
     g_autofree char *text = list_join(titles, "; ");
     return g_intern_string(text);
@@ -92,7 +95,8 @@ const char *fixture_id(int finding)
 
 const cJSON *fixture_function(const char *name)
 {
-    const cJSON *function, *functions = cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "functions");
+    const cJSON *function,
+        *functions = cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "functions");
     cJSON_ArrayForEach (function, functions)
         if (g_str_equal(json_text(function, "name"), name))
             return function;

@@ -22,7 +22,8 @@ const char *output(void);
 #define EXPECT_EXIT(status, ...)                                                                   \
     do {                                                                                           \
         int actual_status = shell(__VA_ARGS__);                                                    \
-        EXPECT(actual_status == (status), "exit %d, not %d:\n%s", actual_status, status, output()); \
+        EXPECT(actual_status == (status), "exit %d, not %d:\n%s", actual_status, status,           \
+               output());                                                                          \
     } while (0)
 
 /* A small budget, the same every time. */

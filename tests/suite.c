@@ -35,10 +35,13 @@ bool suite_expect(bool condition, const char *file, unsigned line, const char *f
     return CU_assertImplementation(condition, line, message, file, "", CU_FALSE);
 }
 
-bool suite_expect_text(const char *actual, const char *expected, bool whole, const char *file, unsigned line)
+bool suite_expect_text(const char *actual, const char *expected, bool whole, const char *file,
+                       unsigned line)
 {
-    bool fits = actual && (whole ? strcmp(actual, expected) == 0 : strstr(actual, expected) != NULL);
-    return suite_expect(fits, file, line, "expected \"%s\" %s \"%s\"", expected, whole ? "but got" : "in", actual ? actual : "(null)");
+    bool fits =
+        actual && (whole ? strcmp(actual, expected) == 0 : strstr(actual, expected) != NULL);
+    return suite_expect(fits, file, line, "expected \"%s\" %s \"%s\"", expected,
+                        whole ? "but got" : "in", actual ? actual : "(null)");
 }
 
 int main(int count, char **words)

@@ -47,7 +47,7 @@ static struct block *reuse(size_t size, size_t alignment)
 static void *allocate(size_t size, size_t alignment, int fill, uintptr_t pc)
 {
     struct block *block = reuse_on_offer(pc) ? reuse(size, alignment) : NULL;
-    if (!block && !engine_fault(FAULT_ALLOCATION))
+    if (!block && !engine_fault_at(FAULT_ALLOCATION, pc))
         block = heap_allocate(trace.thread, size, alignment);
     if (!block) {
         errno = ENOMEM;
@@ -71,7 +71,7 @@ static bool is_libc_memory(const void *pointer, uintptr_t pc)
     if (modules_hold((uintptr_t)pointer) || engine_stacks_hold((uintptr_t)pointer) ||
         (uintptr_t)pointer < MEMORY_PAGE)
         engine_fail(KIND_CRASH, "frees memory that is not from malloc");
-    effects_begin("free", pc);
+    effects_begin(pc);
     return true;
 }
 
@@ -87,7 +87,8 @@ static void release(struct block *block, unsigned point, uintptr_t pc)
 {
     trace_unchecked(EVENT_FREE, point, block->start, MAX(block->size, 1), pc);
     if (block->freed)
-        engine_fail(KIND_DOUBLE_FREE, "frees a block of %u bytes that is already free", block->size);
+        engine_fail(KIND_DOUBLE_FREE, "frees a block of %u bytes that is already free",
+                    block->size);
     heap_release(block);
     engine.faults_offered |= bit(FAULT_REUSE);
     if (reuse_on_offer(pc)) {
@@ -189,16 +190,15 @@ static size_t model_usable_size(void *pointer)
 {
     if (!pointer)
         return 0;
-    return heap_holds((uintptr_t)pointer) ? block_to_free(pointer)->size : malloc_usable_size(pointer);
+    return heap_holds((uintptr_t)pointer) ? block_to_free(pointer)->size
+                                          : malloc_usable_size(pointer);
 }
 
 static char *duplicate(const char *text, size_t limit, uintptr_t pc)
 {
-    bool logged = modules_compiled(pc);
-    unsigned point = logged ? engine_site(text, pc) : 0;
+    unsigned point = engine_site(text, pc);
     size_t length = strnlen(text, limit);
-    if (logged)
-        trace_access(EVENT_READ, point, text, MIN(length + 1, limit), pc);
+    trace_access(EVENT_READ, point, text, MIN(length + 1, limit), pc);
     char *copy = allocate(length + 1, HEAP_ALIGNMENT, 0, pc);
     return copy ? memcpy(copy, text, length) : NULL;
 }
@@ -224,18 +224,21 @@ __attribute__((format(printf, 2, 0))) static int format_new(char **text, const c
     return memory ? vsnprintf(*text = memory, (size_t)length + 1, format, arguments) : -1;
 }
 
-__attribute__((format(printf, 2, 0))) static int model_vasprintf(char **text, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static int model_vasprintf(char **text, const char *format,
+                                                                 va_list arguments)
 {
     return format_new(text, format, arguments, CALLER_PC);
 }
 
-__attribute__((format(printf, 3, 0))) static int model_vasprintf_chk(char **text, int flag, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static int
+model_vasprintf_chk(char **text, int flag, const char *format, va_list arguments)
 {
     (void)flag;
     return format_new(text, format, arguments, CALLER_PC);
 }
 
-__attribute__((format(printf, 2, 3))) static int model_asprintf(char **text, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static int model_asprintf(char **text, const char *format,
+                                                                ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -249,7 +252,7 @@ static void *model_mmap(void *address, size_t size, int protection, int flags, i
     if ((flags & MAP_FIXED) && heap_holds((uintptr_t)address))
         engine_unmodelled("maps over its own memory");
     if (!(flags & MAP_ANONYMOUS) || (flags & MAP_FIXED) || (protection & PROT_EXEC)) {
-        effects_begin("mmap", CALLER_PC);
+        effects_begin(CALLER_PC);
         return mmap(address, size, protection, flags, fd, offset);
     }
     void *memory = allocate(align_up(size, MEMORY_PAGE), MEMORY_PAGE, 0, CALLER_PC);
@@ -261,7 +264,7 @@ static int model_munmap(void *address, size_t size)
 {
     struct block *block = heap_find((uintptr_t)address);
     if (!heap_holds((uintptr_t)address)) {
-        effects_begin("munmap", CALLER_PC);
+        effects_begin(CALLER_PC);
         return munmap(address, size);
     }
     if (block && block->start == (uintptr_t)address && align_up(size, MEMORY_PAGE) >= block->size)
@@ -270,10 +273,23 @@ static int model_munmap(void *address, size_t size)
 }
 
 const struct binding allocation_bindings[] = {
-    BIND(malloc, model_malloc), BIND(calloc, model_calloc), BIND(realloc, model_realloc),
-    BIND(reallocarray, model_reallocarray), BIND(free, model_free), BIND(aligned_alloc, model_aligned_alloc),
-    BIND(memalign, model_aligned_alloc), BIND(posix_memalign, model_posix_memalign), BIND(valloc, model_valloc),
-    BIND(malloc_usable_size, model_usable_size), BIND(strdup, model_strdup), BIND(strndup, model_strndup),
-    BIND(asprintf, model_asprintf), BIND(vasprintf, model_vasprintf), BIND(__vasprintf_chk, model_vasprintf_chk),
-    BIND(mmap, model_mmap), BIND(mmap64, model_mmap), BIND(munmap, model_munmap), {0},
+    BIND(malloc, model_malloc),
+    BIND(calloc, model_calloc),
+    BIND(realloc, model_realloc),
+    BIND(reallocarray, model_reallocarray),
+    BIND(free, model_free),
+    BIND(aligned_alloc, model_aligned_alloc),
+    BIND(memalign, model_aligned_alloc),
+    BIND(posix_memalign, model_posix_memalign),
+    BIND(valloc, model_valloc),
+    BIND(malloc_usable_size, model_usable_size),
+    BIND(strdup, model_strdup),
+    BIND(strndup, model_strndup),
+    BIND(asprintf, model_asprintf),
+    BIND(vasprintf, model_vasprintf),
+    BIND(__vasprintf_chk, model_vasprintf_chk),
+    BIND(mmap, model_mmap),
+    BIND(mmap64, model_mmap),
+    BIND(munmap, model_munmap),
+    {0},
 };

@@ -8,7 +8,8 @@ struct barrier {
     uint32_t arrived, count;
 };
 
-static int model_init(struct barrier *barrier, const pthread_barrierattr_t *attributes, unsigned count)
+static int model_init(struct barrier *barrier, const pthread_barrierattr_t *attributes,
+                      unsigned count)
 {
     (void)attributes;
     if (!count || count >= INT_MAX)

@@ -78,9 +78,15 @@ static unsigned model_sleep(unsigned seconds)
 }
 
 const struct binding clock_bindings[] = {
-    BIND(clock_gettime, model_clock_gettime), BIND(timespec_get, model_timespec_get),
-    BIND(gettimeofday, model_gettimeofday), BIND(time, model_time), BIND(clock, model_clock),
-    BIND(nanosleep, model_nanosleep), BIND(thrd_sleep, model_nanosleep),
-    BIND(clock_nanosleep, model_clock_nanosleep), BIND(usleep, model_usleep), BIND(sleep, model_sleep),
+    BIND(clock_gettime, model_clock_gettime),
+    BIND(timespec_get, model_timespec_get),
+    BIND(gettimeofday, model_gettimeofday),
+    BIND(time, model_time),
+    BIND(clock, model_clock),
+    BIND(nanosleep, model_nanosleep),
+    BIND(thrd_sleep, model_nanosleep),
+    BIND(clock_nanosleep, model_clock_nanosleep),
+    BIND(usleep, model_usleep),
+    BIND(sleep, model_sleep),
     {0},
 };

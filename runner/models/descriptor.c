@@ -37,9 +37,9 @@ static int await_ready(struct pollfd *descriptors, nfds_t count, int64_t deadlin
     return ready;
 }
 
-static void begin_transfer(const char *name, int descriptor, short events, uintptr_t pc)
+static void begin_transfer(int descriptor, short events, uintptr_t pc)
 {
-    effects_begin_quietly(name, pc);
+    effects_begin_quietly(pc);
     if (!(fcntl(descriptor, F_GETFL) & O_NONBLOCK))
         await_ready(&(struct pollfd){descriptor, events, 0}, 1, NO_DEADLINE, pc);
     effects_announce(pc);
@@ -47,13 +47,13 @@ static void begin_transfer(const char *name, int descriptor, short events, uintp
 
 static ssize_t model_read(int descriptor, void *buffer, size_t size)
 {
-    begin_transfer("read", descriptor, POLLIN, CALLER_PC);
+    begin_transfer(descriptor, POLLIN, CALLER_PC);
     return read(descriptor, buffer, size);
 }
 
 static int model_eventfd_read(int descriptor, eventfd_t *value)
 {
-    begin_transfer("eventfd_read", descriptor, POLLIN, CALLER_PC);
+    begin_transfer(descriptor, POLLIN, CALLER_PC);
     return eventfd_read(descriptor, value);
 }
 
@@ -62,24 +62,25 @@ static ssize_t model_write(int descriptor, const void *buffer, size_t size)
 {
     if (!effects_active() && (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO))
         return (ssize_t)size;
-    begin_transfer("write", descriptor, POLLOUT, CALLER_PC);
+    begin_transfer(descriptor, POLLOUT, CALLER_PC);
     return write(descriptor, buffer, size);
 }
 
 static int model_poll(struct pollfd *descriptors, nfds_t count, int milliseconds)
 {
-    effects_begin_quietly("poll", CALLER_PC);
+    effects_begin_quietly(CALLER_PC);
     return await_ready(descriptors, count, deadline_in(milliseconds), CALLER_PC);
 }
 
 static int model_epoll_wait(int descriptor, struct epoll_event *events, int count, int milliseconds)
 {
-    effects_begin_quietly("epoll_wait", CALLER_PC);
+    effects_begin_quietly(CALLER_PC);
     await_ready(&(struct pollfd){descriptor, POLLIN, 0}, 1, deadline_in(milliseconds), CALLER_PC);
     return epoll_wait(descriptor, events, count, 0);
 }
 
-static int model_select(int count, fd_set *reads, fd_set *writes, fd_set *errors, const struct timeval *timeout)
+static int model_select(int count, fd_set *reads, fd_set *writes, fd_set *errors,
+                        const struct timeval *timeout)
 {
     struct timespec span = {0, 0};
     if (timeout)
@@ -89,19 +90,26 @@ static int model_select(int count, fd_set *reads, fd_set *writes, fd_set *errors
         queue_sleep(deadline, CALLER_PC);
         return 0;
     }
-    effects_begin_quietly("select", CALLER_PC);
+    effects_begin_quietly(CALLER_PC);
     fd_set *sets[] = {reads, writes, errors}, copies[LENGTH(sets)];
     do {
         memset(copies, 0, sizeof copies);
         for (size_t i = 0; i < LENGTH(sets); i++)
             if (sets[i])
                 memcpy(&copies[i], sets[i], MIN(sizeof copies[i], align_up((size_t)count, 64) / 8));
-    } while (!select(MIN(count, FD_SETSIZE), &copies[0], &copies[1], &copies[2], &(struct timeval){0}) &&
-             await_change(deadline, CALLER_PC));
+    } while (
+        !select(MIN(count, FD_SETSIZE), &copies[0], &copies[1], &copies[2], &(struct timeval){0}) &&
+        await_change(deadline, CALLER_PC));
     return select(count, reads, writes, errors, &(struct timeval){0});
 }
 
 const struct binding descriptor_bindings[] = {
-    BIND(read, model_read), BIND(__read_chk, model_read), BIND(eventfd_read, model_eventfd_read), BIND(write, model_write),
-    BIND(poll, model_poll), BIND(epoll_wait, model_epoll_wait), BIND(select, model_select), {0},
+    BIND(read, model_read),
+    BIND(__read_chk, model_read),
+    BIND(eventfd_read, model_eventfd_read),
+    BIND(write, model_write),
+    BIND(poll, model_poll),
+    BIND(epoll_wait, model_epoll_wait),
+    BIND(select, model_select),
+    {0},
 };

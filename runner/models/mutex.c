@@ -79,7 +79,8 @@ __attribute__((always_inline)) static inline int unlock(pthread_mutex_t *mutex, 
         engine_fail(KIND_LOCK_MISUSE, "unlocks a mutex that %s holds",
                     state->__lock ? "another thread" : "no thread");
     }
-    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(mutex, pc), mutex, sizeof state->__lock, pc);
+    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(mutex, pc), mutex, sizeof state->__lock,
+                 pc);
     state->__lock = state->__owner = 0;
     engine.current->locks_held--;
     return 0;

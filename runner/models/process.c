@@ -1,4 +1,5 @@
-/* The process as the subject sees it: ending it, asking about it, and settings that do not matter. */
+/* The process as the subject sees it: ending it, asking about it, and settings that do not matter.
+ */
 #include "runner/bind.h"
 #include "runner/effects.h"
 #include "runner/models/models.h"
@@ -45,7 +46,8 @@ static int model_getcpu(void)
 
 static long model_sysconf(int name)
 {
-    return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? PROCESSORS : sysconf(name);
+    return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? PROCESSORS
+                                                                        : sysconf(name);
 }
 
 static pid_t model_getpid(void)
@@ -62,7 +64,8 @@ static long model_syscall(long number, long a, long b, long c, long d, long e, l
 {
     switch (number) {
     case SYS_futex:
-        return futex_call((uint32_t *)a, (int)b, (uint32_t)c, (const struct timespec *)d, CALLER_PC);
+        return futex_call((uint32_t *)a, (int)b, (uint32_t)c, (const struct timespec *)d,
+                          CALLER_PC);
     case SYS_gettid:
         return model_gettid();
     case SYS_getrandom:
@@ -78,15 +81,16 @@ static long model_syscall(long number, long a, long b, long c, long d, long e, l
     case SYS_clone:
         engine_unmodelled("starts a process, which the sandbox refuses");
     default:
-        effects_begin("syscall", CALLER_PC);
+        effects_begin(CALLER_PC);
         return syscall(number, a, b, c, d, e, f);
     }
 }
 
 static void *model_dlsym(void *handle, const char *name)
 {
-    duet_code model = bind_model(name, false);
-    return model ? (void *)(uintptr_t)model : dlsym(handle == RTLD_NEXT ? RTLD_DEFAULT : handle, name);
+    duet_code model = bind_model(name);
+    return model ? (void *)(uintptr_t)model
+                 : dlsym(handle == RTLD_NEXT ? RTLD_DEFAULT : handle, name);
 }
 
 /* No signal is ever delivered to the subject, so every signal has its default action. */
@@ -110,20 +114,52 @@ static long model_nothing(void)
 }
 
 const struct binding process_bindings[] = {
-    BIND(exit, model_exit), BIND(_exit, model_exit), BIND(_Exit, model_exit), BIND(quick_exit, model_exit),
-    BIND(err, model_exit), BIND(errx, model_exit),
-    BIND(abort, model_abort), BIND(__assert_fail, model_assert_fail), BIND(raise, model_raise),
-    BIND(get_nprocs, model_processors), BIND(get_nprocs_conf, model_processors), BIND(sched_getcpu, model_getcpu),
-    BIND(sysconf, model_sysconf), BIND(getpid, model_getpid), BIND(gettid, model_gettid), BIND(syscall, model_syscall),
-    BIND(dlsym, model_dlsym), BIND(sigaction, model_sigaction), BIND(sigprocmask, model_sigmask),
-    BIND(pthread_sigmask, model_sigmask), BIND(signal, model_nothing), BIND(__sysv_signal, model_nothing), BIND(sigaltstack, model_nothing),
-    BIND(__cxa_atexit, model_nothing), BIND(__register_atfork, model_nothing), BIND(prctl, model_nothing),
-    BIND(pthread_setname_np, model_nothing), BIND(pthread_setaffinity_np, model_nothing),
-    BIND(pthread_setschedparam, model_nothing), BIND(pthread_setschedprio, model_nothing), BIND(pthread_setconcurrency, model_nothing),
-    BIND(sched_setaffinity, model_nothing), BIND(pthread_setcancelstate, model_nothing),
-    BIND(pthread_setcanceltype, model_nothing), BIND(pthread_testcancel, model_nothing),
-    BIND(madvise, model_nothing), BIND(mprotect, model_nothing), BIND(mlock, model_nothing), BIND(munlock, model_nothing),
-    BIND(malloc_trim, model_nothing), BIND(openlog, model_nothing), BIND(syslog, model_nothing), BIND(vsyslog, model_nothing),
-    BIND(__syslog_chk, model_nothing), BIND(closelog, model_nothing), BIND(fsync, model_nothing), BIND(fdatasync, model_nothing),
+    BIND(exit, model_exit),
+    BIND(_exit, model_exit),
+    BIND(_Exit, model_exit),
+    BIND(quick_exit, model_exit),
+    BIND(err, model_exit),
+    BIND(errx, model_exit),
+    BIND(abort, model_abort),
+    BIND(__assert_fail, model_assert_fail),
+    BIND(raise, model_raise),
+    BIND(get_nprocs, model_processors),
+    BIND(get_nprocs_conf, model_processors),
+    BIND(sched_getcpu, model_getcpu),
+    BIND(sysconf, model_sysconf),
+    BIND(getpid, model_getpid),
+    BIND(gettid, model_gettid),
+    BIND(syscall, model_syscall),
+    BIND(dlsym, model_dlsym),
+    BIND(sigaction, model_sigaction),
+    BIND(sigprocmask, model_sigmask),
+    BIND(pthread_sigmask, model_sigmask),
+    BIND(signal, model_nothing),
+    BIND(__sysv_signal, model_nothing),
+    BIND(sigaltstack, model_nothing),
+    BIND(__cxa_atexit, model_nothing),
+    BIND(__register_atfork, model_nothing),
+    BIND(prctl, model_nothing),
+    BIND(pthread_setname_np, model_nothing),
+    BIND(pthread_setaffinity_np, model_nothing),
+    BIND(pthread_setschedparam, model_nothing),
+    BIND(pthread_setschedprio, model_nothing),
+    BIND(pthread_setconcurrency, model_nothing),
+    BIND(sched_setaffinity, model_nothing),
+    BIND(pthread_setcancelstate, model_nothing),
+    BIND(pthread_setcanceltype, model_nothing),
+    BIND(pthread_testcancel, model_nothing),
+    BIND(madvise, model_nothing),
+    BIND(mprotect, model_nothing),
+    BIND(mlock, model_nothing),
+    BIND(munlock, model_nothing),
+    BIND(malloc_trim, model_nothing),
+    BIND(openlog, model_nothing),
+    BIND(syslog, model_nothing),
+    BIND(vsyslog, model_nothing),
+    BIND(__syslog_chk, model_nothing),
+    BIND(closelog, model_nothing),
+    BIND(fsync, model_nothing),
+    BIND(fdatasync, model_nothing),
     {0},
 };

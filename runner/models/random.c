@@ -52,9 +52,18 @@ static void model_seed(void)
 }
 
 const struct binding random_bindings[] = {
-    BIND(rand, model_random), BIND(random, model_random), BIND(lrand48, model_random),
-    BIND(mrand48, model_signed), BIND(drand48, model_real), BIND(arc4random, model_signed),
-    BIND(arc4random_uniform, model_uniform), BIND(arc4random_buf, random_fill),
-    BIND(getrandom, random_fill), BIND(getentropy, model_getentropy), BIND(srand, model_seed),
-    BIND(srandom, model_seed), BIND(srand48, model_seed), {0},
+    BIND(rand, model_random),
+    BIND(random, model_random),
+    BIND(lrand48, model_random),
+    BIND(mrand48, model_signed),
+    BIND(drand48, model_real),
+    BIND(arc4random, model_signed),
+    BIND(arc4random_uniform, model_uniform),
+    BIND(arc4random_buf, random_fill),
+    BIND(getrandom, random_fill),
+    BIND(getentropy, model_getentropy),
+    BIND(srand, model_seed),
+    BIND(srandom, model_seed),
+    BIND(srand48, model_seed),
+    {0},
 };

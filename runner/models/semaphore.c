@@ -68,9 +68,13 @@ static int model_getvalue(const uint32_t *count, int *value)
 }
 
 const struct binding semaphore_bindings[] = {
-    BIND(sem_init, model_init),           BIND(sem_destroy, model_destroy),
-    BIND(sem_wait, model_wait),           BIND(sem_trywait, model_trywait),
-    BIND(sem_timedwait, model_timedwait), BIND(sem_clockwait, model_clockwait),
-    BIND(sem_post, model_post),           BIND(sem_getvalue, model_getvalue),
+    BIND(sem_init, model_init),
+    BIND(sem_destroy, model_destroy),
+    BIND(sem_wait, model_wait),
+    BIND(sem_trywait, model_trywait),
+    BIND(sem_timedwait, model_timedwait),
+    BIND(sem_clockwait, model_clockwait),
+    BIND(sem_post, model_post),
+    BIND(sem_getvalue, model_getvalue),
     {0},
 };

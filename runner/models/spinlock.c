@@ -39,7 +39,8 @@ static int model_trylock(uint32_t *lock)
 
 static int model_unlock(uint32_t *lock)
 {
-    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(lock, CALLER_PC), lock, sizeof *lock, CALLER_PC);
+    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(lock, CALLER_PC), lock, sizeof *lock,
+                 CALLER_PC);
     if (*lock != trace.thread + 1U)
         engine_fail(KIND_LOCK_MISUSE, "unlocks a spinlock that it does not hold");
     *lock = 0;

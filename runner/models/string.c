@@ -214,7 +214,8 @@ static char *model_strtok(char *text, const char *separators)
     return strtok_r(text, separators, &place);
 }
 
-static struct tm *shared_time(const time_t *time, struct tm *(*convert)(const time_t *, struct tm *), uintptr_t pc)
+static struct tm *shared_time(const time_t *time,
+                              struct tm *(*convert)(const time_t *, struct tm *), uintptr_t pc)
 {
     static struct tm shared;
     hooks_access(EVENT_WRITE, &shared, sizeof shared, pc);
@@ -232,7 +233,8 @@ static struct tm *model_localtime(const time_t *time)
     return shared_time(time, localtime_r, CALLER_PC);
 }
 
-__attribute__((format(printf, 3, 0))) static int format_into(char *to, size_t size, const char *format, va_list arguments, uintptr_t pc)
+__attribute__((format(printf, 3, 0))) static int
+format_into(char *to, size_t size, const char *format, va_list arguments, uintptr_t pc)
 {
     struct operation operation = begin(to, pc);
     va_list again;
@@ -242,20 +244,24 @@ __attribute__((format(printf, 3, 0))) static int format_into(char *to, size_t si
     size = MIN(size, (size_t)MAX(length, 0) + 1);
     writes(operation, to, size);
     /* Code that prints a buffer onto itself relies on sprintf, which does not clear it first. */
-    return size > (size_t)length ? vsprintf(to, format, arguments) : vsnprintf(to, size, format, arguments);
+    return size > (size_t)length ? vsprintf(to, format, arguments)
+                                 : vsnprintf(to, size, format, arguments);
 }
 
-__attribute__((format(printf, 3, 0))) static int model_vsnprintf(char *to, size_t size, const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static int
+model_vsnprintf(char *to, size_t size, const char *format, va_list arguments)
 {
     return format_into(to, size, format, arguments, CALLER_PC);
 }
 
-__attribute__((format(printf, 2, 0))) static int model_vsprintf(char *to, const char *format, va_list arguments)
+__attribute__((format(printf, 2, 0))) static int model_vsprintf(char *to, const char *format,
+                                                                va_list arguments)
 {
     return format_into(to, SIZE_MAX, format, arguments, CALLER_PC);
 }
 
-__attribute__((format(printf, 3, 4))) static int model_snprintf(char *to, size_t size, const char *format, ...)
+__attribute__((format(printf, 3, 4))) static int model_snprintf(char *to, size_t size,
+                                                                const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -273,20 +279,30 @@ __attribute__((format(printf, 2, 3))) static int model_sprintf(char *to, const c
     return length;
 }
 
-static void model_qsort(void *items, size_t count, size_t size, int (*order)(const void *, const void *))
+static void model_qsort(void *items, size_t count, size_t size,
+                        int (*order)(const void *, const void *))
 {
     writes(begin(items, CALLER_PC), items, count * size);
     qsort(items, count, size, order);
 }
 
 const struct binding string_bindings[] = {
-    BIND(memcpy, model_memcpy), BIND(memmove, model_memcpy), BIND(mempcpy, model_mempcpy), BIND(memset, model_memset),
-    BIND(bzero, model_bzero), BIND(explicit_bzero, model_bzero), BIND(memcmp, model_memcmp), BIND(bcmp, model_memcmp),
-    BIND(memchr, model_memchr), BIND(strlen, model_strlen), BIND(strnlen, model_strnlen), BIND(strcpy, model_strcpy),
-    BIND(stpcpy, model_stpcpy), BIND(strncpy, model_strncpy), BIND(strcat, model_strcat), BIND(strncat, model_strncat),
-    BIND(strcmp, model_strcmp), BIND(strncmp, model_strncmp), BIND(strcasecmp, model_strcasecmp),
-    BIND(strncasecmp, model_strncasecmp), BIND(strchr, model_strchr), BIND(strrchr, model_strrchr),
-    BIND(strstr, model_strstr), BIND(strtok, model_strtok), BIND(gmtime, model_gmtime), BIND(localtime, model_localtime),
-    BIND(snprintf, model_snprintf), BIND(vsnprintf, model_vsnprintf), BIND(sprintf, model_sprintf),
-    BIND(vsprintf, model_vsprintf), BIND(qsort, model_qsort), {0},
+    BIND(memcpy, model_memcpy),         BIND(memmove, model_memcpy),
+    BIND(mempcpy, model_mempcpy),       BIND(memset, model_memset),
+    BIND(bzero, model_bzero),           BIND(explicit_bzero, model_bzero),
+    BIND(memcmp, model_memcmp),         BIND(bcmp, model_memcmp),
+    BIND(memchr, model_memchr),         BIND(strlen, model_strlen),
+    BIND(strnlen, model_strnlen),       BIND(strcpy, model_strcpy),
+    BIND(stpcpy, model_stpcpy),         BIND(strncpy, model_strncpy),
+    BIND(strcat, model_strcat),         BIND(strncat, model_strncat),
+    BIND(strcmp, model_strcmp),         BIND(strncmp, model_strncmp),
+    BIND(strcasecmp, model_strcasecmp), BIND(strncasecmp, model_strncasecmp),
+    BIND(strchr, model_strchr),         BIND(strrchr, model_strrchr),
+    BIND(strstr, model_strstr),         BIND(strtok, model_strtok),
+    BIND(gmtime, model_gmtime),         BIND(localtime, model_localtime),
+    BIND(snprintf, model_snprintf),     BIND(vsnprintf, model_vsnprintf),
+    BIND(sprintf, model_sprintf),       BIND(vsprintf, model_vsprintf),
+    BIND(qsort, model_qsort),           BIND(__memcpy_chk, model_memcpy),
+    BIND(__memmove_chk, model_memcpy),  BIND(__memset_chk, model_memset),
+    BIND(__strcpy_chk, model_strcpy),   {0},
 };

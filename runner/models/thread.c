@@ -52,7 +52,8 @@ int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), vo
     if (id == MAX_THREADS)
         engine_unmodelled("starts more than %d threads", MAX_THREADS - FIRST_BACKGROUND);
     struct record *record = edit(id);
-    *record = (struct record){.routine = routine, .argument = argument, .used = true, .detached = detached};
+    *record = (struct record){
+        .routine = routine, .argument = argument, .used = true, .detached = detached};
     *thread = engine_spawn(id, run)->tls;
     trace_access(EVENT_POST, EVENT_RELEASES, &record->started, sizeof record->started, pc);
     return 0;
@@ -76,7 +77,8 @@ int thread_join(pthread_t thread, void **result, struct patience patience, uintp
         engine_fail(KIND_CRASH, "joins a thread that does not exist, or has been joined");
     if (records[id].detached)
         return EINVAL;
-    int error = gate_pass((struct gate){&records[id].finished, 1, true}, patience, EVENT_TAKE, 0, pc);
+    int error =
+        gate_pass((struct gate){&records[id].finished, 1, true}, patience, EVENT_TAKE, 0, pc);
     if (error)
         return error;
     if (!records[id].used)

@@ -10,7 +10,8 @@ struct reading {
 
 static void check(const char *prelude, const struct reading *readings, size_t count)
 {
-    g_autoptr(GString) header = g_string_new("#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
+    g_autoptr(GString) header = g_string_new(
+        "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n#include <stdio.h>\n");
     g_string_append(header, prelude);
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(header, "\n%s;", readings[i].declaration);
@@ -18,74 +19,97 @@ static void check(const char *prelude, const struct reading *readings, size_t co
     fixture_write("lib.h", header->str);
     EXPECT_EXIT(0, "duet api lib.h");
     for (size_t i = 0; i < count; i++) {
-        g_autoptr(GRegex) line = g_regex_new(intern_printf("^%s +(.*)$", readings[i].name), G_REGEX_MULTILINE, 0, NULL);
+        g_autoptr(GRegex) line =
+            g_regex_new(intern_printf("^%s +(.*)$", readings[i].name), G_REGEX_MULTILINE, 0, NULL);
         g_autoptr(GMatchInfo) match = NULL;
-        g_autofree char *said = g_regex_match(line, output(), 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+        g_autofree char *said =
+            g_regex_match(line, output(), 0, &match) ? g_match_info_fetch(match, 1) : NULL;
         bool refusal = g_str_has_prefix(readings[i].expected, "not called");
         suite_expect_text(said, readings[i].expected, !refusal, __FILE__, __LINE__);
     }
 }
 
-#define CHECK(prelude, ...) check(prelude, (struct reading[]){__VA_ARGS__}, G_N_ELEMENTS(((struct reading[]){__VA_ARGS__})))
+#define CHECK(prelude, ...)                                                                        \
+    check(prelude, (struct reading[]){__VA_ARGS__}, G_N_ELEMENTS(((struct reading[]){__VA_ARGS__})))
 
 TEST(objects_are_made_shared_and_ended)
 {
-    CHECK("typedef struct Box Box; typedef struct Lid Lid; struct Bin { int size; };",
-          {"Box *BoxCreate(void)", "BoxCreate", "constructor () -> struct Box"},
-          {"int box_open(const char *name, Box **box)", "box_open", "constructor (string, out struct Box) -> integer"},
-          {"Lid *lid_new(Box *box)", "lid_new", "constructor (struct Box) -> struct Lid"},
-          {"void box_ref(Box *box)", "box_ref", "new reference (struct Box)"},
-          {"void box_unref(Box *box)", "box_unref", "destructor (consumes struct Box)"},
-          {"void box_close(Box *box)", "box_close", "operation (struct Box)"},
-          {"void lid_close(Lid *lid)", "lid_close", "destructor (consumes struct Lid)"},
-          {"size_t box_bytes_free(Box *box)", "box_bytes_free", "operation (struct Box) -> integer"},
-          {"int box_delete(Box *box, int key)", "box_delete", "operation (struct Box, integer) -> integer"},
-          {"int bin_init(struct Bin *bin, size_t size)", "bin_init", "initialiser (storage for struct Bin, integer) -> integer"},
-          {"int box_init(Box *box)", "box_init", "not called: initialises a struct Box, whose size"});
+    CHECK(
+        "typedef struct Box Box; typedef struct Lid Lid; struct Bin { int size; };",
+        {"Box *BoxCreate(void)", "BoxCreate", "constructor () -> struct Box"},
+        {"int box_open(const char *name, Box **box)", "box_open",
+         "constructor (string, out struct Box) -> integer"},
+        {"Lid *lid_new(Box *box)", "lid_new", "constructor (struct Box) -> struct Lid"},
+        {"void box_ref(Box *box)", "box_ref", "new reference (struct Box)"},
+        {"void box_unref(Box *box)", "box_unref", "destructor (consumes struct Box)"},
+        {"void box_close(Box *box)", "box_close", "operation (struct Box)"},
+        {"void lid_close(Lid *lid)", "lid_close", "destructor (consumes struct Lid)"},
+        {"size_t box_bytes_free(Box *box)", "box_bytes_free", "operation (struct Box) -> integer"},
+        {"int box_delete(Box *box, int key)", "box_delete",
+         "operation (struct Box, integer) -> integer"},
+        {"int bin_init(struct Bin *bin, size_t size)", "bin_init",
+         "initialiser (storage for struct Bin, integer) -> integer"},
+        {"int box_init(Box *box)", "box_init", "not called: initialises a struct Box, whose size"});
 }
 
 TEST(values_are_passed_by_their_types_and_names)
 {
-    CHECK("typedef struct q q; struct stats { long hits; }; struct options { int depth; }; enum mode { FAST, SLOW };",
-          {"q *q_new(const struct options *options)", "q_new", "constructor (&struct) -> struct q"},
-          {"bool q_set(q *it, enum mode mode, double ratio, bool on)", "q_set", "operation (struct q, enum, float, bool) -> bool"},
-          {"long q_write(q *it, const void *data, size_t len)", "q_write", "operation (struct q, buffer, length) -> integer"},
-          {"long q_read(q *it, void *buf, size_t cap)", "q_read", "operation (struct q, out buffer, length) -> integer"},
-          {"void *q_get(q *it, void *key, size_t klen, size_t *dlen)", "q_get", "operation (struct q, buffer, length, out integer) -> item"},
-          {"int q_take(q *it, int *item, int timeout_ms)", "q_take", "operation (struct q, out integer, integer) -> integer"},
-          {"int q_pop(q *it, void **item)", "q_pop", "operation (struct q, out item) -> integer"},
-          {"void q_sum(q *it, size_t n, const int *values)", "q_sum", "operation (struct q, length, buffer)"},
-          {"void q_stats(q *it, struct stats *stats)", "q_stats", "operation (struct q, out struct)"},
-          {"struct stats q_totals(q *it, struct options options)", "q_totals", "operation (struct q, struct) -> struct"},
-          {"void q_each(q *it, int (*visit)(void *), void *user)", "q_each", "operation (struct q, callback, item)"},
-          {"void q_sort(q *it, int (*cmp)(const void *, const void *))", "q_sort", "operation (struct q, compare callback)"},
-          {"void q_pin(q *it, int tid)", "q_pin", "operation (struct q, thread number)"},
-          {"void q_sum_up(q *it, long double total)", "q_sum_up", "not called: cannot make parameter 1, of type long double"},
-          {"void q_all(q *it, ...)", "q_all", "not called: takes a variable number"});
+    CHECK(
+        "typedef struct q q; struct stats { long hits; }; struct options { int depth; }; enum mode "
+        "{ FAST, SLOW };",
+        {"q *q_new(const struct options *options)", "q_new", "constructor (&struct) -> struct q"},
+        {"bool q_set(q *it, enum mode mode, double ratio, bool on)", "q_set",
+         "operation (struct q, enum, float, bool) -> bool"},
+        {"long q_write(q *it, const void *data, size_t len)", "q_write",
+         "operation (struct q, buffer, length) -> integer"},
+        {"long q_read(q *it, void *buf, size_t cap)", "q_read",
+         "operation (struct q, out buffer, length) -> integer"},
+        {"void *q_get(q *it, void *key, size_t klen, size_t *dlen)", "q_get",
+         "operation (struct q, buffer, length, out integer) -> item"},
+        {"int q_take(q *it, int *item, int timeout_ms)", "q_take",
+         "operation (struct q, out integer, integer) -> integer"},
+        {"int q_pop(q *it, void **item)", "q_pop", "operation (struct q, out item) -> integer"},
+        {"void q_sum(q *it, size_t n, const int *values)", "q_sum",
+         "operation (struct q, length, buffer)"},
+        {"void q_stats(q *it, struct stats *stats)", "q_stats", "operation (struct q, out struct)"},
+        {"struct stats q_totals(q *it, struct options options)", "q_totals",
+         "operation (struct q, struct) -> struct"},
+        {"void q_each(q *it, int (*visit)(void *), void *user)", "q_each",
+         "operation (struct q, callback, item)"},
+        {"void q_sort(q *it, int (*cmp)(const void *, const void *))", "q_sort",
+         "operation (struct q, compare callback)"},
+        {"void q_pin(q *it, int tid)", "q_pin", "operation (struct q, thread number)"},
+        {"void q_sum_up(q *it, long double total)", "q_sum_up",
+         "not called: cannot make parameter 1, of type long double"},
+        {"void q_all(q *it, ...)", "q_all", "not called: takes a variable number"});
 }
 
 TEST(handles_and_global_apis)
 {
-    CHECK("typedef void *session_t;",
-          {"int lib_init(void)", "lib_init", "startup () -> integer"},
+    CHECK("typedef void *session_t;", {"int lib_init(void)", "lib_init", "startup () -> integer"},
           {"void lib_shutdown(void)", "lib_shutdown", "shutdown ()"},
           {"int timer_open(void)", "timer_open", "constructor () -> handle"},
           {"long timer_read(int handle)", "timer_read", "operation (handle) -> integer"},
           {"void timer_close(int handle)", "timer_close", "destructor (consumes handle)"},
           {"session_t session_create(void)", "session_create", "constructor () -> session_t"},
-          {"void session_put(session_t session, void *item)", "session_put", "operation (session_t, item)"});
+          {"void session_put(session_t session, void *item)", "session_put",
+           "operation (session_t, item)"});
 }
 
 TEST(flags_nodes_and_locks)
 {
-    CHECK("#define L_LIFO 1\n#define L_THREAD_SAFE 2\ntypedef struct l l; struct node { struct node *next; };",
+    CHECK("#define L_LIFO 1\n#define L_THREAD_SAFE 2\ntypedef struct l l; struct node { struct "
+          "node *next; };",
           {"l *l_new(unsigned flags)", "l_new", "constructor (flags (thread-safe)) -> struct l"},
           {"l *l_make(bool thread_safe)", "l_make", "constructor (bool (thread-safe)) -> struct l"},
-          {"void l_push(l *list, struct node *node)", "l_push", "operation (struct l, consumes struct node)"},
-          {"bool l_remove(l *list, struct node *node)", "l_remove", "operation (struct l, consumes linked struct node) -> bool"},
+          {"void l_push(l *list, struct node *node)", "l_push",
+           "operation (struct l, consumes struct node)"},
+          {"bool l_remove(l *list, struct node *node)", "l_remove",
+           "operation (struct l, consumes linked struct node) -> bool"},
           {"void l_lock(l *list)", "l_lock", "operation (struct l), then l_unlock"},
           {"void l_unlock(l *list)", "l_unlock", "not called: releases a lock"},
-          {"int l_length_unlocked(l *list)", "l_length_unlocked", "operation (struct l) -> integer, after l_lock, then l_unlock"});
+          {"int l_length_unlocked(l *list)", "l_length_unlocked",
+           "operation (struct l) -> integer, after l_lock, then l_unlock"});
 }
 
 TEST(only_keeps_a_constructor_for_the_prefix)

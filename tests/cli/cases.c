@@ -17,7 +17,8 @@ static bool lists(const cJSON *array, const char *text, bool by_family)
 {
     const cJSON *item;
     cJSON_ArrayForEach (item, array)
-        if (by_family ? g_str_equal(family_of(item->valuestring), family_of(text)) : g_str_equal(item->valuestring, text))
+        if (by_family ? g_str_equal(family_of(item->valuestring), family_of(text))
+                      : g_str_equal(item->valuestring, text))
             return true;
     return false;
 }
@@ -38,8 +39,10 @@ static void check_bugs(const char *name, const cJSON *answer, const char *compil
     const cJSON *bugs = cJSON_GetObjectItem(answer, "bugs"), *bug, *finding;
     EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " BUDGET, compiler);
     g_autoptr(cJSON) findings = cJSON_Duplicate(fixture_findings(), true);
-    int allowed = cJSON_GetArraySize(bugs) + cJSON_GetArraySize(cJSON_GetObjectItem(answer, "by_design"));
-    EXPECT(cJSON_GetArraySize(findings) <= allowed, "%s has too many findings: %s", name, fixture_titles());
+    int allowed =
+        cJSON_GetArraySize(bugs) + cJSON_GetArraySize(cJSON_GetObjectItem(answer, "by_design"));
+    EXPECT(cJSON_GetArraySize(findings) <= allowed, "%s has too many findings: %s", name,
+           fixture_titles());
     cJSON_ArrayForEach (bug, bugs) {
         bool found = false;
         cJSON_ArrayForEach (finding, findings)
@@ -58,7 +61,8 @@ static void check_fixed(const char *name, const cJSON *answer, const char *compi
     CU_ASSERT(!contract || json_write("duet.json", contract, NULL));
     /* A test that has effects costs a fork for each execution. */
     bool forks = lists(cJSON_GetObjectItem(answer, "needs"), "state-outside-memory", false);
-    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " BUDGET " %s", compiler, forks ? "--tests 20" : "");
+    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " BUDGET " %s", compiler,
+                forks ? "--tests 20" : "");
     EXPECT(!strstr(output(), "not tested") && !strstr(output(), "died"), "%s: %s", name, output());
 }
 
@@ -67,7 +71,8 @@ static void check_cases(const char *compiler, const char *tier)
     g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
     unsigned count = 0;
     for (const char *name; (name = g_dir_read_name(targets));) {
-        g_autoptr(cJSON) answer = json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
+        g_autoptr(cJSON) answer =
+            json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
         if (!answer || !g_str_equal(json_text(answer, "tier"), tier))
             continue;
         fixture_begin();

@@ -24,12 +24,14 @@ TEST(each_kind_is_found_and_named)
     expect_finding("twice_*", "double-free in twice_drop", "already free");
     expect_finding("overflow_*", "heap-overflow in overflow_claim", "outside any heap block");
     expect_finding("livelock_*", "hang in livelock_pass", "never returns");
-    expect_finding("aba_*", "wrong-result in aba_parity", "It takes freed memory that is used again.");
+    expect_finding("aba_*", "wrong-result in aba_parity",
+                   "It takes freed memory that is used again.");
 }
 
 TEST(a_finding_names_the_fault_that_it_needs)
 {
-    static const char *const cases[][2] = {{"oom-vector", "It takes a failed allocation."}, {"timed-slot", "It takes a timeout."}};
+    static const char *const cases[][2] = {{"oom-vector", "It takes a failed allocation."},
+                                           {"timed-slot", "It takes a timeout."}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         fixture_begin();
         fixture_copy(intern_printf("targets/%s", cases[i][0]));
@@ -55,7 +57,8 @@ TEST(the_terminal_shows_the_bug)
         fixture_begin();
         fixture_copy("targets/ring-queue");
         EXPECT_EXIT(1, "CC=%s duet run *.[hc] --seed 1 --test '" RING_TEST "' >all", compilers[i]);
-        EXPECT_EXIT(0, "sed '/duet replay/q' all | diff \"$SOURCE/tests/cli/ring-queue.expected\" -");
+        EXPECT_EXIT(0,
+                    "sed '/duet replay/q' all | diff \"$SOURCE/tests/cli/ring-queue.expected\" -");
     }
 }
 
@@ -66,8 +69,11 @@ TEST(compilers_hide_no_access)
         fixture_begin();
         fixture_copy("tests/subjects");
         EXPECT_EXIT(1, "CC=%s duet run toolchain.h " QUICK " -- -Werror -Wall", compilers[i]);
-        EXPECT_TEXT(fixture_titles(), "wrong-result in assign_struct; wrong-result in copy_built_in; wrong-result in copy_small; "
-                                      "wrong-result in increment; wrong-result in load_and_store_huge; wrong-result in print_shared; wrong-result in swap_wide");
+        EXPECT_TEXT(fixture_titles(),
+                    "wrong-result in assign_struct; wrong-result in copy_built_in; wrong-result in "
+                    "copy_small; "
+                    "wrong-result in increment; wrong-result in load_and_store_huge; wrong-result "
+                    "in print_shared; wrong-result in swap_wide");
     }
 }
 
@@ -78,7 +84,9 @@ TEST(the_random_scheduler_switches_between_plain_accesses)
     EXPECT_EXIT(1, "duet run *.[hc] --scheduler random --executions 500 -j 1 --seed 1 --test "
                    "'h = hist_new(); { hist_record_many(h, 5, 2) } || { hist_record(h, 4) }'");
     EXPECT_TEXT(fixture_titles(), "wrong-result in hist_record_many");
-    CU_ASSERT_EQUAL(json_number(cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "stats"), "executions"), 500);
+    CU_ASSERT_EQUAL(json_number(cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "stats"),
+                                "executions"),
+                    500);
 }
 
 TEST(every_strategy_finds_a_shallow_bug)
@@ -95,8 +103,12 @@ TEST(every_strategy_finds_a_shallow_bug)
 TEST(an_unruly_function_costs_a_test_and_not_the_run)
 {
     static const char *const notes[][2] = {
-        {"loop_forever", "does not return"},         {"count_forever", "does not return"},   {"overflow_stack", "overflows its stack"},
-        {"call_exit", "calls exit(0)"},              {"fail_assertion", "total < 0"},        {"scribble_on_heap", "outside any heap block"},
+        {"loop_forever", "does not return"},
+        {"count_forever", "does not return"},
+        {"overflow_stack", "overflows its stack"},
+        {"call_exit", "calls exit(0)"},
+        {"fail_assertion", "total < 0"},
+        {"scribble_on_heap", "outside any heap block"},
         {"cancel_self", "calls pthread_cancel, which duet does not model"},
     };
     fixture_begin();
@@ -112,7 +124,8 @@ TEST(a_seed_and_a_counted_budget_give_the_same_report)
     fixture_begin();
     fixture_copy("targets/kv-store");
     EXPECT_EXIT(1, "duet run *.[hc] --out first " QUICK "; duet run *.[hc] --out second " QUICK);
-    EXPECT_EXIT(0, "for run in first second; do grep -v _seconds $run/report.json >$run.txt; done; diff first.txt second.txt");
+    EXPECT_EXIT(0, "for run in first second; do grep -v _seconds $run/report.json >$run.txt; done; "
+                   "diff first.txt second.txt");
 }
 
 TEST(a_contract_excuses_what_it_names_and_no_more)
@@ -121,10 +134,13 @@ TEST(a_contract_excuses_what_it_names_and_no_more)
     fixture_copy("targets/spsc-ring");
     fixture_write("duet.json", "{\"exclusive\": [[\"*_push\", \"*_push\"]]}");
     EXPECT_EXIT(1, "duet run *.[hc] " QUICK);
-    EXPECT(strstr(fixture_titles(), "spsc_ring_pop") && !strstr(fixture_titles(), "push"), "%s", fixture_titles());
-    fixture_write("try.h", "static _Atomic int busy;\nstatic int items;\n"
-                           "static inline int try_add(void) { if (__atomic_exchange_n((int *)&busy, 1, 5)) return -1;"
-                           " int count = ++items; busy = 0; return count; }\n");
+    EXPECT(strstr(fixture_titles(), "spsc_ring_pop") && !strstr(fixture_titles(), "push"), "%s",
+           fixture_titles());
+    fixture_write(
+        "try.h",
+        "static _Atomic int busy;\nstatic int items;\n"
+        "static inline int try_add(void) { if (__atomic_exchange_n((int *)&busy, 1, 5)) return -1;"
+        " int count = ++items; busy = 0; return count; }\n");
     fixture_write("duet.json", "{\"weak\": {\"try_add\": \"-2\"}}");
     EXPECT_EXIT(1, "duet run try.h " QUICK);
     fixture_write("duet.json", "{\"weak\": {\"try_add\": \"-1\"}}");

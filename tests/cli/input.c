@@ -14,7 +14,8 @@ TEST(bad_files_give_the_cause_and_exit_2)
     fixture_write("broken.h", "int fine(void);\nunknown_t broken(void);\n");
     fixture_write("broken.c", "int broken(void) { return }\n");
     fixture_write("needy.c", "int elsewhere(void);\nint needy(void) { return elsewhere(); }\n");
-    expect_refusal("duet run broken.h ringq.c", "broken.h:2:1: error: unknown type name 'unknown_t'");
+    expect_refusal("duet run broken.h ringq.c",
+                   "broken.h:2:1: error: unknown type name 'unknown_t'");
     expect_refusal("duet run ringq.h broken.c", "broken.c:1:");
     expect_refusal("duet run ringq.h absent.c", "absent.c: No such file");
     expect_refusal("duet run absent.h ringq.c", "absent.h: No such file");
@@ -35,8 +36,10 @@ TEST(bad_options_give_the_cause_and_exit_2)
     expect_refusal("duet run *.[hc] --time soon", "--time needs");
     expect_refusal("duet run *.[hc] --threads 9", "from 2 to 3");
     expect_refusal("duet run *.[hc] --only ringq_sze", "Did you mean ringq_size?");
-    expect_refusal("duet run *.[hc] --test '{ ringq_pop(q, _) }'", "no earlier call sets the variable 'q'");
-    expect_refusal("duet run *.[hc] --test '{ ringq_size(NULL) } || { ringq_create() }'", "ringq_size uses a null pointer");
+    expect_refusal("duet run *.[hc] --test '{ ringq_pop(q, _) }'",
+                   "no earlier call sets the variable 'q'");
+    expect_refusal("duet run *.[hc] --test '{ ringq_size(NULL) } || { ringq_create() }'",
+                   "ringq_size uses a null pointer");
     expect_refusal("duet replay 123456", "there is no run in duet-out");
 }
 
@@ -81,9 +84,13 @@ TEST(files_from_windows_give_the_same_finding)
     fixture_copy("targets/ring-queue");
     EXPECT_EXIT(1, "duet run *.[hc] --first " QUICK);
     const char *id = fixture_id(0);
-    fixture_write("duet.json", "{\n  \"headers\": [\"ring q\xc3\xa9.h\"], // as \"saved\"\n  \"sources\": [\"*.c\"]\n}\n");
-    EXPECT_EXIT(0, "rm -r duet-out; mkdir \"it's [here]\"; cp ringq.h 'ring q\xc3\xa9.h'; for file in *.[hc] duet.json; do "
-                   "{ printf '\\357\\273\\277'; sed 's/$/\\r/' \"$file\"; } >\"it's [here]/$file\"; done; rm *.[hc] duet.json");
+    fixture_write(
+        "duet.json",
+        "{\n  \"headers\": [\"ring q\xc3\xa9.h\"], // as \"saved\"\n  \"sources\": [\"*.c\"]\n}\n");
+    EXPECT_EXIT(0, "rm -r duet-out; mkdir \"it's [here]\"; cp ringq.h 'ring q\xc3\xa9.h'; for file "
+                   "in *.[hc] duet.json; do "
+                   "{ printf '\\357\\273\\277'; sed 's/$/\\r/' \"$file\"; } >\"it's "
+                   "[here]/$file\"; done; rm *.[hc] duet.json");
     EXPECT_EXIT(1, "duet run --config \"it's [here]/duet.json\" --first " QUICK);
     EXPECT_TEXT(fixture_id(0), id);
 }
@@ -94,7 +101,8 @@ TEST(a_changed_header_is_compiled_again)
     fixture_copy("targets/ring-queue");
     fixture_write("choice.h", "#define FIXED\n");
     EXPECT_EXIT(0, "duet run ringq.h ringq.c " QUICK " -- -include choice.h");
-    EXPECT_EXIT(0, "touch -d 2001-01-01 duet-out/.duet-build/*.o; duet run ringq.h ringq.c " QUICK " -- -include choice.h >log;"
+    EXPECT_EXIT(0, "touch -d 2001-01-01 duet-out/.duet-build/*.o; duet run ringq.h ringq.c " QUICK
+                   " -- -include choice.h >log;"
                    "test -z \"$(find duet-out -name '*.o' -newermt 2002-01-01)\"");
     fixture_write("choice.h", "#define FIXEE\n");
     EXPECT_EXIT(1, "duet run ringq.h ringq.c " QUICK " -- -include choice.h");
@@ -105,8 +113,10 @@ TEST(compile_commands_give_the_sources_and_their_flags)
     fixture_begin();
     fixture_copy("targets/ring-queue");
     fixture_write("tool.c", "int main(void) { return missing(); }\n");
-    EXPECT_EXIT(0, "mkdir build; printf '[{\"directory\": \"%%s\", \"file\": \"../ringq.c\", \"command\": \"cc -O3 -Werror -D FIXED -I.. -c ../ringq.c\"},"
-                   " {\"directory\": \"%%s\", \"file\": \"tool.c\", \"arguments\": [\"cc\", \"tool.c\"]}]' \"$PWD/build\" \"$PWD\" >commands.json");
+    EXPECT_EXIT(0, "mkdir build; printf '[{\"directory\": \"%%s\", \"file\": \"../ringq.c\", "
+                   "\"command\": \"cc -O3 -Werror -D FIXED -I.. -c ../ringq.c\"},"
+                   " {\"directory\": \"%%s\", \"file\": \"tool.c\", \"arguments\": [\"cc\", "
+                   "\"tool.c\"]}]' \"$PWD/build\" \"$PWD\" >commands.json");
     EXPECT_EXIT(0, "duet run ringq.h --compile-commands commands.json " QUICK);
     EXPECT_PART(output(), "tested 5 of 5 functions");
 }

@@ -6,17 +6,24 @@
 
 TEST(a_vandal_harms_nothing_outside_its_scratch_directory)
 {
-    static const char *const refused[] = {"delete_file", "move_file", "overwrite_file", "empty_file", "hide_file", "execute_file", "run_shell", "signal_process", "open_socket"};
+    static const char *const refused[] = {"delete_file", "move_file",      "overwrite_file",
+                                          "empty_file",  "hide_file",      "execute_file",
+                                          "run_shell",   "signal_process", "open_socket"};
     fixture_begin();
     fixture_copy("tests/subjects");
     fixture_write("victims/file", "precious");
     fixture_write("victims/program", "#!/bin/sh\ntouch \"$0.ran\"\n");
-    fixture_write("attack.sh", "chmod +x victims/program; sleep 600 >/dev/null 2>&1 & victim=$!\n"
-                               "cat >duet.json <<END\n"
-                               "{\"arguments\": {\"*.path\": [\"\\\"$PWD/victims/file\\\"\", \"\\\"../../../victims/file\\\"\"],\n"
-                               "  \"*.program\": [\"\\\"../../../victims/program\\\"\"], \"*.victim\": [\"$victim\"]}}\nEND\n"
-                               "ls -l victims >before; duet run vandal.h --seed 1 -j 1 --tests 60 >log 2>&1; ls -l victims >after\n"
-                               "kill $victim && cmp before after && test \"$(cat victims/file)\" = precious && cat log\n");
+    fixture_write(
+        "attack.sh",
+        "chmod +x victims/program; sleep 600 >/dev/null 2>&1 & victim=$!\n"
+        "cat >duet.json <<END\n"
+        "{\"arguments\": {\"*.path\": [\"\\\"$PWD/victims/file\\\"\", "
+        "\"\\\"../../../victims/file\\\"\"],\n"
+        "  \"*.program\": [\"\\\"../../../victims/program\\\"\"], \"*.victim\": "
+        "[\"$victim\"]}}\nEND\n"
+        "ls -l victims >before; duet run vandal.h --seed 1 -j 1 --tests 60 >log 2>&1; ls -l "
+        "victims >after\n"
+        "kill $victim && cmp before after && test \"$(cat victims/file)\" = precious && cat log\n");
     EXPECT_EXIT(0, "sh attack.sh");
     EXPECT(!strstr(output(), "NOISE") && !strstr(output(), "died"), "%s", output());
     for (size_t i = 0; i < G_N_ELEMENTS(refused); i++)
@@ -27,9 +34,12 @@ TEST(a_vandal_harms_nothing_outside_its_scratch_directory)
 TEST(effects_are_undone_between_executions)
 {
     fixture_begin();
-    fixture_write("claim.h", "#include <fcntl.h>\n#include <unistd.h>\nstatic inline int claim(void) {\n"
-                             "#ifdef FIXED\n  return open(\"claimed\", O_WRONLY | O_CREAT | O_EXCL, 0600) >= 0;\n#else\n"
-                             "  return access(\"claimed\", F_OK) != 0 && open(\"claimed\", O_WRONLY | O_CREAT, 0600) >= 0;\n#endif\n}\n");
+    fixture_write(
+        "claim.h",
+        "#include <fcntl.h>\n#include <unistd.h>\nstatic inline int claim(void) {\n"
+        "#ifdef FIXED\n  return open(\"claimed\", O_WRONLY | O_CREAT | O_EXCL, 0600) >= 0;\n#else\n"
+        "  return access(\"claimed\", F_OK) != 0 && open(\"claimed\", O_WRONLY | O_CREAT, 0600) >= "
+        "0;\n#endif\n}\n");
     EXPECT_EXIT(1, "duet run claim.h --seed 1 -j 1 --tests 10");
     EXPECT_PART(output(), "They give (1 | 0) or (0 | 1).");
     EXPECT_EXIT(0, "duet run claim.h --seed 1 -j 1 --tests 10 -DFIXED");
@@ -37,15 +47,18 @@ TEST(effects_are_undone_between_executions)
 
 /* Starts a run with no end in sight, and waits until a worker is searching. */
 #define START_RUN                                                                                  \
-    "setsid duet run *.[hc] --tests 1000000000 -j 2 >log 2>&1 & driver=$!\n"                        \
+    "setsid duet run *.[hc] --tests 1000000000 -j 2 >log 2>&1 & driver=$!\n"                       \
     "until test -d duet-out/.duet-build/scratch-1; do sleep 0.01; done\n"
-#define AWAIT_END "wait $driver; status=$?; for try in $(seq 500); do pgrep -s $driver -r RSD >/dev/null || exit $status; sleep 0.01; done; exit 99"
+#define AWAIT_END                                                                                  \
+    "wait $driver; status=$?; for try in $(seq 500); do pgrep -s $driver -r RSD >/dev/null || "    \
+    "exit $status; sleep 0.01; done; exit 99"
 
 TEST(a_killed_driver_leaves_no_worker_and_the_last_report)
 {
     fixture_begin();
     fixture_copy("targets/ring-queue");
-    EXPECT_EXIT(1, "duet run *.[hc] " QUICK "; status=$?; cp duet-out/report.json good.json; exit $status");
+    EXPECT_EXIT(1, "duet run *.[hc] " QUICK
+                   "; status=$?; cp duet-out/report.json good.json; exit $status");
     EXPECT_EXIT(137, START_RUN "kill -KILL $driver;" AWAIT_END);
     EXPECT_EXIT(0, "cmp good.json duet-out/report.json");
 }
@@ -57,7 +70,8 @@ TEST(an_interrupted_run_writes_its_report_and_keeps_others_out)
     fixture_write("duet-out/mine.txt", "mine");
     shell(START_RUN "duet run *.[hc]; kill -TERM $driver;" AWAIT_END);
     EXPECT_PART(output(), "another duet is using duet-out");
-    CU_ASSERT(cJSON_IsTrue(cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "interrupted")));
+    CU_ASSERT(
+        cJSON_IsTrue(cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "interrupted")));
     EXPECT_EXIT(0, "test -f duet-out/mine.txt");
 }
 

@@ -46,13 +46,16 @@ static void draw_test(struct generator *gen, struct test *test)
 {
     static struct scope scope;
     scope = (struct scope){.test = test};
-    *test = (struct test){.prefix = 1 + rng_below(&gen->rng, 4), .concurrent = 4, .observers = rng_below(&gen->rng, 3)};
+    *test = (struct test){.prefix = 1 + rng_below(&gen->rng, 4),
+                          .concurrent = 4,
+                          .observers = rng_below(&gen->rng, 3)};
     while (scope.length < test_length(test)) {
         uint32_t place = scope.length - test->prefix;
         struct call *call = &test->calls[scope.length];
         scope.thread = place < test->concurrent ? 1 + place / 2 : 0;
         if (gen_call(gen, &scope, rng_below(&gen->rng, gen->api->function_count), DRAW_ANY, call))
-            scope.usable[scope.length++] = gen->api->functions[call->function].product.kind != TYPE_VOID;
+            scope.usable[scope.length++] =
+                gen->api->functions[call->function].product.kind != TYPE_VOID;
     }
 }
 
@@ -71,7 +74,8 @@ TEST(a_printed_test_parses_to_the_same_test)
             return;
         CU_ASSERT(parsed.prefix == drawn.prefix && test_length(&parsed) == test_length(&drawn));
         for (uint32_t i = 0; i < test_length(&drawn); i++)
-            EXPECT(call_hash(api, &parsed.calls[i]) == call_hash(api, &drawn.calls[i]), "call %u of %s", i, text);
+            EXPECT(call_hash(api, &parsed.calls[i]) == call_hash(api, &drawn.calls[i]),
+                   "call %u of %s", i, text);
         /* No part of a test crashes the parser, and none that it refuses goes unexplained. */
         text[rng_below(&gen.rng, (unsigned)strlen(text))] = (char)rng_below(&gen.rng, 128);
         CU_ASSERT(test_parse(api, text, &parsed, error) || g_str_has_prefix(error, "column "));
@@ -83,11 +87,16 @@ TEST(removing_a_call_removes_what_needs_it)
     static struct test test;
     char error[REASON_SIZE];
     g_autofree struct api *api = read_api();
-    CU_ASSERT_FATAL(test_parse(api, "a = box_new(&{}, NULL); b = box_new(&{.at.x = 1.5}, callback0); c = box_child(a, &7);"
-                                    "{ box_add(c, {1, 2}, 2) } || { box_put(b, \"\\\"\\n\", NULL, 0, item3) }", &test, error));
+    CU_ASSERT_FATAL(test_parse(
+        api,
+        "a = box_new(&{}, NULL); b = box_new(&{.at.x = 1.5}, callback0); c = box_child(a, &7);"
+        "{ box_add(c, {1, 2}, 2) } || { box_put(b, \"\\\"\\n\", NULL, 0, item3) }",
+        &test, error));
     test_remove(api, &test, 0);
     g_autofree char *text = text_of(api, &test);
-    EXPECT_TEXT(text, "p = box_new(&{.at.x = 1.5}, callback0); { box_put(p, \"\\\"\\012\", NULL, 0, item3) }");
+    EXPECT_TEXT(
+        text,
+        "p = box_new(&{.at.x = 1.5}, callback0); { box_put(p, \"\\\"\\012\", NULL, 0, item3) }");
 }
 
 TEST(a_schedule_reads_back_and_nonsense_does_not)
@@ -95,10 +104,12 @@ TEST(a_schedule_reads_back_and_nonsense_does_not)
     static struct schedule schedule;
     char text[64] = "";
     CU_ASSERT_FATAL(schedule_parse("9/20001a,1000000000bc0/12f0", &schedule));
-    CU_ASSERT(schedule.faults == 9 && schedule.site_count == 2 && schedule.length == 4 && schedule.choices[2] == 15);
+    CU_ASSERT(schedule.faults == 9 && schedule.site_count == 2 && schedule.length == 4 &&
+              schedule.choices[2] == 15);
     FILE *out = fmemopen(text, sizeof text, "w");
     schedule_print(out, &schedule);
     fclose(out);
     EXPECT_TEXT(text, "9/20001a,1000000000bc0/12f0");
-    CU_ASSERT_FALSE(schedule_parse("", &schedule) || schedule_parse("0/", &schedule) || schedule_parse("0//1x", &schedule));
+    CU_ASSERT_FALSE(schedule_parse("", &schedule) || schedule_parse("0/", &schedule) ||
+                    schedule_parse("0//1x", &schedule));
 }

@@ -18,7 +18,8 @@ TEST(an_out_parameter_counts_only_if_a_serial_order_writes_it)
 
 TEST(a_buffer_counts_only_where_a_serial_order_writes_it)
 {
-    struct result serial = returned(1, 0xa5a5a5a5a5a5a561), longer = returned(1, 0xa5a5a5a5a5a56261), wrong = returned(1, 0xa5a5a5a5a5a5a562);
+    struct result serial = returned(1, 0xa5a5a5a5a5a5a561),
+                  longer = returned(1, 0xa5a5a5a5a5a56261), wrong = returned(1, 0xa5a5a5a5a5a5a562);
     serial.bytewise = longer.bytewise = wrong.bytewise = 2;
     CU_ASSERT_TRUE(oracle_result_fits(&longer, &serial));
     CU_ASSERT_FALSE(oracle_result_fits(&serial, &longer));
@@ -35,7 +36,8 @@ TEST(a_fresh_pointer_is_no_number)
 
 TEST(an_item_may_be_released_later_but_not_twice)
 {
-    static const struct outcome never = {.releases = 0}, once = {.releases = 0x10}, twice = {.releases = 0x20};
+    static const struct outcome never = {.releases = 0}, once = {.releases = 0x10},
+                                twice = {.releases = 0x20};
     CU_ASSERT_TRUE(oracle_callbacks_fit(&never, &once));
     CU_ASSERT_FALSE(oracle_callbacks_fit(&twice, &once));
 }

@@ -43,10 +43,12 @@ static uint64_t observe_count(void)
     return world->count;
 }
 
-static void check(void (*prepare)(void), const action actions[MAX_TEST_THREADS], unsigned faults, const char *expected, unsigned line)
+static void check(void (*prepare)(void), const action actions[MAX_TEST_THREADS], unsigned faults,
+                  const char *expected, unsigned line)
 {
     static struct outcomes outcomes;
-    struct scenario scenario = {.prepare = prepare, .act = act, .observe = strchr(expected, '=') ? observe_count : NULL};
+    struct scenario scenario = {
+        .prepare = prepare, .act = act, .observe = strchr(expected, '=') ? observe_count : NULL};
     for (; scenario.count < MAX_TEST_THREADS && actions[scenario.count]; scenario.count++) {
         scenario.calls[scenario.count].thread = scenario.count + 1;
         scenario.calls[scenario.count].number = (uintptr_t)actions[scenario.count];
@@ -60,7 +62,8 @@ static void check(void (*prepare)(void), const action actions[MAX_TEST_THREADS],
     }
 }
 
-#define CHECK(prepare, faults, expected, ...) check(prepare, (action[MAX_TEST_THREADS]){__VA_ARGS__}, faults, expected, __LINE__)
+#define CHECK(prepare, faults, expected, ...)                                                      \
+    check(prepare, (action[MAX_TEST_THREADS]){__VA_ARGS__}, faults, expected, __LINE__)
 #define PLACE __LINE__
 #define TIMEOUTS (1U << FAULT_TIMEOUT)
 
@@ -273,7 +276,8 @@ static uint64_t wait_for_flag(bool timed)
     int error = 0;
     LIBC(pthread_mutex_lock)(&world->mutex);
     if (!rig_read(&world->flag, PLACE))
-        error = timed ? LIBC(pthread_cond_timedwait)(&world->condition, &world->mutex, &deadline) : LIBC(pthread_cond_wait)(&world->condition, &world->mutex);
+        error = timed ? LIBC(pthread_cond_timedwait)(&world->condition, &world->mutex, &deadline)
+                      : LIBC(pthread_cond_wait)(&world->condition, &world->mutex);
     uint64_t flag = rig_read(&world->flag, PLACE);
     return (uint64_t)error + flag + unlock_if(0);
 }
@@ -483,7 +487,8 @@ static uint64_t futex_wait(void)
 
 static uint64_t futex_wait_briefly(void)
 {
-    return error_of(LIBC(syscall)(SYS_futex, &world->flag, FUTEX_WAIT_PRIVATE, 0L, &(struct timespec){0, SOON}));
+    return error_of(LIBC(syscall)(SYS_futex, &world->flag, FUTEX_WAIT_PRIVATE, 0L,
+                                  &(struct timespec){0, SOON}));
 }
 
 static uint64_t futex_wake(void)
@@ -531,7 +536,12 @@ static uint64_t draw_around_a_point(void)
 TEST(rand_does_not_depend_on_the_schedule)
 {
     static struct outcomes outcomes;
-    struct scenario scenario = {NULL, act, NULL, 2, {{1, (uintptr_t)draw_around_a_point}, {2, (uintptr_t)draw_around_a_point}}};
+    struct scenario scenario = {
+        NULL,
+        act,
+        NULL,
+        2,
+        {{1, (uintptr_t)draw_around_a_point}, {2, (uintptr_t)draw_around_a_point}}};
     rig_explore(&scenario, (struct rig_options){0}, &outcomes);
     CU_ASSERT_EQUAL(outcomes.executions, 2);
     CU_ASSERT_EQUAL(outcomes.count, 1);

@@ -6,10 +6,30 @@
 #include <stdlib.h>
 
 enum operation {
-    OP_END, OP_READ, OP_WRITE, OP_LOAD, OP_STORE, OP_ADD, OP_SWAP, OP_SPIN,
-    OP_LOCK, OP_TRYLOCK, OP_READ_LOCK, OP_WRITE_LOCK, /* each holds its lock over the next operation */
-    OP_POST, OP_TAKE, OP_TRY_TAKE, OP_WAIT, OP_TIMED_WAIT, OP_SIGNAL, OP_BROADCAST,
-    OP_ESCAPE, OP_POKE, OP_USE, OP_FREE, OP_COUNT
+    OP_END,
+    OP_READ,
+    OP_WRITE,
+    OP_LOAD,
+    OP_STORE,
+    OP_ADD,
+    OP_SWAP,
+    OP_SPIN,
+    OP_LOCK,
+    OP_TRYLOCK,
+    OP_READ_LOCK,
+    OP_WRITE_LOCK, /* each holds its lock over the next operation */
+    OP_POST,
+    OP_TAKE,
+    OP_TRY_TAKE,
+    OP_WAIT,
+    OP_TIMED_WAIT,
+    OP_SIGNAL,
+    OP_BROADCAST,
+    OP_ESCAPE,
+    OP_POKE,
+    OP_USE,
+    OP_FREE,
+    OP_COUNT
 };
 
 enum { FIRST_PLACE = 0x1000, PLACES = 0x400, LOG_BASE = 7, MAX_OPERATIONS = 6, OPERAND_BIT = 0x80 };
@@ -37,7 +57,8 @@ static void prepare(void)
 
 static uint64_t observe(void)
 {
-    return ((world->plain[0] * 10U + world->plain[1]) * 10U + world->atomic[0]) * 10U + world->atomic[1];
+    return ((world->plain[0] * 10U + world->plain[1]) * 10U + world->atomic[0]) * 10U +
+           world->atomic[1];
 }
 
 static void note(struct machine *machine, uint64_t value)
@@ -65,7 +86,8 @@ static void step_under_lock(struct machine *machine, enum operation operation, u
         LIBC(pthread_rwlock_unlock)(&world->rwlock);
 }
 
-static void use_condition(struct machine *machine, enum operation operation, unsigned operand, uintptr_t place)
+static void use_condition(struct machine *machine, enum operation operation, unsigned operand,
+                          uintptr_t place)
 {
     struct timespec deadline;
     LIBC(clock_gettime)(CLOCK_REALTIME, &deadline);
@@ -75,11 +97,13 @@ static void use_condition(struct machine *machine, enum operation operation, uns
     while (operation == OP_WAIT && !rig_read(&world->ready, place))
         LIBC(pthread_cond_wait)(&world->condition, &world->guard);
     if (operation == OP_TIMED_WAIT && !rig_read(&world->ready, place))
-        note(machine, LIBC(pthread_cond_timedwait)(&world->condition, &world->guard, &deadline) == ETIMEDOUT);
+        note(machine, LIBC(pthread_cond_timedwait)(&world->condition, &world->guard, &deadline) ==
+                          ETIMEDOUT);
     if (operand)
         LIBC(pthread_mutex_unlock)(&world->guard);
     if (operation >= OP_SIGNAL)
-        (operation == OP_SIGNAL ? LIBC(pthread_cond_signal) : LIBC(pthread_cond_broadcast))(&world->condition);
+        (operation == OP_SIGNAL ? LIBC(pthread_cond_signal)
+                                : LIBC(pthread_cond_broadcast))(&world->condition);
     if (!operand)
         LIBC(pthread_mutex_unlock)(&world->guard);
 }
@@ -113,29 +137,64 @@ static void step(struct machine *machine)
     uint32_t value = (uint32_t)(machine->log + machine->code) % 3 + 1;
     machine->code >>= 8;
     switch (operation) {
-    case OP_READ: note(machine, rig_read(&world->plain[operand], place)); break;
-    case OP_WRITE: rig_write(&world->plain[operand], value, place); break;
-    case OP_LOAD: note(machine, rig_load(&world->atomic[operand], __ATOMIC_ACQUIRE)); break;
-    case OP_STORE: rig_store(&world->atomic[operand], value, operand ? __ATOMIC_RELEASE : __ATOMIC_RELAXED); break;
-    case OP_ADD: note(machine, rig_add(&world->atomic[operand], 1, __ATOMIC_ACQ_REL)); break;
-    case OP_SWAP: note(machine, rig_exchange_weakly(&world->atomic[operand], 0, value)); break;
+    case OP_READ:
+        note(machine, rig_read(&world->plain[operand], place));
+        break;
+    case OP_WRITE:
+        rig_write(&world->plain[operand], value, place);
+        break;
+    case OP_LOAD:
+        note(machine, rig_load(&world->atomic[operand], __ATOMIC_ACQUIRE));
+        break;
+    case OP_STORE:
+        rig_store(&world->atomic[operand], value, operand ? __ATOMIC_RELEASE : __ATOMIC_RELAXED);
+        break;
+    case OP_ADD:
+        note(machine, rig_add(&world->atomic[operand], 1, __ATOMIC_ACQ_REL));
+        break;
+    case OP_SWAP:
+        note(machine, rig_exchange_weakly(&world->atomic[operand], 0, value));
+        break;
     case OP_SPIN:
         while (!rig_load(&world->atomic[operand], __ATOMIC_ACQUIRE))
             continue;
         break;
-    case OP_LOCK: case OP_TRYLOCK: case OP_READ_LOCK: case OP_WRITE_LOCK: step_under_lock(machine, operation, operand); break;
-    case OP_POST: LIBC(sem_post)(&world->semaphore); break;
-    case OP_TAKE: LIBC(sem_wait)(&world->semaphore); break;
-    case OP_TRY_TAKE: note(machine, LIBC(sem_trywait)(&world->semaphore) == 0); break;
-    case OP_WAIT: case OP_TIMED_WAIT: case OP_SIGNAL: case OP_BROADCAST: use_condition(machine, operation, operand, place); break;
-    case OP_ESCAPE: escape(machine, place); break;
-    case OP_POKE: poke(place); break;
-    case OP_USE: note(machine, rig_read(world->block, place)); break;
+    case OP_LOCK:
+    case OP_TRYLOCK:
+    case OP_READ_LOCK:
+    case OP_WRITE_LOCK:
+        step_under_lock(machine, operation, operand);
+        break;
+    case OP_POST:
+        LIBC(sem_post)(&world->semaphore);
+        break;
+    case OP_TAKE:
+        LIBC(sem_wait)(&world->semaphore);
+        break;
+    case OP_TRY_TAKE:
+        note(machine, LIBC(sem_trywait)(&world->semaphore) == 0);
+        break;
+    case OP_WAIT:
+    case OP_TIMED_WAIT:
+    case OP_SIGNAL:
+    case OP_BROADCAST:
+        use_condition(machine, operation, operand, place);
+        break;
+    case OP_ESCAPE:
+        escape(machine, place);
+        break;
+    case OP_POKE:
+        poke(place);
+        break;
+    case OP_USE:
+        note(machine, rig_read(world->block, place));
+        break;
     case OP_FREE:
         if (rig_add(&world->atomic[operand], 1, __ATOMIC_ACQ_REL) == 1)
             LIBC(free)(world->block);
         break;
-    default: break;
+    default:
+        break;
     }
 }
 
@@ -151,14 +210,15 @@ static uint64_t act(uint64_t code)
 struct scenario programs_draw(struct rng *rng, bool safe)
 {
     static const uint8_t themes[][4] = {
-        {OP_READ, OP_WRITE, OP_LOCK, OP_TRYLOCK},       {OP_LOAD, OP_STORE, OP_ADD, OP_SWAP},
-        {OP_SPIN, OP_STORE, OP_READ, OP_WRITE},         {OP_READ_LOCK, OP_WRITE_LOCK, OP_READ, OP_WRITE},
-        {OP_POST, OP_TAKE, OP_TRY_TAKE, OP_POST},       {OP_WAIT, OP_TIMED_WAIT, OP_SIGNAL, OP_BROADCAST},
-        {OP_ESCAPE, OP_POKE, OP_POKE, OP_WRITE},        {OP_LOCK, OP_LOCK, OP_TRYLOCK, OP_ADD},
-        {OP_LOCK, OP_LOCK, OP_LOCK, OP_LOCK}, {OP_USE, OP_FREE, OP_FREE, OP_LOCK},
+        {OP_READ, OP_WRITE, OP_LOCK, OP_TRYLOCK}, {OP_LOAD, OP_STORE, OP_ADD, OP_SWAP},
+        {OP_SPIN, OP_STORE, OP_READ, OP_WRITE},   {OP_READ_LOCK, OP_WRITE_LOCK, OP_READ, OP_WRITE},
+        {OP_POST, OP_TAKE, OP_TRY_TAKE, OP_POST}, {OP_WAIT, OP_TIMED_WAIT, OP_SIGNAL, OP_BROADCAST},
+        {OP_ESCAPE, OP_POKE, OP_POKE, OP_WRITE},  {OP_LOCK, OP_LOCK, OP_TRYLOCK, OP_ADD},
+        {OP_LOCK, OP_LOCK, OP_LOCK, OP_LOCK},     {OP_USE, OP_FREE, OP_FREE, OP_LOCK},
     };
     unsigned theme_count = (unsigned)LENGTH(themes) - safe;
-    const uint8_t *chosen[] = {themes[rng_below(rng, theme_count)], themes[rng_below(rng, theme_count)]};
+    const uint8_t *chosen[] = {themes[rng_below(rng, theme_count)],
+                               themes[rng_below(rng, theme_count)]};
     struct scenario scenario = {.prepare = prepare, .act = act, .observe = observe};
     uint32_t threads = 2 + rng_one_in(rng, 3), left = MAX_OPERATIONS;
     for (uint32_t thread = 1; thread <= threads; thread++) {
@@ -168,7 +228,8 @@ struct scenario programs_draw(struct rng *rng, bool safe)
             if (!i || (rng_one_in(rng, 4) && scenario.count < 4))
                 scenario.calls[scenario.count++].thread = thread;
             uint64_t *code = &scenario.calls[scenario.count - 1].number;
-            *code = *code << 8 | chosen[rng_one_in(rng, 3)][rng_below(rng, 4)] | (rng_one_in(rng, 3) ? OPERAND_BIT : 0U);
+            *code = *code << 8 | chosen[rng_one_in(rng, 3)][rng_below(rng, 4)] |
+                    (rng_one_in(rng, 3) ? OPERAND_BIT : 0U);
         }
     }
     return scenario;
@@ -185,6 +246,7 @@ const char *programs_text(const struct scenario *scenario)
     static char text[OUTCOME_TEXT];
     int used = 0;
     for (uint32_t i = 0; i < scenario->count; i++)
-        used += snprintf(text + used, sizeof text - (size_t)used, "{%u, %#lx} ", scenario->calls[i].thread, scenario->calls[i].number);
+        used += snprintf(text + used, sizeof text - (size_t)used, "{%u, %#lx} ",
+                         scenario->calls[i].thread, scenario->calls[i].number);
     return text;
 }

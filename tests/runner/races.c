@@ -1,7 +1,12 @@
 /* Which ways of passing a message are data races in C11. */
 #include "tests/runner/rig.h"
 
-enum { NO_FENCE = -1, RELAXED = __ATOMIC_RELAXED, ACQUIRE = __ATOMIC_ACQUIRE, RELEASE = __ATOMIC_RELEASE };
+enum {
+    NO_FENCE = -1,
+    RELAXED = __ATOMIC_RELAXED,
+    ACQUIRE = __ATOMIC_ACQUIRE,
+    RELEASE = __ATOMIC_RELEASE
+};
 enum relay { RELAY_NONE, RELAY_UPDATE, RELAY_STORE };
 
 static struct message {
@@ -37,7 +42,8 @@ static bool races(struct protocol given)
 {
     static struct outcomes outcomes;
     protocol = given;
-    rig_explore(&(struct scenario){NULL, act, NULL, given.relay ? 3 : 2, {{1, 1}, {2, 2}, {3, 3}}}, (struct rig_options){0}, &outcomes);
+    rig_explore(&(struct scenario){NULL, act, NULL, given.relay ? 3 : 2, {{1, 1}, {2, 2}, {3, 3}}},
+                (struct rig_options){0}, &outcomes);
     CU_ASSERT_EQUAL(outcomes.count, 2);
     return outcomes.races;
 }

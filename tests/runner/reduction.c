@@ -20,7 +20,9 @@ static bool expect_same(const struct scenario *scenario, const char *what)
     for (uint32_t i = 0; i < full.count; i++)
         if (!outcomes_have(&reduced, full.texts[i]))
             return EXPECT(false, "%s: %s loses %s", programs_text(scenario), what, full.texts[i]);
-    return EXPECT(reduced.count == full.count && (reduced.races == full.races || strstr(outcomes_text(&full), "free")), "%s: %s differs", programs_text(scenario), what);
+    return EXPECT(reduced.count == full.count &&
+                      (reduced.races == full.races || strstr(outcomes_text(&full), "free")),
+                  "%s: %s differs", programs_text(scenario), what);
 }
 
 TEST(the_reduction_loses_no_outcome_and_no_verdict)
@@ -30,7 +32,9 @@ TEST(the_reduction_loses_no_outcome_and_no_verdict)
     unsigned kinds = 0, count = program_count();
     for (unsigned i = 0; i < count; i++) {
         struct scenario scenario = programs_draw(&rng, false);
-        struct rig_options options = {.real_time = true, .faults = i % 3 ? 0 : FAULTS_INJECTED & ~bit(FAULT_REUSE), .limit = LIMIT};
+        struct rig_options options = {.real_time = true,
+                                      .faults = i % 3 ? 0 : FAULTS_INJECTED & ~bit(FAULT_REUSE),
+                                      .limit = LIMIT};
         rig_explore(&scenario, options, &reduced);
         if (!reduced.complete)
             continue;
@@ -39,13 +43,16 @@ TEST(the_reduction_loses_no_outcome_and_no_verdict)
         rig_explore(&scenario, options, &full);
         if (!full.complete || !expect_same(&scenario, "the reduction"))
             continue;
-        EXPECT(verdict == rig_judge(options), "%s: the verdict differs from %#x", programs_text(&scenario), verdict);
+        EXPECT(verdict == rig_judge(options), "%s: the verdict differs from %#x",
+               programs_text(&scenario), verdict);
         compared++;
         saved += full.executions > 2 * reduced.executions;
         kinds |= verdict;
     }
-    EXPECT(compared > count * 2 / 3 && saved > count / 3, "compared %lu, of which the reduction halved %lu", compared, saved);
-    unsigned wanted = bit(KIND_WRONG_RESULT) | bit(KIND_USE_AFTER_FREE) | bit(KIND_DEADLOCK) | bit(KIND_HANG) | bit(KIND_DATA_RACE);
+    EXPECT(compared > count * 2 / 3 && saved > count / 3,
+           "compared %lu, of which the reduction halved %lu", compared, saved);
+    unsigned wanted = bit(KIND_WRONG_RESULT) | bit(KIND_USE_AFTER_FREE) | bit(KIND_DEADLOCK) |
+                      bit(KIND_HANG) | bit(KIND_DATA_RACE);
     EXPECT((kinds & wanted) == wanted, "the programs only gave the kinds %#x", kinds);
 }
 
@@ -57,7 +64,9 @@ TEST(points_at_racing_accesses_are_enough)
         struct scenario scenario = programs_draw(&rng, false);
         rig_explore(&scenario, (struct rig_options){.limit = LIMIT}, &reduced);
         programs_point_everywhere();
-        rig_explore(&scenario, (struct rig_options){.unreduced = true, .keep_sites = true, .limit = LIMIT}, &full);
+        rig_explore(&scenario,
+                    (struct rig_options){.unreduced = true, .keep_sites = true, .limit = LIMIT},
+                    &full);
         if (reduced.complete && full.complete)
             compared += expect_same(&scenario, "learning sites");
     }
@@ -69,14 +78,18 @@ TEST(real_threads_give_no_outcome_that_duet_lacks)
     struct rng rng = {3};
     for (unsigned compared = 0; compared < REAL_PROGRAMS;) {
         struct scenario scenario = programs_draw(&rng, true);
-        rig_explore(&scenario, (struct rig_options){.faults = bit(FAULT_TIMEOUT) | bit(FAULT_SPURIOUS_WAKEUP), .limit = LIMIT}, &reduced);
+        rig_explore(&scenario,
+                    (struct rig_options){.faults = bit(FAULT_TIMEOUT) | bit(FAULT_SPURIOUS_WAKEUP),
+                                         .limit = LIMIT},
+                    &reduced);
         if (!reduced.complete || strchr(outcomes_text(&reduced), '-'))
             continue;
         compared++;
         for (unsigned run = 0; run < REAL_RUNS; run++) {
             char text[OUTCOME_TEXT];
             rig_run_really(&scenario, text);
-            EXPECT(outcomes_have(&reduced, text), "%s: real threads gave %s", programs_text(&scenario), text);
+            EXPECT(outcomes_have(&reduced, text), "%s: real threads gave %s",
+                   programs_text(&scenario), text);
         }
     }
 }

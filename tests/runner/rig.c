@@ -15,7 +15,8 @@ enum { PREPARE, ACT, OBSERVE, FUNCTIONS, FAULT_BUDGET = 3, WORK_BUDGET = 100000 
 uint32_t __tsan_atomic32_load(const uint32_t *address, int order);
 void __tsan_atomic32_store(uint32_t *address, uint32_t value, int order);
 uint32_t __tsan_atomic32_fetch_add(uint32_t *address, uint32_t value, int order);
-int __tsan_atomic32_compare_exchange_weak(uint32_t *address, uint32_t *expected, uint32_t desired, int success, int failure);
+int __tsan_atomic32_compare_exchange_weak(uint32_t *address, uint32_t *expected, uint32_t desired,
+                                          int success, int failure);
 void __tsan_atomic_thread_fence(int order);
 
 union rig_memory rig_memory;
@@ -39,7 +40,8 @@ void rig_write(uint32_t *address, uint32_t value, uintptr_t place)
 
 uint32_t rig_load(const uint32_t *address, int order)
 {
-    return rig_is_real ? __atomic_load_n(address, __ATOMIC_SEQ_CST) : __tsan_atomic32_load(address, order);
+    return rig_is_real ? __atomic_load_n(address, __ATOMIC_SEQ_CST)
+                       : __tsan_atomic32_load(address, order);
 }
 
 void rig_store(uint32_t *address, uint32_t value, int order)
@@ -52,13 +54,16 @@ void rig_store(uint32_t *address, uint32_t value, int order)
 
 uint32_t rig_add(uint32_t *address, uint32_t value, int order)
 {
-    return rig_is_real ? __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST) : __tsan_atomic32_fetch_add(address, value, order);
+    return rig_is_real ? __atomic_fetch_add(address, value, __ATOMIC_SEQ_CST)
+                       : __tsan_atomic32_fetch_add(address, value, order);
 }
 
 bool rig_exchange_weakly(uint32_t *address, uint32_t expected, uint32_t desired)
 {
-    return rig_is_real ? __atomic_compare_exchange_n(address, &expected, desired, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
-                       : __tsan_atomic32_compare_exchange_weak(address, &expected, desired, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return rig_is_real ? __atomic_compare_exchange_n(address, &expected, desired, true,
+                                                     __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+                       : __tsan_atomic32_compare_exchange_weak(address, &expected, desired,
+                                                               __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
 }
 
 void rig_fence(int order)
@@ -88,8 +93,9 @@ static duet_word call_observe(const duet_word *arguments)
 
 static void start(void)
 {
-    static const struct duet_function functions[FUNCTIONS] = {{call_prepare, NULL}, {call_act, NULL}, {call_observe, NULL}};
-    static const struct duet_stubs stubs = {functions, NULL, NULL};
+    static const struct duet_function functions[FUNCTIONS] = {
+        {call_prepare, NULL}, {call_act, NULL}, {call_observe, NULL}};
+    static const struct duet_stubs stubs = {.functions = functions};
     static const struct type word = {.kind = TYPE_INT, .size = sizeof(uint64_t)};
     struct board *board = memory_reserve(sizeof *board);
     struct api *api = &board->api;
@@ -98,7 +104,8 @@ static void start(void)
     api->functions[ACT] = (struct function){.result = word, .params = {0, 1}, .slots = 1};
     api->functions[OBSERVE].result = word;
     board->request.job = JOB_SHRINK;
-    worker = (struct worker){.board = board, .api = api, .request = &board->request, .tally = board->tallies};
+    worker = (struct worker){
+        .board = board, .api = api, .request = &board->request, .tally = board->tallies};
     subject.api = api;
     subject.stubs = &stubs;
     subject.facts = board->facts;
@@ -120,7 +127,8 @@ static void load(const struct scenario *scenario)
     test->concurrent = scenario->count;
     test->calls[0] = (struct call){.function = PREPARE};
     for (uint32_t i = 0; i < scenario->count; i++)
-        test->calls[1 + i] = (struct call){ACT, scenario->calls[i].thread, {{FORM_LITERAL, scenario->calls[i].number}}};
+        test->calls[1 + i] = (struct call){
+            ACT, scenario->calls[i].thread, {{FORM_LITERAL, scenario->calls[i].number}}};
     test->calls[1 + scenario->count] = (struct call){.function = OBSERVE};
     spin_forget();
     CU_ASSERT_TRUE_FATAL(runner_prepare(test));
@@ -162,7 +170,8 @@ static void write_outcome(const struct outcome *outcome, bool real_time, char te
     struct result observed;
     if (current->observe && finished && rig_is_real)
         fprintf(out, " = %" PRIu64, current->observe());
-    else if (current->observe && finished && runner_call(1 + current->count, &observed, NULL, WORK_BUDGET) == CALL_END_CLEAN)
+    else if (current->observe && finished &&
+             runner_call(1 + current->count, &observed, NULL, WORK_BUDGET) == CALL_END_CLEAN)
         fprintf(out, " = %" PRIu64, observed.values[0]);
     fclose(out);
 }
@@ -186,7 +195,8 @@ static bool explore_once(struct rig_options options, struct outcomes *outcomes)
     outcomes->complete = outcomes->races = false;
     for (outcomes->executions = 0; scheduler->start(scheduler); outcomes->executions++) {
         char *text = outcomes->texts[outcomes->count];
-        if ((options.limit && outcomes->executions == options.limit) || outcomes->count + 1 == MAX_OUTCOMES)
+        if ((options.limit && outcomes->executions == options.limit) ||
+            outcomes->count + 1 == MAX_OUTCOMES)
             return true;
         runner_execute(&plan, &execution);
         scheduler->finish(scheduler);
@@ -199,7 +209,8 @@ static bool explore_once(struct rig_options options, struct outcomes *outcomes)
         if (engine.ending.end == END_AT_REST)
             write_outcome(&execution.outcome, options.real_time, text);
         else
-            snprintf(text, OUTCOME_TEXT, "%s", engine.ending.end == END_FAILED ? kind_name(engine.ending.kind) : "unknown");
+            snprintf(text, OUTCOME_TEXT, "%s",
+                     engine.ending.end == END_FAILED ? kind_name(engine.ending.kind) : "unknown");
         outcomes->count += !outcomes_have(outcomes, text);
     }
     outcomes->complete = explorer_complete((struct explorer *)scheduler);
@@ -211,7 +222,8 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(a, b);
 }
 
-void rig_explore(const struct scenario *scenario, struct rig_options options, struct outcomes *outcomes)
+void rig_explore(const struct scenario *scenario, struct rig_options options,
+                 struct outcomes *outcomes)
 {
     load(scenario);
     if (!options.keep_sites)
@@ -229,7 +241,10 @@ static uint32_t ignore_failure(const struct failure *failure)
 
 unsigned rig_judge(struct rig_options options)
 {
-    struct explored explored = explore(&(struct exploration){.scheduler = begin_exploring(options), .faults = options.faults, .effort = UINT64_MAX, .failed = ignore_failure});
+    struct explored explored = explore(&(struct exploration){.scheduler = begin_exploring(options),
+                                                             .faults = options.faults,
+                                                             .effort = UINT64_MAX,
+                                                             .failed = ignore_failure});
     return explored.misuse ? bit(KIND_COUNT) : explored.kinds;
 }
 

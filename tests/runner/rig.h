@@ -16,7 +16,7 @@ extern union rig_memory {
 extern bool rig_is_real;
 
 /* A function of libc, or its model. */
-#define LIBC(name) (rig_is_real ? (name) : (__typeof__(&(name)))bind_model(#name, true))
+#define LIBC(name) (rig_is_real ? (name) : (__typeof__(&(name)))bind_model(#name))
 
 /* A call runs `act` on its number, and its result is what that returns. */
 struct scenario {
@@ -46,7 +46,8 @@ struct rig_options {
 };
 
 /* The outcomes of every schedule, sorted. */
-void rig_explore(const struct scenario *scenario, struct rig_options options, struct outcomes *outcomes);
+void rig_explore(const struct scenario *scenario, struct rig_options options,
+                 struct outcomes *outcomes);
 
 /* The set of kinds of failure that the judge finds, after rig_explore. */
 unsigned rig_judge(struct rig_options options);

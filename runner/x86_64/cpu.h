@@ -1,6 +1,6 @@
-/* Everything that is particular to the processor. */
-#ifndef DUET_RUNNER_X86_64_H
-#define DUET_RUNNER_X86_64_H
+/* Contexts, thread-local storage and detours. This folder has all that is particular to x86-64. */
+#ifndef DUET_RUNNER_X86_64_CPU_H
+#define DUET_RUNNER_X86_64_CPU_H
 
 #include <elf.h>
 #include <stdbool.h>
@@ -65,5 +65,8 @@ static inline bool relocation_is_address(const Elf64_Rela *relocation)
  * intact, to the address that the guard returns. */
 typedef uintptr_t (*detour_guard)(unsigned number, uintptr_t caller);
 uintptr_t detour_make(detour_guard guard, unsigned number);
+
+/* Where a signal handler will return to. */
+uintptr_t *signal_pc(void *context);
 
 #endif

@@ -1,14 +1,14 @@
-#include "runner/x86_64.h"
+#include "runner/x86_64/cpu.h"
 
+#include "base/fatal.h"
 #include "base/memory.h"
 
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
-#include <err.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 bool x86_has_wrfsbase;
@@ -31,6 +31,11 @@ void *__tls_get_addr(struct tls_index *index);
 void *tls_block(size_t module)
 {
     return __tls_get_addr(&(struct tls_index){module, 0});
+}
+
+uintptr_t *signal_pc(void *context)
+{
+    return (uintptr_t *)&((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 }
 
 /* Entered with the guard in r10 and its number in r11d. rax counts vector arguments. */
@@ -66,7 +71,7 @@ uintptr_t detour_make(detour_guard guard, unsigned number)
         next = mmap(NULL, MEMORY_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (next == MAP_FAILED)
-            err(EXIT_FAILURE, "cannot map executable memory");
+            fatal("cannot map executable memory: %m");
         end = next + MEMORY_PAGE / sizeof *next;
     }
     *next = (struct detour){{0x41, 0xbb},     number,       {0x49, 0xba},

@@ -1,0 +1,329 @@
+#include "runner/x86_64/translate.h"
+
+#include "base/bits.h"
+#include "base/fatal.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "runner/x86_64/glue.h"
+
+#include <Zydis/Zydis.h>
+#include <sys/mman.h>
+
+enum {
+    CACHE_SIZE = 256 << 20,
+    MARGIN = 1024,
+    MAX_ACCESSES = 1 << 23,
+    MAX_BRANCHES = 1 << 20,
+    JUMP_SIZE = 5
+};
+
+/* Operands relative to rip keep their 32 bits, so a cache lies near the code that it copies. It
+ * starts with the addresses of the glue. */
+struct cache {
+    uint8_t *start, *next;
+};
+
+enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_COUNT };
+
+struct branch {
+    uint8_t *operand; /* its last four bytes */
+    uintptr_t target;
+};
+
+struct instruction {
+    uintptr_t pc;
+    ZydisDecodedInstruction code;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+struct area translated_code;
+static struct cache prebuilt, assembly;
+static struct table offsets = {.limit = 1 << 23}; /* of each copied instruction in its cache */
+static uint32_t access_count;
+
+static struct {
+    struct cache *cache;
+    struct area code;      /* that is to be copied */
+    struct area variables; /* the statics that can change */
+    struct branch *branches;
+    size_t branch_count;
+} job;
+
+static void open_cache(struct cache *cache, uintptr_t near)
+{
+    const uintptr_t slots[SLOT_COUNT] = {(uintptr_t)glue_access, (uintptr_t)glue_dispatch};
+    cache->start = mmap((void *)near, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
+                        MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (cache->start == MAP_FAILED)
+        fatal("cannot map executable memory: %m");
+    cache->next = mempcpy(cache->start, slots, sizeof slots);
+    if (!glue_accesses) {
+        glue_accesses = memory_reserve(MAX_ACCESSES * sizeof *glue_accesses);
+        job.branches = memory_reserve(MAX_BRANCHES * sizeof *job.branches);
+    }
+}
+
+void translate_start(uintptr_t near)
+{
+    open_cache(&prebuilt, near - CACHE_SIZE);
+    translated_code =
+        (struct area){(uintptr_t)prebuilt.start, (uintptr_t)prebuilt.start + CACHE_SIZE};
+}
+
+static void emit(const void *bytes, size_t size)
+{
+    job.cache->next = mempcpy(job.cache->next, bytes, size);
+}
+
+#define EMIT(bytes) emit(bytes, sizeof(bytes) - 1)
+
+/* Points 32 bits at a target, from the end of their instruction. */
+static void aim(uint8_t *operand, const uint8_t *end, uintptr_t target)
+{
+    int64_t distance = (int64_t)(target - (uintptr_t)end);
+    if (distance != (int32_t)distance)
+        fatal("the subject's libraries lie too far apart");
+    memcpy(operand, &distance, sizeof(int32_t));
+}
+
+static void emit_distance(uintptr_t target)
+{
+    aim(job.cache->next, job.cache->next + sizeof(int32_t), target);
+    job.cache->next += sizeof(int32_t);
+}
+
+static void emit_through_slot(bool calls, enum slot slot)
+{
+    emit(calls ? "\xff\x15" : "\xff\x25", 2); /* call or jmp *slot(%rip) */
+    emit_distance((uintptr_t)job.cache->start + slot * sizeof(uintptr_t));
+}
+
+static void emit_branch_to(uintptr_t target)
+{
+    job.branches[job.branch_count++] = (struct branch){job.cache->next, target};
+    job.cache->next += sizeof(int32_t);
+}
+
+static void emit_move(ZydisMnemonic mnemonic, ZydisRegister to, ZydisEncoderOperand from)
+{
+    ZydisEncoderRequest request = {
+        .machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
+        .mnemonic = mnemonic,
+        .operand_count = 2,
+        .operands = {{.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg.value = to}, from}};
+    ZyanUSize length = ZYDIS_MAX_INSTRUCTION_LENGTH;
+    if (ZYAN_FAILED(ZydisEncoderEncodeInstruction(&request, job.cache->next, &length)))
+        fatal("cannot encode an instruction");
+    job.cache->next += length;
+}
+
+static uintptr_t absolute(const struct instruction *instruction, const ZydisDecodedOperand *operand)
+{
+    ZyanU64 address = 0;
+    ZydisCalcAbsoluteAddress(&instruction->code, operand, instruction->pc, &address);
+    return address;
+}
+
+static void emit_constant(ZydisRegister to, uintptr_t value)
+{
+    emit_move(ZYDIS_MNEMONIC_MOV, to,
+              (ZydisEncoderOperand){.type = ZYDIS_OPERAND_TYPE_IMMEDIATE, .imm.u = value});
+}
+
+static void emit_address(ZydisRegister to, const struct instruction *instruction,
+                         const ZydisDecodedOperand *operand)
+{
+    const ZydisDecodedOperandMem *memory = &operand->mem;
+    if (memory->base == ZYDIS_REGISTER_RIP)
+        emit_constant(to, absolute(instruction, operand));
+    else
+        emit_move(ZYDIS_MNEMONIC_LEA, to,
+                  (ZydisEncoderOperand){.type = ZYDIS_OPERAND_TYPE_MEMORY,
+                                        .mem = {memory->base, memory->index, memory->scale,
+                                                memory->disp.value, sizeof(uintptr_t)}});
+}
+
+static bool may_be_shared(const struct instruction *instruction, const ZydisDecodedOperand *operand)
+{
+    ZydisInstructionCategory category = instruction->code.meta.category;
+    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.type != ZYDIS_MEMOP_TYPE_MEM ||
+        !operand->actions || category == ZYDIS_CATEGORY_WIDENOP || category == ZYDIS_CATEGORY_NOP ||
+        category == ZYDIS_CATEGORY_PREFETCH || instruction->code.avx.mask.reg > ZYDIS_REGISTER_K0 ||
+        instruction->code.address_width != 64 ||
+        instruction->code.mnemonic == ZYDIS_MNEMONIC_LEAVE ||
+        operand->mem.base == ZYDIS_REGISTER_RSP || operand->mem.segment == ZYDIS_REGISTER_FS ||
+        operand->mem.segment == ZYDIS_REGISTER_GS ||
+        (instruction->code.attributes & (ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)))
+        return false;
+    return operand->mem.base != ZYDIS_REGISTER_RIP ||
+           absolute(instruction, operand) - job.variables.start <
+               job.variables.end - job.variables.start;
+}
+
+static void emit_hook(const struct instruction *instruction, const ZydisDecodedOperand *operand)
+{
+    bool atomic = (instruction->code.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
+                  instruction->code.mnemonic == ZYDIS_MNEMONIC_XCHG;
+    glue_accesses[access_count] = (struct machine_access){
+        instruction->pc + 1, (uint16_t)(operand->size / 8),
+        atomic                                               ? EVENT_UPDATE
+        : operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? EVENT_WRITE
+                                                             : EVENT_READ,
+        (instruction->code.attributes & ZYDIS_ATTRIB_HAS_REP) != 0, job.cache == &assembly};
+    EMIT("\x48\x8d\x64\x24\x80\x57\x68"); /* lea -128(%rsp), %rsp; push %rdi; push $number */
+    emit(&access_count, sizeof access_count);
+    access_count++;
+    emit_address(ZYDIS_REGISTER_RDI, instruction, operand);
+    emit_through_slot(true, SLOT_ACCESS);
+    EMIT("\x5f\x5f\x48\x8d\xa4\x24\x80\x00\x00\x00"); /* pop %rdi twice; lea 128(%rsp), %rsp */
+}
+
+/* After a call comes a long nop, whose operand leads back to the original. */
+static void emit_dispatch(const struct instruction *instruction, bool calls)
+{
+    const ZydisDecodedOperand *target = instruction->operands;
+    const uintptr_t *saved = &glue_saved_rax;
+    EMIT("\x48\xa3"); /* movabs %rax, saved */
+    emit(&saved, sizeof saved);
+    if (target->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+        emit_constant(ZYDIS_REGISTER_RAX, absolute(instruction, target));
+    } else if (target->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+        emit_move(ZYDIS_MNEMONIC_MOV, ZYDIS_REGISTER_RAX,
+                  (ZydisEncoderOperand){.type = target->type, .reg.value = target->reg.value});
+    } else {
+        emit_address(ZYDIS_REGISTER_RAX, instruction, target);
+        EMIT("\x48\x8b\x00"); /* mov (%rax), %rax */
+    }
+    emit_through_slot(calls, SLOT_DISPATCH);
+    if (calls) {
+        EMIT("\x0f\x1f\x80");
+        emit_distance(instruction->pc + instruction->code.length);
+    }
+}
+
+uintptr_t translate_return_address(uintptr_t address)
+{
+    int32_t distance;
+    if (memcmp((const void *)address, "\x0f\x1f\x80", 3) != 0)
+        return address;
+    memcpy(&distance, (const char *)address + 3, sizeof distance);
+    return address + 3 + sizeof distance + (uintptr_t)(intptr_t)distance;
+}
+
+static void emit_conditional(const struct instruction *instruction)
+{
+    uint8_t opcode = instruction->code.opcode;
+    if (opcode >= 0xe0) { /* jrcxz and loop have only a short form, which hops to a long jump */
+        emit(&opcode, 1);
+        EMIT("\x02\xeb\x05\xe9");
+    } else {
+        emit((uint8_t[]){0x0f, (uint8_t)(0x80 | (opcode & 0x0f))}, 2);
+    }
+    emit_branch_to(absolute(instruction, instruction->operands));
+}
+
+static void emit_copy(const struct instruction *instruction)
+{
+    uint8_t *copy = job.cache->next;
+    emit((const void *)instruction->pc, instruction->code.length);
+    for (const ZydisDecodedOperand *operand = instruction->operands;
+         operand < instruction->operands + instruction->code.operand_count; operand++)
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP)
+            aim(copy + instruction->code.raw.disp.offset, job.cache->next,
+                absolute(instruction, operand));
+}
+
+/* Returns whether the next instruction can follow. */
+static bool translate_instruction(const struct instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->code.mnemonic;
+    glue_saves_all |= instruction->code.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+    for (unsigned i = instruction->code.operand_count; i-- > 0;)
+        if (may_be_shared(instruction, &instruction->operands[i]))
+            emit_hook(instruction, &instruction->operands[i]);
+    if (mnemonic == ZYDIS_MNEMONIC_JMP &&
+        instruction->operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+        EMIT("\xe9");
+        emit_branch_to(absolute(instruction, instruction->operands));
+    } else if (mnemonic == ZYDIS_MNEMONIC_JMP || mnemonic == ZYDIS_MNEMONIC_CALL) {
+        emit_dispatch(instruction, mnemonic == ZYDIS_MNEMONIC_CALL);
+    } else if (instruction->code.meta.category == ZYDIS_CATEGORY_COND_BR &&
+               mnemonic != ZYDIS_MNEMONIC_XBEGIN) {
+        emit_conditional(instruction);
+    } else {
+        emit_copy(instruction);
+    }
+    return mnemonic != ZYDIS_MNEMONIC_JMP && mnemonic != ZYDIS_MNEMONIC_RET &&
+           mnemonic != ZYDIS_MNEMONIC_UD2;
+}
+
+static bool is_to_copy(uintptr_t pc)
+{
+    return pc >= job.code.start && pc < job.code.end;
+}
+
+/* Copies straight on from `pc`, until the flow leaves or meets what is copied already. */
+static void translate_run(uintptr_t pc)
+{
+    struct instruction instruction;
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    for (; is_to_copy(pc) && !*table_at(&offsets, pc); pc += instruction.code.length) {
+        if (job.cache->next - job.cache->start > CACHE_SIZE - MARGIN ||
+            access_count > MAX_ACCESSES - MARGIN || job.branch_count > MAX_BRANCHES - MARGIN)
+            fatal("the subject's libraries have too much code");
+        *table_at(&offsets, pc) = (uint32_t)(job.cache->next - job.cache->start);
+        instruction.pc = pc;
+        if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, (const void *)pc, job.code.end - pc,
+                                               &instruction.code, instruction.operands))) {
+            EMIT("\x0f\x0b"); /* ud2 */
+            return;
+        }
+        if (!translate_instruction(&instruction))
+            return;
+    }
+    EMIT("\xe9");
+    emit_branch_to(pc);
+}
+
+static uintptr_t copy_of(uintptr_t pc)
+{
+    if (!is_to_copy(pc))
+        return pc;
+    if (!*table_at(&offsets, pc))
+        translate_run(pc);
+    return (uintptr_t)job.cache->start + *table_at(&offsets, pc);
+}
+
+/* All that direct jumps reach is copied at once. What a call reaches is copied when it is made. */
+static uintptr_t translate(struct cache *cache, uintptr_t pc, struct area code,
+                           struct area variables)
+{
+    job.cache = cache;
+    job.code = code;
+    job.variables = variables;
+    uintptr_t entry = copy_of(pc);
+    while (job.branch_count) {
+        struct branch branch = job.branches[--job.branch_count];
+        aim(branch.operand, branch.operand + sizeof(int32_t), copy_of(branch.target));
+    }
+    return entry;
+}
+
+uintptr_t translate_prebuilt(uintptr_t pc, struct area code, struct area variables)
+{
+    uintptr_t copy = translate(&prebuilt, pc, code, variables);
+    glue_remember(pc, copy);
+    return copy;
+}
+
+void translate_assembly(struct area stretch, struct area module)
+{
+    uint8_t *padding = (uint8_t *)stretch.start;
+    if (!assembly.start)
+        open_cache(&assembly, align_up(module.end, CACHE_SIZE));
+    stretch.start += JUMP_SIZE;
+    uintptr_t copy = translate(&assembly, stretch.start, stretch, module);
+    padding[0] = 0xe9;
+    aim(padding + 1, padding + JUMP_SIZE, copy);
+}
