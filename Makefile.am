@@ -22,9 +22,10 @@ libdriver_a_SOURCES = \
 	api/nodes.c api/objects.c api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h \
 	api/roles.c api/selection.c api/stubs.c api/types.c api/words.c api/words.h \
 	base/support.c base/support.h cluster/cause.c cluster/cluster.c cluster/cluster.h \
-	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/run.c cluster/run.h \
-	cluster/steps.c cluster/story.c cluster/story.h cluster/telling.c cluster/verdicts.c \
-	cluster/verdicts.h report/json.c report/report.h report/terminal.c
+	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/lines.c cluster/lines.h \
+	cluster/run.c cluster/run.h cluster/steps.c cluster/story.c cluster/story.h \
+	cluster/telling.c cluster/verdicts.c cluster/verdicts.h report/json.c report/report.h \
+	report/terminal.c
 duet_CFLAGS = $(DRIVER_FLAGS)
 duet_LDADD = $(DRIVER_LINK)
 duet_SOURCES = \

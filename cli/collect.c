@@ -1,6 +1,7 @@
 #include "cli/collect.h"
 
 #include "cluster/cluster.h"
+#include "cluster/lines.h"
 
 #include <inttypes.h>
 
@@ -122,6 +123,9 @@ void collect_coverage(struct run *run, const struct session *session)
 {
     const struct board *board = session->board;
     collect_functions(run, board);
+    struct debuginfo *debuginfo = debuginfo_open(board);
+    lines_count(run, board, debuginfo);
+    debuginfo_close(debuginfo);
     collect_tallies(run, board);
     FOR_EACH (const struct finding, finding, run->findings) {
         FOR_EACH (const struct cluster, cluster, finding->clusters) {

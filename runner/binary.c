@@ -28,7 +28,7 @@ void binary_start(const struct duet_stubs *stubs)
         lowest = MIN(lowest, module->extent.start);
     }
     if (module_count > 1)
-        translate_start(lowest);
+        translate_start(lowest, modules->extent);
     if (stubs->assembly == stubs->assembly_end)
         return;
     protect_code(modules, PROT_READ | PROT_WRITE);
@@ -45,6 +45,14 @@ bool binary_handle_entry(uintptr_t address, void *context)
         address >= module->code.end)
         return false;
     *pc = translate_prebuilt(address, module->code, module->data);
+    /* A fault costs as much as hundreds of calls, so a compiled caller takes it only once. */
+    uintptr_t caller = signal_return_address(context);
+    if (caller > modules->code.start && caller < modules->code.end &&
+        translate_calls_directly(caller, address, modules->relro)) {
+        protect_code(modules, PROT_READ | PROT_WRITE);
+        translate_divert_call(caller, *pc);
+        protect_code(modules, PROT_READ | PROT_EXEC);
+    }
     return true;
 }
 

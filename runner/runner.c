@@ -129,6 +129,18 @@ static void call_alone(void)
         engine_settle();
 }
 
+/* Then the call does not show which of the two parameters takes the object over. */
+static bool is_passed_twice(const struct call *call, unsigned at, unsigned objects)
+{
+    const struct param *params =
+        api_params(subject.api, subject.api->functions[call->function].params);
+    duet_word value = subject.variables[call->arguments[params[at].slot].value].value;
+    FOR_EACH_BIT (i, objects & ~bit(at))
+        if (subject.variables[call->arguments[params[i].slot].value].value == value)
+            return true;
+    return false;
+}
+
 /* A call that frees an object, or destroys the lock in it, consumes it. */
 static void learn_ownership(uint32_t index, unsigned alive_before)
 {
@@ -142,7 +154,8 @@ static void learn_ownership(uint32_t index, unsigned alive_before)
         bool dismantled = block->start == variable->value &&
                           heap_find((uintptr_t)mutex_last_destroyed()) == block;
         if (block->freed || dismantled) {
-            facts->consumes |= (uint16_t)bit(i);
+            if (!is_passed_twice(call, i, alive_before))
+                facts->consumes |= (uint16_t)bit(i);
             JOURNAL(*variable);
             variable->live = false;
         } else if (params[i].consumes) {

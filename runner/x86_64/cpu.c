@@ -33,6 +33,11 @@ void *tls_block(size_t module)
     return __tls_get_addr(&(struct tls_index){module, 0});
 }
 
+uintptr_t signal_return_address(void *context)
+{
+    return *(const uintptr_t *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];
+}
+
 uintptr_t *signal_pc(void *context)
 {
     return (uintptr_t *)&((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];

@@ -69,4 +69,7 @@ uintptr_t detour_make(detour_guard guard, unsigned number);
 /* Where a signal handler will return to. */
 uintptr_t *signal_pc(void *context);
 
+/* For a signal at the first instruction of a function. */
+uintptr_t signal_return_address(void *context);
+
 #endif

@@ -63,8 +63,9 @@ static void open_cache(struct cache *cache, uintptr_t near)
     }
 }
 
-void translate_start(uintptr_t near)
+void translate_start(uintptr_t near, struct area module)
 {
+    open_cache(&assembly, align_up(module.end, CACHE_SIZE));
     open_cache(&prebuilt, near - CACHE_SIZE);
     translated_code =
         (struct area){(uintptr_t)prebuilt.start, (uintptr_t)prebuilt.start + CACHE_SIZE};
@@ -326,4 +327,19 @@ void translate_assembly(struct area stretch, struct area module)
     uintptr_t copy = translate(&assembly, stretch.start, stretch, module);
     padding[0] = 0xe9;
     aim(padding + 1, padding + JUMP_SIZE, copy);
+}
+
+bool translate_calls_directly(uintptr_t end, uintptr_t target, struct area constants)
+{
+    int32_t distance;
+    memcpy(&distance, (const char *)end - sizeof distance, sizeof distance);
+    uintptr_t word = end + (uintptr_t)(intptr_t)distance;
+    return memcmp((const char *)end - sizeof distance - 2, "\xff\x15", 2) == 0 &&
+           word >= constants.start && word < constants.end && *(const uintptr_t *)word == target;
+}
+
+void translate_divert_call(uintptr_t end, uintptr_t copy)
+{
+    aim((uint8_t *)end - sizeof(int32_t), (const uint8_t *)end, (uintptr_t)assembly.next);
+    assembly.next = mempcpy(assembly.next, &copy, sizeof copy);
 }

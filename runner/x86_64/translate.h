@@ -27,6 +27,12 @@ uintptr_t translate_prebuilt(uintptr_t pc, struct area code, struct area variabl
 /* Replaces a stretch of inline assembly, which starts with room for a jump, by its copy. */
 void translate_assembly(struct area stretch, struct area module);
 
+/* Whether the instruction that ends at `end` calls `target` through a word in `constants`. */
+bool translate_calls_directly(uintptr_t end, uintptr_t target, struct area constants);
+
+/* Makes such an instruction of the compiled module call `copy`. */
+void translate_divert_call(uintptr_t end, uintptr_t copy);
+
 /* The copies of prebuilt code, once there are any. */
 extern struct area translated_code;
 
@@ -40,7 +46,8 @@ static inline uintptr_t original_pc(uintptr_t address)
                : address;
 }
 
-/* Call before any fork, with the lowest address of the prebuilt libraries. */
-void translate_start(uintptr_t near);
+/* Call before any fork, with the lowest address of the prebuilt libraries, and the extent of
+ * the compiled module. */
+void translate_start(uintptr_t near, struct area module);
 
 #endif

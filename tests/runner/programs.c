@@ -45,6 +45,7 @@ static struct world {
 
 struct machine {
     uint64_t code, log;
+    unsigned held; /* the mutexes, as a set */
 };
 
 static void prepare(void)
@@ -70,6 +71,7 @@ static void step(struct machine *machine);
 
 static void step_under_lock(struct machine *machine, enum operation operation, unsigned operand)
 {
+    operand ^= machine->held >> operand & 1;
     pthread_mutex_t *mutex = &world->mutexes[operand];
     int error = operation == OP_LOCK        ? LIBC(pthread_mutex_lock)(mutex)
                 : operation == OP_TRYLOCK   ? LIBC(pthread_mutex_trylock)(mutex)
@@ -79,7 +81,10 @@ static void step_under_lock(struct machine *machine, enum operation operation, u
         note(machine, 5);
         return;
     }
+    unsigned before = machine->held;
+    machine->held |= operation <= OP_TRYLOCK ? 1U << operand : 0;
     step(machine);
+    machine->held = before;
     if (operation <= OP_TRYLOCK)
         LIBC(pthread_mutex_unlock)(mutex);
     else
@@ -187,10 +192,11 @@ static void step(struct machine *machine)
         poke(place);
         break;
     case OP_USE:
-        note(machine, rig_read(world->block, place));
+        if (!rig_load(&world->atomic[0], __ATOMIC_ACQUIRE))
+            note(machine, rig_read(world->block, place));
         break;
     case OP_FREE:
-        if (rig_add(&world->atomic[operand], 1, __ATOMIC_ACQ_REL) == 1)
+        if (rig_add(&world->atomic[operand], 1, __ATOMIC_ACQ_REL) == operand)
             LIBC(free)(world->block);
         break;
     default:
@@ -200,7 +206,7 @@ static void step(struct machine *machine)
 
 static uint64_t act(uint64_t code)
 {
-    struct machine machine = {code, 0};
+    struct machine machine = {.code = code};
     while (machine.code)
         step(&machine);
     return machine.log;
