@@ -22,17 +22,20 @@ libdriver_a_SOURCES = \
 	api/nodes.c api/objects.c api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h \
 	api/roles.c api/selection.c api/stubs.c api/types.c api/words.c api/words.h \
 	base/support.c base/support.h cluster/cause.c cluster/cluster.c cluster/cluster.h \
-	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/lines.c cluster/lines.h \
-	cluster/run.c cluster/run.h cluster/steps.c cluster/story.c cluster/story.h \
-	cluster/telling.c cluster/verdicts.c cluster/verdicts.h report/json.c report/report.h \
-	report/terminal.c
+	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/join.c cluster/join.h \
+	cluster/lines.c cluster/lines.h cluster/run.c cluster/run.h cluster/steps.c \
+	cluster/story.c cluster/story.h cluster/telling.c cluster/verdicts.c cluster/verdicts.h \
+	report/checks.c report/comparison.c report/comparison.h report/duet_support.h \
+	report/html.c report/json.c report/plot.c report/report.h report/reproducer.c \
+	report/reproducer.h report/sarif.c report/statistics.c report/statistics.h \
+	report/terminal.c report/text.c report/text.h
 duet_CFLAGS = $(DRIVER_FLAGS)
 duet_LDADD = $(DRIVER_LINK)
 duet_SOURCES = \
-	cli/api.c cli/collect.c cli/collect.h cli/commands.h cli/history.c cli/history.h \
-	cli/init.c cli/list.c cli/main.c cli/mark.c cli/options.c cli/options.h cli/output.c \
-	cli/output.h cli/replay.c cli/run.c cli/search.c cli/search.h cli/session.c \
-	cli/session.h cli/show.c cli/workers.c cli/workers.h
+	cli/api.c cli/bench.c cli/collect.c cli/collect.h cli/commands.h cli/history.c \
+	cli/history.h cli/init.c cli/list.c cli/main.c cli/mark.c cli/merge.c cli/options.c \
+	cli/options.h cli/output.c cli/output.h cli/replay.c cli/run.c cli/search.c cli/search.h \
+	cli/session.c cli/session.h cli/show.c cli/workers.c cli/workers.h
 
 # The worker shares its process with the subject, and exports only the hooks.
 libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt
@@ -75,8 +78,10 @@ duet_first_so_LDFLAGS = -shared -Wl,-z,initfirst
 
 # Files that are built into the driver.
 api/libdriver_a-stubs.$(OBJEXT): model/stubs.h api/stubs.in.c
+report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
+report/libdriver_a-reproducer.$(OBJEXT): report/duet_support.h
 
-EXTRA_DIST = api/stubs.in.c bench docs targets tests/subjects tests/cli/ring-queue.expected
+EXTRA_DIST = api/stubs.in.c report/page.css report/page.js bench docs targets tests/subjects tests/cli/ring-queue.expected
 
 check_PROGRAMS = test-worker test-driver
 TESTS = $(check_PROGRAMS)

@@ -20,6 +20,11 @@ GPtrArray *api_read(const struct config *config, const struct recipe *recipe, st
 /* The source of the stubs. The headers are included from the command line. */
 char *api_stubs(const struct api *api, const GPtrArray *details);
 
+bool api_is_pointer(const struct api *api, const struct type *type);
+
+/* A C type that is passed as a scalar of this type is. */
+const char *api_scalar_spelling(const struct type *type);
+
 /* How a function will be called, in one line. */
 char *api_describe(const struct api *api, uint32_t function);
 

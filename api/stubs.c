@@ -5,7 +5,7 @@
 EMBED(stubs_interface, "model/stubs.h");
 EMBED(stubs_prologue, "api/stubs.in.c");
 
-static bool is_pointer(const struct api *api, const struct type *type)
+bool api_is_pointer(const struct api *api, const struct type *type)
 {
     if (type->kind == TYPE_OBJECT)
         return !api->classes[type->index].is_integer;
@@ -29,7 +29,7 @@ static char *call_text(const struct api *api, const struct function *function,
         g_string_append(out, i ? ", " : "");
         if (params[i].passing == PASS_VALUE && type->kind == TYPE_STRUCT)
             g_string_append_printf(out, "*(%s *)duet_a[%u]", detail->types[i], i);
-        else if (params[i].passing != PASS_VALUE || is_pointer(api, type))
+        else if (params[i].passing != PASS_VALUE || api_is_pointer(api, type))
             g_string_append_printf(out, "(void *)duet_a[%u]", i);
         else
             g_string_append_printf(
@@ -74,7 +74,7 @@ static void write_call(GString *out, const struct api *api, const GPtrArray *det
     g_string_append(out, "    return duet_r;\n}\n");
 }
 
-static const char *scalar_spelling(const struct type *type)
+const char *api_scalar_spelling(const struct type *type)
 {
     static const char *const integers[][2] = {[1] = {"unsigned char", "signed char"},
                                               [2] = {"unsigned short", "short"},
@@ -83,7 +83,7 @@ static const char *scalar_spelling(const struct type *type)
         return type->size == sizeof(float) ? "float" : "double";
     return type->size < G_N_ELEMENTS(integers) && integers[type->size][0]
                ? integers[type->size][type->is_signed]
-               : "duet_word";
+               : type->is_signed ? "long" : "unsigned long";
 }
 
 static void write_callback(GString *out, const struct api *api, uint32_t index, unsigned answer)
@@ -91,9 +91,9 @@ static void write_callback(GString *out, const struct api *api, uint32_t index, 
     const struct callback *callback = &api->callbacks[index];
     const struct param *params = api_params(api, callback->params);
     g_string_append_printf(out, "\nDUET_PLAIN static %s duet_callback_%u_%u(",
-                           scalar_spelling(&callback->result), index, answer);
+                           api_scalar_spelling(&callback->result), index, answer);
     for (uint32_t i = 0; i < callback->params.count; i++)
-        g_string_append_printf(out, "%s%s duet_%u", i ? ", " : "", scalar_spelling(&params[i].type),
+        g_string_append_printf(out, "%s%s duet_%u", i ? ", " : "", api_scalar_spelling(&params[i].type),
                                i);
     g_string_append_printf(out, ")\n{\n    duet_word duet_a[%u];\n", callback->params.count + 1);
     for (uint32_t i = 0; i < callback->params.count; i++) {

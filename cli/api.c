@@ -1,7 +1,7 @@
 /* duet api */
 #include "cli/commands.h"
 #include "cli/session.h"
-#include "report/report.h"
+#include "report/text.h"
 
 #include <string.h>
 
@@ -14,11 +14,10 @@ static enum status print_api(const struct api *api, const GPtrArray *details)
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *function = &api->functions[i];
         const struct detail *detail = details->pdata[i];
-        g_autofree char *description = api_describe(api, i),
-                        *printable = report_printable(description);
+        g_autofree char *description = api_describe(api, i);
         bool hint =
             detail->single_threaded && !function->exclusive_left && !function->exclusive_right;
-        printf("%-*s  %s%s\n", width, function->name, printable,
+        printf("%-*s  %s%s\n", width, function->name, text_printable(description),
                hint ? "; seems to be for one thread only: see \"exclusive\"" : "");
         callable += function_callable(function);
     }

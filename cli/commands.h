@@ -11,5 +11,7 @@ enum status command_list(const struct options *options, GError **error);
 enum status command_show(const struct options *options, GError **error);
 enum status command_replay(const struct options *options, GError **error);
 enum status command_mark(const struct options *options, GError **error);
+enum status command_bench(const struct options *options, GError **error);
+enum status command_merge(const struct options *options, GError **error);
 
 #endif

@@ -11,18 +11,12 @@ static bool same_headers(const cJSON *a, const cJSON *b)
                          cJSON_GetObjectItemCaseSensitive(b, "headers"), true);
 }
 
-/* A report.json that duet cannot read may be someone else's, and must not be replaced. */
 bool history_open(struct history *history, const struct options *options, const cJSON *config,
                   GError **error)
 {
-    g_autofree char *path = output_report_path(options->out);
     *history = (struct history){.witnesses = g_hash_table_new(NULL, NULL)};
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !(history->last = report_load(path, error))) {
-        g_prefix_error(error,
-                       "will not replace the report in %s. Remove it, or choose another --out: ",
-                       options->out);
+    if (!output_claim(options->out, &history->last, error))
         return false;
-    }
     if (history->last && (options->test || !same_headers(history->last->config, config)))
         g_clear_pointer(&history->last, run_free);
     history->verdicts = verdicts_load(VERDICTS_FILE, error);
@@ -61,21 +55,13 @@ void history_post(struct history *history, struct session *session)
              verdict_named(json_text(verdict, "status")) == VERDICT_EXPECTED);
 }
 
-static struct finding *find_id(const struct run *run, const char *id)
-{
-    FOR_EACH (struct finding, finding, run->findings)
-        if (strcmp(finding->id, id) == 0)
-            return finding;
-    return NULL;
-}
-
 static void compare_with_last(const struct history *history, struct run *run)
 {
     GPtrArray *before = history->last->findings;
     for (unsigned i = before->len; i-- > 0;) {
         const struct finding *old = before->pdata[i];
         const struct witness *witness = g_hash_table_lookup(history->witnesses, old);
-        struct finding *same = find_id(run, old->id);
+        struct finding *same = run_finding(run, old->id);
         if (same)
             same->seen_before = true;
         else if (witness && !witness->error[0] &&
@@ -95,7 +81,7 @@ void history_apply(const struct history *history, struct run *run, const struct 
         const char *id = json_text(verdict, "id");
         const struct witness *witness = g_hash_table_lookup(history->witnesses, verdict);
         struct finding *home = witness ? homes[witness - board->witnesses] : NULL;
-        if (find_id(run, id) || board->request.test[0])
+        if (run_finding(run, id) || board->request.test[0])
             continue;
         g_ptr_array_add(run->notes,
                         g_strdup_printf("the verdict on %s (%s in %s) matches no finding; %s%s", id,

@@ -1,6 +1,6 @@
 /* duet: finds concurrency bugs in C libraries. */
 #include "cli/commands.h"
-#include "report/report.h"
+#include "report/text.h"
 
 #include <argp.h>
 #include <locale.h>
@@ -12,7 +12,7 @@ const char *argp_program_version = "duet " PACKAGE_VERSION;
 
 static const struct command commands[] = {
     {"run", SUBJECT_OPERANDS, "Generate tests, explore their schedules, and report what fails.",
-     GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT, 0, UINT_MAX, command_run},
+     GROUP_SUBJECT | GROUP_SEARCH | GROUP_RUN | GROUP_OUT | GROUP_REPORT, 0, UINT_MAX, command_run},
     {"api", SUBJECT_OPERANDS, "Show how each function will be called, or why not.", GROUP_SUBJECT,
      0, UINT_MAX, command_api},
     {"init", SUBJECT_OPERANDS, "Write a starter duet.json.", GROUP_SUBJECT, 0, UINT_MAX,
@@ -23,6 +23,8 @@ static const struct command commands[] = {
      GROUP_OUT | GROUP_REPLAY, 1, 1, command_replay},
     {"mark", "ID bug|expected", "Store a verdict in duet-verdicts.json.", GROUP_OUT | GROUP_MARK, 2,
      2, command_mark},
+    {"merge", "DIR...", "Join the runs of several shards.", GROUP_OUT | GROUP_REPORT, 1, UINT_MAX, command_merge},
+    {"bench", SUBJECT_OPERANDS, "Measure each strategy's time to each bug, over many seeds.", GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT | GROUP_BENCH, 0, UINT_MAX, command_bench},
 };
 
 static void print_usage(FILE *out)
@@ -45,8 +47,7 @@ static enum status run_command(const struct command *command, int count, char **
     options_clear(&options);
     if (!error)
         return status;
-    g_autofree char *message = report_printable(error->message);
-    fprintf(stderr, "duet: %s\n", message);
+    fprintf(stderr, "duet: %s\n", text_printable(error->message));
     return error->domain == DUET_ERROR ? (enum status)error->code : STATUS_BAD_INPUT;
 }
 

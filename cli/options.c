@@ -24,12 +24,15 @@ enum key {
     KEY_CALLS,
     KEY_TEST,
     KEY_OUT,
+    KEY_RUNS,
     KEY_GDB,
+    KEY_TAP,
     KEY_WHY,
 };
 
 #define MAX_SEED ((UINT64_C(1) << 53) - 1) /* JSON keeps no more */
 #define MAX_SECONDS 1e7
+#define MAX_RUNS 1000
 
 /* clang-format off */
 static const struct argp_option table[] = {
@@ -44,21 +47,23 @@ static const struct argp_option table[] = {
     {"only", KEY_ONLY, "GLOB", 0, "Test only these functions; repeatable", GROUP_SUBJECT},
     {"skip", KEY_SKIP, "GLOB", 0, "Never call these functions; repeatable", GROUP_SUBJECT},
     {NULL, 0, NULL, 0, "The search:", GROUP_SEARCH},
-    {"time", KEY_TIME, "SECONDS", 0, "Search this long (default: 30, or less if the search runs dry)", GROUP_SEARCH},
+    {"time", KEY_TIME, "SECONDS", 0, "Search this long (default: 30, or less if the search runs dry; for bench, 2 CPU-seconds a run)", GROUP_SEARCH},
     {"tests", KEY_TESTS, "N", 0, "Stop after N tests", GROUP_SEARCH},
     {"executions", KEY_EXECUTIONS, "N", 0, "Stop after N executions", GROUP_SEARCH},
     {"first", KEY_FIRST, NULL, 0, "Stop at the first failure that is more than a data race", GROUP_SEARCH},
     {"seed", KEY_SEED, "N", 0, "Seed the search (default: at random)", GROUP_SEARCH},
-    {"jobs", 'j', "N", 0, "Run N workers (default: one for each core)", GROUP_SEARCH},
-    {"shard", KEY_SHARD, "I/N", 0, "Do part I, from 1, of a search in N parts", GROUP_SEARCH},
+    {"jobs", 'j', "N", 0, "Run N workers (default: one for each core)", GROUP_RUN},
+    {"shard", KEY_SHARD, "I/N", 0, "Do part I, from 1, of a search in N parts", GROUP_RUN},
     {"strategy", KEY_STRATEGY, "NAME", 0, "guided (default), ballerina or random", GROUP_SEARCH},
     {"shape", KEY_SHAPE, "P,T,C", 0, "For the random strategy: the most prefix calls, threads, and calls on each (default: 8,2,2)", GROUP_SEARCH},
     {"scheduler", KEY_SCHEDULER, "NAME", 0, "auto (default), or random to sample schedules", GROUP_SEARCH},
     {"threads", KEY_THREADS, "N", 0, "The most threads in a test: 2 or 3 (default)", GROUP_SEARCH},
     {"calls", KEY_CALLS, "N", 0, "The most calls on a thread: 1, 2 or 3 (default)", GROUP_SEARCH},
-    {"test", KEY_TEST, "TEXT", 0, "Explore this one test", GROUP_SEARCH},
+    {"test", KEY_TEST, "TEXT", 0, "Explore this one test", GROUP_RUN},
+    {"runs", KEY_RUNS, "N", 0, "Give each strategy N seeds (default: 10)", GROUP_BENCH},
     {NULL, 0, NULL, 0, "Results:", GROUP_OUT},
     {"out", KEY_OUT, "DIR", 0, "The run's directory (default: " DEFAULT_OUT ")", GROUP_OUT},
+    {"tap", KEY_TAP, NULL, 0, "Print the results as TAP", GROUP_REPORT},
     {"gdb", KEY_GDB, NULL, 0, "Stop in gdb at the failing step", GROUP_REPLAY},
     {"why", KEY_WHY, "TEXT", 0, "The reason for the verdict", GROUP_MARK},
 };
@@ -158,7 +163,11 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
     case KEY_CALLS:
         options->calls = parse_small(state, "--calls", text, 1, MAX_THREAD_CALLS);
         break;
+    case KEY_RUNS:
+        options->runs = parse_small(state, "--runs", text, 1, MAX_RUNS);
+        break;
     case KEY_STRATEGY:
+        options->strategy_given = true;
         options->strategy = index_of(text, strategies, STRATEGY_COUNT);
         if (options->strategy == STRATEGY_COUNT)
             argp_error(state, "--strategy is guided, ballerina or random, not '%s'", text);
@@ -221,6 +230,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_GDB:
         options->gdb = true;
         break;
+    case KEY_TAP:
+        options->tap = true;
+        break;
     case KEY_WHY:
         options->why = text;
         break;
@@ -247,9 +259,12 @@ void options_parse(struct options *options, const struct command *command, int c
 {
     struct argp_option own[LENGTH(table) + 1] = {{0}};
     size_t own_count = 0;
-    for (size_t i = 0; i < LENGTH(table); i++)
-        if (command->groups & (unsigned)table[i].group)
-            own[own_count++] = table[i];
+    for (size_t i = 0; i < LENGTH(table); i++) {
+        if (command->groups & (unsigned)table[i].group) {
+            own[own_count] = table[i];
+            own[own_count++].group = 0; /* for argp, that of the heading above */
+        }
+    }
     *options = (struct options){.operands = list_new(),
                                 .cflags = list_new(),
                                 .libs = list_new(),
@@ -261,6 +276,7 @@ void options_parse(struct options *options, const struct command *command, int c
                                 .workers = MIN(g_get_num_processors(), MAX_WORKERS),
                                 .shard = 1,
                                 .shards = 1,
+.runs = 10,
                                 .threads = MAX_TEST_THREADS,
                                 .calls = MAX_THREAD_CALLS,
                                 .shape = {8, 2, 2}};

@@ -14,6 +14,9 @@ enum option_group {
     GROUP_OUT = 4,
     GROUP_REPLAY = 8,
     GROUP_MARK = 16,
+    GROUP_REPORT = 32,
+    GROUP_BENCH = 64,
+    GROUP_RUN = 128,
 };
 
 struct options {
@@ -21,15 +24,15 @@ struct options {
     GPtrArray *cflags, *libs, *packages, *only, *skip;
     const char *config, *compile_commands, *out;
 
-    double seconds; /* 0 when not given */
+    double seconds, cpu_seconds; /* 0 when not given */
     uint64_t tests, executions, seed;
-    bool first, sample;
-    uint32_t workers, shard, shards, threads, calls;
+    bool first, sample, strategy_given;
+    uint32_t workers, shard, shards, threads, calls, runs;
     enum strategy strategy;
     struct shape shape;
     const char *test;
 
-    bool gdb;
+    bool gdb, tap;
     const char *why;
 };
 

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "cluster/verdicts.h"
+#include "report/reproducer.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -33,11 +34,45 @@ struct run *output_load(const struct options *options, GError **error)
     return run;
 }
 
+static const struct report_file {
+    const char *file;
+    char *(*render)(const struct run *run);
+} forms[] = {{"report.html", report_html}, {"junit.xml", report_junit}, {"report.sarif", report_sarif}};
+
+bool output_claim(const char *out, struct run **last, GError **error)
+{
+    g_autofree char *path = output_report_path(out);
+    *last = g_file_test(path, G_FILE_TEST_EXISTS) ? report_load(path, error) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms) && !*last && !*error; i++)
+        if (g_file_test(intern_printf("%s/%s", out, forms[i].file), G_FILE_TEST_EXISTS))
+            refuse(error, "%s is there, but no report.json", forms[i].file);
+    g_prefix_error(error, "will not replace the report in %s. Remove it, or choose another --out: ", out);
+    return !*error;
+}
+
 bool output_write(const struct run *run, const char *out, GError **error)
 {
     g_autofree char *path = output_report_path(out);
     g_autoptr(cJSON) json = report_to_json(run);
-    return json_write(path, json, error);
+    bool written = json_write(path, json, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(forms) && written; i++) {
+        g_autofree char *text = forms[i].render(run);
+        written = file_write(intern_printf("%s/%s", out, forms[i].file), text, error);
+    }
+    return written;
+}
+
+const char *output_reproducer_path(const char *out, const struct finding *finding)
+{
+    return intern_printf("%s/reproducers/test_%s.c", out, finding->id);
+}
+
+bool output_reproducer(const char *out, const struct finding *finding, const char *source, GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(output_reproducer_path(out, finding));
+    g_mkdir_with_parents(directory, 0777);
+    return file_write(intern_printf("%s/" REPRODUCER_SUPPORT, directory), reproducer_support(), error) &&
+           file_write(output_reproducer_path(out, finding), source, error);
 }
 
 struct style output_style(const struct options *options, bool full)
@@ -61,6 +96,11 @@ void output_run(const struct run *run, const struct options *options)
     struct style style = output_style(options, false);
     g_autoptr(GString) text = g_string_new(NULL);
     unsigned shown = 0;
+    if (options->tap) {
+        g_autofree char *tap = report_tap(run);
+        fputs(tap, stdout);
+        return;
+    }
     FOR_EACH (const struct finding, finding, run->findings) {
         if (finding->verdict != VERDICT_EXPECTED && shown < SHOWN_IN_FULL) {
             report_finding(text, finding, &style);

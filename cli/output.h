@@ -10,6 +10,14 @@ char *output_report_path(const char *out);
 /* The last run, with the verdicts as they stand now. NULL on error. */
 struct run *output_load(const struct options *options, GError **error);
 
+/* Refuses a directory that has files of a report's names which duet may not have written. Gives
+ * the run that is there, or NULL. */
+bool output_claim(const char *out, struct run **last, GError **error);
+
+const char *output_reproducer_path(const char *out, const struct finding *finding);
+bool output_reproducer(const char *out, const struct finding *finding, const char *source, GError **error);
+
+/* The report in each of its forms. */
 bool output_write(const struct run *run, const char *out, GError **error);
 
 struct style output_style(const struct options *options, bool full);

@@ -5,12 +5,24 @@
 #include "cli/output.h"
 #include "cli/search.h"
 #include "cli/workers.h"
+#include "report/reproducer.h"
 
 static bool check_test(const struct api *api, const char *text, GError **error)
 {
     char reason[REASON_SIZE];
     g_autofree struct test *test = g_new(struct test, 1);
     return !text || test_parse(api, text, test, reason) || refuse(error, "--test: %s", reason);
+}
+
+static bool write_reproducers(const struct run *run, const struct session *session, const char *out, GError **error)
+{
+    const struct reproduced subject = {&session->board->api, session->board->facts, session->details, session->recipe};
+    FOR_EACH (const struct finding, finding, run->findings) {
+        g_autofree char *source = reproducer_source(finding, &subject);
+        if (source && !output_reproducer(out, finding, source, error))
+            return false;
+    }
+    return true;
 }
 
 static bool search_and_report(struct run *run, struct session *session, struct history *history,
@@ -31,7 +43,7 @@ static bool search_and_report(struct run *run, struct session *session, struct h
         list_add(run->notes, "the search was interrupted");
     run_rank(run);
     output_run(run, options);
-    return output_write(run, options->out, error);
+    return output_write(run, options->out, error) && write_reproducers(run, session, options->out, error);
 }
 
 enum status command_run(const struct options *options, GError **error)

@@ -70,13 +70,9 @@ bool session_open(struct session *session, const struct config *config, const ch
                   GError **error)
 {
     *session = (struct session){.board_descriptor = -1, .lock_descriptor = -1};
-    struct recipe *recipe = recipe_make(config, error);
-    if (!recipe)
-        return false;
-    bool built = claim_directory(session, out, error) && make_board(session, error) &&
-                 build_subject(session, config, recipe, error);
-    recipe_free(recipe);
-    return built;
+    session->recipe = recipe_make(config, error);
+    return session->recipe && claim_directory(session, out, error) && make_board(session, error) &&
+           build_subject(session, config, session->recipe, error);
 }
 
 void session_close(struct session *session)
@@ -86,6 +82,7 @@ void session_close(struct session *session)
     close(session->board_descriptor);
     close(session->lock_descriptor);
     g_free(session->directory);
+    g_clear_pointer(&session->recipe, recipe_free);
     g_clear_pointer(&session->details, g_ptr_array_unref);
 }
 

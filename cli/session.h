@@ -11,6 +11,7 @@ struct session {
     int board_descriptor, lock_descriptor;
     char *directory; /* for what is built, and for the workers' scratch directories */
     GPtrArray *details;
+    struct recipe *recipe;
 };
 
 /* Builds under `out`, which it locks against other sessions. Close it even when this fails. */

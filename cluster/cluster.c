@@ -133,10 +133,7 @@ static const char *make_id(const struct run *run, const struct suspect *cause)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key_of(cause), -1);
     const char *id = intern_printf("%.*s", ID_LENGTH, digest);
-    FOR_EACH (const struct finding, other, run->findings)
-        if (other->id == id)
-            return intern_printf("%.*s", ID_LENGTH, digest + ID_LENGTH);
-    return id;
+    return run_finding(run, id) ? intern_printf("%.*s", ID_LENGTH, digest + ID_LENGTH) : id;
 }
 
 static bool shares_race(const struct story *harmful, const struct story *lone)

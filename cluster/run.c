@@ -105,6 +105,19 @@ uint64_t finding_failures(const struct finding *finding)
     return failures;
 }
 
+const char *pair_key(const char *a, const char *b)
+{
+    return strcmp(a, b) < 0 ? intern_printf("%s %s", a, b) : intern_printf("%s %s", b, a);
+}
+
+struct finding *run_finding(const struct run *run, const char *id)
+{
+    FOR_EACH (struct finding, finding, run->findings)
+        if (strcmp(finding->id, id) == 0)
+            return finding;
+    return NULL;
+}
+
 struct finding *run_find(const struct run *run, const char *id, GError **error)
 {
     struct finding *found = NULL;

@@ -42,6 +42,7 @@ struct finding {
     const char *field; /* or lock, by which the cause is named */
     const char *test, *schedule;
     unsigned preemptions;
+    unsigned faults; /* those that it takes, as a set */
     struct first_failure {
         uint64_t executions;
         double search_cpu_seconds;
@@ -96,6 +97,12 @@ void *array_append_new(GPtrArray *array, size_t size);
 void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
                    uint64_t failures, uint64_t tests);
 uint64_t finding_failures(const struct finding *finding);
+
+/* The same interned string for both orders. */
+const char *pair_key(const char *a, const char *b);
+
+/* Among those that still fail. NULL when there is none. */
+struct finding *run_finding(const struct run *run, const char *id);
 
 /* By the whole id, or by a prefix that only one has. */
 struct finding *run_find(const struct run *run, const char *id, GError **error);

@@ -114,6 +114,7 @@ void telling_fill(struct finding *finding, const struct story *story, const stru
     finding->test = g_intern_string(story->witness->test);
     finding->schedule = g_intern_string(story->witness->schedule);
     finding->preemptions = story->narrative->preemptions;
+    finding->faults = story->narrative->faults;
     fill_calls(finding, story);
     fill_stack(finding, story);
     explain_kind(finding, story);

@@ -89,6 +89,7 @@ SCHEMA(finding, finding, make_finding,
     MEMBER(finding, test, SHAPE_TEXT),
     MEMBER(finding, schedule, SHAPE_TEXT),
     MEMBER(finding, preemptions, SHAPE_UNSIGNED),
+    MEMBER(finding, faults, SHAPE_UNSIGNED),
     AS("first", finding, first, SHAPE_OBJECT, &first_schema),
     MEMBER(finding, explanation, SHAPE_TEXTS),
     AS("calls", finding, calls, SHAPE_ARRAY, &call_schema),
@@ -136,11 +137,17 @@ SCHEMA(run, run, NULL,
 
 static cJSON *write_members(cJSON *json, const struct schema *schema, const void *object);
 
+static cJSON *write_text(const char *text)
+{
+    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+    return valid ? cJSON_CreateString(valid) : cJSON_CreateNull();
+}
+
 static cJSON *write_array(const struct schema *schema, const GPtrArray *elements)
 {
     cJSON *array = cJSON_CreateArray();
     FOR_EACH (const void, element, elements)
-        write_members(json_append_object(array), schema, element);
+        cJSON_AddItemToArray(array, schema ? write_members(cJSON_CreateObject(), schema, element) : write_text(element));
     return array;
 }
 
@@ -149,7 +156,7 @@ static cJSON *write_value(const struct member *member, const void *at)
     switch (member->shape) {
     case SHAPE_TEXT:
     case SHAPE_OPTIONAL_TEXT:
-        return *(char *const *)at ? cJSON_CreateString(*(char *const *)at) : cJSON_CreateNull();
+        return write_text(*(char *const *)at);
     case SHAPE_BOOL:
         return cJSON_CreateBool(*(const bool *)at);
     case SHAPE_UNSIGNED:
@@ -165,11 +172,10 @@ static cJSON *write_value(const struct member *member, const void *at)
     case SHAPE_PAIR_STATE:
         return cJSON_CreateString(pair_state_name(*(const enum pair_state *)at));
     case SHAPE_TEXTS:
-        return json_from_list(*(GPtrArray *const *)at);
-    case SHAPE_OBJECT:
-        return write_members(cJSON_CreateObject(), member->schema, at);
-    default:
+    case SHAPE_ARRAY:
         return write_array(member->schema, *(GPtrArray *const *)at);
+    default:
+        return write_members(cJSON_CreateObject(), member->schema, at);
     }
 }
 
@@ -253,6 +259,15 @@ static bool read_members(const cJSON *json, const struct schema *schema, void *o
     return true;
 }
 
+/* An id becomes part of a file's name. */
+static bool has_sound_ids(const struct run *run)
+{
+    FOR_EACH (const struct finding, finding, run->findings)
+        if (!*finding->id || finding->id[strspn(finding->id, "0123456789abcdef")])
+            return false;
+    return true;
+}
+
 struct run *report_load(const char *path, GError **error)
 {
     g_autoptr(cJSON) json = json_read(path, REPORT_FORMAT, error);
@@ -261,7 +276,7 @@ struct run *report_load(const char *path, GError **error)
     struct run *run = run_new();
     run->config = cJSON_DetachItemFromObjectCaseSensitive(json, "config");
     if (cJSON_IsObject(run->config) && cJSON_HasObjectItem(json, "findings") &&
-        read_members(json, &run_schema, run))
+        read_members(json, &run_schema, run) && has_sound_ids(run))
         return run;
     run_free(run);
     refuse(error, "%s is not a report of duet's, or is damaged", path);

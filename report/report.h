@@ -17,9 +17,6 @@ struct style {
     const char *out; /* the --out that commands need, or NULL */
 };
 
-/* "wrong-result in ringq_pop" */
-const char *report_title(const struct finding *finding);
-
 void report_finding(GString *out, const struct finding *finding, const struct style *style);
 
 /* One line for each finding. */
@@ -28,7 +25,9 @@ void report_list(GString *out, const struct run *run, const struct style *style)
 /* What was and was not tested. */
 void report_summary(GString *out, const struct run *run);
 
-/* Makes control characters harmless, for text from the subject. */
-char *report_printable(const char *text);
+char *report_html(const struct run *run);
+char *report_junit(const struct run *run);
+char *report_sarif(const struct run *run);
+char *report_tap(const struct run *run);
 
 #endif

@@ -1,5 +1,6 @@
 /* Findings as text. */
 #include "report/report.h"
+#include "report/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,55 +12,18 @@ enum { SHOWN_PREFIX = 8, SHOWN_NAMES = 12, COLUMN_GAP = 4 };
 #define DIM "\033[2m"
 #define PLAIN "\033[0m"
 
-char *report_printable(const char *text)
-{
-    char *valid = g_utf8_make_valid(text, -1);
-    for (char *at = valid; *at; at++)
-        if (g_ascii_iscntrl(*at) && *at != '\n')
-            *at = ' ';
-    return valid;
-}
-
 G_GNUC_PRINTF(3, 4) static void put(GString *out, const char *colour, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *printable = report_printable(text);
-    g_string_append_printf(out, "%s%s%s", colour ? colour : "", printable, colour ? PLAIN : "");
+    g_string_append_printf(out, "%s%s%s", colour ? colour : "", text_printable(text), colour ? PLAIN : "");
 }
 
 static const char *in(const struct style *style, const char *colour)
 {
     return style->colour ? colour : NULL;
-}
-
-static const char *counted(uint64_t count, const char *noun)
-{
-    return intern_printf("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-const char *report_title(const struct finding *finding)
-{
-    return intern_printf("%s in %s", kind_name(finding->kind), finding->location.function);
-}
-
-static const char *place_text(struct location location)
-{
-    const char *slash = strrchr(location.file, '/'), *file = slash ? slash + 1 : location.file;
-    return location.line ? intern_printf("%s:%u", file, location.line) : file;
-}
-
-static const char *status_text(const struct finding *finding)
-{
-    return finding->verdict == VERDICT_NEW && finding->seen_before ? "still there"
-                                                                   : verdict_name(finding->verdict);
-}
-
-static const char *call_text(const struct shown_call *call)
-{
-    return *call->result ? intern_printf("%s -> %s", call->text, call->result) : call->text;
 }
 
 static void put_sequential(GString *out, const struct finding *finding, bool observers,
@@ -72,7 +36,7 @@ static void put_sequential(GString *out, const struct finding *finding, bool obs
     for (unsigned i = 0; i < calls->len; i++) {
         if (style->full || calls->len <= SHOWN_PREFIX + 1 || i < SHOWN_PREFIX / 2 ||
             calls->len - i <= SHOWN_PREFIX / 2)
-            put(out, NULL, "  %s\n", call_text(calls->pdata[i]));
+            put(out, NULL, "  %s\n", text_call(calls->pdata[i]));
         else if (i == SHOWN_PREFIX / 2)
             put(out, in(style, DIM), "  ... %u more calls\n", calls->len - SHOWN_PREFIX);
     }
@@ -88,10 +52,10 @@ static void put_threads(GString *out, const struct finding *finding, const struc
         if (column >= MAX_TEST_THREADS || heights[column] == MAX_THREAD_CALLS)
             continue;
         cells[column][0] = intern_printf("thread %u", call->thread);
-        cells[column][++heights[column]] = call_text(call);
+        cells[column][++heights[column]] = text_call(call);
         widths[column] =
             MAX(widths[column],
-                (int)MAX(strlen(call_text(call)), strlen(cells[column][0])) + COLUMN_GAP);
+                (int)MAX(strlen(text_call(call)), strlen(cells[column][0])) + COLUMN_GAP);
         columns = MAX(columns, column + 1);
         rows = MAX(rows, heights[column]);
     }
@@ -110,19 +74,19 @@ static void put_steps(GString *out, const struct finding *finding, const struct 
     int thread_width = 0, place_width = 0, function_width = 0;
     FOR_EACH (const struct shown_step, step, finding->steps) {
         thread_width = MAX(thread_width, (int)strlen(step->thread));
-        place_width = MAX(place_width, (int)strlen(place_text(step->location)));
+        place_width = MAX(place_width, (int)strlen(text_place(step->location)));
         function_width = MAX(function_width, (int)strlen(step->location.function));
     }
     FOR_EACH (const struct shown_step, step, finding->steps) {
         put(out, NULL, "  %-*s  %-*s  %-*s  %s\n", thread_width, step->thread, place_width,
-            place_text(step->location), function_width, step->location.function, step->action);
+            text_place(step->location), function_width, step->location.function, step->action);
         if (style->full && *step->source)
             put(out, in(style, DIM), "  %*s  | %s\n", thread_width, "", step->source);
     }
     const char *lead = "at";
     FOR_EACH (const struct location, frame, finding->stack) {
         put(out, NULL, "  %*s  %s %s (%s)\n", thread_width, "", lead, frame->function,
-            place_text(*frame));
+            text_place(*frame));
         lead = "called by";
     }
     if (finding->steps->len || finding->stack->len)
@@ -136,7 +100,7 @@ static void put_details(GString *out, const struct finding *finding)
     FOR_EACH (const struct cluster, cluster, finding->clusters) {
         g_autofree char *functions = list_join(cluster->functions, ", ");
         put(out, NULL, "  cluster: %s of %s; %s\n", kind_name(cluster->kind), functions,
-            counted(cluster->failures, "failure"));
+            text_counted(cluster->failures, "failure"));
     }
     put(out, NULL, "  test: %s\n\n", finding->test);
 }
@@ -145,9 +109,9 @@ void report_finding(GString *out, const struct finding *finding, const struct st
 {
     put(out, in(style, BOLD), "finding %s  ", finding->id);
     put(out, in(style, finding->verdict == VERDICT_EXPECTED ? BOLD : RED), "%s",
-        report_title(finding));
-    put(out, NULL, "  (%s; %s, %s)\n\n", status_text(finding),
-        counted(finding->clusters->len, "cluster"), counted(finding_failures(finding), "failure"));
+        text_title(finding));
+    put(out, NULL, "  (%s; %s, %s)\n\n", text_status(finding),
+        text_counted(finding->clusters->len, "cluster"), text_counted(finding_failures(finding), "failure"));
     put_sequential(out, finding, false, style);
     put_threads(out, finding, style);
     put_sequential(out, finding, true, style);
@@ -172,8 +136,8 @@ void report_list(GString *out, const struct run *run, const struct style *style)
         FOR_EACH (const struct finding, finding, lists[i]) {
             put(out, in(style, BOLD), "%s", finding->id);
             put(out, NULL, "  %-11s  %s  %s\n",
-                lists[i] == run->fixed ? "fixed" : status_text(finding), report_title(finding),
-                place_text(finding->location));
+                lists[i] == run->fixed ? "fixed" : text_status(finding), text_title(finding),
+                text_place(finding->location));
         }
     }
 }
@@ -194,7 +158,7 @@ static void put_untested(GString *out, const struct run *run)
     }
     if (left)
         put(out, NULL, "report.json lists %s that duet tested in part or not at all\n",
-            counted(left, "more function"));
+            text_counted(left, "more function"));
 }
 
 void report_summary(GString *out, const struct run *run)
@@ -213,15 +177,15 @@ void report_summary(GString *out, const struct run *run)
     FOR_EACH (const char, note, run->notes)
         put(out, NULL, "note: %s\n", note);
     put(out, NULL, "tested %u of %s in %s and %s (%.1f CPU-seconds, seed %" PRIu64 ")\n", tested,
-        counted(run->functions->len, "function"), counted(stats->tests, "test"),
-        counted(stats->executions, "execution"), stats->search_cpu_seconds, run->seed);
+        text_counted(run->functions->len, "function"), text_counted(stats->tests, "test"),
+        text_counted(stats->executions, "execution"), stats->search_cpu_seconds, run->seed);
     put(out, NULL, "%s of functions: %u failed, %u explored in full, %u sampled\n",
-        counted(run->pairs->len, "pair"), pairs[PAIR_STATE_FAILED], pairs[PAIR_STATE_COMPLETE],
+        text_counted(run->pairs->len, "pair"), pairs[PAIR_STATE_FAILED], pairs[PAIR_STATE_COMPLETE],
         pairs[PAIR_STATE_SAMPLED]);
     if (run->findings->len)
         put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected\n",
-            counted(stats->failures, "failure"), counted(clusters, "cluster"),
-            counted(run->findings->len, "finding"), verdicts[VERDICT_NEW], verdicts[VERDICT_BUG],
+            text_counted(stats->failures, "failure"), text_counted(clusters, "cluster"),
+            text_counted(run->findings->len, "finding"), verdicts[VERDICT_NEW], verdicts[VERDICT_BUG],
             verdicts[VERDICT_EXPECTED]);
     else
         put(out, NULL, "%s\n",

@@ -33,16 +33,18 @@ static void search(void)
     worker_cpu_seconds();
 }
 
+/* The counts are those of the search alone. */
 static void for_each_witness(void (*job)(struct witness *))
 {
     struct board *board = worker.board;
+    const struct tally searched = *worker.tally;
     for (uint32_t index; (index = board->next_witness++) < board_witness_count(board);) {
         worker.tally->witness = (int)index;
         if (board->witnesses[index].state == WITNESS_FOUND &&
             (job == replay_witness || !board->witnesses[index].stored))
             job(&board->witnesses[index]);
     }
-    worker.tally->witness = -1;
+    *worker.tally = searched;
 }
 
 static void describe_subject(struct board *board)

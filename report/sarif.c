@@ -1,0 +1,100 @@
+/* SARIF 2.1.0, with one thread flow for each thread of a finding. */
+#include "report/report.h"
+#include "report/text.h"
+
+/* In a message, single braces would be placeholders. */
+static void add_message(cJSON *parent, const char *key, const char *text)
+{
+    g_autoptr(GString) escaped = g_string_new(text_printable(text));
+    g_string_replace(escaped, "{", "{{", 0);
+    g_string_replace(escaped, "}", "}}", 0);
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(parent, key), "text", escaped->str);
+}
+
+static void fill_location(cJSON *json, struct location location)
+{
+    if (*location.file) {
+        cJSON *physical = cJSON_AddObjectToObject(json, "physicalLocation");
+        g_autofree char *uri = g_uri_escape_string(location.file, "/", false);
+        cJSON_AddStringToObject(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri",
+                                intern_printf("%s%s", *uri == '/' ? "file://" : "", uri));
+        if (location.line)
+            cJSON_AddNumberToObject(cJSON_AddObjectToObject(physical, "region"), "startLine",
+                                    location.line);
+    }
+    cJSON *logical = json_append_object(cJSON_AddArrayToObject(json, "logicalLocations"));
+    cJSON_AddStringToObject(logical, "name", text_printable(location.function));
+    cJSON_AddStringToObject(logical, "kind", "function");
+}
+
+static cJSON *flow_of(cJSON *flows, const char *thread)
+{
+    const char *id = intern_printf("thread %s", text_printable(thread));
+    cJSON *flow;
+    cJSON_ArrayForEach (flow, flows)
+        if (g_str_equal(json_text(flow, "id"), id))
+            return cJSON_GetObjectItem(flow, "locations");
+    flow = json_append_object(flows);
+    cJSON_AddStringToObject(flow, "id", id);
+    return cJSON_AddArrayToObject(flow, "locations");
+}
+
+static void add_flows(cJSON *result, const struct finding *finding)
+{
+    cJSON *code_flow = json_append_object(cJSON_AddArrayToObject(result, "codeFlows"));
+    cJSON *flows = cJSON_AddArrayToObject(code_flow, "threadFlows");
+    unsigned order = 0;
+    FOR_EACH (const struct shown_step, step, finding->steps) {
+        cJSON *entry = json_append_object(flow_of(flows, step->thread));
+        cJSON *location = cJSON_AddObjectToObject(entry, "location");
+        fill_location(location, step->location);
+        add_message(location, "message", step->action);
+        cJSON_AddNumberToObject(entry, "executionOrder", ++order);
+    }
+}
+
+static void add_result(cJSON *results, const struct finding *finding)
+{
+    cJSON *result = json_append_object(results);
+    g_autofree char *explanation = list_join(finding->explanation, " ");
+    cJSON_AddStringToObject(result, "ruleId", kind_name(finding->kind));
+    cJSON_AddStringToObject(result, "level", finding->kind == KIND_DATA_RACE ? "warning" : "error");
+    add_message(result, "message",
+                intern_printf("%s. %s Test: %s", text_title(finding), explanation, finding->test));
+    fill_location(json_append_object(cJSON_AddArrayToObject(result, "locations")),
+                  finding->location);
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(result, "partialFingerprints"), "duetId/v1",
+                            text_printable(finding->id));
+    if (finding->steps->len)
+        add_flows(result, finding);
+    cJSON *suppressions = cJSON_AddArrayToObject(result, "suppressions");
+    if (finding->verdict == VERDICT_EXPECTED) {
+        cJSON *suppression = json_append_object(suppressions);
+        cJSON_AddStringToObject(suppression, "kind", "external");
+        cJSON_AddStringToObject(suppression, "justification", text_printable(finding->why));
+    }
+}
+
+char *report_sarif(const struct run *run)
+{
+    g_autoptr(cJSON) log = cJSON_CreateObject();
+    cJSON_AddStringToObject(log, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
+    cJSON_AddStringToObject(log, "version", "2.1.0");
+    cJSON *json = json_append_object(cJSON_AddArrayToObject(log, "runs"));
+    cJSON *driver = cJSON_AddObjectToObject(cJSON_AddObjectToObject(json, "tool"), "driver");
+    cJSON_AddStringToObject(driver, "name", "duet");
+    cJSON_AddStringToObject(driver, "version", PACKAGE_VERSION);
+    cJSON *rules = cJSON_AddArrayToObject(driver, "rules");
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        cJSON *rule = json_append_object(rules);
+        cJSON_AddStringToObject(rule, "id", kind_name(kind));
+        add_message(rule, "shortDescription",
+                    intern_printf("%s that no serial order of the calls has", kind_name(kind)));
+    }
+    cJSON_AddBoolToObject(json_append_object(cJSON_AddArrayToObject(json, "invocations")),
+                          "executionSuccessful", run_status(run) != STATUS_NOTHING_TESTED);
+    cJSON *results = cJSON_AddArrayToObject(json, "results");
+    FOR_EACH (const struct finding, finding, run->findings)
+        add_result(results, finding);
+    return cJSON_Print(log);
+}

@@ -1,0 +1,47 @@
+#include "report/statistics.h"
+
+#include <math.h>
+
+#define TAIL 0.025
+
+/* Of exactly `heads` in `tosses` of a fair coin. */
+static double binomial(size_t tosses, size_t heads)
+{
+    double n = (double)tosses, k = (double)heads;
+    return exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) - n * M_LN2);
+}
+
+struct median statistics_median(struct sample sample)
+{
+    size_t n = sample.count, rank = 0;
+    double tail = binomial(n, 0);
+    while (tail <= TAIL)
+        tail += binomial(n, ++rank);
+    return (struct median){(sample.values[(n - 1) / 2] + sample.values[n / 2]) / 2,
+                           rank ? sample.values[rank - 1] : 0,
+                           rank ? sample.values[n - rank] : INFINITY};
+}
+
+static double skip_equal(struct sample sample, size_t *at, double value)
+{
+    size_t start = *at;
+    while (*at < sample.count && sample.values[*at] == value)
+        ++*at;
+    return (double)(*at - start);
+}
+
+struct contrast statistics_contrast(struct sample first, struct sample second)
+{
+    double wins = 0, ties = 0, pairs = (double)first.count * (double)second.count;
+    double n = (double)(first.count + second.count);
+    for (size_t i = 0, j = 0; i < first.count || j < second.count;) {
+        double value = fmin(i < first.count ? first.values[i] : INFINITY,
+                            j < second.count ? second.values[j] : INFINITY);
+        double own = skip_equal(first, &i, value), other = skip_equal(second, &j, value);
+        wins += own * ((double)(second.count - j) + other / 2);
+        ties += pow(own + other, 3) - (own + other);
+    }
+    double variance = pairs / 12 * (n + 1 - ties / (n * (n - 1)));
+    double distance = fmax(fabs(wins - pairs / 2) - 0.5, 0);
+    return (struct contrast){wins / pairs, variance > 0 ? erfc(distance / sqrt(2 * variance)) : 1};
+}

@@ -1,0 +1,49 @@
+#include "report/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *text_printable(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        bool barred = (g_unichar_iscntrl(c) && c != '\n') || c == 0xfffe || c == 0xffff;
+        g_string_append_unichar(out, barred ? ' ' : c);
+    }
+    return g_intern_string(out->str);
+}
+
+const char *text_markup(const char *text)
+{
+    g_autofree char *escaped = g_markup_escape_text(text_printable(text), -1);
+    return g_intern_string(escaped);
+}
+
+const char *text_counted(uint64_t count, const char *noun)
+{
+    return intern_printf("%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *text_title(const struct finding *finding)
+{
+    return intern_printf("%s in %s", kind_name(finding->kind), finding->location.function);
+}
+
+const char *text_status(const struct finding *finding)
+{
+    return finding->verdict == VERDICT_NEW && finding->seen_before ? "still there"
+                                                                   : verdict_name(finding->verdict);
+}
+
+const char *text_place(struct location location)
+{
+    const char *slash = strrchr(location.file, '/'), *file = slash ? slash + 1 : location.file;
+    return location.line ? intern_printf("%s:%u", file, location.line) : file;
+}
+
+const char *text_call(const struct shown_call *call)
+{
+    return *call->result ? intern_printf("%s -> %s", call->text, call->result) : call->text;
+}

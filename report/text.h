@@ -1,0 +1,19 @@
+/* Wording that all forms of a report share. The strings are interned. */
+#ifndef DUET_REPORT_TEXT_H
+#define DUET_REPORT_TEXT_H
+
+#include "cluster/run.h"
+
+/* Valid UTF-8 with no control character but newline, for text from the subject. */
+const char *text_printable(const char *text);
+
+/* The same, escaped for HTML and XML. */
+const char *text_markup(const char *text);
+
+const char *text_counted(uint64_t count, const char *noun); /* "2 clusters" */
+const char *text_title(const struct finding *finding);      /* "wrong-result in ringq_pop" */
+const char *text_status(const struct finding *finding);     /* "still there" */
+const char *text_place(struct location location);           /* "ringq.c:57" */
+const char *text_call(const struct shown_call *call);       /* "ringq_size(q) -> 1" */
+
+#endif
