@@ -81,7 +81,7 @@ api/libdriver_a-stubs.$(OBJEXT): model/stubs.h api/stubs.in.c
 report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
 report/libdriver_a-reproducer.$(OBJEXT): report/duet_support.h
 
-EXTRA_DIST = api/stubs.in.c report/page.css report/page.js bench docs targets tests/subjects tests/cli/ring-queue.expected
+EXTRA_DIST = api/stubs.in.c report/page.css report/page.js bench docs targets tests/subjects tests/formats tests/cli/ring-queue.expected
 
 check_PROGRAMS = test-worker test-driver
 TESTS = $(check_PROGRAMS)
@@ -96,6 +96,7 @@ test_worker_SOURCES = \
 test_driver_CFLAGS = $(DRIVER_FLAGS) $(CUNIT_CFLAGS) -DBUILD_DIR='"$(abs_builddir)"'
 test_driver_LDADD = libdriver.a libworker.a $(DRIVER_LINK) $(CUNIT_LIBS)
 test_driver_SOURCES = \
-	tests/api/inference.c tests/cli/cases.c tests/cli/findings.c tests/cli/input.c \
-	tests/cli/safety.c tests/fixture.c tests/fixture.h tests/model/text.c tests/suite.c \
-	tests/suite.h
+	tests/api/inference.c tests/cli/cases.c tests/cli/debian.c tests/cli/findings.c \
+	tests/cli/input.c tests/cli/safety.c tests/cli/shards.c tests/cli/triage.c \
+	tests/fixture.c tests/fixture.h tests/model/text.c tests/report/forms.c \
+	tests/report/statistics.c tests/suite.c tests/suite.h

@@ -83,7 +83,8 @@ const char *api_scalar_spelling(const struct type *type)
         return type->size == sizeof(float) ? "float" : "double";
     return type->size < G_N_ELEMENTS(integers) && integers[type->size][0]
                ? integers[type->size][type->is_signed]
-               : type->is_signed ? "long" : "unsigned long";
+           : type->is_signed ? "long"
+                             : "unsigned long";
 }
 
 static void write_callback(GString *out, const struct api *api, uint32_t index, unsigned answer)
@@ -93,8 +94,8 @@ static void write_callback(GString *out, const struct api *api, uint32_t index, 
     g_string_append_printf(out, "\nDUET_PLAIN static %s duet_callback_%u_%u(",
                            api_scalar_spelling(&callback->result), index, answer);
     for (uint32_t i = 0; i < callback->params.count; i++)
-        g_string_append_printf(out, "%s%s duet_%u", i ? ", " : "", api_scalar_spelling(&params[i].type),
-                               i);
+        g_string_append_printf(out, "%s%s duet_%u", i ? ", " : "",
+                               api_scalar_spelling(&params[i].type), i);
     g_string_append_printf(out, ")\n{\n    duet_word duet_a[%u];\n", callback->params.count + 1);
     for (uint32_t i = 0; i < callback->params.count; i++) {
         g_autofree char *name = g_strdup_printf("duet_%u", i);

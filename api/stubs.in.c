@@ -6,7 +6,8 @@
 #define DUET_PLAIN __attribute__((no_sanitize_thread, no_sanitize_coverage))
 #endif
 
-extern const int __start_duet_assembly[] __attribute__((weak)), __stop_duet_assembly[] __attribute__((weak));
+extern const int __start_duet_assembly[] __attribute__((weak)),
+    __stop_duet_assembly[] __attribute__((weak));
 
 union duet_real {
     double real;

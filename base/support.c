@@ -114,6 +114,33 @@ static bool check_format(const char *path, const cJSON *json, int format, GError
     return true;
 }
 
+/* A path may have bytes that are not UTF-8, and JSON may not. Each is stored as a private-use
+ * character. */
+enum { STRAY_BYTES = 0xf0000 };
+
+static char *hide_stray_bytes(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    for (const char *end; !g_utf8_validate(text, -1, &end); text = end + 1)
+        g_string_append_unichar(g_string_append_len(out, text, end - text),
+                                STRAY_BYTES + (guchar)*end);
+    return g_string_free(g_string_append(out, text), false);
+}
+
+static void restore_stray_bytes(char *text)
+{
+    for (const char *at = text; *at;) {
+        const char *next = g_utf8_next_char(at);
+        gunichar byte = g_utf8_get_char(at) - STRAY_BYTES;
+        if (byte > SCHAR_MAX && byte <= UCHAR_MAX)
+            *text++ = (char)byte;
+        else
+            text = (char *)memmove(text, at, (size_t)(next - at)) + (next - at);
+        at = next;
+    }
+    *text = '\0';
+}
+
 cJSON *json_parse_file(const char *path, GError **error)
 {
     g_autofree char *text = NULL;
@@ -129,6 +156,7 @@ cJSON *json_parse_file(const char *path, GError **error)
         refuse(error, "%s is not in UTF-8. Save it with that encoding.", path);
         return NULL;
     }
+    restore_stray_bytes(text);
     blank_comments(text);
     const char *end = text;
     cJSON *json = cJSON_ParseWithOpts(text, &end, true);
@@ -150,16 +178,15 @@ cJSON *json_read(const char *path, int format, GError **error)
 
 bool file_write(const char *path, const char *text, GError **error)
 {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
     return g_file_set_contents_full(
-        path, valid, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
+        path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
         error);
 }
 
 bool json_write(const char *path, const cJSON *json, GError **error)
 {
-    g_autofree char *text = cJSON_Print(json);
-    g_autofree char *ended = g_strconcat(text, "\n", NULL);
+    g_autofree char *text = cJSON_Print(json), *valid = hide_stray_bytes(text);
+    g_autofree char *ended = g_strconcat(valid, "\n", NULL);
     return file_write(path, ended, error);
 }
 

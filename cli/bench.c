@@ -72,7 +72,8 @@ static bool measure(struct comparison *comparison, struct session *session,
         for (unsigned run = 0; run < comparison->runs; run++) {
             options.seed = comparison->first_seed + run;
             if (isatty(STDERR_FILENO))
-                fprintf(stderr, "\r\033[K%s, run %u of %u", name_of(&options), run + 1, comparison->runs);
+                fprintf(stderr, "\r\033[K%s, run %u of %u", name_of(&options), run + 1,
+                        comparison->runs);
             if (!measure_run(comparison, session, &options, run, error))
                 return false;
         }
@@ -107,7 +108,8 @@ enum status command_bench(const struct options *options, GError **error)
     bool timed = options->seconds || !(options->tests || options->executions);
     g_autoptr(GPtrArray) names = list_new(), sightings = g_ptr_array_new_with_free_func(g_free);
     struct comparison comparison = {names, sightings, options->runs, options->seed,
-                                    timed && !options->seconds ? DEFAULT_SECONDS : options->seconds};
+                                    timed && !options->seconds ? DEFAULT_SECONDS
+                                                               : options->seconds};
     struct session session;
     if (session_open(&session, config, options->out, error) &&
         measure(&comparison, &session, options, error))

@@ -93,8 +93,7 @@ static void collect_tallies(struct run *run, const struct board *board)
 {
     static const char *const doubts[DOUBT_COUNT] = {
         [DOUBT_BUDGET] = "outcomes not judged because an execution outran its budget",
-        [DOUBT_SERIAL] = "outcomes not judged because the serial orders were too many, followed a "
-                         "timer, or failed under the same fault",
+        [DOUBT_SERIAL] = "outcomes not judged because no serial order could be compared with them",
         [DOUBT_UNMODELLED] =
             "outcomes not judged because they met something that duet does not model",
     };

@@ -23,8 +23,10 @@ static const struct command commands[] = {
      GROUP_OUT | GROUP_REPLAY, 1, 1, command_replay},
     {"mark", "ID bug|expected", "Store a verdict in duet-verdicts.json.", GROUP_OUT | GROUP_MARK, 2,
      2, command_mark},
-    {"merge", "DIR...", "Join the runs of several shards.", GROUP_OUT | GROUP_REPORT, 1, UINT_MAX, command_merge},
-    {"bench", SUBJECT_OPERANDS, "Measure each strategy's time to each bug, over many seeds.", GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT | GROUP_BENCH, 0, UINT_MAX, command_bench},
+    {"merge", "DIR...", "Join the runs of several shards.", GROUP_OUT | GROUP_REPORT, 1, UINT_MAX,
+     command_merge},
+    {"bench", SUBJECT_OPERANDS, "Measure each strategy's time to each bug, over many seeds.",
+     GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT | GROUP_BENCH, 0, UINT_MAX, command_bench},
 };
 
 static void print_usage(FILE *out)

@@ -276,7 +276,7 @@ void options_parse(struct options *options, const struct command *command, int c
                                 .workers = MIN(g_get_num_processors(), MAX_WORKERS),
                                 .shard = 1,
                                 .shards = 1,
-.runs = 10,
+                                .runs = 10,
                                 .threads = MAX_TEST_THREADS,
                                 .calls = MAX_THREAD_CALLS,
                                 .shape = {8, 2, 2}};

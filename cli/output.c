@@ -37,7 +37,8 @@ struct run *output_load(const struct options *options, GError **error)
 static const struct report_file {
     const char *file;
     char *(*render)(const struct run *run);
-} forms[] = {{"report.html", report_html}, {"junit.xml", report_junit}, {"report.sarif", report_sarif}};
+} forms[] = {
+    {"report.html", report_html}, {"junit.xml", report_junit}, {"report.sarif", report_sarif}};
 
 bool output_claim(const char *out, struct run **last, GError **error)
 {
@@ -46,7 +47,8 @@ bool output_claim(const char *out, struct run **last, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(forms) && !*last && !*error; i++)
         if (g_file_test(intern_printf("%s/%s", out, forms[i].file), G_FILE_TEST_EXISTS))
             refuse(error, "%s is there, but no report.json", forms[i].file);
-    g_prefix_error(error, "will not replace the report in %s. Remove it, or choose another --out: ", out);
+    g_prefix_error(error,
+                   "will not replace the report in %s. Remove it, or choose another --out: ", out);
     return !*error;
 }
 
@@ -67,11 +69,13 @@ const char *output_reproducer_path(const char *out, const struct finding *findin
     return intern_printf("%s/reproducers/test_%s.c", out, finding->id);
 }
 
-bool output_reproducer(const char *out, const struct finding *finding, const char *source, GError **error)
+bool output_reproducer(const char *out, const struct finding *finding, const char *source,
+                       GError **error)
 {
     g_autofree char *directory = g_path_get_dirname(output_reproducer_path(out, finding));
     g_mkdir_with_parents(directory, 0777);
-    return file_write(intern_printf("%s/" REPRODUCER_SUPPORT, directory), reproducer_support(), error) &&
+    return file_write(intern_printf("%s/" REPRODUCER_SUPPORT, directory), reproducer_support(),
+                      error) &&
            file_write(output_reproducer_path(out, finding), source, error);
 }
 

@@ -15,7 +15,8 @@ struct run *output_load(const struct options *options, GError **error);
 bool output_claim(const char *out, struct run **last, GError **error);
 
 const char *output_reproducer_path(const char *out, const struct finding *finding);
-bool output_reproducer(const char *out, const struct finding *finding, const char *source, GError **error);
+bool output_reproducer(const char *out, const struct finding *finding, const char *source,
+                       GError **error);
 
 /* The report in each of its forms. */
 bool output_write(const struct run *run, const char *out, GError **error);

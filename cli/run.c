@@ -14,9 +14,11 @@ static bool check_test(const struct api *api, const char *text, GError **error)
     return !text || test_parse(api, text, test, reason) || refuse(error, "--test: %s", reason);
 }
 
-static bool write_reproducers(const struct run *run, const struct session *session, const char *out, GError **error)
+static bool write_reproducers(const struct run *run, const struct session *session, const char *out,
+                              GError **error)
 {
-    const struct reproduced subject = {&session->board->api, session->board->facts, session->details, session->recipe};
+    const struct reproduced subject = {&session->board->api, session->board->facts,
+                                       session->details, session->recipe};
     FOR_EACH (const struct finding, finding, run->findings) {
         g_autofree char *source = reproducer_source(finding, &subject);
         if (source && !output_reproducer(out, finding, source, error))
@@ -43,7 +45,8 @@ static bool search_and_report(struct run *run, struct session *session, struct h
         list_add(run->notes, "the search was interrupted");
     run_rank(run);
     output_run(run, options);
-    return output_write(run, options->out, error) && write_reproducers(run, session, options->out, error);
+    return output_write(run, options->out, error) &&
+           write_reproducers(run, session, options->out, error);
 }
 
 enum status command_run(const struct options *options, GError **error)

@@ -46,7 +46,8 @@ static void fill_request(struct request *request, const struct options *options,
     request->tests = share(options->tests, workers);
     request->executions = share(options->executions, workers);
     request->cpu_seconds = options->cpu_seconds;
-    request->until_dry = !options->seconds && !options->cpu_seconds && !options->tests && !options->executions;
+    request->until_dry =
+        !options->seconds && !options->cpu_seconds && !options->tests && !options->executions;
     request->first = options->first;
     request->sample = options->sample;
     g_strlcpy(request->test, options->test ? options->test : "", sizeof request->test);
@@ -63,8 +64,9 @@ bool search_subject(struct session *session, const struct options *options, GErr
         return false;
     while (!(options->first && has_harmful_finding(board))) {
         gint64 start = g_get_monotonic_time();
-        if (!workers_run(session, &(struct shift){JOB_SEARCH, workers, seconds, !options->cpu_seconds, false},
-                         error))
+        if (!workers_run(
+                session,
+                &(struct shift){JOB_SEARCH, workers, seconds, !options->cpu_seconds, false}, error))
             return false;
         double left = seconds - (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
         bool cut_short =

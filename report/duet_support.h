@@ -107,7 +107,7 @@ static struct shared {
     bool serial, restart, failed, finished, may_explain;
     bool racing[TABLE]; /* by instruction: a thread may be preempted there */
     struct outcome outcome;
-} *shared;
+} * shared;
 
 static const struct duet_test *test;
 
@@ -137,8 +137,8 @@ static _Thread_local struct thread *self; /* NULL outside an execution */
 static int thread_count, preemptions;
 static bool concurrent, faulted;
 static unsigned started, returned; /* sets of calls */
-static long now = 1000000000;   /* seconds */
-static const char change, rest; /* to wait for any write, and for all others to stop */
+static long now = 1000000000;      /* seconds */
+static const char change, rest;    /* to wait for any write, and for all others to stop */
 
 static int choose(int options)
 {
@@ -910,7 +910,8 @@ void duet_string(const char *text)
     append(results[self->call], " \"%.200s\"", text ? text : "(null)");
 }
 
-/* The address of a new block depends on the schedule, so it only counts whether two are the same. */
+/* The address of a new block depends on the schedule, so it only counts whether two are the same.
+ */
 void duet_pointer(const void *pointer)
 {
     static const void *fresh[CALLS];

@@ -139,15 +139,15 @@ static cJSON *write_members(cJSON *json, const struct schema *schema, const void
 
 static cJSON *write_text(const char *text)
 {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? cJSON_CreateString(valid) : cJSON_CreateNull();
+    return text ? cJSON_CreateString(text) : cJSON_CreateNull();
 }
 
 static cJSON *write_array(const struct schema *schema, const GPtrArray *elements)
 {
     cJSON *array = cJSON_CreateArray();
     FOR_EACH (const void, element, elements)
-        cJSON_AddItemToArray(array, schema ? write_members(cJSON_CreateObject(), schema, element) : write_text(element));
+        cJSON_AddItemToArray(array, schema ? write_members(cJSON_CreateObject(), schema, element)
+                                           : write_text(element));
     return array;
 }
 

@@ -105,7 +105,8 @@ static bool needs_memory(const struct call *call, const struct param *param)
 static const char *pointer_type(const struct writer *writer, const struct call *call, uint32_t at)
 {
     const struct detail *detail = writer->subject->details->pdata[call->function];
-    const struct param *params = api_params(writer->api, writer->api->functions[call->function].params);
+    const struct param *params =
+        api_params(writer->api, writer->api->functions[call->function].params);
     return intern_printf("%s%s", detail->types[at], params[at].passing == PASS_VALUE ? " *" : "");
 }
 
@@ -189,12 +190,14 @@ static void put_note(const struct writer *writer, const struct type *type, const
 
 static void put_out_note(const struct writer *writer, const struct call *call, uint32_t at)
 {
-    const struct param *params = api_params(writer->api, writer->api->functions[call->function].params);
+    const struct param *params =
+        api_params(writer->api, writer->api->functions[call->function].params);
     const struct type *type = &params[at].type;
     if (type->kind == TYPE_BUFFER)
         PUT("    duet_bytes(memory[%u], %zu);\n", at, out_size(call, params, at));
     else if (type->kind == TYPE_STRUCT)
-        put_note(writer, type, intern_printf("(*(%s)memory[%u])", pointer_type(writer, call, at), at));
+        put_note(writer, type,
+                 intern_printf("(*(%s)memory[%u])", pointer_type(writer, call, at), at));
     else
         put_note(writer, type, intern_printf("*(%s*)memory[%u]", spelling(writer->api, type), at));
 }
@@ -307,10 +310,10 @@ static const char *callback_body(const struct api *api, const struct callback *c
     if (callback->params.count && params->passing == PASS_OUT && params->type.kind == TYPE_TOKEN)
         return intern_printf("*(void **)a0 = duet_storage(64);\n    return %" PRIu64 ";", answer);
     bool echoes = callback->params.count && params->type.kind == callback->result.kind;
-    return intern_printf("duet_called();\n    return %s;",
-                         callback->result.kind < TYPE_STRING ? answer ? "1" : "0"
-                         : echoes                            ? "(unsigned long)a0"
-                                                             : "0");
+    return intern_printf("duet_called();\n    return %s;", callback->result.kind < TYPE_STRING
+                                                               ? answer ? "1" : "0"
+                                                           : echoes ? "(unsigned long)a0"
+                                                                    : "0");
 }
 
 static void put_callback(const struct writer *writer, uint32_t index, uint64_t answer)
@@ -361,7 +364,10 @@ static void put_word(const struct writer *writer, const char *given)
     const char *word = relative(given);
     g_autofree char *quoted = g_shell_quote(word);
     bool plain = !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=./,+")];
-    PUT(" %s", in_comment(plain ? word : quoted));
+    g_autoptr(GString) safe = g_string_new(plain ? word : quoted);
+    g_string_replace(safe, "*/", "*''/", 0);
+    g_string_replace(safe, "/*", "/''*", 0);
+    PUT(" %s", safe->str);
 }
 
 /* C has no way to name some files in an #include, so those stay on the command line. */
@@ -412,12 +418,12 @@ static void put_heading(const struct writer *writer, const struct finding *findi
 
 static void put_options(const struct writer *writer, const struct finding *finding)
 {
-    static const char *const faults[FAULT_COUNT] = {
-        [FAULT_SPURIOUS_WAKEUP] = "DUET_SPURIOUS_WAKEUP",
-        [FAULT_WEAK_CAS] = "DUET_WEAK_CAS",
-        [FAULT_REUSE] = "DUET_REUSE",
-        [FAULT_TIMEOUT] = "DUET_TIMEOUT",
-        [FAULT_ALLOCATION] = "DUET_FAILED_ALLOCATION"};
+    static const char *const faults[FAULT_COUNT] = {[FAULT_SPURIOUS_WAKEUP] =
+                                                        "DUET_SPURIOUS_WAKEUP",
+                                                    [FAULT_WEAK_CAS] = "DUET_WEAK_CAS",
+                                                    [FAULT_REUSE] = "DUET_REUSE",
+                                                    [FAULT_TIMEOUT] = "DUET_TIMEOUT",
+                                                    [FAULT_ALLOCATION] = "DUET_FAILED_ALLOCATION"};
     static const char *const checks[KIND_COUNT] = {[KIND_DATA_RACE] = "DUET_CHECK_RACES",
                                                    [KIND_LEAK] = "DUET_CHECK_LEAKS",
                                                    [KIND_LOCK_MISUSE] = "DUET_CHECK_LOCKS"};

@@ -18,7 +18,8 @@ G_GNUC_PRINTF(3, 4) static void put(GString *out, const char *colour, const char
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_string_append_printf(out, "%s%s%s", colour ? colour : "", text_printable(text), colour ? PLAIN : "");
+    g_string_append_printf(out, "%s%s%s", colour ? colour : "", text_printable(text),
+                           colour ? PLAIN : "");
 }
 
 static const char *in(const struct style *style, const char *colour)
@@ -111,7 +112,8 @@ void report_finding(GString *out, const struct finding *finding, const struct st
     put(out, in(style, finding->verdict == VERDICT_EXPECTED ? BOLD : RED), "%s",
         text_title(finding));
     put(out, NULL, "  (%s; %s, %s)\n\n", text_status(finding),
-        text_counted(finding->clusters->len, "cluster"), text_counted(finding_failures(finding), "failure"));
+        text_counted(finding->clusters->len, "cluster"),
+        text_counted(finding_failures(finding), "failure"));
     put_sequential(out, finding, false, style);
     put_threads(out, finding, style);
     put_sequential(out, finding, true, style);
@@ -185,8 +187,8 @@ void report_summary(GString *out, const struct run *run)
     if (run->findings->len)
         put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected\n",
             text_counted(stats->failures, "failure"), text_counted(clusters, "cluster"),
-            text_counted(run->findings->len, "finding"), verdicts[VERDICT_NEW], verdicts[VERDICT_BUG],
-            verdicts[VERDICT_EXPECTED]);
+            text_counted(run->findings->len, "finding"), verdicts[VERDICT_NEW],
+            verdicts[VERDICT_BUG], verdicts[VERDICT_EXPECTED]);
     else
         put(out, NULL, "%s\n",
             run_status(run) == STATUS_CLEAN ? "no findings"

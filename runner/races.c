@@ -218,7 +218,8 @@ static struct lane *lane_of(struct analysis *analysis, unsigned thread)
     struct lane *lane = &analysis->lanes[thread];
     if (!has_bit(analysis->threads, thread)) {
         analysis->threads |= bit(thread);
-        *lane = (struct lane){.last = NULL};
+        lane->clock = lane->fenced = lane->observed = (struct clock){{0}};
+        lane->last = NULL;
         lane->clock.times[thread] = 1;
     }
     return lane;

@@ -1,5 +1,5 @@
 #include "base/bits.h"
-#include "runner/scheduler.h"
+#include "runner/engine.h"
 
 enum { FAULT_ODDS = 4, MAX_LOG_ODDS = 7 };
 
@@ -14,6 +14,11 @@ static bool start(struct scheduler *scheduler)
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
 {
     struct sampler *self = (struct sampler *)scheduler;
+    /* No other thread can tell that this one has started, so switching now gives no new schedule.
+     */
+    if (choice->kind == CHOICE_THREAD && choice->free && engine.current &&
+        choice->usual == engine.current->id)
+        return choice->usual;
     unsigned odds = choice->kind == CHOICE_FAULT ? FAULT_ODDS : choice->free ? 1 : self->odds;
     if (odds > 1 && !rng_one_in(&self->rng, odds))
         return choice->usual;

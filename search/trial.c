@@ -1,5 +1,7 @@
 #include "search/trial.h"
 
+#include "base/table.h"
+
 enum {
     WITNESSES_PER_CLUSTER = 5,
     PLENTY_OF_WITNESSES = MAX_WITNESSES / 4,
@@ -7,7 +9,20 @@ enum {
     UNPOSTED = MAX_WITNESSES + 1
 };
 
-static uint64_t counted_in[UNPOSTED + 1]; /* by tag: the last test that it was counted for */
+/* Whether the current test is one that this worker has not yet seen fail. */
+static bool fails_for_the_first_time(void)
+{
+    static struct table failing = {.limit = 1 << 20};
+    static uint64_t last_test;
+    if (last_test == worker.tally->tests)
+        return false;
+    last_test = worker.tally->tests;
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < worker.test.prefix + worker.test.concurrent; i++)
+        hash = hash_mix(hash + worker.test.calls[i].thread,
+                        call_hash(worker.api, &worker.test.calls[i]));
+    return !(*table_at(&failing, hash))++;
+}
 
 /* The board's counter for a key. When the table is full, keys share counters. */
 static _Atomic uint32_t *signature(uint64_t key)
@@ -29,8 +44,7 @@ static void count_failure(uint32_t tag)
         return;
     struct witness *witness = &worker.board->witnesses[tag - 1];
     witness->failures++;
-    witness->tests += counted_in[tag] != worker.tally->tests;
-    counted_in[tag] = worker.tally->tests;
+    witness->tests += fails_for_the_first_time();
 }
 
 static uint32_t post(const struct failure *failure)

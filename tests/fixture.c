@@ -93,6 +93,14 @@ const char *fixture_id(int finding)
     return g_intern_string(json_text(cJSON_GetArrayItem(fixture_findings(), finding), "id"));
 }
 
+int fixture_reproduce(const char *id, const char *compiler)
+{
+    return shell(
+        "export D=duet-out/reproducers; sed -n '/^ \\* with \\$D/,/^ \\*\\//s/^ \\*     //p' "
+        "$D/test_%s.c | sed 's/^cc/%s/' >reproduce.sh && sh -e reproduce.sh",
+        id, compiler);
+}
+
 const cJSON *fixture_function(const char *name)
 {
     const cJSON *function,

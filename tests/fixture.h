@@ -37,6 +37,9 @@ const cJSON *fixture_findings(void);
 const char *fixture_titles(void);
 const char *fixture_id(int finding);
 
+/* Builds and runs a finding's reproducer by the commands in its heading. Returns its status. */
+int fixture_reproduce(const char *id, const char *compiler);
+
 /* The entry of a function in the last report. */
 const cJSON *fixture_function(const char *name);
 

@@ -46,7 +46,7 @@ uintptr_t *signal_pc(void *context)
 /* Entered with the guard in r10 and its number in r11d. rax counts vector arguments. */
 void detour_common(void);
 __asm__(".text\n"
-        ".type detour_common, @function\n"
+        ".globl detour_common; .hidden detour_common; .type detour_common, @function\n"
         "detour_common: .cfi_startproc\n"
         "sub $184, %rsp; .cfi_adjust_cfa_offset 184\n"
         ".irp n,0,1,2,3,4,5,6,7; movups %xmm\\n, 16*\\n(%rsp); .endr\n"

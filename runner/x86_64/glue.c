@@ -1,8 +1,8 @@
 #include "runner/x86_64/glue.h"
 
-struct machine_access *glue_accesses;
-uintptr_t glue_saved_rax;
-bool glue_saves_all;
+__attribute__((used)) struct machine_access *glue_accesses;
+__attribute__((used)) uintptr_t glue_saved_rax;
+__attribute__((used)) bool glue_saves_all;
 
 #define XMM "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
 

@@ -34,6 +34,20 @@ static bool shows(const cJSON *finding, const cJSON *bug)
     return false;
 }
 
+/* What is there by design is in the fixed twin too. */
+static void check_reproducer(const char *id, const cJSON *answer, const char *compiler)
+{
+    const cJSON *design;
+    bool stays = false;
+    EXPECT_EXIT(0, "duet show %s | head -n 1", id);
+    cJSON_ArrayForEach (design, cJSON_GetObjectItem(answer, "by_design"))
+        stays |= strstr(output(), json_text(design, "function")) != NULL;
+    EXPECT(fixture_reproduce(id, compiler) == 1 && strstr(output(), "duet: "), "%s", output());
+    EXPECT_EXIT(0, "for i in $(seq 19); do ! ./test_%s || exit; done", id);
+    EXPECT(stays || fixture_reproduce(id, intern_printf("%s -DFIXED", compiler)) == 0, "%s",
+           output());
+}
+
 static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
 {
     const cJSON *bugs = cJSON_GetObjectItem(answer, "bugs"), *bug, *finding;
@@ -52,6 +66,7 @@ static void check_bugs(const char *name, const cJSON *answer, const char *compil
     cJSON_ArrayForEach (finding, findings) {
         EXPECT_EXIT(1, "duet replay %s", json_text(finding, "id"));
         EXPECT(!strstr(output(), "afresh"), "%s: %s", name, output());
+        check_reproducer(json_text(finding, "id"), answer, compiler);
     }
 }
 

@@ -1,0 +1,42 @@
+"""What the benchmarks share. They run the duet that is on the PATH, in scratch directories."""
+import json
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@dataclass
+class Result:
+    status: int
+    data: dict
+    seconds: float
+
+
+def files(subject: Path) -> list[Path]:
+    return sorted(subject.glob("*.[hc]"))
+
+
+def answer(subject: Path) -> dict:
+    return json.loads((subject / "case.json").read_text())
+
+
+def cases(folder: Path = ROOT / "targets") -> list[Path]:
+    return sorted(case.parent.resolve() for case in folder.glob("*/case.json"))
+
+
+def duet(command: str, *words, cwd: str | None = None) -> Result:
+    """Returns what the command wrote as JSON, and the wall time that it took."""
+    with tempfile.TemporaryDirectory() as scratch:
+        start = time.monotonic()
+        done = subprocess.run(["duet", command, *map(str, words)], cwd=cwd or scratch, capture_output=True)
+        seconds = time.monotonic() - start
+        path = Path(cwd or scratch, "duet-out", "duet-bench.json" if command == "bench" else "report.json")
+        return Result(done.returncode, json.loads(path.read_text()) if path.exists() else {}, seconds)
+
+
+def rate(result: Result) -> float:
+    return result.data["stats"]["executions"] / result.data["stats"]["search_cpu_seconds"]
