@@ -9,7 +9,7 @@ libmodel_a_SOURCES = \
 	base/bits.h base/fatal.c base/fatal.h base/hash.h base/memory.c base/memory.h base/rng.h \
 	base/table.c base/table.h model/api.h model/board.h model/event.h model/facts.h \
 	model/narrative.h model/outcome.c model/outcome.h model/schedule.c model/schedule.h \
-	model/strings.c model/strings.h model/stubs.h model/test.c model/test.h \
+	model/sheet.h model/strings.c model/strings.h model/stubs.h model/test.c model/test.h \
 	model/test_parse.c model/test_print.c
 
 # The driver never loads the subject.
@@ -20,8 +20,9 @@ libdriver_a_SOURCES = \
 	api/api.h api/assembly.c api/assembly.h api/build.c api/build.h api/config.c \
 	api/config.h api/contract.c api/describe.c api/flags.c api/headers.c api/locks.c \
 	api/nodes.c api/objects.c api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h \
-	api/roles.c api/selection.c api/stubs.c api/types.c api/words.c api/words.h \
-	base/support.c base/support.h cluster/cause.c cluster/cluster.c cluster/cluster.h \
+	api/recorder.c api/recorder.h api/roles.c api/selection.c api/stubs.c api/types.c \
+	api/words.c api/words.h base/support.c base/support.h cluster/advice.c cluster/advice.h \
+	cluster/cause.c cluster/cluster.c cluster/cluster.h cluster/cover.c cluster/cover.h \
 	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/join.c cluster/join.h \
 	cluster/lines.c cluster/lines.h cluster/run.c cluster/run.h cluster/steps.c \
 	cluster/story.c cluster/story.h cluster/telling.c cluster/verdicts.c cluster/verdicts.h \
@@ -32,10 +33,12 @@ libdriver_a_SOURCES = \
 duet_CFLAGS = $(DRIVER_FLAGS)
 duet_LDADD = $(DRIVER_LINK)
 duet_SOURCES = \
-	cli/api.c cli/bench.c cli/collect.c cli/collect.h cli/commands.h cli/history.c \
-	cli/history.h cli/init.c cli/list.c cli/main.c cli/mark.c cli/merge.c cli/options.c \
-	cli/options.h cli/output.c cli/output.h cli/replay.c cli/run.c cli/search.c cli/search.h \
-	cli/session.c cli/session.h cli/show.c cli/workers.c cli/workers.h
+	cli/api.c cli/bench.c cli/collect.c cli/collect.h cli/commands.h cli/differ.c \
+	cli/differ.h cli/explain.c cli/history.c cli/history.h cli/init.c cli/list.c cli/main.c \
+	cli/mark.c cli/merge.c cli/options.c cli/options.h cli/output.c cli/output.h \
+	cli/record.c cli/reduce.c cli/replay.c cli/run.c cli/saved.c cli/saved.h cli/search.c \
+	cli/search.h cli/session.c cli/session.h cli/show.c cli/stored.c cli/stored.h \
+	cli/verify.c cli/workers.c cli/workers.h
 
 # The worker shares its process with the subject, and exports only the hooks.
 libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt
@@ -62,11 +65,13 @@ libworker_a_SOURCES = \
 	runner/tls.h runner/tokens.h runner/trace.c runner/trace.h runner/x86_64/cpu.c \
 	runner/x86_64/cpu.h runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/translate.c \
 	runner/x86_64/translate.h search/baselines.c search/corpus.c search/corpus.h \
-	search/explore.c search/explore.h search/given.c search/guided.c search/judge.c \
-	search/judge.h search/narrate.c search/narrate.h search/observe.c search/observe.h \
-	search/prefix.c search/prefix.h search/probe.c search/probe.h search/replay.c \
-	search/serial.c search/serial.h search/shrink.c search/trial.c search/trial.h \
-	search/visit.c search/visit.h search/wide.c search/worker.c search/worker.h
+	search/dissect.c search/explore.c search/explore.h search/given.c search/guided.c \
+	search/judge.c search/judge.h search/lines.c search/lines.h search/narrate.c \
+	search/narrate.h search/observe.c search/observe.h search/prefix.c search/prefix.h \
+	search/probe.c search/probe.h search/repair.c search/repair.h search/replay.c \
+	search/seeds.c search/serial.c search/serial.h search/shrink.c search/trial.c \
+	search/trial.h search/visit.c search/visit.h search/wide.c search/worker.c \
+	search/worker.h
 WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
 duet_worker_SOURCES = search/main.c
 duet_worker_LDFLAGS = -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load
@@ -78,10 +83,12 @@ duet_first_so_LDFLAGS = -shared -Wl,-z,initfirst
 
 # Files that are built into the driver.
 api/libdriver_a-stubs.$(OBJEXT): model/stubs.h api/stubs.in.c
+api/libdriver_a-recorder.$(OBJEXT): api/recorder.in.c
+cluster/libdriver_a-cover.$(OBJEXT): cluster/loss-table.txt
 report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
 report/libdriver_a-reproducer.$(OBJEXT): report/duet_support.h
 
-EXTRA_DIST = api/stubs.in.c report/page.css report/page.js bench docs targets tests/subjects tests/formats tests/cli/ring-queue.expected
+EXTRA_DIST = api/stubs.in.c api/recorder.in.c cluster/loss-table.txt report/page.css report/page.js bench docs targets tests/subjects tests/formats tests/cli/ring-queue.expected
 
 check_PROGRAMS = test-worker test-driver
 TESTS = $(check_PROGRAMS)

@@ -13,6 +13,8 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([DRIVER], [glib-2.0 >= 2.74 libcjson libdw libxxhash])
+AC_CHECK_LIB([glpk], [glp_intopt], [DRIVER_LIBS="$DRIVER_LIBS -lglpk"],
+             [AC_MSG_ERROR([GLPK is missing. Install libglpk-dev])])
 PKG_CHECK_MODULES([WORKER], [libunwind libseccomp libxxhash])
 AC_CHECK_LIB([Zydis], [ZydisEncoderEncodeInstruction], [WORKER_LIBS="$WORKER_LIBS -lZydis"],
              [AC_MSG_ERROR([Zydis 4 is missing. Install libzydis-dev])])

@@ -9,6 +9,7 @@
 struct detail {
     bool is_static;
     bool is_inline;
+    bool returns_nothing;
     bool single_threaded;   /* its name or comment says that only one thread may call it */
     char *types[MAX_ARITY]; /* as C spells them */
 };

@@ -225,3 +225,45 @@ void build_free(struct build *build)
     g_free(build->version);
     g_free(build);
 }
+
+static bool compile_plainly(const struct build *build, const char *source, const GPtrArray *flags,
+                            GPtrArray *link, GError **error)
+{
+    g_autoptr(GPtrArray) command = list_new();
+    g_autofree char *object = g_strdup_printf("%s/program-%u.o", build->directory, link->len);
+    g_autofree char *what = g_strdup_printf("%s does not compile", source);
+    list_add_all(command, build->compiler);
+    list_add_all(command, flags);
+    add_words(command, "-w -Wno-error -c -o");
+    list_add(command, object);
+    list_add(command, source);
+    list_add(link, object);
+    return run_command(command, what, NULL, error);
+}
+
+char *build_program(const struct recipe *recipe, const char *directory, const GPtrArray *sources,
+                    const char *header, GError **error)
+{
+    g_autoptr(GPtrArray) compiler = list_new(), link = list_new(), flags = list_new();
+    g_autofree char *path = g_build_filename(directory, "wrappers.h", NULL);
+    g_autofree char *program = g_build_filename(directory, "program", NULL);
+    struct build build = {.directory = (char *)directory, .compiler = compiler};
+    bool built = identify_compiler(&build, error) && file_write(path, header, error);
+    g_free(build.version);
+    list_add_all(link, compiler);
+    list_add_all(flags, recipe->header_flags);
+    list_add(flags, "-include");
+    list_add(flags, path);
+    FOR_EACH (const char, source, sources)
+        built = built && compile_plainly(&build, source, flags, link, error);
+    FOR_EACH (const struct unit, unit, recipe->units)
+        built = built && compile_plainly(&build, unit->source, unit->flags, link, error);
+    add_libraries(link, recipe->libs);
+    add_words(link, "-lm -pthread -o");
+    list_add(link, program);
+    return built && run_command(
+                        link, "the test program does not link; add its libraries, as with -lcunit",
+                        NULL, error)
+               ? g_steal_pointer(&program)
+               : NULL;
+}

@@ -15,4 +15,9 @@ char *build_finish(struct build *build, const char *stubs, const char *first, GE
 
 void build_free(struct build *build);
 
+/* Builds the subject with no hooks, together with the sources of a program, which get `header`
+ * before their own text. Returns the program's path, or NULL on error. */
+char *build_program(const struct recipe *recipe, const char *directory, const GPtrArray *sources,
+                    const char *header, GError **error);
+
 #endif

@@ -14,10 +14,10 @@ struct rule {
 
 /* Paths are absolute, those in flags too, but for a header that is on the include path. */
 struct config {
-    GPtrArray *headers, *sources, *cflags, *libs, *packages;
+    GPtrArray *headers, *sources, *reference, *cflags, *libs, *packages;
     GPtrArray *only, *skip, *consumes;
-    GPtrArray *arguments, *weak, *exclusive; /* of struct rule */
-    char *setup, *compile_commands;          /* may be NULL */
+    GPtrArray *arguments, *weak, *exclusive;    /* of struct rule */
+    char *setup, *invariant, *compile_commands; /* may be NULL */
 };
 
 struct config *config_new(void);

@@ -73,6 +73,8 @@ bool contract_check_names(const struct reader *reader, GError **error)
 {
     const struct config *config = reader->config;
     bool valid = !config->setup || check_function(reader, "setup", config->setup, error);
+    valid = valid &&
+            (!config->invariant || check_function(reader, "invariant", config->invariant, error));
     FOR_EACH (const char, pattern, config->only)
         valid = valid && check_function(reader, "only", pattern, error);
     FOR_EACH (const char, pattern, config->skip)
@@ -128,6 +130,13 @@ static bool apply(struct reader *reader, const struct declaration *declaration,
         if (matches(rule->key, function->name) &&
             !apply_weakness(reader, function, list_at(rule->values, 0), error))
             return false;
+    if (g_strcmp0(config->invariant, function->name) == 0) {
+        function->invariant = function->helper = true;
+        if (function->result.kind != TYPE_BOOL && function->result.kind != TYPE_INT)
+            return refuse(error,
+                          "\"invariant\" names %s, which must return true for a valid object",
+                          function->name);
+    }
     if (g_strcmp0(config->setup, function->name) != 0)
         return true;
     function->role = ROLE_SETUP;

@@ -92,6 +92,8 @@ static struct detail *detail_of(const struct declaration *declaration)
     if (!declaration)
         return detail;
     detail->is_inline = clang_Cursor_isFunctionInlined(declaration->cursor);
+    detail->returns_nothing =
+        clang_getCanonicalType(clang_getCursorResultType(declaration->cursor)).kind == CXType_Void;
     detail->is_static = clang_getCursorLinkage(declaration->cursor) == CXLinkage_Internal;
     detail->single_threaded = says_single_threaded(declaration);
     for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)

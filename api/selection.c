@@ -27,6 +27,7 @@ bool selection_choose(struct reader *reader, GError **error)
     FOR_EACH (struct declaration, declaration, reader->declarations) {
         bool nearby = declaration->own || g_hash_table_contains(files, declaration->file);
         if (declaration->selected || g_strcmp0(config->setup, declaration->name) == 0 ||
+            g_strcmp0(config->invariant, declaration->name) == 0 ||
             (nearby && !matches(config->skip, declaration->name)))
             g_ptr_array_add(reader->chosen, declaration);
     }
@@ -99,7 +100,7 @@ void selection_drop_idle_helpers(struct reader *reader)
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *function = &api->functions[i];
         const struct declaration *declaration = reader->chosen->pdata[i];
-        kept[i] = !function->helper || function->role == ROLE_SETUP ||
+        kept[i] = !function->helper || function->invariant || function->role == ROLE_SETUP ||
                   (function->role == ROLE_STARTUP && !reader->config->setup &&
                    starts_selected(reader, declaration));
     }

@@ -107,6 +107,10 @@ static void collect_tallies(struct run *run, const struct board *board)
         stats->misuse_tests += tally->misused;
         stats->search_cpu_seconds += tally->cpu_seconds;
         deaths += tally->deaths;
+        if (tally->stale)
+            g_ptr_array_add(run->notes,
+                            g_strdup_printf("%" PRIu64 " tests of the suite no longer run; %.*s",
+                                            tally->stale, REASON_SIZE, tally->staleness));
         for (enum doubt doubt = 0; doubt < DOUBT_COUNT; doubt++)
             doubted[doubt] += tally->doubts[doubt];
     }

@@ -13,5 +13,9 @@ enum status command_replay(const struct options *options, GError **error);
 enum status command_mark(const struct options *options, GError **error);
 enum status command_bench(const struct options *options, GError **error);
 enum status command_merge(const struct options *options, GError **error);
+enum status command_explain(const struct options *options, GError **error);
+enum status command_verify(const struct options *options, GError **error);
+enum status command_record(const struct options *options, GError **error);
+enum status command_reduce(const struct options *options, GError **error);
 
 #endif

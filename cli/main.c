@@ -12,7 +12,9 @@ const char *argp_program_version = "duet " PACKAGE_VERSION;
 
 static const struct command commands[] = {
     {"run", SUBJECT_OPERANDS, "Generate tests, explore their schedules, and report what fails.",
-     GROUP_SUBJECT | GROUP_SEARCH | GROUP_RUN | GROUP_OUT | GROUP_REPORT, 0, UINT_MAX, command_run},
+     GROUP_SUBJECT | GROUP_SEARCH | GROUP_RUN | GROUP_JOBS | GROUP_SEEDS | GROUP_SUITE | GROUP_OUT |
+         GROUP_REPORT,
+     0, UINT_MAX, command_run},
     {"api", SUBJECT_OPERANDS, "Show how each function will be called, or why not.", GROUP_SUBJECT,
      0, UINT_MAX, command_api},
     {"init", SUBJECT_OPERANDS, "Write a starter duet.json.", GROUP_SUBJECT, 0, UINT_MAX,
@@ -27,6 +29,17 @@ static const struct command commands[] = {
      command_merge},
     {"bench", SUBJECT_OPERANDS, "Measure each strategy's time to each bug, over many seeds.",
      GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT | GROUP_BENCH, 0, UINT_MAX, command_bench},
+    {"explain", "ID", "Show the region that must be atomic, and the damaged fields.", GROUP_OUT, 1,
+     1, command_explain},
+    {"verify", SUBJECT_OPERANDS, "Judge a patch against the code before it.",
+     GROUP_SUBJECT | GROUP_SEARCH | GROUP_JOBS | GROUP_OUT | GROUP_VERIFY, 0, UINT_MAX,
+     command_verify},
+    {"record", "TEST.c... " SUBJECT_OPERANDS,
+     "Save the calls of a sequential test program as seeds.",
+     GROUP_SUBJECT | GROUP_OUT | GROUP_SEEDS, 1, UINT_MAX, command_record},
+    {"reduce", SUBJECT_OPERANDS, "Pick a small regression suite.",
+     GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT | GROUP_SUITE | GROUP_REDUCE, 0, UINT_MAX,
+     command_reduce},
 };
 
 static void print_usage(FILE *out)
@@ -35,7 +48,7 @@ static void print_usage(FILE *out)
           "write.\n\n",
           out);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
     fputs("\nStart with: duet run lib.h lib.c\nFor a command's options: duet COMMAND --help\n",
           out);
 }

@@ -25,6 +25,13 @@ enum key {
     KEY_TEST,
     KEY_OUT,
     KEY_RUNS,
+    KEY_SEEDS,
+    KEY_SUITE,
+    KEY_REFERENCE,
+    KEY_BEFORE,
+    KEY_LOSS,
+    KEY_CONFIDENCE,
+    KEY_DEPTH,
     KEY_GDB,
     KEY_TAP,
     KEY_WHY,
@@ -52,7 +59,7 @@ static const struct argp_option table[] = {
     {"executions", KEY_EXECUTIONS, "N", 0, "Stop after N executions", GROUP_SEARCH},
     {"first", KEY_FIRST, NULL, 0, "Stop at the first failure that is more than a data race", GROUP_SEARCH},
     {"seed", KEY_SEED, "N", 0, "Seed the search (default: at random)", GROUP_SEARCH},
-    {"jobs", 'j', "N", 0, "Run N workers (default: one for each core)", GROUP_RUN},
+    {"jobs", 'j', "N", 0, "Run N workers (default: one for each core)", GROUP_JOBS},
     {"shard", KEY_SHARD, "I/N", 0, "Do part I, from 1, of a search in N parts", GROUP_RUN},
     {"strategy", KEY_STRATEGY, "NAME", 0, "guided (default), ballerina or random", GROUP_SEARCH},
     {"shape", KEY_SHAPE, "P,T,C", 0, "For the random strategy: the most prefix calls, threads, and calls on each (default: 8,2,2)", GROUP_SEARCH},
@@ -61,6 +68,13 @@ static const struct argp_option table[] = {
     {"calls", KEY_CALLS, "N", 0, "The most calls on a thread: 1, 2 or 3 (default)", GROUP_SEARCH},
     {"test", KEY_TEST, "TEXT", 0, "Explore this one test", GROUP_RUN},
     {"runs", KEY_RUNS, "N", 0, "Give each strategy N seeds (default: 10)", GROUP_BENCH},
+    {"reference", KEY_REFERENCE, "FILE.c", 0, "Also compare with this simple implementation of the same header", GROUP_RUN},
+    {"seeds", KEY_SEEDS, "DIR", 0, "The recorded sequences (for record, default: duet-seeds)", GROUP_SEEDS},
+    {"suite", KEY_SUITE, "FILE", 0, "The regression suite (for reduce, default: duet-suite.txt)", GROUP_SUITE},
+    {"before", KEY_BEFORE, "DIR_OR_GIT_REV", 0, "The code before the patch", GROUP_VERIFY},
+    {"loss", KEY_LOSS, "PERCENT", 0, "The share of bugs that the suite may miss (default: 5)", GROUP_REDUCE},
+    {"confidence", KEY_CONFIDENCE, "PERCENT", 0, "How often that must hold: 90, 95 (default) or 99", GROUP_REDUCE},
+    {"depth", KEY_DEPTH, "N", 0, "Keep N tests for each block, whatever the loss", GROUP_REDUCE},
     {NULL, 0, NULL, 0, "Results:", GROUP_OUT},
     {"out", KEY_OUT, "DIR", 0, "The run's directory (default: " DEFAULT_OUT ")", GROUP_OUT},
     {"tap", KEY_TAP, NULL, 0, "Print the results as TAP", GROUP_REPORT},
@@ -130,6 +144,41 @@ static struct shape parse_shape(struct argp_state *state, const char *text)
                           parse_small(state, "the C of --shape", parts[2], 1, MAX_THREAD_CALLS)};
 }
 
+static error_t parse_proof(int key, char *text, struct argp_state *state, struct options *options)
+{
+    char *end;
+    switch (key) {
+    case KEY_SEEDS:
+        options->seeds = text;
+        break;
+    case KEY_SUITE:
+        options->suite = text;
+        break;
+    case KEY_REFERENCE:
+        options->reference = text;
+        break;
+    case KEY_BEFORE:
+        options->before = text;
+        break;
+    case KEY_DEPTH:
+        options->depth = parse_small(state, "--depth", text, 1, INT32_MAX);
+        break;
+    case KEY_LOSS:
+        options->loss = g_ascii_strtod(text, &end);
+        if (*end || !*text || !(options->loss >= 0 && options->loss <= 100))
+            argp_error(state, "--loss needs a number from 0 to 100, not '%s'", text);
+        break;
+    case KEY_CONFIDENCE:
+        options->confidence = parse_small(state, "--confidence", text, 90, 99);
+        if (options->confidence % 5 && options->confidence != 99)
+            argp_error(state, "--confidence is 90, 95 or 99, not '%s'", text);
+        break;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+    return 0;
+}
+
 static error_t parse_search(int key, char *text, struct argp_state *state, struct options *options)
 {
     switch (key) {
@@ -183,7 +232,7 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
         options->test = text;
         break;
     default:
-        return ARGP_ERR_UNKNOWN;
+        return parse_proof(key, text, state, options);
     }
     return 0;
 }
@@ -277,6 +326,8 @@ void options_parse(struct options *options, const struct command *command, int c
                                 .shard = 1,
                                 .shards = 1,
                                 .runs = 10,
+                                .loss = 5,
+                                .confidence = 95,
                                 .threads = MAX_TEST_THREADS,
                                 .calls = MAX_THREAD_CALLS,
                                 .shape = {8, 2, 2}};
@@ -315,6 +366,10 @@ static bool fill_config(struct config *config, const struct options *options, GE
         g_ptr_array_set_size(config->only, 0);
     list_add_all(config->only, options->only);
     list_add_all(config->skip, options->skip);
+    if (options->reference) {
+        g_ptr_array_set_size(config->reference, 0);
+        g_ptr_array_add(config->reference, g_canonicalize_filename(options->reference, NULL));
+    }
     if (options->compile_commands) {
         g_free(config->compile_commands);
         config->compile_commands = g_canonicalize_filename(options->compile_commands, NULL);

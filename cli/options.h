@@ -17,6 +17,11 @@ enum option_group {
     GROUP_REPORT = 32,
     GROUP_BENCH = 64,
     GROUP_RUN = 128,
+    GROUP_JOBS = 256,
+    GROUP_VERIFY = 512,
+    GROUP_SEEDS = 1024,
+    GROUP_SUITE = 2048,
+    GROUP_REDUCE = 4096,
 };
 
 struct options {
@@ -30,7 +35,9 @@ struct options {
     uint32_t workers, shard, shards, threads, calls, runs;
     enum strategy strategy;
     struct shape shape;
-    const char *test;
+    const char *test, *seeds, *suite, *reference, *before;
+    double loss;
+    uint32_t confidence, depth;
 
     bool gdb, tap;
     const char *why;

@@ -84,7 +84,8 @@ struct style output_style(const struct options *options, bool full)
     const char *no_colour = g_getenv("NO_COLOR");
     return (struct style){isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
                               g_strcmp0(g_getenv("TERM"), "dumb") != 0,
-                          full, strcmp(options->out, DEFAULT_OUT) == 0 ? NULL : options->out};
+                          full, false,
+                          strcmp(options->out, DEFAULT_OUT) == 0 ? NULL : options->out};
 }
 
 void output_finding(const struct finding *finding, const struct options *options, bool full)

@@ -1,20 +1,17 @@
 /* duet replay */
 #include "cli/collect.h"
 #include "cli/commands.h"
+#include "cli/differ.h"
 #include "cli/output.h"
-#include "cli/workers.h"
+#include "cli/stored.h"
 
 #include <string.h>
 
 static enum status tell(const struct session *session, const struct finding *stored,
-                        const struct options *options, GError **error)
+                        const struct options *options)
 {
     const struct witness *witness = session->board->witnesses;
     struct finding *home = NULL;
-    if (witness->error[0]) {
-        refuse(error, "the test of %s no longer fits the API: %s", stored->id, witness->error);
-        return STATUS_BAD_INPUT;
-    }
     if (witness->state != WITNESS_CONFIRMED)
         printf("%s, so duet explored the test afresh.\n",
                witness->departed ? "The schedule no longer fits the code"
@@ -42,34 +39,33 @@ static enum status tell(const struct session *session, const struct finding *sto
     return STATUS_FINDINGS;
 }
 
-static enum status replay(const struct run *last, const struct finding *finding,
-                          const struct options *options, GError **error)
+static enum status compare_again(struct session *session, const struct config *config,
+                                 const struct finding *stored, const struct options *options,
+                                 GError **error)
 {
-    enum status status = STATUS_BAD_INPUT;
-    struct config *config = config_new();
-    struct session session;
-    if (*last->compiler)
-        g_setenv("CC", last->compiler, false);
-    if (config_read(config, last->config, "the report's configuration", "/", error)) {
-        if (session_open(&session, config, options->out, error)) {
-            session_post(&session, finding->test, finding->schedule, finding->kind);
-            if (workers_run(&session,
-                            &(struct shift){.job = JOB_REPLAY, .workers = 1, .gdb = options->gdb},
-                            error))
-                status = options->gdb ? STATUS_FINDINGS : tell(&session, finding, options, error);
-        }
-        session_close(&session);
-    }
-    config_free(config);
-    return status;
+    g_autoptr(GPtrArray) tests = list_new(),
+                         findings = g_ptr_array_new_with_free_func(finding_free);
+    list_add(tests, stored->test);
+    differ_from_reference(session, config, tests, 0, findings, error);
+    if (findings->len)
+        output_finding(findings->pdata[0], options, false);
+    else if (!*error)
+        printf("finding %s no longer fails\n", stored->id);
+    return findings->len ? STATUS_FINDINGS : STATUS_CLEAN;
+}
+
+static enum status replay(struct session *session, const struct config *config,
+                          const struct finding *finding, const struct options *options,
+                          GError **error)
+{
+    if (finding->sequential && !options->gdb)
+        return compare_again(session, config, finding, options, error);
+    if (!stored_replay(session, finding, options->gdb, error))
+        return STATUS_BAD_INPUT;
+    return options->gdb ? STATUS_FINDINGS : tell(session, finding, options);
 }
 
 enum status command_replay(const struct options *options, GError **error)
 {
-    struct run *last = output_load(options, error);
-    const struct finding *finding =
-        last ? run_find(last, list_at(options->operands, 0), error) : NULL;
-    enum status status = finding ? replay(last, finding, options, error) : STATUS_BAD_INPUT;
-    run_free(last);
-    return status;
+    return stored_open(options, replay, error);
 }

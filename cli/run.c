@@ -1,8 +1,10 @@
 /* duet run */
 #include "cli/collect.h"
 #include "cli/commands.h"
+#include "cli/differ.h"
 #include "cli/history.h"
 #include "cli/output.h"
+#include "cli/saved.h"
 #include "cli/search.h"
 #include "cli/workers.h"
 #include "report/reproducer.h"
@@ -12,6 +14,18 @@ static bool check_test(const struct api *api, const char *text, GError **error)
     char reason[REASON_SIZE];
     g_autofree struct test *test = g_new(struct test, 1);
     return !text || test_parse(api, text, test, reason) || refuse(error, "--test: %s", reason);
+}
+
+static bool give_saved_tests(struct session *session, const struct options *options, GError **error)
+{
+    if (!!options->test + !!options->seeds + !!options->suite > 1)
+        return refuse(error, "give only one of --test, --seeds and --suite");
+    if (options->seeds && options->strategy != STRATEGY_GUIDED)
+        return refuse(error, "only the guided strategy takes --seeds");
+    session->board->request.suite = options->suite;
+    if (options->suite)
+        return saved_give(session, options->suite, SAVED_SUITE, error);
+    return !options->seeds || saved_give(session, options->seeds, SAVED_SEEDS, error);
 }
 
 static bool write_reproducers(const struct run *run, const struct session *session, const char *out,
@@ -28,16 +42,22 @@ static bool write_reproducers(const struct run *run, const struct session *sessi
 }
 
 static bool search_and_report(struct run *run, struct session *session, struct history *history,
-                              const struct options *options, GError **error)
+                              const struct config *config, const struct options *options,
+                              GError **error)
 {
     g_autofree struct finding **homes = g_new0(struct finding *, MAX_WITNESSES);
-    if (!check_test(&session->board->api, options->test, error))
+    if (!check_test(&session->board->api, options->test, error) ||
+        !give_saved_tests(session, options, error))
         return false;
     if (!options->test)
         history_post(history, session);
     if (!search_subject(session, options, error))
         return false;
     collect_findings(run, session, homes);
+    if (config->reference->len && !options->test)
+        differ_from_reference(session, config, NULL, options->seed, run->findings, error);
+    if (*error)
+        return false;
     collect_coverage(run, session);
     history_apply(history, run, session->board, homes);
     run->interrupted = workers_interrupted();
@@ -65,7 +85,7 @@ enum status command_run(const struct options *options, GError **error)
     struct history history;
     if (session_open(&session, config, options->out, error)) {
         if (history_open(&history, options, run->config, error))
-            search_and_report(run, &session, &history, options, error);
+            search_and_report(run, &session, &history, config, options, error);
         history_close(&history);
     }
     enum status status = run_status(run);

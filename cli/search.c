@@ -59,7 +59,8 @@ bool search_subject(struct session *session, const struct options *options, GErr
     struct board *board = session->board;
     uint32_t workers = options->test && !options->sample ? 1 : options->workers;
     fill_request(&board->request, options, workers);
-    double seconds = board->request.until_dry ? DEFAULT_SECONDS : options->seconds;
+    double seconds =
+        board->request.until_dry && !board->request.suite ? DEFAULT_SECONDS : options->seconds;
     if (!work_on_witnesses(session, JOB_REPLAY, options->workers, error))
         return false;
     while (!(options->first && has_harmful_finding(board))) {

@@ -239,3 +239,19 @@ bool workers_run(struct session *session, const struct shift *shift, GError **er
     fputs(progress ? "\r\033[K" : "", stderr);
     return !*error;
 }
+
+GPtrArray *workers_ask(struct session *session, enum job job, const GPtrArray *lines,
+                       GError **error)
+{
+    struct board *board = session->board;
+    board->given.length = board->answers.length = 0;
+    for (unsigned i = 0; lines && i < lines->len && sheet_add(&board->given, list_at(lines, i));
+         i++)
+        continue;
+    if (!workers_run(session, &(struct shift){.job = job, .workers = 1}, error))
+        return NULL;
+    GPtrArray *answers = list_new();
+    FOR_EACH_LINE (line, &board->answers)
+        list_add(answers, line);
+    return answers;
+}

@@ -15,6 +15,10 @@ struct shift {
 /* Returns when all have finished. After Ctrl-C the search stops, and a second one ends duet. */
 bool workers_run(struct session *session, const struct shift *shift, GError **error);
 
+/* Gives one worker lines, if any, and returns those that it answers with. NULL on error. */
+GPtrArray *workers_ask(struct session *session, enum job job, const GPtrArray *lines,
+                       GError **error);
+
 bool workers_interrupted(void);
 
 #endif

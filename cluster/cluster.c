@@ -129,11 +129,10 @@ static void offer_weak(struct finding *finding, const GPtrArray *members)
                             reader, reader));
 }
 
-static const char *make_id(const struct run *run, const struct suspect *cause)
+const char *cluster_id(const char *cause, unsigned attempt)
 {
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key_of(cause), -1);
-    const char *id = intern_printf("%.*s", ID_LENGTH, digest);
-    return run_finding(run, id) ? intern_printf("%.*s", ID_LENGTH, digest + ID_LENGTH) : id;
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, cause, -1);
+    return intern_printf("%.*s", ID_LENGTH, digest + attempt * ID_LENGTH);
 }
 
 static bool shares_race(const struct story *harmful, const struct story *lone)
@@ -181,7 +180,8 @@ static void make_finding(const struct grouping *grouping, GPtrArray *stories)
             g_ptr_array_add(members, g_ptr_array_steal_index(stories, i));
     }
     struct finding *finding = finding_new();
-    finding->id = make_id(grouping->run, &cause);
+    finding->id = cluster_id(key_of(&cause),
+                             run_finding(grouping->run, cluster_id(key_of(&cause), 0)) != NULL);
     telling_fill(finding, teller, find_suspect(teller, &cause));
     offer_weak(finding, members);
     FOR_EACH (const struct story, story, members) {
@@ -194,17 +194,10 @@ static void make_finding(const struct grouping *grouping, GPtrArray *stories)
 void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo,
                        struct finding **homes)
 {
-    g_autoptr(GPtrArray) stories = g_ptr_array_new_with_free_func(story_free);
+    g_autoptr(GPtrArray) stories = story_list(board, debuginfo);
     g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
-    for (const struct witness *witness = board->witnesses;
-         witness < board->witnesses + board_witness_count(board); witness++) {
-        bool confirmed = witness->state == WITNESS_CONFIRMED || witness->state == WITNESS_REFOUND;
-        struct story *story = confirmed ? story_new(debuginfo, &board->api, witness) : NULL;
-        if (story) {
-            g_ptr_array_add(stories, story);
-            cause_note_helpers(story, helpers);
-        }
-    }
+    FOR_EACH (const struct story, story, stories)
+        cause_note_helpers(story, helpers);
     FOR_EACH (struct story, story, stories)
         cause_find_suspects(story, helpers);
     while (stories->len)

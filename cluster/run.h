@@ -41,6 +41,7 @@ struct finding {
     struct location location;
     const char *field; /* or lock, by which the cause is named */
     const char *test, *schedule;
+    bool sequential; /* a difference from a reference, in a test with no threads */
     unsigned preemptions;
     unsigned faults; /* those that it takes, as a set */
     struct first_failure {

@@ -13,15 +13,12 @@ const char *steps_thread_name(unsigned thread)
                                      : "main";
 }
 
-static const char *value_text(const struct told_event *event, struct place_name name,
-                              uint64_t value)
+const char *steps_value(const struct told_event *event, struct place_name name, uint64_t value)
 {
-    if (event->event.size > sizeof value)
-        return intern_printf(" (%u bytes)", event->event.size);
     if (name.is_pointer || (!name.shown && value >> 40 && value >> 47 == 0))
-        return value ? intern_printf(" = 0x%" PRIx64, value & UINT32_MAX) : " = NULL";
+        return value ? intern_printf("0x%" PRIx64, value & UINT32_MAX) : "NULL";
     struct type type = {.size = MAX(event->event.size, 1), .is_signed = name.is_signed};
-    return intern_printf(name.is_signed ? " = %" PRId64 : " = %" PRIu64, type_fit(&type, value));
+    return intern_printf(name.is_signed ? "%" PRId64 : "%" PRIu64, type_fit(&type, value));
 }
 
 static const char *action_text(const struct story *story, const struct told_event *event)
@@ -55,9 +52,10 @@ static const char *action_text(const struct story *story, const struct told_even
         return "calls into the system";
     bool failed = event - story->narrative->events == story->narrative->fatal_event;
     return intern_printf("%s %s%s", verbs[kind], object,
-                         kind == EVENT_FREE || kind >= EVENT_LOCK || failed
-                             ? ""
-                             : value_text(event, name, event->after));
+                         kind == EVENT_FREE || kind >= EVENT_LOCK || failed ? ""
+                         : event->event.size > sizeof event->after
+                             ? intern_printf(" (%u bytes)", event->event.size)
+                             : intern_printf(" = %s", steps_value(event, name, event->after)));
 }
 
 static void add_step(struct finding *finding, const struct story *story,

@@ -103,6 +103,19 @@ void story_free(void *data)
     g_free(story);
 }
 
+GPtrArray *story_list(const struct board *board, struct debuginfo *debuginfo)
+{
+    GPtrArray *stories = g_ptr_array_new_with_free_func(story_free);
+    for (const struct witness *witness = board->witnesses;
+         witness < board->witnesses + board_witness_count(board); witness++) {
+        bool confirmed = witness->state == WITNESS_CONFIRMED || witness->state == WITNESS_REFOUND;
+        struct story *story = confirmed ? story_new(debuginfo, &board->api, witness) : NULL;
+        if (story)
+            g_ptr_array_add(stories, story);
+    }
+    return stories;
+}
+
 const struct moment *story_moment(const struct story *story, const struct told_event *event)
 {
     return event->moment < 0 ? NULL : &story->narrative->moments[event->moment];

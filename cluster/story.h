@@ -42,6 +42,9 @@ struct story *story_new(struct debuginfo *debuginfo, const struct api *api,
                         const struct witness *witness);
 void story_free(void *story);
 
+/* Those of all confirmed witnesses. */
+GPtrArray *story_list(const struct board *board, struct debuginfo *debuginfo);
+
 static inline const struct told_event *story_event(const struct story *story, int index)
 {
     return &story->narrative->events[index];
@@ -87,5 +90,6 @@ void cause_find_suspects(struct story *story, GHashTable *helpers);
 void telling_fill(struct finding *finding, const struct story *story, const struct suspect *cause);
 void steps_fill(struct finding *finding, const struct story *story, const struct suspect *cause);
 const char *steps_thread_name(unsigned thread);
+const char *steps_value(const struct told_event *event, struct place_name name, uint64_t value);
 
 #endif

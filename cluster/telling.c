@@ -1,5 +1,6 @@
 /* The calls of a finding with their results, and the sentences that say what is wrong. */
 #include "base/bits.h"
+#include "cluster/cluster.h"
 #include "cluster/story.h"
 
 #include <stdio.h>
@@ -22,20 +23,25 @@ static const char *result_text(const struct story *story, uint32_t index)
     }
 }
 
+const char *cluster_call_text(const struct api *api, const struct test *test, uint32_t index)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    test_print_call(out, api, test, index);
+    fclose(out);
+    return g_intern_string(text);
+}
+
 static void fill_calls(struct finding *finding, const struct story *story)
 {
     const struct test *test = story->test;
     for (uint32_t i = 0; i < test_length(test); i++) {
-        g_autofree char *text = NULL;
-        size_t size;
-        FILE *out = open_memstream(&text, &size);
-        test_print_call(out, story->api, test, i);
-        fclose(out);
         bool makes = i < test->prefix &&
                      story->api->functions[test->calls[i].function].product.kind != TYPE_VOID;
-        *APPEND(finding->calls, struct shown_call) =
-            (struct shown_call){g_intern_string(text), makes ? "" : result_text(story, i),
-                                test->calls[i].thread, i >= test->prefix + test->concurrent};
+        *APPEND(finding->calls, struct shown_call) = (struct shown_call){
+            cluster_call_text(story->api, test, i), makes ? "" : result_text(story, i),
+            test->calls[i].thread, i >= test->prefix + test->concurrent};
     }
 }
 

@@ -136,6 +136,7 @@ struct function {
     int lock, unlock;    /* the functions that each call is made between, or NO_FUNCTION */
     bool lends_lock;     /* its name says that it may return with a lock held */
     bool helper;         /* left out by `only`, but needed to make objects */
+    bool invariant;      /* named in duet.json; it says whether an object is valid */
     enum weakness weakness;
     uint32_t weak_result;                     /* a constant */
     uint64_t exclusive_left, exclusive_right; /* the `exclusive` rules that match, by side */

@@ -6,6 +6,7 @@
 #include "base/fatal.h"
 #include "model/facts.h"
 #include "model/narrative.h"
+#include "model/sheet.h"
 
 #include <linux/limits.h>
 #include <stdatomic.h>
@@ -20,7 +21,15 @@ enum {
     MAX_BLOCKS = 1 << 18,
 };
 
-enum job { JOB_SEARCH, JOB_SHRINK, JOB_REPLAY };
+enum job {
+    JOB_SEARCH,
+    JOB_SHRINK,
+    JOB_REPLAY,
+    JOB_DISSECT,
+    JOB_COMPOSE,
+    JOB_TRANSCRIBE,
+    JOB_COVER
+};
 enum strategy { STRATEGY_GUIDED, STRATEGY_BALLERINA, STRATEGY_RANDOM, STRATEGY_COUNT };
 
 /* The tests of the random strategy. */
@@ -38,6 +47,8 @@ struct request {
     uint64_t tests, executions; /* for each worker; 0 is no limit */
     double cpu_seconds;         /* likewise */
     bool until_dry, first, sample;
+    bool suite; /* the given lines are all the tests, and not seeds */
+    bool lists; /* each test goes among the answers */
     char subject[PATH_MAX];
     char test[TEST_TEXT_SIZE];
 };
@@ -49,6 +60,8 @@ struct tally {
     _Alignas(64) uint64_t tests, executions;
     uint64_t complete, misused; /* tests */
     uint64_t doubts[DOUBT_COUNT];
+    uint64_t stale;              /* tests of a suite that no longer run */
+    char staleness[REASON_SIZE]; /* of the first */
     double cpu_seconds;
     uint32_t starts, deaths; /* of this worker's process */
     int function;            /* that it is calling, or NO_FUNCTION */
@@ -93,6 +106,19 @@ struct witness {
     struct narrative narrative;
 };
 
+enum { MAX_PATCHES = 4 };
+
+/* Changes to fields, after which the state that a failure left is a valid one. */
+struct repair {
+    enum repair_state { REPAIR_NO_STATE, REPAIR_NOT_FOUND, REPAIR_FOUND } state;
+    uint32_t count;
+    struct patch {
+        uintptr_t address;
+        uint32_t size, event; /* that last wrote the field */
+        uint64_t before, after;
+    } patches[MAX_PATCHES];
+};
+
 struct signature {
     _Atomic uint64_t key;
     _Atomic uint32_t value;
@@ -101,6 +127,7 @@ struct signature {
 struct board {
     struct request request;
     struct api api;
+    struct sheet given;
 
     /* The rest is what workers write. */
     _Alignas(64) atomic_bool stop;
@@ -114,6 +141,8 @@ struct board {
     uint8_t pairs[API_MAX_FUNCTIONS * API_MAX_FUNCTIONS]; /* enum pair_flag */
     uint8_t visits[MAX_VISITS];                           /* by a hash of how two calls conflict */
     struct signature signatures[MAX_SIGNATURES];
+    struct repair repair;
+    struct sheet answers;
     struct witness witnesses[MAX_WITNESSES];
 };
 

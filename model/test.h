@@ -68,4 +68,8 @@ void test_print_string(FILE *out, const char *bytes, size_t length);
 bool test_parse(const struct api *api, const char *text, struct test *test,
                 char error[REASON_SIZE]);
 
+/* The same for calls with no threads, which become the prefix. */
+bool test_parse_sequence(const struct api *api, const char *text, struct test *test,
+                         char error[REASON_SIZE]);
+
 #endif

@@ -316,15 +316,27 @@ static bool parse_threads(struct parser *parser)
     return true;
 }
 
-bool test_parse(const struct api *api, const char *text, struct test *test, char error[REASON_SIZE])
+static bool parse(const struct api *api, const char *text, struct test *test, bool threads,
+                  char *error)
 {
     struct parser parser = {.api = api, .text = text, .at = text, .test = test, .error = error};
     test->prefix = test->concurrent = test->observers = 0;
     error[0] = '\0';
-    if (!parse_sequence(&parser, &test->prefix, MAX_PREFIX) || !parse_threads(&parser))
+    if (!parse_sequence(&parser, &test->prefix, MAX_PREFIX) || (threads && !parse_threads(&parser)))
         return false;
-    if (take(&parser, ";") && !parse_sequence(&parser, &test->observers, MAX_OBSERVERS))
+    if (threads && take(&parser, ";") && !parse_sequence(&parser, &test->observers, MAX_OBSERVERS))
         return false;
     skip_space(&parser);
     return !*parser.at || fail(&parser, "expected ';' or the end of the test");
+}
+
+bool test_parse(const struct api *api, const char *text, struct test *test, char error[REASON_SIZE])
+{
+    return parse(api, text, test, true, error);
+}
+
+bool test_parse_sequence(const struct api *api, const char *text, struct test *test,
+                         char error[REASON_SIZE])
+{
+    return parse(api, text, test, false, error);
 }

@@ -14,6 +14,7 @@ struct run *report_load(const char *path, GError **error);
 struct style {
     bool colour;
     bool full;       /* every call, cluster and source line */
+    bool unstored;   /* no report has it, so no command can name it */
     const char *out; /* the --out that commands need, or NULL */
 };
 

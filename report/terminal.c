@@ -60,7 +60,7 @@ static void put_threads(GString *out, const struct finding *finding, const struc
         columns = MAX(columns, column + 1);
         rows = MAX(rows, heights[column]);
     }
-    for (unsigned row = 0; row <= rows; row++) {
+    for (unsigned row = 0; rows && row <= rows; row++) {
         g_autoptr(GString) line = g_string_new("  ");
         for (unsigned column = 0; column < columns; column++)
             g_string_append_printf(line, "%-*s", widths[column],
@@ -127,8 +127,9 @@ void report_finding(GString *out, const struct finding *finding, const struct st
     if (style->full)
         put_details(out, finding);
     g_autofree char *quoted = style->out ? g_shell_quote(style->out) : NULL;
-    put(out, NULL, "  duet replay %s%s%s\n\n", finding->id, quoted ? " --out " : "",
-        quoted ? quoted : "");
+    if (!style->unstored)
+        put(out, NULL, "  duet replay %s%s%s\n\n", finding->id, quoted ? " --out " : "",
+            quoted ? quoted : "");
 }
 
 void report_list(GString *out, const struct run *run, const struct style *style)

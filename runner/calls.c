@@ -37,6 +37,11 @@ void *calls_storage(size_t size, uint16_t owner)
     return memset((void *)block->start, 0, size);
 }
 
+bool calls_own(uintptr_t address)
+{
+    return address - OUT_SLOTS < (size_t)MAX_CONCURRENT * MAX_ARITY * OUT_SLOT_SIZE;
+}
+
 uint64_t calls_load(const struct type *type, const void *address)
 {
     uint64_t word = 0;

@@ -37,6 +37,9 @@ void calls_make(uint32_t index, struct result *result);
 /* Zeroed memory on the subject's heap. */
 void *calls_storage(size_t size, uint16_t owner);
 
+/* Whether a concurrent call has the address for a scalar that it gives back. */
+bool calls_own(uintptr_t address);
+
 /* Between a word and a scalar in memory. */
 uint64_t calls_load(const struct type *type, const void *address);
 

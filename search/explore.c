@@ -57,6 +57,25 @@ static uint64_t hint_of(const struct race *race)
                      modules_encode(trace.events[race->later].pc));
 }
 
+uint64_t explore_switches_key(const struct failure *described)
+{
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < described->switch_count; i++)
+        key += described->switches[i];
+    return key;
+}
+
+static void list_switches(void)
+{
+    failure.switch_count = 0;
+    for (uint32_t i = 1; i < trace.step_count && failure.switch_count < MAX_SWITCHES; i++) {
+        const struct event *last = &trace.events[trace.steps[i].event - 1];
+        if ((trace.steps[i].flags & STEP_PREEMPTS) && trace.steps[i].event)
+            failure.switches[failure.switch_count++] =
+                hash_mix(last->pc + last->thread, last->address);
+    }
+}
+
 /* The hint is the first race, or else the last place that the first preempted thread passed. */
 static void describe(const struct races *races)
 {
@@ -68,6 +87,7 @@ static void describe(const struct races *races)
     failure.hint = races->count ? hint_of(races->list)
                    : event      ? modules_encode(trace.events[event - 1].pc)
                                 : 0;
+    list_switches();
     schedule_copy(&failure.schedule, &engine.schedule);
     sites_record(&failure.schedule);
 }
@@ -167,9 +187,11 @@ static inline void run_once(struct progress *progress)
         explore_excuse_races(&races);
     if (memo == MEMO_PASS && (!races.count || repeat_races(progress, &races)))
         return;
-    if (memo >= MEMO_FAILURE && progress->exploration->by_hint) {
+    if (memo >= MEMO_FAILURE &&
+        (progress->exploration->by_hint || progress->exploration->unreduced)) {
         describe(&races);
-        key = hash_mix(key, failure.hint);
+        key = hash_mix(key, progress->exploration->by_hint ? failure.hint
+                                                           : explore_switches_key(&failure));
         memo = *table_at(&memos, key);
     }
     if (memo >= MEMO_FAILURE)
@@ -216,7 +238,8 @@ struct explored explore(const struct exploration *exploration)
         progress.plan.work_budget = explore_work_budget(serial_work);
         if (exploration->scheduler) {
             run_with(&progress, exploration->scheduler, exploration->effort);
-        } else if (run_with(&progress, explorer_begin(explorer, true), exploration->effort)) {
+        } else if (run_with(&progress, explorer_begin(explorer, !exploration->unreduced),
+                            exploration->effort)) {
             progress.explored.complete = explorer_complete(explorer);
         } else if (exploration->samples) {
             struct sampler sampler = sampler_make(rng_next(&worker.gen.rng), false);

@@ -4,11 +4,15 @@
 
 #include "search/judge.h"
 
+enum { MAX_SWITCHES = 8 };
+
 /* The test is the worker's, with any observers that it takes to show the failure. */
 struct failure {
     enum kind kind;
     uint64_t hint; /* differs between causes, as far as the trace can tell */
     int preempted; /* the first call that was, or NO_CALL */
+    uint32_t switch_count;
+    uint64_t switches[MAX_SWITCHES]; /* for each preemption, its thread and place */
     struct schedule schedule;
 };
 
@@ -24,7 +28,11 @@ struct exploration {
     void (*repeated)(uint32_t tag); /* may be NULL */
     bool (*satisfied)(void);        /* likewise */
     bool by_hint;                   /* a failure with a new hint is no repeat */
+    bool unreduced; /* run every schedule; a failure with new preemptions is no repeat */
 };
+
+/* For one preemption, the same as its entry in `switches`. */
+uint64_t explore_switches_key(const struct failure *failure);
 
 struct explored {
     uint64_t executions;

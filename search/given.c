@@ -1,4 +1,4 @@
-/* Explores the one test that the user gave. */
+/* Explores the tests that the user gave: one, or a suite. */
 #include "search/prefix.h"
 #include "search/probe.h"
 #include "search/trial.h"
@@ -13,46 +13,66 @@ static void learn_functions(void)
                 probe_run(&probe);
 }
 
-static void refuse(const char *part, uint32_t function, enum call_end end)
+static char reason[REASON_SIZE];
+
+static bool refuse(const char *part, uint32_t function, enum call_end end)
 {
-    bool told = engine.ending.end == END_FAILED || engine.ending.end == END_UNMODELLED;
-    const char *reason = told                         ? engine.ending.message
-                         : end == CALL_END_HOLDS_LOCK ? "returns with a lock held"
-                         : end == CALL_END_SKIPPED    ? "needs an object that is not there"
-                                                      : "does not return";
-    snprintf(worker.tally->error, sizeof worker.tally->error, "--test: in %s, %.60s %.100s", part,
-             worker.api->functions[function].name, reason);
+    snprintf(reason, sizeof reason, "in %s, %.60s %.100s", part,
+             worker.api->functions[function].name, prefix_describe_end(end));
+    return false;
 }
 
-void search_given_test(void)
+bool given_load(const struct test *test)
 {
-    static struct test given;
-    if (!test_parse(worker.api, worker.request->test, &given, worker.tally->error))
-        return;
-    for (uint32_t i = 0; i < test_length(&given); i++) {
-        if (worker.board->functions[given.calls[i].function].missing) {
-            snprintf(worker.tally->error, sizeof worker.tally->error,
-                     "--test: no source or library defines %s",
-                     worker.api->functions[given.calls[i].function].name);
-            return;
+    for (uint32_t i = 0; i < test_length(test); i++) {
+        if (worker.board->functions[test->calls[i].function].missing) {
+            snprintf(reason, sizeof reason, "no source or library defines %s",
+                     worker.api->functions[test->calls[i].function].name);
+            return false;
         }
     }
     prefix_clear();
-    for (uint32_t i = 0; i < given.prefix; i++) {
-        enum call_end end = prefix_try(&given.calls[i], NULL);
-        if (end != CALL_END_CLEAN) {
-            refuse("the prefix", given.calls[i].function, end);
-            return;
-        }
+    for (uint32_t i = 0; i < test->prefix; i++) {
+        enum call_end end = prefix_try(&test->calls[i], NULL);
+        if (end != CALL_END_CLEAN)
+            return refuse("the prefix", test->calls[i].function, end);
         prefix_accept();
     }
     runner_keep();
     learn_functions();
-    test_copy(&worker.test, &given);
-    if (trial_run(UINT64_MAX, true).misuse) {
-        judge_begin();
-        judge_is_misuse();
-        int call = MAX(runner_current_call(engine.ending.thread), 0);
-        refuse("a serial order", test_concurrent(&given)[call].function, CALL_END_BROKEN);
+    test_copy(&worker.test, test);
+    return true;
+}
+
+static bool run_given(const char *text, uint64_t effort)
+{
+    static struct test given;
+    if (!test_parse(worker.api, text, &given, reason) || !given_load(&given))
+        return false;
+    if (!trial_run(effort, true).misuse)
+        return true;
+    judge_begin();
+    judge_is_misuse();
+    int call = MAX(runner_current_call(engine.ending.thread), 0);
+    return refuse("a serial order", test_concurrent(&given)[call].function, CALL_END_BROKEN);
+}
+
+void search_given_test(void)
+{
+    if (!run_given(worker.request->test, UINT64_MAX))
+        snprintf(worker.tally->error, sizeof worker.tally->error, "--test: %.190s", reason);
+}
+
+/* The workers take the tests in turn. */
+void search_suite(void)
+{
+    uint32_t number = 0, next = worker.board->next_witness++;
+    FOR_EACH_LINE (text, &worker.board->given) {
+        if (number++ != next || worker_finished())
+            continue;
+        if (next % worker.request->shards == worker.request->shard &&
+            !run_given(text, WIDE_EFFORT) && !worker.tally->stale++)
+            memcpy(worker.tally->staleness, reason, sizeof reason);
+        next = worker.board->next_witness++;
     }
 }

@@ -75,10 +75,10 @@ static void repeat(void)
     }
 }
 
-static void grow(void)
+void guided_grow(bool brief)
 {
     struct call call;
-    if (rng_one_in(&worker.gen.rng, 3))
+    if (!brief && rng_one_in(&worker.gen.rng, 3))
         repeat();
     else
         for (unsigned steps = 1 + rng_below(&worker.gen.rng, MAX_WALK); steps--;)
@@ -126,7 +126,7 @@ static bool wander(uint64_t round, const struct call **focus)
     }
     if (round && !rng_one_in(&worker.gen.rng, 4)) {
         *focus = NULL;
-        grow();
+        guided_grow(false);
     }
     return true;
 }
@@ -136,6 +136,7 @@ static bool wander(uint64_t round, const struct call **focus)
 void search_guided(void)
 {
     uint64_t growing = 0;
+    seeds_sow();
     for (uint64_t round = 0; worker_goes_on(round); round++) {
         uint64_t before = engine.effort;
         bool behind = GROWTH_SHARE * growing + HEAD_START < engine.effort;

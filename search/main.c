@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "runner/effects.h"
 #include "runner/modules.h"
-#include "search/worker.h"
+#include "search/lines.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -28,6 +28,8 @@ static void search(void)
     coverage_watch(note_block);
     if (worker.request->test[0])
         search_given_test();
+    else if (worker.request->suite)
+        search_suite();
     else
         strategies[worker.request->strategy]();
     worker_cpu_seconds();
@@ -45,6 +47,22 @@ static void for_each_witness(void (*job)(struct witness *))
             job(&board->witnesses[index]);
     }
     *worker.tally = searched;
+}
+
+static void shrink(void)
+{
+    for_each_witness(shrink_witness);
+}
+
+static void replay(void)
+{
+    for_each_witness(replay_witness);
+}
+
+static void dissect(void)
+{
+    if (!worker.board->next_witness++)
+        dissect_witness(worker.board->witnesses);
 }
 
 static void describe_subject(struct board *board)
@@ -82,10 +100,12 @@ static int work(char **arguments)
     describe_subject(board);
     uint64_t stream = hash_mix(hash_mix(request->shard, index), worker.tally->starts);
     gen_start(&worker.gen, worker.api, board->facts, hash_mix(request->seed, stream));
-    if (request->job == JOB_SEARCH)
-        search();
-    else
-        for_each_witness(request->job == JOB_SHRINK ? shrink_witness : replay_witness);
+    static void (*const jobs[])(void) = {
+        [JOB_SEARCH] = search,         [JOB_SHRINK] = shrink,
+        [JOB_REPLAY] = replay,         [JOB_DISSECT] = dissect,
+        [JOB_COMPOSE] = lines_compose, [JOB_TRANSCRIBE] = lines_transcribe,
+        [JOB_COVER] = lines_cover};
+    jobs[request->job]();
     return EXIT_SUCCESS;
 }
 

@@ -46,6 +46,15 @@ enum call_end prefix_try(const struct call *call, struct coverage *coverage)
     return end;
 }
 
+const char *prefix_describe_end(enum call_end end)
+{
+    if (engine.ending.end == END_FAILED || engine.ending.end == END_UNMODELLED)
+        return engine.ending.message;
+    return end == CALL_END_HOLDS_LOCK ? "returns with a lock held"
+           : end == CALL_END_SKIPPED  ? "needs an object that is not there"
+                                      : "does not return";
+}
+
 void prefix_accept(void)
 {
     struct scope *scope = &prefix_scope;

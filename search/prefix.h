@@ -13,6 +13,9 @@ void prefix_clear(void);
 /* Runs a call after the prefix, without adding it, and keeps the function's tallies. */
 enum call_end prefix_try(const struct call *call, struct coverage *coverage);
 
+/* "returns with a lock held", for a call that has just ended so. */
+const char *prefix_describe_end(enum call_end end);
+
 /* Makes the call just tried, which ended cleanly, part of the prefix. */
 void prefix_accept(void);
 

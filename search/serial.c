@@ -41,6 +41,7 @@ void recording_make(struct recording *recording, const struct plan *plan,
     recording->effects = effects_active();
     recording->bytes = snapshot_hash();
     recording->walked = false;
+    recording->repair = NULL;
     recording->length = engine.schedule.length;
     recording->choices = engine.schedule.choices;
 }
@@ -57,6 +58,10 @@ void recording_revisit(const struct recording *recording)
     plan.scheduler = &replayer.scheduler;
     plan.order = plan.order ? &recording->order : NULL;
     runner_execute(&plan, &execution);
+    for (uint32_t i = 0; recording->repair && i < recording->repair->count; i++) {
+        const struct patch *patch = &recording->repair->patches[i];
+        memcpy((void *)patch->address, &patch->after, patch->size);
+    }
 }
 
 const struct state *recording_state(struct recording *recording)

@@ -17,6 +17,7 @@ struct recording {
     struct state state; /* once walked */
     uint32_t length;
     const uint8_t *choices;
+    const struct repair *repair; /* to apply afterwards, or NULL */
 };
 
 /* Background threads and faults give one order many outcomes. */

@@ -1,6 +1,7 @@
 #include "search/trial.h"
 
 #include "base/table.h"
+#include "search/lines.h"
 
 enum {
     WITNESSES_PER_CLUSTER = 5,
@@ -154,6 +155,8 @@ struct explored trial_run(uint64_t effort, bool faults)
         explored.kinds |= faulty.kinds;
     }
     keep_tallies(&explored, faults);
+    if (worker.request->lists && !explored.misuse && explored.executions)
+        lines_list_test();
     worker.tally->function = NO_FUNCTION;
     return explored;
 }

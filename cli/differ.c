@@ -1,0 +1,155 @@
+#include "cli/differ.h"
+
+#include "cli/workers.h"
+#include "cluster/cluster.h"
+
+/* A test, up to and including the first call that differs. */
+struct difference {
+    const char *test, *function;
+    unsigned length;
+    const char *results, *expected;
+};
+
+struct comparing {
+    const struct rivals *rivals;
+    struct test *test;
+    GHashTable *shortest; /* by function */
+    unsigned compared;
+};
+
+static void weigh(struct comparing *comparing, const char *text, const char *own, const char *other)
+{
+    const struct api *api = &comparing->rivals->subject->board->api;
+    g_auto(GStrv) seen = g_strsplit(own, "\t", 0), expected = g_strsplit(other, "\t", 0);
+    struct test *test = comparing->test;
+    char reason[REASON_SIZE];
+    unsigned at = 0;
+    while (seen[at] && expected[at] && g_str_equal(seen[at], expected[at]))
+        at++;
+    comparing->compared += *seen && *expected;
+    if (!seen[at] || !expected[at] || *expected[at] == '!' ||
+        !test_parse_sequence(api, text, test, reason) || at >= test->prefix)
+        return;
+    const char *function = g_intern_string(api->functions[test->calls[at].function].name);
+    struct difference *known = g_hash_table_lookup(comparing->shortest, function);
+    if (known && known->length <= at + 1)
+        return;
+    test->prefix = at + 1;
+    g_autofree char *cut = session_print_test(api, test);
+    struct difference difference = {g_intern_string(cut), function, at + 1, g_intern_string(own),
+                                    g_intern_string(expected[at])};
+    g_hash_table_insert(comparing->shortest, (void *)function,
+                        g_memdup2(&difference, sizeof difference));
+}
+
+static bool compare(struct comparing *comparing, const GPtrArray *tests, GError **error)
+{
+    g_autoptr(GPtrArray) own =
+        workers_ask(comparing->rivals->subject, JOB_TRANSCRIBE, tests, error);
+    g_autoptr(GPtrArray) other =
+        own ? workers_ask(comparing->rivals->reference, JOB_TRANSCRIBE, tests, error) : NULL;
+    for (unsigned i = 0; other && i < MIN(tests->len, MIN(own->len, other->len)); i++)
+        weigh(comparing, list_at(tests, i), list_at(own, i), list_at(other, i));
+    return other;
+}
+
+/* Each variant lacks one stretch of the calls before the last. */
+static void add_variants(GPtrArray *variants, const struct comparing *comparing,
+                         const struct difference *difference)
+{
+    const struct api *api = &comparing->rivals->subject->board->api;
+    char reason[REASON_SIZE];
+    for (unsigned size = difference->length - 1; size; size /= 2) {
+        for (unsigned start = 0; start + size < difference->length; start += size) {
+            test_parse_sequence(api, difference->test, comparing->test, reason);
+            for (unsigned i = start + size; i-- > start;)
+                test_remove(api, comparing->test, i);
+            g_ptr_array_add(variants, session_print_test(api, comparing->test));
+        }
+    }
+}
+
+static bool shrink(struct comparing *comparing, GError **error)
+{
+    g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
+    for (;;) {
+        g_autoptr(GPtrArray) variants = list_new();
+        g_autoptr(GList) differences = g_hash_table_get_values(comparing->shortest);
+        for (const GList *item = differences; item; item = item->next)
+            if (g_hash_table_add(tried, (void *)((const struct difference *)item->data)->test))
+                add_variants(variants, comparing, item->data);
+        if (!variants->len || workers_interrupted())
+            return true;
+        if (!compare(comparing, variants, error))
+            return false;
+    }
+}
+
+static struct finding *make_finding(const struct comparing *comparing,
+                                    const struct difference *difference)
+{
+    const struct api *api = &comparing->rivals->subject->board->api;
+    g_auto(GStrv) results = g_strsplit(difference->results, "\t", 0);
+    g_autoptr(GPtrArray) functions = list_new();
+    char reason[REASON_SIZE];
+    struct finding *finding = finding_new();
+    finding->id = cluster_id(intern_printf("%s, sequentially", difference->function), 0);
+    finding->kind = *results[difference->length - 1] == '!' ? KIND_CRASH : KIND_WRONG_RESULT;
+    finding->sequential = true;
+    finding->location = (struct location){"", difference->function, 0};
+    finding->test = difference->test;
+    finding->field = finding->schedule = "";
+    test_parse_sequence(api, difference->test, comparing->test, reason);
+    for (unsigned i = 0; i < difference->length; i++) {
+        const char *result = results[i] + (*results[i] == '!');
+        bool silent =
+            g_str_equal(result, "-") || (g_str_equal(result, "new") && i + 1 < difference->length);
+        *APPEND(finding->calls, struct shown_call) =
+            (struct shown_call){cluster_call_text(api, comparing->test, i),
+                                silent ? "" : g_intern_string(result), 0, false};
+    }
+    list_add(finding->explanation,
+             intern_printf("No thread is involved. In %s, the last call %s%s.",
+                           comparing->rivals->name,
+                           g_str_equal(difference->expected, "-") ? "returns" : "gives ",
+                           g_str_equal(difference->expected, "-") ? "" : difference->expected));
+    list_add(functions, difference->function);
+    finding_count(finding, functions, finding->kind, 1, 1);
+    return finding;
+}
+
+unsigned differ_find(const struct rivals *rivals, const GPtrArray *tests, uint64_t seed,
+                     GPtrArray *findings, GError **error)
+{
+    g_autofree struct test *test = g_new(struct test, 1);
+    g_autoptr(GHashTable) shortest = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct comparing comparing = {rivals, test, shortest, 0};
+    rivals->reference->board->request.seed = seed;
+    g_autoptr(GPtrArray) made =
+        tests ? NULL : workers_ask(rivals->reference, JOB_COMPOSE, NULL, error);
+    if (*error || !compare(&comparing, tests ? tests : made, error))
+        return 0;
+    unsigned compared = comparing.compared;
+    if (!tests && !shrink(&comparing, error))
+        return 0;
+    g_autoptr(GList) differences = g_hash_table_get_values(shortest);
+    for (const GList *item = differences; item; item = item->next)
+        g_ptr_array_add(findings, make_finding(&comparing, item->data));
+    return compared;
+}
+
+void differ_from_reference(struct session *subject, const struct config *config,
+                           const GPtrArray *tests, uint64_t seed, GPtrArray *findings,
+                           GError **error)
+{
+    struct session reference;
+    struct config simple = *config;
+    simple.sources = config->reference;
+    simple.compile_commands = NULL;
+    if (session_open(&reference, &simple, subject->directory, error) &&
+        !differ_find(&(struct rivals){subject, &reference, "the reference"}, tests, seed, findings,
+                     error) &&
+        !*error)
+        refuse(error, "no sequence of calls runs in both the reference and the subject");
+    session_close(&reference);
+}

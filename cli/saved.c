@@ -1,0 +1,78 @@
+#include "cli/saved.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+#define HEADING "# duet tests, format "
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { SAVED_FORMAT = 1 };
+
+static GStrv read_lines(const char *path, GError **error)
+{
+    g_autofree char *text = NULL;
+    GStatBuf status;
+    size_t size;
+    if (g_stat(path, &status) == 0 && status.st_size >= SHEET_SIZE) {
+        refuse(error, "%s is larger than the limit of %d MiB", path, SHEET_SIZE >> 20);
+        return NULL;
+    }
+    if (!g_file_get_contents(path, &text, &size, error))
+        return NULL;
+    if (strlen(text) == size)
+        return g_strsplit(
+            text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), "\n",
+            0);
+    refuse(error, "%s is not text in UTF-8. Save it with that encoding.", path);
+    return NULL;
+}
+
+static bool give_file(struct board *board, const char *path, enum saved_kind kind, GError **error)
+{
+    g_auto(GStrv) lines = read_lines(path, error);
+    g_autofree struct test *test = g_new(struct test, 1);
+    char reason[REASON_SIZE];
+    for (unsigned i = 0; lines && lines[i]; i++) {
+        const char *line = g_strstrip(lines[i]);
+        if (g_str_has_prefix(line, HEADING) &&
+            strtol(line + strlen(HEADING), NULL, 10) > SAVED_FORMAT)
+            return refuse(error, "%s is from a later duet", path);
+        if (!*line || *line == '#')
+            continue;
+        if (!(kind == SAVED_SEEDS ? test_parse_sequence : test_parse)(&board->api, line, test,
+                                                                      reason))
+            return refuse(error, "%s:%u: %s", path, i + 1, reason);
+        if (!sheet_add(&board->given, line))
+            return refuse(error, "the tests are larger than the limit of %d MiB", SHEET_SIZE >> 20);
+    }
+    return lines;
+}
+
+bool saved_give(struct session *session, const char *path, enum saved_kind kind, GError **error)
+{
+    g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+    g_autoptr(GPtrArray) files = list_new();
+    for (const char *name; directory && (name = g_dir_read_name(directory));)
+        if (g_str_has_suffix(name, ".txt"))
+            g_ptr_array_add(files, g_build_filename(path, name, NULL));
+    if (!directory)
+        list_add(files, path);
+    list_sort(files);
+    FOR_EACH (const char, file, files)
+        if (!give_file(session->board, file, kind, error))
+            return false;
+    return session->board->given.length ||
+           refuse(error, "there is no test in %s%s", path, directory ? "/*.txt" : "");
+}
+
+bool saved_write(const char *path, const GPtrArray *tests, GError **error)
+{
+    g_auto(GStrv) old = read_lines(path, NULL);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+        !(old && (!*old || g_str_has_prefix(*old, HEADING))))
+        return refuse(error, "will not replace %s, which is not a file of duet's tests", path);
+    g_autofree char *lines = list_join(tests, "\n"), *directory = g_path_get_dirname(path);
+    g_autofree char *text = g_strdup_printf(HEADING "%d\n%s\n", SAVED_FORMAT, lines);
+    g_mkdir_with_parents(directory, 0777);
+    return file_write(path, text, error);
+}

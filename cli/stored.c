@@ -1,0 +1,44 @@
+#include "cli/stored.h"
+
+#include "cli/output.h"
+#include "cli/workers.h"
+
+static enum status rebuild(const struct run *last, const struct finding *finding,
+                           const struct options *options, stored_action action, GError **error)
+{
+    enum status status = STATUS_BAD_INPUT;
+    struct config *config = config_new();
+    struct session session;
+    if (*last->compiler)
+        g_setenv("CC", last->compiler, false);
+    if (config_read(config, last->config, "the report's configuration", "/", error)) {
+        if (session_open(&session, config, options->out, error))
+            status = action(&session, config, finding, options, error);
+        session_close(&session);
+    }
+    config_free(config);
+    return status;
+}
+
+enum status stored_open(const struct options *options, stored_action action, GError **error)
+{
+    struct run *last = output_load(options, error);
+    const struct finding *finding =
+        last ? run_find(last, list_at(options->operands, 0), error) : NULL;
+    enum status status =
+        finding ? rebuild(last, finding, options, action, error) : STATUS_BAD_INPUT;
+    run_free(last);
+    return status;
+}
+
+bool stored_replay(struct session *session, const struct finding *finding, bool gdb, GError **error)
+{
+    if (finding->sequential)
+        return refuse(error, "%s is a sequential difference, and has no schedule", finding->id);
+    session_post(session, finding->test, finding->schedule, finding->kind);
+    const char *reason = session->board->witnesses->error;
+    return workers_run(session, &(struct shift){.job = JOB_REPLAY, .workers = 1, .gdb = gdb},
+                       error) &&
+           (!*reason ||
+            refuse(error, "the test of %s no longer fits the API: %s", finding->id, reason));
+}
