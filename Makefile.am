@@ -104,6 +104,6 @@ test_driver_CFLAGS = $(DRIVER_FLAGS) $(CUNIT_CFLAGS) -DBUILD_DIR='"$(abs_builddi
 test_driver_LDADD = libdriver.a libworker.a $(DRIVER_LINK) $(CUNIT_LIBS)
 test_driver_SOURCES = \
 	tests/api/inference.c tests/cli/cases.c tests/cli/debian.c tests/cli/findings.c \
-	tests/cli/input.c tests/cli/safety.c tests/cli/shards.c tests/cli/triage.c \
-	tests/fixture.c tests/fixture.h tests/model/text.c tests/report/forms.c \
-	tests/report/statistics.c tests/suite.c tests/suite.h
+	tests/cli/input.c tests/cli/proof.c tests/cli/safety.c tests/cli/shards.c \
+	tests/cli/triage.c tests/fixture.c tests/fixture.h tests/model/text.c \
+	tests/report/forms.c tests/report/statistics.c tests/suite.c tests/suite.h

@@ -13,6 +13,7 @@
 #define MIN(a, b) (((a) < (b)) ? (a) : (b))
 #define MAX(a, b) (((a) > (b)) ? (a) : (b))
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): the elements may be pointers */
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

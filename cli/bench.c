@@ -105,11 +105,10 @@ enum status command_bench(const struct options *options, GError **error)
     struct config *config = options_config(options, error);
     if (!config)
         return STATUS_BAD_INPUT;
-    bool timed = options->seconds || !(options->tests || options->executions);
+    bool budgeted = options->seconds > 0 || options->tests || options->executions;
     g_autoptr(GPtrArray) names = list_new(), sightings = g_ptr_array_new_with_free_func(g_free);
     struct comparison comparison = {names, sightings, options->runs, options->seed,
-                                    timed && !options->seconds ? DEFAULT_SECONDS
-                                                               : options->seconds};
+                                    budgeted ? options->seconds : DEFAULT_SECONDS};
     struct session session;
     if (session_open(&session, config, options->out, error) &&
         measure(&comparison, &session, options, error))

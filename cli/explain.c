@@ -20,15 +20,13 @@ static void print_region(const struct region *region, struct debuginfo *debuginf
 static void print_regions(const struct board *board, struct debuginfo *debuginfo)
 {
     struct advice advice = advice_find_regions(board, debuginfo);
-    if (advice.regions->len)
-        printf("Run as one step, this removes %u of the %s in which the test fails:\n",
-               advice.removed, text_counted(advice.schedules, "way"));
-    for (unsigned i = 0; i < advice.regions->len; i++)
+    bool complete = advice.schedules && advice.removed == advice.schedules;
+    if (complete)
+        printf("The test fails in %s, and in none if this runs as one step:\n", text_counted(advice.schedules, "way"));
+    else
+        puts("No atomic region removes this: it can fail with no preemption inside a call, or with one\nat a wait. Look at what is waited for, and at who signals it.");
+    for (unsigned i = 0; complete && i < advice.regions->len; i++)
         print_region(&g_array_index(advice.regions, struct region, i), debuginfo);
-    if (advice.removed < advice.schedules)
-        printf("%sNo atomic region removes %s: they need no preemption inside a call, or only one "
-               "at a wait.\nLook at what is waited for, and at who signals it.\n",
-               advice.removed ? "\n" : "", advice.removed ? "the rest" : "these failures");
     g_array_unref(advice.regions);
 }
 

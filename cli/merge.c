@@ -49,9 +49,8 @@ static bool take_part(struct merging *merging, const char *directory, GError **e
     return !*error;
 }
 
-static void finish(struct merging *merging, const struct options *options, GError **error)
+static void finish(struct merging *merging, struct run *whole, const struct options *options, GError **error)
 {
-    struct run *whole = merging->whole;
     g_autoptr(cJSON) verdicts = verdicts_load(VERDICTS_FILE, error);
     if (!verdicts)
         return;
@@ -88,8 +87,8 @@ enum status command_merge(const struct options *options, GError **error)
             take_part(&merging, directory, error);
     if (!*error && !merging.whole)
         refuse(error, "there is no run to merge; %s", list_at(notes, 0));
-    if (!*error)
-        finish(&merging, options, error);
+    if (!*error && merging.whole)
+        finish(&merging, merging.whole, options, error);
     enum status status = merging.whole ? run_status(merging.whole) : STATUS_BAD_INPUT;
     run_free(merging.whole);
     return status;

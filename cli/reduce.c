@@ -16,7 +16,7 @@ static GPtrArray *search_for_tests(struct session *session, const struct options
     struct options options = *given;
     options.workers = 1;
     options.tests =
-        options.tests || options.seconds || options.executions ? options.tests : DEFAULT_TESTS;
+        options.tests || options.seconds > 0 || options.executions ? options.tests : DEFAULT_TESTS;
     session->board->request.lists = true;
     if (!search_subject(session, &options, error))
         return NULL;

@@ -182,8 +182,8 @@ static bool is_overdue(struct crew *crew, uint32_t index)
 {
     int witness = crew->session->board->tallies[index].witness;
     if (crew->shift->job == JOB_SEARCH)
-        return crew->stop_time && now() > crew->stop_time + GRACE_SECONDS;
-    if (witness != crew->witnesses[index] || !crew->witness_times[index]) {
+        return crew->stop_time > 0 && now() > crew->stop_time + GRACE_SECONDS;
+    if (witness != crew->witnesses[index] || crew->witness_times[index] == 0) {
         crew->witnesses[index] = witness;
         crew->witness_times[index] = now();
     }
@@ -193,7 +193,7 @@ static bool is_overdue(struct crew *crew, uint32_t index)
 static void await_signal(struct crew *crew, const sigset_t *signals)
 {
     struct board *board = crew->session->board;
-    double left = crew->shift->seconds && !board->stop ? crew->start + crew->shift->seconds - now()
+    double left = crew->shift->seconds > 0 && !board->stop ? crew->start + crew->shift->seconds - now()
                                                        : TICK_SECONDS;
     int signal = sigtimedwait(signals, NULL,
                               &(struct timespec){0, (long)(CLAMP(left, 0, TICK_SECONDS) * 1e9)});
@@ -202,9 +202,9 @@ static void await_signal(struct crew *crew, const sigset_t *signals)
             _exit(128 + signal);
         interrupted = true;
     }
-    if (interrupted || (crew->shift->seconds && now() >= crew->start + crew->shift->seconds))
+    if (interrupted || (crew->shift->seconds > 0 && now() >= crew->start + crew->shift->seconds))
         board->stop = true;
-    if (board->stop && !crew->stop_time)
+    if (board->stop && crew->stop_time == 0)
         crew->stop_time = now();
 }
 

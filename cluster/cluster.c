@@ -74,7 +74,7 @@ static bool tells_better(const struct story *a, const struct story *b, const str
     uint64_t costs[2];
     for (unsigned i = 0; i < 2; i++) {
         const struct narrative *narrative = both[i]->narrative;
-        uint64_t cost = is_lone_race(both[i]) << 1 | (narrative->faults != 0);
+        uint64_t cost = (is_lone_race(both[i]) ? 2U : 0U) + (narrative->faults != 0);
         cost = cost << 4 | both[i]->test->concurrent;
         cost = cost << 4 | narrative->kind;
         cost = cost << 4 | (15 - find_suspect(both[i], cause)->weight);

@@ -83,7 +83,7 @@ static const char *milliseconds(double seconds)
 /* Against a miss, the budget gives the least that the ratio can be. */
 static const char *ratio_text(const struct comparison *comparison, double own, double reference)
 {
-    if (!isfinite(reference) || (!isfinite(own) && !comparison->seconds))
+    if (!isfinite(reference) || (!isfinite(own) && comparison->seconds == 0))
         return "-";
     return intern_printf("%s%.1fx", isfinite(own) ? "" : ">",
                          (isfinite(own) ? own : comparison->seconds) / reference);

@@ -95,7 +95,7 @@ static void bind_table(const struct module *module, ElfW(Sxword) table_tag, ElfW
         uintptr_t *slot = (uintptr_t *)(module->bias + table[i].r_offset);
         if (!relocation_is_address(&table[i]) || !*slot || modules_hold(*slot))
             continue;
-        const char *name = names + symbol->st_name;
+        const char *name = names ? names + symbol->st_name : "";
         duet_code model = bind_model(name);
         needs_tls |= strcmp(name, "__errno_location") == 0;
         if (model)

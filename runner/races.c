@@ -96,9 +96,9 @@ static void summarise(struct segment *segment)
     }
 }
 
-static bool in_one_granule(const struct event *event)
+static bool in_one_granule(uint32_t index)
 {
-    return event->address % GRANULE + event->size <= GRANULE;
+    return trace.events[index].address % GRANULE + trace.events[index].size <= GRANULE;
 }
 
 /* Chains the earlier segment's accesses by granule, with the wider ones under the key 0. */
@@ -110,16 +110,15 @@ static void compare_large(struct analysis *analysis, const struct segment *earli
     table_clear(&heads);
     for (uint32_t i = earlier->first; i < earlier->end; i++) {
         const struct event *event = &trace.events[i];
-        uint32_t *head = table_at(&heads, in_one_granule(event) ? event->address / GRANULE : 0);
-        const struct event *newest = *head ? &trace.events[*head - 1] : NULL;
-        if (newest && newest->pc == event->pc && newest->address == event->address)
+        uint32_t *head = table_at(&heads, in_one_granule(i) ? event->address / GRANULE : 0);
+        if (*head && trace.events[*head - 1].pc == event->pc && trace.events[*head - 1].address == event->address)
             continue;
         links[i] = *head;
         *head = i + 1;
     }
     for (uint32_t j = later->first; j < later->end; j++) {
         const struct event *event = &trace.events[j];
-        if (!in_one_granule(event)) {
+        if (!in_one_granule(j)) {
             for (uint32_t i = earlier->first; i < earlier->end; i++)
                 compare(analysis, i, j);
             continue;

@@ -70,6 +70,13 @@ static void check_bugs(const char *name, const cJSON *answer, const char *compil
     }
 }
 
+static void check_patch(const char *name)
+{
+    EXPECT_EXIT(0, "mkdir old && cp *.[hc] old && sed -i '1i #define FIXED' *.[hc] && "
+                   "duet verify $(ls *.[hc]) --before old " QUICK);
+    EXPECT(strstr(output(), "is accepted"), "%s: %s", name, output());
+}
+
 static void check_fixed(const char *name, const cJSON *answer, const char *compiler)
 {
     const cJSON *contract = cJSON_GetObjectItem(answer, "contract");
@@ -95,6 +102,8 @@ static void check_cases(const char *compiler, const char *tier)
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
             check_bugs(name, answer, compiler);
         check_fixed(name, answer, compiler);
+        if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")) && g_str_equal(compiler, "gcc"))
+            check_patch(name);
         count++;
     }
     EXPECT(count >= 2, "only %u cases of the tier %s", count, tier);
