@@ -88,7 +88,27 @@ cluster/libdriver_a-cover.$(OBJEXT): cluster/loss-table.txt
 report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
 report/libdriver_a-reproducer.$(OBJEXT): report/duet_support.h
 
-EXTRA_DIST = api/stubs.in.c api/recorder.in.c cluster/loss-table.txt report/page.css report/page.js bench docs targets tests/subjects tests/formats tests/cli/ring-queue.expected
+EXTRA_DIST = .clang-format .clang-tidy CHANGELOG.md quickstart bench debian docs targets \
+	api/recorder.in.c api/stubs.in.c cli/completion.bash cluster/loss-table.txt report/page.css \
+	report/page.js tests/cli/ring-queue.expected tests/formats tests/fuzz/run tests/subjects
+
+dist_doc_DATA = README.md \
+	docs/architecture.md docs/ci.md docs/configuration.md docs/findings.md docs/limits.md \
+	docs/performance.md docs/proof.md docs/report.png docs/tutorial.md
+
+man1_MANS = duet.1 duet-api.1 duet-bench.1 duet-explain.1 duet-init.1 duet-list.1 duet-mark.1 \
+	duet-merge.1 duet-record.1 duet-reduce.1 duet-replay.1 duet-run.1 duet-show.1 duet-verify.1
+CLEANFILES = $(man1_MANS) completions/duet
+
+$(man1_MANS): duet$(EXEEXT)
+	$(AM_V_GEN)command="./$$(basename $@ .1 | tr - ' ')"; \
+	$(HELP2MAN) --no-info --name="$$($$command --help | grep -m 1 '^[A-Z][a-z]* .*[a-z]\.$$')" \
+		"$$command" | sed "/^\.TH/s/DUET/$$(basename $@ .1 | tr a-z A-Z)/; 0,/^duet /s//$$(basename $@ .1) /" >$@
+
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = completions/duet
+completions/duet: cli/completion.bash
+	$(AM_V_GEN)$(MKDIR_P) completions && cp -f $(srcdir)/cli/completion.bash $@
 
 check_PROGRAMS = test-worker test-driver
 TESTS = $(check_PROGRAMS)
@@ -103,7 +123,13 @@ test_worker_SOURCES = \
 test_driver_CFLAGS = $(DRIVER_FLAGS) $(CUNIT_CFLAGS) -DBUILD_DIR='"$(abs_builddir)"'
 test_driver_LDADD = libdriver.a libworker.a $(DRIVER_LINK) $(CUNIT_LIBS)
 test_driver_SOURCES = \
-	tests/api/inference.c tests/cli/cases.c tests/cli/debian.c tests/cli/findings.c \
-	tests/cli/input.c tests/cli/proof.c tests/cli/safety.c tests/cli/shards.c \
-	tests/cli/triage.c tests/fixture.c tests/fixture.h tests/model/text.c \
+	tests/api/inference.c tests/cli/cases.c tests/cli/debian.c tests/cli/docs.c \
+	tests/cli/findings.c tests/cli/input.c tests/cli/proof.c tests/cli/safety.c \
+	tests/cli/shards.c tests/cli/triage.c tests/fixture.c tests/fixture.h tests/model/text.c \
 	tests/report/forms.c tests/report/statistics.c tests/suite.c tests/suite.h
+
+EXTRA_PROGRAMS = fuzz-readers
+fuzz_readers_CFLAGS = $(DRIVER_FLAGS)
+fuzz_readers_LDFLAGS = -fsanitize=fuzzer
+fuzz_readers_LDADD = $(DRIVER_LINK)
+fuzz_readers_SOURCES = tests/fuzz/readers.c

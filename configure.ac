@@ -9,8 +9,12 @@ AS_CASE([$host], [x86_64-*-linux-gnu], [],
         [AC_MSG_ERROR([duet runs on x86-64 Linux with glibc, and this is $host])])
 
 AC_PROG_CC
+: "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 AC_PROG_RANLIB
+AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
+AS_IF([test -z "$HELP2MAN"], [AC_MSG_ERROR([help2man is missing. Install it for the man pages])])
 
 PKG_CHECK_MODULES([DRIVER], [glib-2.0 >= 2.74 libcjson libdw libxxhash])
 AC_CHECK_LIB([glpk], [glp_intopt], [DRIVER_LIBS="$DRIVER_LIBS -lglpk"],

@@ -10,6 +10,7 @@
 /* A fixed address makes the subject's code and statics the same in every worker. */
 #define LOAD_ADDRESS "0x200000000000"
 
+/* Without the check of bounds, an index out of range would seem to race with the next variable. */
 static const char common_flags[] =
     "-S -fPIC -fno-plt -g -gdwarf-4 -w -Wno-error -fno-lto -fsanitize=thread -fno-builtin "
     "-fsanitize-coverage=trace-pc,trace-cmp -U_FORTIFY_SOURCE -mcx16 -fasynchronous-unwind-tables "
@@ -18,11 +19,12 @@ static const char common_flags[] =
 static const char gcc_flags[] =
     "--param tsan-distinguish-volatile=1 --param tsan-instrument-func-entry-exit=0 "
     "-D__builtin_memcpy=memcpy -D__builtin_memmove=memmove -D__builtin_memset=memset "
-    "-D__builtin_memcmp=memcmp";
+    "-D__builtin_memcmp=memcmp -fsanitize=bounds -fsanitize-undefined-trap-on-error";
 
 static const char clang_flags[] =
     "-mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 "
-    "-mllvm -tsan-instrument-read-before-write -gdwarf-aranges";
+    "-mllvm -tsan-instrument-read-before-write -gdwarf-aranges "
+    "-fsanitize=array-bounds -fsanitize-trap=array-bounds";
 
 struct job {
     GPtrArray *command, *assembler;

@@ -142,7 +142,9 @@ static bool describe_pointer_to_value(const struct place *place, struct param *p
         !words_have(place->declaration->name, READING_WORDS) &&
         (setting || words_have(place->declaration->name, MAKING_WORDS
                                " set push put add insert send enqueue post submit write append"));
-    param->passing = constant || input ? PASS_POINTER : PASS_OUT;
+    bool carried =
+        record && (words_have(place->name, "ctx context") || words_have(spelling, "ctx context"));
+    param->passing = constant || input || carried ? PASS_POINTER : PASS_OUT;
     return true;
 }
 

@@ -225,3 +225,15 @@ struct recipe *recipe_make(const struct config *config, GError **error)
     recipe_free(recipe);
     return NULL;
 }
+
+void recipe_assume_standard_headers(struct recipe *recipe)
+{
+    static const char *const headers[] = {"stddef.h", "stdint.h",    "stdbool.h", "stdarg.h",
+                                          "stdio.h",  "stdlib.h",    "string.h",  "errno.h",
+                                          "assert.h", "sys/types.h", "pthread.h"};
+    int at = (int)(recipe->header_flags->len - 2 * recipe->headers->len);
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
+        g_ptr_array_insert(recipe->header_flags, at++, g_strdup("-include"));
+        g_ptr_array_insert(recipe->header_flags, at++, g_strdup(headers[i]));
+    }
+}

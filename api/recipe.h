@@ -20,4 +20,7 @@ struct recipe {
 struct recipe *recipe_make(const struct config *config, GError **error);
 void recipe_free(struct recipe *recipe);
 
+/* For headers that count on their includer to have included libc's. */
+void recipe_assume_standard_headers(struct recipe *recipe);
+
 #endif

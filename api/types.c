@@ -94,9 +94,12 @@ static enum callback_role callback_role(const struct reader *reader,
         (letters_have(name, "cmp compar order sort") ||
          (arity == 2 && params[0].type.kind == TYPE_STRING && !*name)))
         return CALLBACK_COMPARE;
-    if (result == TYPE_TOKEN && letters_have(name, "alloc"))
+    if ((result == TYPE_TOKEN || (result == TYPE_INT && callback->result.size == POINTER_SIZE)) &&
+        letters_have(name, "alloc"))
         return CALLBACK_ALLOCATE;
-    if (arity && params[0].type.kind == TYPE_TOKEN &&
+    if (arity &&
+        (params[0].type.kind == TYPE_TOKEN ||
+         (params[0].type.kind == TYPE_INT && params[0].type.size == POINTER_SIZE)) &&
         letters_have(name, "free destr dtor release dispose delete dealloc cleanup"))
         return CALLBACK_RELEASE;
     return CALLBACK_NOTIFY;

@@ -22,9 +22,11 @@ static void print_regions(const struct board *board, struct debuginfo *debuginfo
     struct advice advice = advice_find_regions(board, debuginfo);
     bool complete = advice.schedules && advice.removed == advice.schedules;
     if (complete)
-        printf("The test fails in %s, and in none if this runs as one step:\n", text_counted(advice.schedules, "way"));
+        printf("The test fails in %s, and in none if this runs as one step:\n",
+               text_counted(advice.schedules, "way"));
     else
-        puts("No atomic region removes this: it can fail with no preemption inside a call, or with one\nat a wait. Look at what is waited for, and at who signals it.");
+        puts("No atomic region removes this: it can fail with no preemption inside a call, or with "
+             "one\nat a wait. Look at what is waited for, and at who signals it.");
     for (unsigned i = 0; complete && i < advice.regions->len; i++)
         print_region(&g_array_index(advice.regions, struct region, i), debuginfo);
     g_array_unref(advice.regions);

@@ -49,7 +49,8 @@ static bool take_part(struct merging *merging, const char *directory, GError **e
     return !*error;
 }
 
-static void finish(struct merging *merging, struct run *whole, const struct options *options, GError **error)
+static void finish(struct merging *merging, struct run *whole, const struct options *options,
+                   GError **error)
 {
     g_autoptr(cJSON) verdicts = verdicts_load(VERDICTS_FILE, error);
     if (!verdicts)

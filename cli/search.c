@@ -46,8 +46,8 @@ static void fill_request(struct request *request, const struct options *options,
     request->tests = share(options->tests, workers);
     request->executions = share(options->executions, workers);
     request->cpu_seconds = options->cpu_seconds;
-    request->until_dry =
-        options->seconds == 0 && options->cpu_seconds == 0 && !options->tests && !options->executions;
+    request->until_dry = options->seconds == 0 && options->cpu_seconds == 0 && !options->tests &&
+                         !options->executions;
     request->first = options->first;
     request->sample = options->sample;
     g_strlcpy(request->test, options->test ? options->test : "", sizeof request->test);
@@ -67,11 +67,12 @@ bool search_subject(struct session *session, const struct options *options, GErr
         gint64 start = g_get_monotonic_time();
         if (!workers_run(
                 session,
-                &(struct shift){JOB_SEARCH, workers, seconds, options->cpu_seconds == 0, false}, error))
+                &(struct shift){JOB_SEARCH, workers, seconds, options->cpu_seconds == 0, false},
+                error))
             return false;
         double left = seconds - (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-        bool cut_short =
-            options->first && count_witnesses(board, WITNESS_FOUND, true) && (seconds == 0 || left > 0);
+        bool cut_short = options->first && count_witnesses(board, WITNESS_FOUND, true) &&
+                         (seconds == 0 || left > 0);
         if ((!workers_interrupted() &&
              !work_on_witnesses(session, JOB_SHRINK, options->workers, error)) ||
             !work_on_witnesses(session, JOB_REPLAY, options->workers, error))

@@ -66,13 +66,28 @@ static bool build_subject(struct session *session, const struct config *config,
     return path;
 }
 
+/* If this fails too, the first error is the one to show. */
+static void prepare_retry(struct recipe *recipe, struct api *api)
+{
+    recipe_assume_standard_headers(recipe);
+    memset(api, 0, sizeof *api);
+}
+
 bool session_open(struct session *session, const struct config *config, const char *out,
                   GError **error)
 {
     *session = (struct session){.board_descriptor = -1, .lock_descriptor = -1};
     session->recipe = recipe_make(config, error);
-    return session->recipe && claim_directory(session, out, error) && make_board(session, error) &&
-           build_subject(session, config, session->recipe, error);
+    if (!session->recipe || !claim_directory(session, out, error) || !make_board(session, error))
+        return false;
+    if (build_subject(session, config, session->recipe, error))
+        return true;
+    g_clear_pointer(&session->details, g_ptr_array_unref);
+    g_autoptr(GError) again = NULL;
+    prepare_retry(session->recipe, &session->board->api);
+    if (build_subject(session, config, session->recipe, &again))
+        g_clear_error(error);
+    return !again;
 }
 
 void session_close(struct session *session)
@@ -126,6 +141,12 @@ struct api *session_read_api(const struct config *config, GPtrArray **details, G
         return NULL;
     g_autofree struct api *api = g_new0(struct api, 1);
     *details = api_read(config, recipe, api, error);
+    if (!*details) {
+        g_autoptr(GError) again = NULL;
+        prepare_retry(recipe, api);
+        if ((*details = api_read(config, recipe, api, &again)))
+            g_clear_error(error);
+    }
     recipe_free(recipe);
     return *details ? g_steal_pointer(&api) : NULL;
 }

@@ -193,8 +193,9 @@ static bool is_overdue(struct crew *crew, uint32_t index)
 static void await_signal(struct crew *crew, const sigset_t *signals)
 {
     struct board *board = crew->session->board;
-    double left = crew->shift->seconds > 0 && !board->stop ? crew->start + crew->shift->seconds - now()
-                                                       : TICK_SECONDS;
+    double left = crew->shift->seconds > 0 && !board->stop
+                      ? crew->start + crew->shift->seconds - now()
+                      : TICK_SECONDS;
     int signal = sigtimedwait(signals, NULL,
                               &(struct timespec){0, (long)(CLAMP(left, 0, TICK_SECONDS) * 1e9)});
     if ((signal == SIGINT || signal == SIGTERM) && !crew->shift->gdb) {

@@ -111,7 +111,8 @@ static void compare_large(struct analysis *analysis, const struct segment *earli
     for (uint32_t i = earlier->first; i < earlier->end; i++) {
         const struct event *event = &trace.events[i];
         uint32_t *head = table_at(&heads, in_one_granule(i) ? event->address / GRANULE : 0);
-        if (*head && trace.events[*head - 1].pc == event->pc && trace.events[*head - 1].address == event->address)
+        if (*head && trace.events[*head - 1].pc == event->pc &&
+            trace.events[*head - 1].address == event->address)
             continue;
         links[i] = *head;
         *head = i + 1;

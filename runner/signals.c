@@ -30,6 +30,8 @@ static void on_crash(int signal, siginfo_t *info, void *context)
         (binary_handle_entry(address, context) || snapshot_handle_write(address)))
         return;
     require_execution(signal);
+    if (signal == SIGILL)
+        engine_fail(KIND_CRASH, "indexes an array out of its bounds, or traps (SIGILL)");
     if (signal != SIGSEGV && signal != SIGBUS)
         engine_fail(KIND_CRASH, "gets SIG%s", sigabbrev_np(signal));
     if (engine_stacks_hold(address))

@@ -120,3 +120,16 @@ TEST(only_keeps_a_constructor_for_the_prefix)
     EXPECT_PART(output(), "in prefixes only");
     EXPECT_PART(output(), "2 of 2 functions");
 }
+
+TEST(a_context_is_read_and_an_allocator_may_return_an_integer)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <stdint.h>\n#include <stddef.h>\nstruct cursor_ctx { int **at; };\n"
+        "static inline int step(struct cursor_ctx *context) { return context->at ? **context->at : "
+        "0; }\n"
+        "static inline int first(uintptr_t (*alloc)(size_t)) { return *(int *)alloc(8); }\n");
+    EXPECT_EXIT(0, "duet run lib.h --seed 1 -j 1 --tests 3");
+    EXPECT(!strstr(output(), "fails even alone"), "%s", output());
+}

@@ -146,3 +146,12 @@ TEST(a_contract_excuses_what_it_names_and_no_more)
     fixture_write("duet.json", "{\"weak\": {\"try_add\": \"-1\"}}");
     EXPECT_EXIT(0, "duet run try.h " QUICK);
 }
+
+TEST(an_index_out_of_range_is_no_race_with_the_next_variable)
+{
+    fixture_begin();
+    fixture_write("table.h", "static struct { int names[2]; _Atomic int rest[2000]; } all;\n"
+                             "static inline int name(unsigned char n) { return all.names[n]; }\n"
+                             "static inline void set(unsigned char n) { all.rest[n % 4] = 1; }\n");
+    EXPECT_EXIT(0, "duet run table.h " QUICK " && CC=clang duet run table.h " QUICK);
+}

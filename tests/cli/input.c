@@ -133,3 +133,15 @@ TEST(init_writes_a_file_that_run_reads)
     EXPECT_EXIT(0, "duet run " QUICK);
     expect_refusal("duet init spsc.h", "duet.json is already there");
 }
+
+TEST(a_header_may_count_on_libcs)
+{
+    fixture_begin();
+    fixture_write(
+        "types.h",
+        "static size_t total;\nstatic inline uint8_t add(void) { return (uint8_t)++total; }\n");
+    fixture_write("body.h", "static inline int say(void) { return fflush(stderr); }\n");
+    EXPECT_EXIT(0, "duet api types.h");
+    EXPECT_EXIT(1, "duet run types.h " QUICK);
+    EXPECT_EXIT(0, "duet run body.h --seed 1 -j 1 --tests 1");
+}
