@@ -102,8 +102,9 @@ CLEANFILES = $(man1_MANS) completions/duet
 
 $(man1_MANS): duet$(EXEEXT)
 	$(AM_V_GEN)command="./$$(basename $@ .1 | tr - ' ')"; \
-	$(HELP2MAN) --no-info --name="$$($$command --help | grep -m 1 '^[A-Z][a-z]* .*[a-z]\.$$')" \
-		"$$command" | sed "/^\.TH/s/DUET/$$(basename $@ .1 | tr a-z A-Z)/; 0,/^duet /s//$$(basename $@ .1) /" >$@
+	$(HELP2MAN) --no-info --version-string=$(VERSION) --output=$@ "$$command" \
+		--name="$$($$command --help | grep -m 1 '^[A-Z][a-z]* .*[a-z]\.$$')" && \
+	sed -i "s/^\.TH [^ ]*/.TH $$(basename $@ .1 | tr a-z A-Z)/; s/^duet \\\\-/$$(basename $@ .1) \\\\-/" $@
 
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = completions/duet

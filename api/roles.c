@@ -53,6 +53,18 @@ static void produce_param(const struct reader *reader, struct function *function
     function->product_param = position;
 }
 
+/* As in list_free, free_list and list_destroy_tagged_value. */
+static bool names_ending(const char *name, const char *class, const char *vocabulary)
+{
+    g_auto(GStrv) words = words_split(name);
+    unsigned count = g_strv_length(words);
+    if (words_end_with(name, vocabulary) || words_start_with(name, vocabulary))
+        return true;
+    while (count > 1 && words_have(class, words[count - 1]))
+        count--;
+    return count && word_in(words[count - 1], vocabulary);
+}
+
 /* `iter_init(map, &iterator)` initialises its second object, which its name tells. */
 static bool try_initialiser(const struct reader *reader, struct function *function)
 {
@@ -79,7 +91,7 @@ static bool try_initialiser(const struct reader *reader, struct function *functi
     if (words_have(function->name, "create") &&
         (!class->size || !words_end_with(function->name, "create")))
         return false;
-    if (!class->size && !words_end_with(function->name, INIT_WORDS))
+    if (!class->size && !names_ending(function->name, class->name, INIT_WORDS))
         return false;
     if (!class->size)
         function_exclude(function, "initialises a %s, whose size the header does not give",
@@ -106,18 +118,6 @@ static bool try_retain(const struct reader *reader, struct function *function)
     else
         produce_param(reader, function, ROLE_RETAIN, 0);
     return true;
-}
-
-/* As in list_free, free_list and list_destroy_tagged_value. */
-static bool names_ending(const char *name, const char *class, const char *vocabulary)
-{
-    g_auto(GStrv) words = words_split(name);
-    unsigned count = g_strv_length(words);
-    if (words_end_with(name, vocabulary) || words_start_with(name, vocabulary))
-        return true;
-    while (count > 1 && words_have(class, words[count - 1]))
-        count--;
-    return count && word_in(words[count - 1], vocabulary);
 }
 
 static bool try_destructor(const struct reader *reader, struct function *function,

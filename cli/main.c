@@ -2,13 +2,10 @@
 #include "cli/commands.h"
 #include "report/text.h"
 
-#include <argp.h>
 #include <locale.h>
 #include <string.h>
 
 #define SUBJECT_OPERANDS "[FILE.h... FILE.c...] [-- COMPILER FLAGS]"
-
-const char *argp_program_version = "duet " PACKAGE_VERSION;
 
 static const struct command commands[] = {
     {"run", SUBJECT_OPERANDS, "Generate tests, explore their schedules, and report what fails.",
@@ -77,7 +74,7 @@ int main(int count, char **words)
         list_add(names, commands[i].name);
     }
     if (strcmp(name, "--version") == 0)
-        return puts(argp_program_version) < 0;
+        return puts("duet " PACKAGE_VERSION) < 0;
     if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
         print_usage(stdout);
         return STATUS_CLEAN;

@@ -22,6 +22,7 @@ enum {
 
 static struct probe probes[MAX_PROBED];
 static const struct probe *racers[MAX_PROBED];
+static const struct probe *focused; /* the call that the prefix was kept for, or NULL */
 static uint32_t probe_count, racer_count;
 static struct table pair_efforts = {.limit = 1 << 24}; /* by pair of functions */
 static uint64_t wide_effort, effort_at_novelty;
@@ -55,7 +56,7 @@ static bool add_probe(const struct call *call, enum draw draw)
     probe->call = *call;
     probe->draw = draw;
     probe_run(probe);
-    if (is_needlessly_heavy(probe))
+    if (is_needlessly_heavy(probe) && probe != focused)
         return false;
     bool makes = function->product.kind != TYPE_VOID && subject.variables[worker.test.prefix].live;
     if (probe->end == CALL_END_CLEAN && (probe->mutates || makes) &&
@@ -159,25 +160,32 @@ static int compare_work(const void *a, const void *b)
     return order ? order : (int)(first - second);
 }
 
-/* The light calls come first. What does not fit in one visit waits for the next. */
+/* False when the visit has no effort left for the pair. */
+static bool race_if_new(const struct probe *a, const struct probe *b, uint64_t end, bool *novel)
+{
+    uint8_t *visits = consider(a, b);
+    if (!visits || *visits || !is_mine(visits))
+        return true;
+    if (worker_finished() || engine.effort > end)
+        return false;
+    race(a, b, visits);
+    return *novel = true;
+}
+
+/* The focus comes first, and then the light calls. What does not fit in one visit waits for the
+ * next. */
 static bool race_new_pairs(const struct call *focus)
 {
-    bool novel = false;
+    bool novel = false, fits = true, leads = racer_count && racers[0] == focused;
     uint64_t end = engine.effort + VISIT_EFFORT;
     qsort(racers, racer_count, sizeof(struct probe *), compare_work);
-    for (uint32_t j = 0; j < racer_count; j++) {
-        for (uint32_t i = j + 1; i-- > 0;) {
-            uint8_t *visits = consider(racers[i], racers[j]);
-            if (!visits || *visits || !is_mine(visits))
-                continue;
-            if (worker_finished() || engine.effort > end) {
-                corpus_defer(focus);
-                return novel;
-            }
-            race(racers[i], racers[j], visits);
-            novel = true;
-        }
-    }
+    for (uint32_t i = 0; leads && fits && i < racer_count; i++)
+        fits = race_if_new(focused, racers[i], end, &novel);
+    for (uint32_t j = 0; fits && j < racer_count; j++)
+        for (uint32_t i = j + 1; fits && i-- > 0;)
+            fits = race_if_new(racers[i], racers[j], end, &novel);
+    if (!fits)
+        corpus_defer(focus);
     return novel;
 }
 
@@ -213,6 +221,7 @@ bool visit_prefix(const struct call *focus)
     unsigned draws = MAX(1, MIN(3, MAX_PROBED / count / 2));
     runner_keep();
     probe_count = racer_count = 0;
+    focused = focus ? probes : NULL;
     bool novel = focus && probe_with_kin(focus, DRAW_ANY);
     for (uint32_t i = 0; i < count && !worker_spent(); i++)
         novel |= probe_function((start + i) % count, draws);

@@ -133,3 +133,13 @@ TEST(a_context_is_read_and_an_allocator_may_return_an_integer)
     EXPECT_EXIT(0, "duet run lib.h --seed 1 -j 1 --tests 3");
     EXPECT(!strstr(output(), "fails even alone"), "%s", output());
 }
+
+TEST(an_initialiser_never_runs_on_a_live_object)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "typedef struct linked_list list;\nlist *create_list(void);\nvoid init_list(list *l);\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT_PART(output(), "not called: initialises");
+}
