@@ -103,8 +103,8 @@ CLEANFILES = $(man1_MANS) completions/duet
 $(man1_MANS): duet$(EXEEXT)
 	$(AM_V_GEN)command="./$$(basename $@ .1 | tr - ' ')"; \
 	$(HELP2MAN) --no-info --version-string=$(VERSION) --output=$@ "$$command" \
-		--name="$$($$command --help | grep -m 1 '^[A-Z][a-z]* .*[a-z]\.$$')" && \
-	sed -i "s/^\.TH [^ ]*/.TH $$(basename $@ .1 | tr a-z A-Z)/; s/^duet \\\\-/$$(basename $@ .1) \\\\-/" $@
+		--name="$$($$command --help | grep -m 1 '^[A-Z][a-z]*[ ,]')" && \
+	sed -i "s/^\.TH [^ ]*/.TH $$(basename $@ .1 | tr a-z A-Z)/; /^\.SH NAME/{n; s/^duet \([a-z]\)/duet-\1/}" $@
 
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = completions/duet

@@ -140,7 +140,7 @@ static void say_bytes(FILE *voice, const char *bytes, size_t length)
 
 static void capture_string(struct capture *capture, const char *text, FILE *voice)
 {
-    size_t length;
+    size_t length = 0;
     bool readable = measure_string(text, &length);
     push(capture, readable ? hash_bytes(1, text, length) : 0, readable ? EXACT : UNREADABLE);
     if (voice && readable)
