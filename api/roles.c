@@ -93,9 +93,6 @@ static bool try_initialiser(const struct reader *reader, struct function *functi
         return false;
     if (!class->size && !names_ending(function->name, class->name, INIT_WORDS))
         return false;
-    if (!class->size)
-        function_exclude(function, "initialises a %s, whose size the header does not give",
-                         class->name);
     storage->passing = PASS_STORAGE;
     produce_param(reader, function, ROLE_INITIALISER, (int)(storage - params));
     return true;
@@ -195,10 +192,25 @@ static void assign_closer(const struct reader *reader, struct function *function
         try_destructor(reader, function, CLOSING_WORDS);
 }
 
+/* The size of an opaque struct has to be guessed, which is worth it only if nothing else makes one.
+ */
+static void avoid_guessing(const struct reader *reader, struct function *function)
+{
+    const struct object_class *class = &reader->api->classes[function->product.index];
+    if (function->role != ROLE_INITIALISER || class->size)
+        return;
+    FOR_EACH_FUNCTION (other, reader->api)
+        if (other->role == ROLE_CONSTRUCTOR && other->product.index == function->product.index)
+            function_exclude(function, "initialises a %s, whose size the header does not give",
+                             class->name);
+}
+
 void roles_assign(struct reader *reader)
 {
     FOR_EACH_FUNCTION (function, reader->api)
         assign(reader, function);
     FOR_EACH_FUNCTION (function, reader->api)
         assign_closer(reader, function);
+    FOR_EACH_FUNCTION (function, reader->api)
+        avoid_guessing(reader, function);
 }

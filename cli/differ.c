@@ -35,7 +35,7 @@ static void weigh(struct comparing *comparing, const char *text, const char *own
     if (known && known->length <= at + 1)
         return;
     test->prefix = at + 1;
-    g_autofree char *cut = session_print_test(api, test);
+    g_autofree char *cut = test_text(api, test);
     struct difference difference = {g_intern_string(cut), function, at + 1, g_intern_string(own),
                                     g_intern_string(expected[at])};
     g_hash_table_insert(comparing->shortest, (void *)function,
@@ -64,7 +64,7 @@ static void add_variants(GPtrArray *variants, const struct comparing *comparing,
             test_parse_sequence(api, difference->test, comparing->test, reason);
             for (unsigned i = start + size; i-- > start;)
                 test_remove(api, comparing->test, i);
-            g_ptr_array_add(variants, session_print_test(api, comparing->test));
+            g_ptr_array_add(variants, test_text(api, comparing->test));
         }
     }
 }

@@ -35,7 +35,7 @@ static enum status save(const struct api *api, const char *log, const char *path
     g_autoptr(GPtrArray) tests = recorder_read(api, log, &dropped), texts = list_new();
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const struct test, test, tests) {
-        g_autofree char *text = session_print_test(api, test);
+        g_autofree char *text = test_text(api, test);
         if (g_hash_table_add(known, g_strdup(text))) {
             list_add(texts, text);
             calls += test->prefix;

@@ -124,16 +124,6 @@ int session_post(struct session *session, const char *test, const char *schedule
     return (int)index;
 }
 
-char *session_print_test(const struct api *api, const struct test *test)
-{
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    test_print(out, api, test);
-    fclose(out);
-    return text;
-}
-
 struct api *session_read_api(const struct config *config, GPtrArray **details, GError **error)
 {
     struct recipe *recipe = recipe_make(config, error);

@@ -26,8 +26,6 @@ void session_reset(struct session *session);
  */
 int session_post(struct session *session, const char *test, const char *schedule, enum kind kind);
 
-char *session_print_test(const struct api *api, const struct test *test);
-
 /* One of duet's own programs: beside the driver in a build tree, and otherwise where it is
  * installed. */
 char *session_helper(const char *name);

@@ -105,7 +105,7 @@ static void post_old_failures(struct session *after, const struct board *before)
         test->concurrent = test->observers = 0;
         for (uint32_t i = 0; i < test->prefix; i++)
             test->calls[i].thread = 0;
-        g_autofree char *seed = session_print_test(&before->api, test);
+        g_autofree char *seed = test_text(&before->api, test);
         sheet_add(&after->board->given, seed);
     }
 }

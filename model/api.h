@@ -15,6 +15,7 @@ enum {
     API_MAX_EXCLUSIONS = 64,
     MAX_ARITY = 12, /* parameters of one function */
     MAX_SLOTS = 20, /* its parameters, and the fields of the structs that it takes */
+    OPAQUE_STORAGE = 4096,
     NAME_SIZE = 128,
     REASON_SIZE = 200,
     NO_PARAM = -1,
@@ -154,6 +155,12 @@ struct api {
 static inline const struct param *api_params(const struct api *api, struct range range)
 {
     return &api->params[range.first];
+}
+
+/* How much memory the caller gives an object. */
+static inline uint32_t class_storage(const struct object_class *class)
+{
+    return class->size ? class->size : OPAQUE_STORAGE;
 }
 
 static inline bool function_callable(const struct function *function)

@@ -59,6 +59,7 @@ void test_remove(const struct api *api, struct test *test, uint32_t index);
 
 /* Writes the text form. */
 void test_print(FILE *out, const struct api *api, const struct test *test);
+char *test_text(const struct api *api, const struct test *test); /* from malloc */
 void test_print_call(FILE *out, const struct api *api, const struct test *test, uint32_t index);
 void test_print_variable(FILE *out, const struct api *api, const struct test *test, uint32_t index);
 void test_print_literal(FILE *out, const struct api *api, const struct type *type, uint64_t value);

@@ -167,3 +167,13 @@ void test_print(FILE *out, const struct api *api, const struct test *test)
     if (thread)
         fputs(" }", out);
 }
+
+char *test_text(const struct api *api, const struct test *test)
+{
+    char *text;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    test_print(out, api, test);
+    fclose(out);
+    return text;
+}

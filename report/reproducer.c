@@ -110,6 +110,15 @@ static const char *pointer_type(const struct writer *writer, const struct call *
     return intern_printf("%s%s", detail->types[at], params[at].passing == PASS_VALUE ? " *" : "");
 }
 
+static void put_storage(const struct writer *writer, uint32_t index)
+{
+    const struct object_class *class = &writer->api->classes[index];
+    if (class->size)
+        PUT("duet_storage(sizeof(%s))", class->name);
+    else
+        PUT("duet_storage(%u)", class_storage(class));
+}
+
 static void put_memory(const struct writer *writer, const struct call *call, uint32_t at)
 {
     const struct api *api = writer->api;
@@ -118,7 +127,7 @@ static void put_memory(const struct writer *writer, const struct call *call, uin
     const struct argument *slots = &call->arguments[param->slot];
     PUT("    memory[%u] = ", at);
     if (param->passing == PASS_STORAGE) {
-        PUT("duet_storage(sizeof(%s))", api->classes[param->type.index].name);
+        put_storage(writer, param->type.index);
     } else if (param->passing == PASS_OUT && param->type.kind == TYPE_STRUCT) {
         PUT("duet_out(sizeof *(%s)0)", pointer_type(writer, call, at));
     } else if (param->passing == PASS_OUT) {
@@ -148,7 +157,7 @@ static void put_expression(const struct writer *writer, const struct call *call,
     const struct detail *detail = writer->subject->details->pdata[index];
     const struct param *params = api_params(writer->api, function->params);
     if (function->role == ROLE_STORAGE) {
-        PUT("duet_storage(sizeof(%s))", writer->api->classes[function->product.index].name);
+        put_storage(writer, function->product.index);
         return;
     }
     PUT("%s(", function->name);

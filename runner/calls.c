@@ -166,7 +166,8 @@ static inline bool build_argument(uint32_t index, uint32_t at, const struct para
     if (param->passing == PASS_OUT) {
         *word = (uintptr_t)make_out(index, at, params);
     } else if (param->passing == PASS_STORAGE) {
-        *word = (uintptr_t)calls_storage(subject.api->classes[param->type.index].size, owner);
+        *word = (uintptr_t)calls_storage(class_storage(&subject.api->classes[param->type.index]),
+                                         owner);
     } else if (param->type.kind == TYPE_STRUCT) {
         return build_struct(&param->type, slots + 1, owner, word);
     } else {
@@ -194,7 +195,7 @@ static bool reports_failure(const struct type *result, duet_word returned)
 /* Some report success as 0 and some as 1, so a positive result fails only if it did nothing. */
 static bool initialised(const struct function *function, duet_word returned, duet_word storage)
 {
-    size_t size = subject.api->classes[function->product.index].size;
+    size_t size = class_storage(&subject.api->classes[function->product.index]);
     bool doubtful =
         returned && (function->result.kind == TYPE_INT || function->result.kind == TYPE_ENUM);
     return !reports_failure(&function->result, returned) &&
@@ -255,8 +256,9 @@ void calls_make(uint32_t index, struct result *result)
     result->state = CALL_UNFINISHED;
     callbacks.made[trace.thread] = (struct callback_log){0};
     if (UNLIKELY(function->role == ROLE_STORAGE))
-        returned = (uintptr_t)calls_storage(subject.api->classes[function->product.index].size,
-                                            owner_of(index, MAX_ARITY));
+        returned =
+            (uintptr_t)calls_storage(class_storage(&subject.api->classes[function->product.index]),
+                                     owner_of(index, MAX_ARITY));
     else
         returned = subject.stubs->functions[call->function].call(words);
     results_capture(index, words, returned, result);

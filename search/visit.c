@@ -140,7 +140,13 @@ static void race(const struct probe *a, const struct probe *b, uint8_t *visits)
     if (!novel &&
         (uint64_t)*spent * pair_efforts.count > FAIR_SHARES * (engine.effort / EFFORT_UNIT))
         return;
-    trial_run(PAIR_EFFORT, novel || rng_one_in(&worker.gen.rng, 4));
+    unsigned kinds = trial_run(PAIR_EFFORT, novel || rng_one_in(&worker.gen.rng, 4)).kinds;
+    /* A race between equal calls may only seem harmless because they write the same. */
+    if (novel && a == b && kinds == bit(KIND_DATA_RACE) && !worker_finished() &&
+        gen_has_values(worker.api, a->call.function)) {
+        gen_vary(worker.api, &calls[1], false);
+        trial_run(PAIR_EFFORT, false);
+    }
     *spent += (uint32_t)((engine.effort - before) / EFFORT_UNIT);
 }
 

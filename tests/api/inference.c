@@ -142,4 +142,6 @@ TEST(an_initialiser_never_runs_on_a_live_object)
         "typedef struct linked_list list;\nlist *create_list(void);\nvoid init_list(list *l);\n");
     EXPECT_EXIT(0, "duet api lib.h");
     EXPECT_PART(output(), "not called: initialises");
+    EXPECT_EXIT(0, "sed -i /create_list/d lib.h && duet api lib.h");
+    EXPECT_PART(output(), "1 of 1 functions can be called");
 }

@@ -27,14 +27,10 @@ static void parse_test(const char *text)
     static struct test test;
     static struct schedule schedule;
     char reason[REASON_SIZE];
-    g_autofree char *printed = NULL;
-    size_t size;
     schedule_parse(text, &schedule);
     if (!test_parse(&api, text, &test, reason))
         return;
-    FILE *out = open_memstream(&printed, &size);
-    test_print(out, &api, &test);
-    fclose(out);
+    g_autofree char *printed = test_text(&api, &test);
     if (!test_parse(&api, printed, &test, reason))
         abort();
 }

@@ -32,16 +32,6 @@ static struct api *read_api(void)
     return api;
 }
 
-static char *text_of(const struct api *api, const struct test *test)
-{
-    char *text;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
-    test_print(out, api, test);
-    fclose(out);
-    return text;
-}
-
 static void draw_test(struct generator *gen, struct test *test)
 {
     static struct scope scope;
@@ -69,7 +59,7 @@ TEST(a_printed_test_parses_to_the_same_test)
     for (unsigned round = 0; round < ROUNDS; round++) {
         char error[REASON_SIZE];
         draw_test(&gen, &drawn);
-        g_autofree char *text = text_of(api, &drawn);
+        g_autofree char *text = test_text(api, &drawn);
         if (!EXPECT(test_parse(api, text, &parsed, error), "%s: %s", text, error))
             return;
         CU_ASSERT(parsed.prefix == drawn.prefix && test_length(&parsed) == test_length(&drawn));
@@ -93,7 +83,7 @@ TEST(removing_a_call_removes_what_needs_it)
         "{ box_add(c, {1, 2}, 2) } || { box_put(b, \"\\\"\\n\", NULL, 0, item3) }",
         &test, error));
     test_remove(api, &test, 0);
-    g_autofree char *text = text_of(api, &test);
+    g_autofree char *text = test_text(api, &test);
     EXPECT_TEXT(
         text,
         "p = box_new(&{.at.x = 1.5}, callback0); { box_put(p, \"\\\"\\012\", NULL, 0, item3) }");
