@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_CONSULTED = 4 };
+
 /* A region that would close one preemption of a schedule. */
 struct gap {
     struct region region;
@@ -43,7 +45,22 @@ static const char *guard_of(const GPtrArray *stories, const struct told_event *a
     return NULL;
 }
 
-/* One gap for each call that has both events, from the outermost inwards. */
+static bool is_called_under_lock(const GPtrArray *stories, const char *function)
+{
+    g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < MIN(stories->len, MAX_CONSULTED); i++)
+        cause_note_helpers(stories->pdata[i], helpers);
+    return g_hash_table_contains(helpers, function);
+}
+
+static bool is_bare(const struct story *story, int index)
+{
+    return story->annotations[index].holder == NO_EVENT &&
+           story->annotations[index].action == LOCK_NONE;
+}
+
+/* One gap for each call that has both events, from the outermost inwards. If others call a function
+ * with a lock held, it is the caller that lacks the lock. */
 static void add_gaps(GArray *gaps, const GPtrArray *stories, unsigned number, int from, int to)
 {
     const struct story *story = stories->pdata[number];
@@ -62,6 +79,9 @@ static void add_gaps(GArray *gaps, const GPtrArray *stories, unsigned number, in
         struct gap gap = {
             span((struct region){first, first.line, lock}, &(struct region){last, last.line, NULL}),
             number, level};
+        if (level && is_bare(story, from) && is_bare(story, to) &&
+            is_called_under_lock(stories, first.function))
+            return;
         if (first.line && first.function == last.function)
             g_array_append_val(gaps, gap);
     }
