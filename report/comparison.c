@@ -107,8 +107,9 @@ char *comparison_table(const struct comparison *comparison)
         g_string_append_printf(
             out, layout, row->contender, intern_printf("%u/%u", row->found, comparison->runs),
             milliseconds(row->seconds.value),
-            intern_printf("%s to %s", milliseconds(row->seconds.low),
-                          milliseconds(row->seconds.high)),
+            row->seconds.low > 0 ? intern_printf("%s to %s", milliseconds(row->seconds.low),
+                                                 milliseconds(row->seconds.high))
+                                 : "too few runs",
             isfinite(row->executions.value) ? intern_printf("%.0f", row->executions.value) : "miss",
             other ? ratio_text(comparison, row->seconds.value, reference->seconds.value) : "",
             other ? intern_printf("%.2f", row->contrast.a12) : "",

@@ -82,7 +82,8 @@ static void put_curve(GString *out, const struct comparison *comparison, const s
         g_string_append_printf(out, " H%.1f V%.1f", x_of(axes, sighting->first.search_cpu_seconds),
                                y_of(axes, ++found / comparison->runs));
     g_string_append_printf(
-        out, " H%d\"/>\n<text x=\"%d\" dx=\"12\" y=\"%u\" fill=\"%s\">%s</text>\n", RIGHT, RIGHT,
+        out, " H%d\"/>\n<text x=\"%d\" dx=\"12\" y=\"%u\" fill=\"%s\">%s</text>\n",
+        comparison->seconds > 0 ? (int)x_of(axes, comparison->seconds) : RIGHT, RIGHT,
         TOP + LEGEND_STEP * (contender + 1), colour, list_at(comparison->contenders, contender));
 }
 
