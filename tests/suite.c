@@ -30,7 +30,6 @@ bool suite_expect(bool condition, const char *file, unsigned line, const char *f
     va_list arguments;
     va_start(arguments, format);
     if (!condition)
-        /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): wrong when a file is built twice */
         vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     return CU_assertImplementation(condition, line, message, file, "", CU_FALSE);
