@@ -29,7 +29,6 @@ static const char *name_of(const struct options *options)
 static bool measure_run(struct comparison *comparison, struct session *session,
                         const struct options *options, unsigned number, GError **error)
 {
-    g_autofree struct finding **homes = g_new0(struct finding *, MAX_WITNESSES);
     struct sighting *earliest = NULL;
     session_reset(session);
     if (!search_subject(session, options, error))
@@ -37,7 +36,7 @@ static bool measure_run(struct comparison *comparison, struct session *session,
     if (workers_interrupted())
         return refuse(error, "interrupted, and a part of the runs would be no fair comparison");
     struct run *run = run_new();
-    collect_findings(run, session, homes);
+    collect_findings(run, session, NULL);
     FOR_EACH (const struct finding, finding, run->findings) {
         struct sighting sighting = {comparison->contenders->len - 1, number, finding->id,
                                     text_title(finding), finding->first};

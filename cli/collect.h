@@ -4,7 +4,7 @@
 
 #include "cli/session.h"
 
-/* `homes`, by witness, gets the finding that each one went to. */
+/* `homes`, unless NULL, gets by witness the finding that each one went to. */
 void collect_findings(struct run *run, const struct session *session, struct finding **homes);
 
 /* The statistics, the functions and pairs, and notes on what the search could not do. */

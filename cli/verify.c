@@ -77,15 +77,12 @@ static struct config *old_config(const struct options *options, const char *dire
     return NULL;
 }
 
-static struct run *search(struct session *session, const struct options *options,
-                          const cJSON *verdicts, GError **error)
+static struct run *search(struct session *session, const struct options *options, GError **error)
 {
-    g_autofree struct finding **homes = g_new0(struct finding *, MAX_WITNESSES);
     struct run *run = run_new();
     if (search_subject(session, options, error)) {
-        collect_findings(run, session, homes);
+        collect_findings(run, session, NULL);
         collect_coverage(run, session);
-        verdicts_apply(verdicts, run);
     }
     return run;
 }
@@ -161,10 +158,10 @@ static enum status compare(struct session *before, struct session *after,
 {
     enum status status = STATUS_BAD_INPUT;
     g_autoptr(cJSON) verdicts = verdicts_load(VERDICTS_FILE, error);
-    struct run *old = verdicts ? search(before, options, verdicts, error) : NULL, *new = NULL;
+    struct run *old = verdicts ? search(before, options, error) : NULL, *new = NULL;
     if (!*error) {
         post_old_failures(after, before->board);
-        new = search(after, options, verdicts, error);
+        new = search(after, options, error);
     }
     unsigned sequences = *error || !new
                              ? 0

@@ -45,14 +45,6 @@ static const char *guard_of(const GPtrArray *stories, const struct told_event *a
     return NULL;
 }
 
-static bool is_called_under_lock(const GPtrArray *stories, const char *function)
-{
-    g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < MIN(stories->len, MAX_CONSULTED); i++)
-        cause_note_helpers(stories->pdata[i], helpers);
-    return g_hash_table_contains(helpers, function);
-}
-
 static bool is_bare(const struct story *story, int index)
 {
     return story->annotations[index].holder == NO_EVENT &&
@@ -61,7 +53,8 @@ static bool is_bare(const struct story *story, int index)
 
 /* One gap for each call that has both events, from the outermost inwards. If others call a function
  * with a lock held, it is the caller that lacks the lock. */
-static void add_gaps(GArray *gaps, const GPtrArray *stories, unsigned number, int from, int to)
+static void add_gaps(GArray *gaps, const GPtrArray *stories, GHashTable *helpers, unsigned number,
+                     int from, int to)
 {
     const struct story *story = stories->pdata[number];
     struct frame a[MAX_FRAMES], b[MAX_FRAMES];
@@ -80,7 +73,7 @@ static void add_gaps(GArray *gaps, const GPtrArray *stories, unsigned number, in
             span((struct region){first, first.line, lock}, &(struct region){last, last.line, NULL}),
             number, level};
         if (level && is_bare(story, from) && is_bare(story, to) &&
-            is_called_under_lock(stories, first.function))
+            g_hash_table_contains(helpers, first.function))
             return;
         if (first.line && first.function == last.function)
             g_array_append_val(gaps, gap);
@@ -89,16 +82,15 @@ static void add_gaps(GArray *gaps, const GPtrArray *stories, unsigned number, in
 
 /* A thread that is preempted under a lock is as atomic as it can be. Then the gap is in the one
  * that meanwhile touches its data without that lock. */
-static bool add_intrusion(GArray *gaps, const GPtrArray *stories, unsigned number, int pause,
-                          int resume)
+static bool add_intrusion(GArray *gaps, const GPtrArray *stories, GHashTable *helpers,
+                          unsigned number, int pause, int resume)
 {
     const struct story *story = stories->pdata[number];
     int take = resume < story_length(story) ? story->annotations[resume].holder : NO_EVENT;
     int first = NO_EVENT, last = NO_EVENT;
     for (int i = pause + 1; take != NO_EVENT && i < resume; i++) {
         const struct told_event *event = story_event(story, i);
-        if (event->shared && event->event.kind < EVENT_LOCK && event->moment >= 0 &&
-            story->annotations[i].action == LOCK_NONE &&
+        if (story_is_data(story, i) && event->moment >= 0 &&
             !story_holds(story, i, story_event(story, take)->event.address) &&
             (first == NO_EVENT || story_event(story, first)->call == event->call)) {
             first = first == NO_EVENT ? i : first;
@@ -106,12 +98,12 @@ static bool add_intrusion(GArray *gaps, const GPtrArray *stories, unsigned numbe
         }
     }
     if (first != NO_EVENT)
-        add_gaps(gaps, stories, number, first, last);
+        add_gaps(gaps, stories, helpers, number, first, last);
     return first != NO_EVENT;
 }
 
 /* A wait cannot be made atomic: the thread that would end it could not run. */
-static void find_gaps(GArray *gaps, const GPtrArray *stories, unsigned number)
+static void find_gaps(GArray *gaps, const GPtrArray *stories, GHashTable *helpers, unsigned number)
 {
     const struct story *story = stories->pdata[number];
     for (int pause = 0; pause < story_length(story); pause++) {
@@ -124,8 +116,8 @@ static void find_gaps(GArray *gaps, const GPtrArray *stories, unsigned number)
             resume++;
         if (resume < story_length(story) && story_event(story, resume)->call == event->call &&
             story_event(story, resume)->event.kind != EVENT_TAKE &&
-            !add_intrusion(gaps, stories, number, pause, resume))
-            add_gaps(gaps, stories, number, pause, resume);
+            !add_intrusion(gaps, stories, helpers, number, pause, resume))
+            add_gaps(gaps, stories, helpers, number, pause, resume);
     }
 }
 
@@ -199,8 +191,11 @@ struct advice advice_find_regions(const struct board *board, struct debuginfo *d
     if (stories->len > 1)
         g_ptr_array_remove_index(stories, 0); /* the search has found the first one again */
     struct advice advice = {g_array_new(false, false, sizeof(struct region)), stories->len, 0};
+    g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < MIN(stories->len, MAX_CONSULTED); i++)
+        cause_note_helpers(stories->pdata[i], helpers);
     for (unsigned i = 0; i < stories->len; i++)
-        find_gaps(gaps, stories, i);
+        find_gaps(gaps, stories, helpers, i);
     while (grow(&advice, gaps))
         continue;
     drop_needless(&advice, gaps);

@@ -217,13 +217,6 @@ static void suspect_races(struct story *story, GHashTable *helpers)
                      is_at_switch(story, race->earlier) || is_at_switch(story, race->later));
 }
 
-static bool is_data(const struct story *story, int index)
-{
-    const struct told_event *event = story_event(story, index);
-    return event->shared && event->event.kind < EVENT_LOCK &&
-           story->annotations[index].action == LOCK_NONE;
-}
-
 /* An access by another thread, between two events, that conflicts with what the first one's thread
  * does under a lock that the other does not hold. */
 static int find_intruder(const struct story *story, int index)
@@ -232,7 +225,7 @@ static int find_intruder(const struct story *story, int index)
     uint64_t lock = story_event(story, take)->event.address;
     unsigned thread = story_event(story, index)->event.thread;
     for (int i = story->annotations[index].previous + 1; i < index; i++) {
-        if (!is_data(story, i) || story->annotations[i].holder != NO_EVENT ||
+        if (!story_is_data(story, i) || story->annotations[i].holder != NO_EVENT ||
             story_holds(story, i, lock))
             continue;
         for (int j = take; j < story_length(story); j++)

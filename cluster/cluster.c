@@ -186,7 +186,8 @@ static void make_finding(const struct grouping *grouping, GPtrArray *stories)
     offer_weak(finding, members);
     FOR_EACH (const struct story, story, members) {
         count_story(finding, story);
-        grouping->homes[story->witness - grouping->board->witnesses] = finding;
+        if (grouping->homes)
+            grouping->homes[story->witness - grouping->board->witnesses] = finding;
     }
     g_ptr_array_add(grouping->run->findings, finding);
 }

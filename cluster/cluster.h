@@ -4,7 +4,8 @@
 
 #include "cluster/debuginfo.h"
 
-/* Adds the findings to the run. `homes`, by witness, gets the finding that each one went to. */
+/* Adds the findings to the run. `homes`, unless NULL, gets by witness the finding that each one
+ * went to. */
 void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo,
                        struct finding **homes);
 

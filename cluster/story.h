@@ -61,6 +61,14 @@ static inline enum call_state story_call_state(const struct story *story, int ca
                            : story->narrative->states[(int)story->test->prefix + call];
 }
 
+/* Whether the event accesses shared memory, and is no operation on a lock. */
+static inline bool story_is_data(const struct story *story, int index)
+{
+    const struct told_event *event = story_event(story, index);
+    return event->shared && event->event.kind < EVENT_LOCK &&
+           story->annotations[index].action == LOCK_NONE;
+}
+
 /* NULL when the worker took none. */
 const struct moment *story_moment(const struct story *story, const struct told_event *event);
 

@@ -16,6 +16,7 @@ enum {
     MAX_CALLS = MAX_PREFIX + MAX_CONCURRENT + MAX_OBSERVERS,
     MAX_TOKENS = 1024,
     MAX_BUFFER_LENGTH = 4096,
+    OUT_BUFFER_LENGTH = 64,
     TEST_TEXT_SIZE = 1 << 16,
 };
 
@@ -48,6 +49,16 @@ static inline uint32_t test_length(const struct test *test)
 static inline const struct call *test_concurrent(const struct test *test)
 {
     return &test->calls[test->prefix];
+}
+
+/* How many elements a call is told that its out buffer has. */
+static inline uint64_t call_out_length(const struct call *call, const struct param *params,
+                                       uint32_t at)
+{
+    int length = params[at].length;
+    return length != NO_PARAM && param_is_input(&params[length])
+               ? call->arguments[params[length].slot].value
+               : OUT_BUFFER_LENGTH;
 }
 
 void test_copy(struct test *to, const struct test *from);

@@ -504,15 +504,17 @@ static void atomic_access(const void *address, int order)
                 order >= __ATOMIC_RELEASE);
 }
 
+#define UPDATE(bits, result)                                                                       \
+    atomic_access(address, order);                                                                 \
+    word##bits old = *address;                                                                     \
+    *address = (word##bits)(result);                                                               \
+    if (self && *address != old)                                                                   \
+        note_change();                                                                             \
+    return old
 #define UPDATE_HOOK(bits, name, result)                                                            \
     word##bits __tsan_atomic##bits##_##name(word##bits *address, word##bits value, int order)      \
     {                                                                                              \
-        atomic_access(address, order);                                                             \
-        word##bits old = *address;                                                                 \
-        *address = (word##bits)(result);                                                           \
-        if (self && *address != old)                                                               \
-            note_change();                                                                         \
-        return old;                                                                                \
+        UPDATE(bits, result);                                                                      \
     }
 #define ATOMIC_HOOKS(bits, type)                                                                   \
     __extension__ typedef type word##bits;                                                         \
@@ -532,12 +534,7 @@ static void atomic_access(const void *address, int order)
     word##bits __tsan_atomic##bits##_compare_exchange_val(                                         \
         word##bits *address, word##bits expected, word##bits value, int order)                     \
     {                                                                                              \
-        atomic_access(address, order);                                                             \
-        word##bits old = *address;                                                                 \
-        *address = old == expected ? value : old;                                                  \
-        if (self && *address != old)                                                               \
-            note_change();                                                                         \
-        return old;                                                                                \
+        UPDATE(bits, old == expected ? value : old);                                               \
     }                                                                                              \
     int __tsan_atomic##bits##_compare_exchange_strong(word##bits *address, word##bits *expected,   \
                                                       word##bits value, int order)                 \

@@ -138,17 +138,11 @@ SCHEMA(run, run, NULL,
 
 static cJSON *write_members(cJSON *json, const struct schema *schema, const void *object);
 
-static cJSON *write_text(const char *text)
-{
-    return text ? cJSON_CreateString(text) : cJSON_CreateNull();
-}
-
 static cJSON *write_array(const struct schema *schema, const GPtrArray *elements)
 {
     cJSON *array = cJSON_CreateArray();
     FOR_EACH (const void, element, elements)
-        cJSON_AddItemToArray(array, schema ? write_members(cJSON_CreateObject(), schema, element)
-                                           : write_text(element));
+        write_members(json_append_object(array), schema, element);
     return array;
 }
 
@@ -157,7 +151,7 @@ static cJSON *write_value(const struct member *member, const void *at)
     switch (member->shape) {
     case SHAPE_TEXT:
     case SHAPE_OPTIONAL_TEXT:
-        return write_text(*(char *const *)at);
+        return *(char *const *)at ? cJSON_CreateString(*(char *const *)at) : cJSON_CreateNull();
     case SHAPE_BOOL:
         return cJSON_CreateBool(*(const bool *)at);
     case SHAPE_UNSIGNED:
@@ -173,10 +167,11 @@ static cJSON *write_value(const struct member *member, const void *at)
     case SHAPE_PAIR_STATE:
         return cJSON_CreateString(pair_state_name(*(const enum pair_state *)at));
     case SHAPE_TEXTS:
-    case SHAPE_ARRAY:
-        return write_array(member->schema, *(GPtrArray *const *)at);
-    default:
+        return json_from_list(*(GPtrArray *const *)at);
+    case SHAPE_OBJECT:
         return write_members(cJSON_CreateObject(), member->schema, at);
+    default:
+        return write_array(member->schema, *(GPtrArray *const *)at);
     }
 }
 

@@ -11,7 +11,7 @@
 
 EMBED(support_text, "report/" REPRODUCER_SUPPORT);
 
-enum { OUT_ELEMENTS = 64, ELEMENT_SIZE = 16, SPARE_BYTES = 256 };
+enum { ELEMENT_SIZE = 16, SPARE_BYTES = 256 };
 
 struct writer {
     FILE *out;
@@ -90,8 +90,7 @@ static size_t out_size(const struct call *call, const struct param *params, uint
     const struct param *param = &params[at];
     if (param->type.kind != TYPE_BUFFER)
         return MAX(param->type.size, sizeof(void *));
-    bool given = param->length != NO_PARAM && param_is_input(&params[param->length]);
-    uint64_t length = given ? call->arguments[params[param->length].slot].value : OUT_ELEMENTS;
+    uint64_t length = call_out_length(call, params, at);
     return MIN(length, MAX_BUFFER_LENGTH) * MAX(param->type.size, ELEMENT_SIZE) + SPARE_BYTES;
 }
 

@@ -143,11 +143,8 @@ static void *make_out(uint32_t index, uint32_t at, const struct param *params)
     const struct param *param = &params[at];
     size_t size = param->type.size;
     if (param->type.kind == TYPE_BUFFER) {
-        bool given = param->length != NO_PARAM && param_is_input(&params[param->length]);
-        size = buffer_capacity(
-            &param->type,
-            given ? subject.test->calls[index].arguments[params[param->length].slot].value
-                  : OUT_BUFFER_LENGTH);
+        size =
+            buffer_capacity(&param->type, call_out_length(&subject.test->calls[index], params, at));
     } else if (param->type.kind != TYPE_STRUCT) {
         return make_out_scalar(index, at, param);
     }

@@ -29,8 +29,6 @@ static inline uint16_t owner_of(uint32_t call, uint32_t param)
     return (uint16_t)(1 + call * (MAX_ARITY + 1) + param);
 }
 
-enum { OUT_BUFFER_LENGTH = 64 };
-
 void calls_start(void);
 void calls_make(uint32_t index, struct result *result);
 

@@ -24,13 +24,8 @@ static bool refuse(const char *part, uint32_t function, enum call_end end)
 
 bool given_load(const struct test *test)
 {
-    for (uint32_t i = 0; i < test_length(test); i++) {
-        if (worker.board->functions[test->calls[i].function].missing) {
-            snprintf(reason, sizeof reason, "no source or library defines %s",
-                     worker.api->functions[test->calls[i].function].name);
-            return false;
-        }
-    }
+    if (!worker_defines(test, reason))
+        return false;
     prefix_clear();
     for (uint32_t i = 0; i < test->prefix; i++) {
         enum call_end end = prefix_try(&test->calls[i], NULL);

@@ -87,16 +87,9 @@ void replay_witness(struct witness *witness)
 {
     witness->state = WITNESS_GONE;
     wanted = witness->kind;
-    if (!test_parse(worker.api, witness->test, &worker.test, witness->error))
+    if (!test_parse(worker.api, witness->test, &worker.test, witness->error) ||
+        !worker_defines(&worker.test, witness->error))
         return;
-    for (uint32_t i = 0; i < test_length(&worker.test); i++) {
-        uint32_t function = worker.test.calls[i].function;
-        if (worker.board->functions[function].missing) {
-            snprintf(witness->error, sizeof witness->error, "no source or library defines %s",
-                     worker.api->functions[function].name);
-            return;
-        }
-    }
     witness->departed = !schedule_parse(witness->schedule, &schedule);
     if (!witness->departed && confirm(witness)) {
         witness->state = WITNESS_CONFIRMED;

@@ -35,6 +35,19 @@ bool worker_may_call(uint32_t function)
            !tally->missing && tally->wrecks < MAX_WRECKS;
 }
 
+bool worker_defines(const struct test *test, char reason[REASON_SIZE])
+{
+    for (uint32_t i = 0; i < test_length(test); i++) {
+        uint32_t function = test->calls[i].function;
+        if (worker.board->functions[function].missing) {
+            snprintf(reason, REASON_SIZE, "no source or library defines %s",
+                     worker.api->functions[function].name);
+            return false;
+        }
+    }
+    return true;
+}
+
 void worker_note_ending(uint32_t function)
 {
     struct function_tally *tally = &worker.board->functions[function];

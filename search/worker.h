@@ -39,6 +39,9 @@ double worker_cpu_seconds(void);
 /* Whether tests may call the function at all. */
 bool worker_may_call(uint32_t function);
 
+/* Whether the subject defines every function of the test. If not, `reason` names one. */
+bool worker_defines(const struct test *test, char reason[REASON_SIZE]);
+
 /* Keeps what the last run could not model, for the report. */
 void worker_note_ending(uint32_t function);
 
