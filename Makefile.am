@@ -74,7 +74,7 @@ libworker_a_SOURCES = \
 	search/worker.h
 WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
 duet_worker_SOURCES = search/main.c
-duet_worker_LDFLAGS = -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load
+duet_worker_LDFLAGS = -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load,-Ttext-segment=0x200040000000
 duet_worker_LDADD = $(WORKER_LINK)
 
 duet_first_so_SOURCES = runner/first.c

@@ -48,6 +48,20 @@ static inline size_t align_up(size_t size, size_t alignment)
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
+static inline uint64_t real_to_word(double real)
+{
+    uint64_t word;
+    memcpy(&word, &real, sizeof word);
+    return word;
+}
+
+static inline double real_from_word(uint64_t word)
+{
+    double real;
+    memcpy(&real, &word, sizeof real);
+    return real;
+}
+
 /* `count` when the name is not among them. */
 static inline unsigned index_of(const char *name, const char *const *names, unsigned count)
 {

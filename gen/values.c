@@ -37,11 +37,9 @@ bool values_in_series(const struct param *param)
 uint64_t values_nth(const struct type *type, uint64_t n)
 {
     char word[8];
-    double real = (double)n;
     switch (type->kind) {
     case TYPE_FLOAT:
-        memcpy(&n, &real, sizeof n);
-        return n;
+        return real_to_word((double)n);
     case TYPE_TOKEN:
         return (MAX(n, 1) - 1) % (MAX_TOKENS - 1) + 1;
     case TYPE_BUFFER:
@@ -58,9 +56,8 @@ uint64_t values_nth(const struct type *type, uint64_t n)
 
 uint64_t values_place(const struct type *type, uint64_t value)
 {
-    double real;
     if (type->kind == TYPE_FLOAT) {
-        memcpy(&real, &value, sizeof real);
+        double real = real_from_word(value);
         return real >= 0 && real < MAX_TOKENS ? (uint64_t)real : 0;
     }
     if (!value || (type->kind != TYPE_STRING && type->kind != TYPE_BUFFER))

@@ -1,4 +1,5 @@
 /* Reads a test from its text form. */
+#include "base/bits.h"
 #include "model/strings.h"
 #include "model/test.h"
 
@@ -95,12 +96,8 @@ static bool parse_number(struct parser *parser, const struct type *type, uint64_
     *value = take(parser, "true");
     if (*value || take(parser, "false"))
         return true;
-    if (type->kind == TYPE_FLOAT) {
-        double real = strtod(parser->at, &end);
-        memcpy(value, &real, sizeof real);
-    } else {
-        *value = type_fit(type, strtoull(parser->at, &end, 0));
-    }
+    *value = type->kind == TYPE_FLOAT ? real_to_word(strtod(parser->at, &end))
+                                      : type_fit(type, strtoull(parser->at, &end, 0));
     if (end == parser->at)
         return fail(parser, "expected a number");
     parser->at = end;

@@ -1,4 +1,5 @@
 /* Writes a test in its text form. */
+#include "base/bits.h"
 #include "model/strings.h"
 #include "model/test.h"
 
@@ -65,14 +66,12 @@ static void print_buffer(FILE *out, const struct type *type, struct string strin
 
 void test_print_literal(FILE *out, const struct api *api, const struct type *type, uint64_t value)
 {
-    double real;
     if (type->kind == TYPE_BOOL) {
         fputs(value ? "true" : "false", out);
     } else if (type->kind == TYPE_INT || type->kind == TYPE_ENUM) {
         print_integer(out, api, type, value);
     } else if (type->kind == TYPE_FLOAT) {
-        memcpy(&real, &value, sizeof real);
-        fprintf(out, "%.17g", real);
+        fprintf(out, "%.17g", real_from_word(value));
     } else if (!value) {
         fputs("NULL", out);
     } else if (type->kind == TYPE_CALLBACK) {

@@ -16,9 +16,30 @@
 enum { MAX_ELEMENT = 16, SPARE_BYTES = 256, OUT_SLOT_SIZE = 64, STORAGE_ALIGNMENT = 128 };
 
 struct subject subject;
+static struct layout layouts[API_MAX_FUNCTIONS];
+
+static struct layout lay_out(uint32_t index)
+{
+    const struct function *function = &subject.api->functions[index];
+    struct layout layout = {.function = function,
+                            .params = api_params(subject.api, function->params),
+                            .stub = subject.stubs->functions[index].call,
+                            .count = function->params.count};
+    for (uint32_t i = 0; i < layout.count; i++) {
+        const struct param *param = &layout.params[i];
+        bool word = param->passing == PASS_VALUE && param->slot == i && !param->expressions.count &&
+                    (param->type.kind < TYPE_STRING || param->type.kind == TYPE_OBJECT);
+        layout.words |= (uint16_t)(word << i);
+        layout.outs |= (uint16_t)((param->passing == PASS_OUT) << i);
+        layout.consumed |= (uint16_t)(param->consumes << i);
+    }
+    return layout;
+}
 
 void calls_start(void)
 {
+    for (uint32_t i = 0; i < subject.api->function_count; i++)
+        layouts[i] = lay_out(i);
     size_t size = (size_t)MAX_TOKENS * TOKEN_SIZE;
     memory_reserve_at(TOKENS, size);
     for (unsigned number = 1; number < MAX_TOKENS; number++)
@@ -42,32 +63,12 @@ bool calls_own(uintptr_t address)
     return address - OUT_SLOTS < (size_t)MAX_CONCURRENT * MAX_ARITY * OUT_SLOT_SIZE;
 }
 
-uint64_t calls_load(const struct type *type, const void *address)
-{
-    uint64_t word = 0;
-    float narrow;
-    if (type->size == sizeof narrow) {
-        memcpy(&word, address, sizeof narrow);
-    } else {
-        memcpy(&word, address, MIN(type->size, sizeof word));
-    }
-    if (type->kind != TYPE_FLOAT || type->size != sizeof narrow)
-        return type_fit(type, word);
-    memcpy(&narrow, address, sizeof narrow);
-    double wide = narrow;
-    memcpy(&word, &wide, sizeof wide);
-    return word;
-}
-
 static void store(const struct type *type, void *address, uint64_t word)
 {
-    if (type->kind == TYPE_FLOAT && type->size == sizeof(float)) {
-        double wide;
-        memcpy(&wide, &word, sizeof wide);
-        *(float *)address = (float)wide;
-    } else {
+    if (type->kind == TYPE_FLOAT && type->size == sizeof(float))
+        memcpy(address, &(float){(float)real_from_word(word)}, sizeof(float));
+    else
         memcpy(address, &word, MIN(type->size, sizeof word));
-    }
 }
 
 static size_t buffer_capacity(const struct type *type, uint64_t length)
@@ -89,23 +90,27 @@ static uint64_t make_buffer(const struct type *type, uint64_t number, uint16_t o
 }
 
 /* False when the argument is a variable that holds nothing. */
+static inline bool evaluate_word(struct argument argument, duet_word *word)
+{
+    *word = argument.value;
+    if (argument.form != FORM_VARIABLE)
+        return true;
+    *word = subject.variables[argument.value].value;
+    return subject.variables[argument.value].live;
+}
+
 static inline bool evaluate(const struct type *type, struct argument argument, uint16_t owner,
                             duet_word *word)
 {
-    if (argument.form == FORM_VARIABLE) {
-        *word = subject.variables[argument.value].value;
-        return subject.variables[argument.value].live;
-    }
-    *word = argument.value;
     if (argument.form == FORM_EXPRESSION)
         *word = subject.stubs->constants[argument.value]();
-    else if (type->kind < TYPE_STRING || !argument.value)
-        return true;
+    else if (argument.form == FORM_VARIABLE || type->kind < TYPE_STRING || !argument.value)
+        return evaluate_word(argument, word);
     else if (type->kind == TYPE_TOKEN)
         *word = token_address(argument.value);
     else if (type->kind == TYPE_CALLBACK)
         *word = (uintptr_t)subject.stubs->callbacks[2 * (size_t)type->index + argument.value - 1];
-    else if (type->kind == TYPE_STRING || type->kind == TYPE_BUFFER)
+    else
         *word = make_buffer(type, argument.value, owner);
     return true;
 }
@@ -151,8 +156,8 @@ static void *make_out(uint32_t index, uint32_t at, const struct param *params)
     return memset(calls_storage(size, owner_of(index, at)), UNWRITTEN_BYTE, size);
 }
 
-static inline bool build_argument(uint32_t index, uint32_t at, const struct param *params,
-                                  duet_word *word)
+__attribute__((noinline)) static bool build_argument(uint32_t index, uint32_t at,
+                                                     const struct param *params, duet_word *word)
 {
     const struct param *param = &params[at];
     const struct argument *slots = &subject.test->calls[index].arguments[param->slot];
@@ -217,12 +222,11 @@ static struct variable product_of(const struct function *function, const duet_wo
     return (struct variable){value, value && value != UINTPTR_MAX};
 }
 
-static void consume(const struct call *call, const struct function *function)
+static void consume(const struct call *call, const struct layout *layout)
 {
-    const struct param *params = api_params(subject.api, function->params);
-    for (uint32_t i = 0; i < function->params.count; i++) {
-        struct argument argument = call->arguments[params[i].slot];
-        if (params[i].consumes && argument.form == FORM_VARIABLE) {
+    FOR_EACH_BIT (i, layout->consumed) {
+        struct argument argument = call->arguments[layout->params[i].slot];
+        if (argument.form == FORM_VARIABLE) {
             JOURNAL(subject.variables[argument.value]);
             subject.variables[argument.value].live = false;
         }
@@ -232,23 +236,21 @@ static void consume(const struct call *call, const struct function *function)
 void calls_make(uint32_t index, struct result *result)
 {
     const struct call *call = &subject.test->calls[index];
-    const struct function *function = &subject.api->functions[call->function];
-    const struct param *params = api_params(subject.api, function->params);
+    const struct layout *layout = &layouts[call->function];
+    const struct function *function = layout->function;
     duet_word words[MAX_ARITY + 1], returned;
-    bool consumes = false;
     subject.variables[index].live = false;
     subject.held[index].count = 0;
     result->state = CALL_SKIPPED;
-    for (uint32_t i = 0; i < function->params.count; i++) {
-        if (!build_argument(index, i, params, &words[i]))
+    for (uint32_t i = 0; i < layout->count; i++)
+        if (!(has_bit(layout->words, i) ? evaluate_word(call->arguments[i], &words[i])
+                                        : build_argument(index, i, layout->params, &words[i])))
             return;
-        consumes |= params[i].consumes;
-    }
     if (UNLIKELY(function->result.kind == TYPE_STRUCT))
-        words[function->params.count] =
+        words[layout->count] =
             (uintptr_t)calls_storage(function->result.size, owner_of(index, MAX_ARITY));
-    if (UNLIKELY(consumes))
-        consume(call, function);
+    if (UNLIKELY(layout->consumed))
+        consume(call, layout);
 
     result->state = CALL_UNFINISHED;
     callbacks.made[trace.thread] = (struct callback_log){0};
@@ -257,8 +259,8 @@ void calls_make(uint32_t index, struct result *result)
             (uintptr_t)calls_storage(class_storage(&subject.api->classes[function->product.index]),
                                      owner_of(index, MAX_ARITY));
     else
-        returned = subject.stubs->functions[call->function].call(words);
-    results_capture(index, words, returned, result);
+        returned = layout->stub(words);
+    results_capture(index, layout, words, returned, result);
     if (function->product.kind != TYPE_VOID)
         subject.variables[index] = product_of(function, words, returned);
     else if (UNLIKELY(function->role == ROLE_STARTUP))

@@ -22,7 +22,6 @@ void engine_start(void)
     journal_start();
     heap_start();
     trace_start();
-    sites_start();
     outside.tls = tls_own();
     outside.id = MAX_THREADS;
     for (unsigned id = 0; id < MAX_THREADS; id++) {
@@ -293,7 +292,7 @@ void engine_settle(void)
     trace_abstract(EVENT_YIELD, 0, 0, 0);
 }
 
-_Noreturn void engine_exit_thread(void)
+__attribute__((always_inline)) _Noreturn static inline void exit_thread(void)
 {
     struct thread *self = engine.current;
     engine.sets.live &= ~bit(self->id);
@@ -304,11 +303,17 @@ _Noreturn void engine_exit_thread(void)
     __builtin_unreachable();
 }
 
+_Noreturn void engine_exit_thread(void)
+{
+    exit_thread();
+}
+
+/* A call that never returns would put the processor's return predictor out of step. */
 static void thread_entry(void)
 {
     trace.steps[trace.step_count - 1].flags |= STEP_STARTS_THREAD;
     engine.current->body();
-    engine_exit_thread();
+    exit_thread();
 }
 
 static void keep_only(struct thread_sets *sets, unsigned threads)

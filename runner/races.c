@@ -263,17 +263,29 @@ static void learn_tried_unlocks(struct analysis *analysis)
     }
 }
 
-void races_find(struct races *races, bool learn)
+/* Whether the trace is nothing but whole critical sections of one lock, which orders all of it. */
+static bool is_one_monitor(void)
+{
+    uint32_t next = 0;
+    for (const uint32_t *mark = trace.marks; mark + 1 < trace.marks + trace.mark_count; mark += 2) {
+        const struct event *lock = &trace.events[mark[0]], *unlock = &trace.events[mark[1]];
+        if (mark[0] != next || lock->kind != EVENT_LOCK || lock->flags != EVENT_ACQUIRES ||
+            unlock->kind != EVENT_UNLOCK || unlock->flags != EVENT_RELEASES ||
+            lock->address != trace.events->address || unlock->address != lock->address ||
+            unlock->thread != lock->thread)
+            return false;
+        next = mark[1] + 1;
+    }
+    return next == trace_length();
+}
+
+__attribute__((noinline)) static void analyse(struct races *races, bool learn)
 {
     struct analysis analysis;
     analysis.races = races;
     analysis.learn = learn;
     analysis.any_tried = false;
     analysis.segment_count = analysis.sync_count = analysis.threads = 0;
-    races->count = 0;
-    races->new_sites = false;
-    if (trace.wrapped || trace.mark_count > MAX_MARKS || trace.step_count > MAX_MARKS)
-        return;
     uint32_t first = 0;
     for (uint32_t i = 0; i < trace.step_count; i++) {
         const struct step *step = &trace.steps[i];
@@ -283,4 +295,13 @@ void races_find(struct races *races, bool learn)
     }
     if (analysis.any_tried)
         learn_tried_unlocks(&analysis);
+}
+
+void races_find(struct races *races, bool learn)
+{
+    races->count = 0;
+    races->new_sites = false;
+    if (!trace.wrapped && trace.mark_count <= MAX_MARKS && trace.step_count <= MAX_MARKS &&
+        !is_one_monitor())
+        analyse(races, learn);
 }

@@ -256,12 +256,12 @@ static void capture_callbacks(struct capture *capture)
                 log->hash % 0x1000);
 }
 
-void results_capture(uint32_t index, const duet_word *words, duet_word returned,
-                     struct result *result)
+void results_capture(uint32_t index, const struct layout *layout, const duet_word *words,
+                     duet_word returned, struct result *result)
 {
     const struct call *call = &subject.test->calls[index];
-    const struct function *function = &subject.api->functions[call->function];
-    const struct param *params = api_params(subject.api, function->params);
+    const struct function *function = layout->function;
+    const struct param *params = layout->params;
     struct capture capture = {result, &subject.held[index], NULL, false};
     result->count = result->unwritten = result->unreadable = result->bytewise = result->fresh = 0;
     if (UNLIKELY(subject.texts)) {
@@ -269,12 +269,11 @@ void results_capture(uint32_t index, const duet_word *words, duet_word returned,
         capture.voice = fmemopen(subject.texts[index], RESULT_TEXT_SIZE - 1, "w");
     }
     if (function->result.kind == TYPE_STRUCT)
-        capture_struct(&capture, &function->result, (const char *)words[function->params.count]);
+        capture_struct(&capture, &function->result, (const char *)words[layout->count]);
     else
         capture_scalar(&capture, &function->result, returned);
-    for (uint32_t i = 0; i < function->params.count; i++)
-        if (params[i].passing == PASS_OUT &&
-            call->arguments[params[i].slot].form != FORM_EXPRESSION)
+    FOR_EACH_BIT (i, layout->outs)
+        if (call->arguments[params[i].slot].form != FORM_EXPRESSION)
             capture_out(&capture, &params[i], (const void *)words[i]);
     if (subject.api->callback_count)
         capture_callbacks(&capture);

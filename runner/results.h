@@ -16,8 +16,8 @@ static inline uint64_t results_unwritten(const struct param *param)
                : UINT64_MAX / UINT8_MAX * UNWRITTEN_BYTE;
 }
 
-void results_capture(uint32_t index, const duet_word *words, duet_word returned,
-                     struct result *result);
+void results_capture(uint32_t index, const struct layout *layout, const duet_word *words,
+                     duet_word returned, struct result *result);
 
 /* A hash of one value, in which all pointers that the test does not know are alike. */
 uint64_t results_hash_value(const struct type *type, duet_word word);

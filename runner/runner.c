@@ -73,7 +73,6 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path)
     subject.test = &no_test;
     job.path = path;
     engine_start();
-    calls_start();
     signals_start();
     /* A crash inside printf must not leave the stream locked. */
     __fsetlocking(stdout, FSETLOCKING_BYCALLER);
@@ -82,6 +81,7 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path)
     sandbox_enter();
     if (!run_step(load, "cannot load the subject"))
         return false;
+    calls_start();
     tls_cover();
     if (!run_step(set_up, "the setup function"))
         return false;

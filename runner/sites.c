@@ -1,18 +1,11 @@
 #include "runner/sites.h"
 
-#include "base/memory.h"
 #include "runner/engine.h"
 #include "runner/modules.h"
 
-uint8_t *site_table;
-static uint32_t *entries;
+bool site_table[SITE_TABLE_SIZE];
+static uint32_t entries[SITE_TABLE_SIZE];
 static size_t entry_count;
-
-void sites_start(void)
-{
-    site_table = memory_reserve(SITE_TABLE_SIZE);
-    entries = memory_reserve(SITE_TABLE_SIZE * sizeof *entries);
-}
 
 bool sites_add(uintptr_t pc)
 {

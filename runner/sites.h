@@ -7,14 +7,12 @@
 enum { SITE_TABLE_SIZE = 1 << 20 };
 
 /* Sites that share an entry only add points. */
-extern uint8_t *site_table;
+extern bool site_table[SITE_TABLE_SIZE];
 
 static inline bool site_is_point(uintptr_t pc)
 {
     return site_table[pc % SITE_TABLE_SIZE];
 }
-
-void sites_start(void);
 
 /* True when the site is new. */
 bool sites_add(uintptr_t pc);
