@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -DSOURCE_DIR='"$(abs_srcdir)"' -DHELPER_DIR='"$(pkglibexecdir)"'
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -fvisibility=hidden
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -fvisibility=hidden -fPIE
 
 bin_PROGRAMS = duet
 pkglibexec_PROGRAMS = duet-worker duet-first.so
@@ -40,7 +40,8 @@ duet_SOURCES = \
 	cli/search.h cli/session.c cli/session.h cli/show.c cli/stored.c cli/stored.h \
 	cli/verify.c cli/workers.c cli/workers.h
 
-# The worker shares its process with the subject, and exports only the hooks.
+# The worker shares its process with the subject, and exports only the hooks. Its address is fixed
+# because the state of the models is in its statics.
 libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt
 libworker_a_SOURCES = \
 	gen/calls.c gen/contract.c gen/gen.h gen/observers.c gen/smaller.c gen/values.c \
@@ -74,7 +75,7 @@ libworker_a_SOURCES = \
 	search/worker.h
 WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
 duet_worker_SOURCES = search/main.c
-duet_worker_LDFLAGS = -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load,-Ttext-segment=0x200040000000
+duet_worker_LDFLAGS = -pie -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load,-Ttext-segment=0x0b0000000000
 duet_worker_LDADD = $(WORKER_LINK)
 
 duet_first_so_SOURCES = runner/first.c

@@ -21,4 +21,8 @@ void *memory_map_shared(size_t size);
 /* The same, but private to the process and at a fixed address. */
 void *memory_reserve_at(uintptr_t address, size_t size);
 
+/* Makes later mappings, such as the subject's libraries, lie at the same addresses in every
+ * process. Turning address randomisation off would too, but containers often refuse that. */
+void memory_pin_layout(void);
+
 #endif

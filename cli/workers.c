@@ -5,9 +5,8 @@
 #include <ftw.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
-#include <sys/personality.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,7 +21,7 @@ static bool interrupted;
 struct crew {
     struct session *session;
     const struct shift *shift;
-    GPid pids[MAX_WORKERS];
+    pid_t pids[MAX_WORKERS];
     int witnesses[MAX_WORKERS];
     double witness_times[MAX_WORKERS];
     unsigned running, restarts;
@@ -57,18 +56,6 @@ static void remove_scratch(const struct crew *crew, uint32_t index)
     nftw(scratch, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
-/* Without address randomisation, prebuilt libraries too lie in the same place in every worker. */
-static void prepare_child(void *driver)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    personality(ADDR_NO_RANDOMIZE);
-    if (getppid() != GPOINTER_TO_INT(driver))
-        _exit(STATUS_FAULT);
-}
-
 static void add_debugger(GPtrArray *command)
 {
     static const char *const words[] = {
@@ -84,6 +71,34 @@ static void add_debugger(GPtrArray *command)
         list_add(command, words[i]);
 }
 
+/* GLib would fork, and copying the tables of libclang's pages takes longer than most bugs do. */
+static int spawn(pid_t *pid, char *const *command, const char *scratch, int board, const char *log)
+{
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "G_SLICE", "always-malloc", true);
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    environment = g_environ_setenv(environment, "TMPDIR", scratch, true);
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, board, BOARD_DESCRIPTOR);
+    posix_spawn_file_actions_addclosefrom_np(&actions, BOARD_DESCRIPTOR + 1);
+    posix_spawn_file_actions_addchdir_np(&actions, scratch);
+    if (log) {
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC,
+                                         0666);
+    }
+    int failure = posix_spawnp(pid, *command, &actions, &attributes, command, environment);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return failure;
+}
+
 static bool start_worker(struct crew *crew, uint32_t index, GError **error)
 {
     struct tally *tally = &crew->session->board->tallies[index];
@@ -95,26 +110,17 @@ static bool start_worker(struct crew *crew, uint32_t index, GError **error)
         add_debugger(command);
     g_ptr_array_add(command, session_helper("duet-worker"));
     g_ptr_array_add(command, g_strdup_printf("%u", index));
-    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "G_SLICE", "always-malloc", true);
-    environment = g_environ_setenv(environment, "TMPDIR", scratch, true);
     remove_scratch(crew, index);
     g_mkdir_with_parents(scratch, 0700);
     tally->starts += crew->shift->job == JOB_SEARCH;
     tally->loaded = false;
     tally->function = NO_FUNCTION;
     tally->witness = crew->witnesses[index] = -1;
-    int log = gdb ? -1 : open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
-        target = BOARD_DESCRIPTOR;
-    GSpawnFlags flags =
-        G_SPAWN_DO_NOT_REAP_CHILD |
-        (gdb ? G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN : G_SPAWN_STDOUT_TO_DEV_NULL);
-    bool started = g_spawn_async_with_pipes_and_fds(
-        scratch, (const char *const *)command->pdata, (const char *const *)environment, flags,
-        prepare_child, GINT_TO_POINTER(getpid()), -1, -1, log, &crew->session->board_descriptor,
-        &target, 1, &crew->pids[index], NULL, NULL, NULL, error);
-    close(log);
-    crew->running += started;
-    return started;
+    int failure = spawn(&crew->pids[index], (char **)command->pdata, scratch,
+                        crew->session->board_descriptor, gdb ? NULL : log_path);
+    crew->running += !failure;
+    return !failure || refuse(error, "cannot start %s in %s: %s", list_at(command, 0), scratch,
+                              g_strerror(failure));
 }
 
 static bool fail_to_load(const struct crew *crew, uint32_t index, int status, GError **error)
@@ -220,9 +226,10 @@ bool workers_run(struct session *session, const struct shift *shift, GError **er
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     sigprocmask(SIG_BLOCK, &signals, NULL);
+    session->board->request.driver = shift->gdb ? 0 : getpid();
     session->board->request.job = shift->job;
     session->board->stop = false;
-    session->board->next_witness = 0;
+    session->board->cursor = 0;
     for (uint32_t i = 0; i < shift->workers && start_worker(&crew, i, error); i++)
         continue;
     while (crew.running) {

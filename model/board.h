@@ -10,6 +10,7 @@
 
 #include <linux/limits.h>
 #include <stdatomic.h>
+#include <sys/types.h>
 
 enum {
     BOARD_DESCRIPTOR = 3, /* on which a worker gets the board */
@@ -38,6 +39,7 @@ struct shape {
 };
 
 struct request {
+    pid_t driver; /* 0 when a debugger stands between the two */
     enum job job;
     enum strategy strategy;
     struct shape shape;
@@ -131,7 +133,8 @@ struct board {
 
     /* The rest is what workers write. */
     _Alignas(64) atomic_bool stop;
-    _Alignas(64) _Atomic uint32_t witness_count, next_witness, block_count;
+    _Alignas(64) _Atomic uint32_t witness_count, block_count;
+    _Atomic uint32_t cursor; /* the next witness or given line that a worker is to take */
     struct tally tallies[MAX_WORKERS];
     struct facts facts[API_MAX_FUNCTIONS];
     struct function_tally functions[API_MAX_FUNCTIONS];

@@ -41,7 +41,7 @@ void calls_start(void)
     for (uint32_t i = 0; i < subject.api->function_count; i++)
         layouts[i] = lay_out(i);
     size_t size = (size_t)MAX_TOKENS * TOKEN_SIZE;
-    memory_reserve_at(TOKENS, size);
+    madvise(memory_reserve_at(TOKENS, size), size, MADV_POPULATE_WRITE);
     for (unsigned number = 1; number < MAX_TOKENS; number++)
         strings_word(number, (char *)token_address(number));
     mprotect((void *)TOKENS, size, PROT_READ);

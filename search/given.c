@@ -61,13 +61,13 @@ void search_given_test(void)
 /* The workers take the tests in turn. */
 void search_suite(void)
 {
-    uint32_t number = 0, next = worker.board->next_witness++;
+    uint32_t number = 0, next = worker.board->cursor++;
     FOR_EACH_LINE (text, &worker.board->given) {
         if (number++ != next || worker_finished())
             continue;
         if (next % worker.request->shards == worker.request->shard &&
             !run_given(text, WIDE_EFFORT) && !worker.tally->stale++)
             memcpy(worker.tally->staleness, reason, sizeof reason);
-        next = worker.board->next_witness++;
+        next = worker.board->cursor++;
     }
 }

@@ -47,14 +47,14 @@ static void answer_each(void (*answer)(const char *text))
     uint32_t number = 0, answered = 0;
     FOR_EACH_LINE (text, &worker.board->answers)
         answered++;
-    if (answered < worker.board->next_witness) {
+    if (answered < worker.board->cursor) {
         sheet_add(&worker.board->answers, "");
         answered++;
     }
     FOR_EACH_LINE (text, &worker.board->given) {
         if (number++ < answered)
             continue;
-        worker.board->next_witness = number;
+        worker.board->cursor = number;
         worker.tally->witness = (int)number;
         begin_line();
         answer(text);

@@ -5,8 +5,10 @@
 #include "runner/modules.h"
 #include "search/lines.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 static void note_block(uintptr_t pc)
@@ -40,7 +42,7 @@ static void for_each_witness(void (*job)(struct witness *))
 {
     struct board *board = worker.board;
     const struct tally searched = *worker.tally;
-    for (uint32_t index; (index = board->next_witness++) < board_witness_count(board);) {
+    for (uint32_t index; (index = board->cursor++) < board_witness_count(board);) {
         worker.tally->witness = (int)index;
         if (board->witnesses[index].state == WITNESS_FOUND &&
             (job == replay_witness || !board->witnesses[index].stored))
@@ -61,7 +63,7 @@ static void replay(void)
 
 static void dissect(void)
 {
-    if (!worker.board->next_witness++)
+    if (!worker.board->cursor++)
         dissect_witness(worker.board->witnesses);
 }
 
@@ -84,6 +86,8 @@ static int work(char **arguments)
         fatal("this program is for duet to start");
     close(BOARD_DESCRIPTOR);
     const struct request *request = &board->request;
+    if (request->driver && getppid() != request->driver)
+        return EXIT_FAILURE; /* it died before this worker could ask to die with it */
     worker.board = board;
     worker.api = &board->api;
     worker.request = request;
@@ -112,5 +116,7 @@ static int work(char **arguments)
 int main(int count, char **words)
 {
     (void)count;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    memory_pin_layout();
     effects_host(work, words);
 }
