@@ -6,11 +6,12 @@ pkglibexec_PROGRAMS = duet-worker duet-first.so
 noinst_LIBRARIES = libmodel.a libdriver.a libworker.a
 
 libmodel_a_SOURCES = \
-	base/bits.h base/fatal.c base/fatal.h base/hash.h base/memory.c base/memory.h base/rng.h \
-	base/table.c base/table.h model/api.h model/board.h model/event.h model/facts.h \
-	model/narrative.h model/outcome.c model/outcome.h model/schedule.c model/schedule.h \
-	model/sheet.h model/strings.c model/strings.h model/stubs.h model/test.c model/test.h \
-	model/test_parse.c model/test_print.c
+	base/bits.h base/fatal.c base/fatal.h base/hash.h base/likeness.c base/likeness.h \
+	base/memory.c base/memory.h base/rng.h base/table.c base/table.h model/api.h \
+	model/board.h model/event.h model/facts.h model/narrative.h model/outcome.c \
+	model/outcome.h model/schedule.c model/schedule.h model/sheet.h model/strings.c \
+	model/strings.h model/stubs.h model/test.c model/test.h model/test_parse.c \
+	model/test_print.c
 
 # The driver never loads the subject.
 DRIVER_FLAGS = $(AM_CFLAGS) $(DRIVER_CFLAGS) $(CLANG_CFLAGS)
@@ -21,7 +22,13 @@ libdriver_a_SOURCES = \
 	api/config.h api/contract.c api/describe.c api/flags.c api/headers.c api/locks.c \
 	api/nodes.c api/objects.c api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h \
 	api/recorder.c api/recorder.h api/roles.c api/selection.c api/stubs.c api/types.c \
-	api/words.c api/words.h base/support.c base/support.h cluster/advice.c cluster/advice.h \
+	api/words.c api/words.h base/file.c base/file.h base/json.c base/json.h base/support.c \
+	base/support.h cli/api.c cli/bench.c cli/collect.c cli/collect.h cli/commands.h \
+	cli/differ.c cli/differ.h cli/explain.c cli/history.c cli/history.h cli/init.c \
+	cli/list.c cli/mark.c cli/merge.c cli/options.c cli/options.h cli/output.c cli/output.h \
+	cli/record.c cli/reduce.c cli/replay.c cli/run.c cli/saved.c cli/saved.h cli/search.c \
+	cli/search.h cli/session.c cli/session.h cli/show.c cli/stored.c cli/stored.h \
+	cli/verify.c cli/workers.c cli/workers.h cluster/advice.c cluster/advice.h \
 	cluster/cause.c cluster/cluster.c cluster/cluster.h cluster/cover.c cluster/cover.h \
 	cluster/debuginfo.c cluster/debuginfo.h cluster/fields.c cluster/join.c cluster/join.h \
 	cluster/lines.c cluster/lines.h cluster/run.c cluster/run.h cluster/steps.c \
@@ -32,13 +39,7 @@ libdriver_a_SOURCES = \
 	report/terminal.c report/text.c report/text.h
 duet_CFLAGS = $(DRIVER_FLAGS)
 duet_LDADD = $(DRIVER_LINK)
-duet_SOURCES = \
-	cli/api.c cli/bench.c cli/collect.c cli/collect.h cli/commands.h cli/differ.c \
-	cli/differ.h cli/explain.c cli/history.c cli/history.h cli/init.c cli/list.c cli/main.c \
-	cli/mark.c cli/merge.c cli/options.c cli/options.h cli/output.c cli/output.h \
-	cli/record.c cli/reduce.c cli/replay.c cli/run.c cli/saved.c cli/saved.h cli/search.c \
-	cli/search.h cli/session.c cli/session.h cli/show.c cli/stored.c cli/stored.h \
-	cli/verify.c cli/workers.c cli/workers.h
+duet_SOURCES = cli/main.c
 
 # The worker shares its process with the subject, and exports only the hooks. Its address is fixed
 # because the state of the models is in its statics.
@@ -57,22 +58,22 @@ libworker_a_SOURCES = \
 	runner/models/gate.c runner/models/key.c runner/models/models.h runner/models/mutex.c \
 	runner/models/once.c runner/models/process.c runner/models/random.c \
 	runner/models/rwlock.c runner/models/semaphore.c runner/models/spinlock.c \
-	runner/models/string.c runner/models/thread.c runner/modules.c runner/modules.h \
-	runner/queue.c runner/queue.h runner/races.c runner/races.h runner/replayer.c \
-	runner/results.c runner/results.h runner/runner.c runner/runner.h runner/sampler.c \
-	runner/sandbox.c runner/sandbox.h runner/scheduler.h runner/signals.c runner/signals.h \
-	runner/sites.c runner/sites.h runner/snapshot.c runner/snapshot.h runner/spin.c \
-	runner/spin.h runner/stack.c runner/stack.h runner/state.c runner/state.h runner/tls.c \
-	runner/tls.h runner/tokens.h runner/trace.c runner/trace.h runner/x86_64/cpu.c \
-	runner/x86_64/cpu.h runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/translate.c \
-	runner/x86_64/translate.h search/baselines.c search/corpus.c search/corpus.h \
-	search/dissect.c search/explore.c search/explore.h search/given.c search/guided.c \
-	search/judge.c search/judge.h search/lines.c search/lines.h search/narrate.c \
-	search/narrate.h search/observe.c search/observe.h search/prefix.c search/prefix.h \
-	search/probe.c search/probe.h search/repair.c search/repair.h search/replay.c \
-	search/seeds.c search/serial.c search/serial.h search/shrink.c search/trial.c \
-	search/trial.h search/visit.c search/visit.h search/wide.c search/worker.c \
-	search/worker.h
+	runner/models/stream.c runner/models/string.c runner/models/thread.c runner/modules.c \
+	runner/modules.h runner/queue.c runner/queue.h runner/races.c runner/races.h \
+	runner/replayer.c runner/results.c runner/results.h runner/runner.c runner/runner.h \
+	runner/sampler.c runner/sandbox.c runner/sandbox.h runner/scheduler.h runner/signals.c \
+	runner/signals.h runner/sites.c runner/sites.h runner/snapshot.c runner/snapshot.h \
+	runner/spin.c runner/spin.h runner/stack.c runner/stack.h runner/state.c runner/state.h \
+	runner/tls.c runner/tls.h runner/tokens.h runner/trace.c runner/trace.h \
+	runner/x86_64/cpu.c runner/x86_64/cpu.h runner/x86_64/glue.c runner/x86_64/glue.h \
+	runner/x86_64/translate.c runner/x86_64/translate.h search/baselines.c search/corpus.c \
+	search/corpus.h search/dissect.c search/explore.c search/explore.h search/given.c \
+	search/given.h search/guided.c search/judge.c search/judge.h search/lines.c \
+	search/lines.h search/narrate.c search/narrate.h search/observe.c search/observe.h \
+	search/prefix.c search/prefix.h search/probe.c search/probe.h search/repair.c \
+	search/repair.h search/replay.c search/seeds.c search/serial.c search/serial.h \
+	search/shrink.c search/strategies.h search/trial.c search/trial.h search/visit.c \
+	search/visit.h search/wide.c search/witness.h search/worker.c search/worker.h
 WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
 duet_worker_SOURCES = search/main.c
 duet_worker_LDFLAGS = -pie -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load,-Ttext-segment=0x0b0000000000
@@ -125,10 +126,11 @@ test_worker_SOURCES = \
 test_driver_CFLAGS = $(DRIVER_FLAGS) $(CUNIT_CFLAGS) -DBUILD_DIR='"$(abs_builddir)"'
 test_driver_LDADD = libdriver.a libworker.a $(DRIVER_LINK) $(CUNIT_LIBS)
 test_driver_SOURCES = \
-	tests/api/inference.c tests/cli/cases.c tests/cli/debian.c tests/cli/docs.c \
-	tests/cli/findings.c tests/cli/input.c tests/cli/proof.c tests/cli/safety.c \
-	tests/cli/shards.c tests/cli/triage.c tests/fixture.c tests/fixture.h tests/model/text.c \
-	tests/report/forms.c tests/report/statistics.c tests/suite.c tests/suite.h
+	tests/api/inference.c tests/cli/cases.c tests/cli/debian.c tests/cli/determinism.c \
+	tests/cli/docs.c tests/cli/faults.c tests/cli/findings.c tests/cli/input.c \
+	tests/cli/proof.c tests/cli/safety.c tests/cli/shards.c tests/cli/triage.c \
+	tests/fixture.c tests/fixture.h tests/model/text.c tests/report/forms.c \
+	tests/report/statistics.c tests/suite.c tests/suite.h
 
 EXTRA_PROGRAMS = fuzz-readers
 fuzz_readers_CFLAGS = $(DRIVER_FLAGS)

@@ -14,8 +14,9 @@ struct detail {
     char *types[MAX_ARITY]; /* as C spells them */
 };
 
-/* Fills in `api`, which is zeroed. Returns a detail for each function, or NULL on error. */
-GPtrArray *api_read(const struct config *config, const struct recipe *recipe, struct api *api,
+/* Fills in `api`, which is zeroed, and has the recipe assume libc's headers if that is needed.
+ * Returns a detail for each function, or NULL on error. */
+GPtrArray *api_read(const struct config *config, struct recipe *recipe, struct api *api,
                     GError **error);
 
 /* The source of the stubs. The headers are included from the command line. */

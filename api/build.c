@@ -1,6 +1,7 @@
 #include "api/build.h"
 
 #include "api/assembly.h"
+#include "base/file.h"
 #include "base/hash.h"
 
 #include <glib/gstdio.h>
@@ -33,7 +34,7 @@ struct job {
 };
 
 struct build {
-    const struct recipe *recipe;
+    struct recipe *recipe;
     char *directory;
     GPtrArray *compiler, *jobs;
     char *version;
@@ -113,8 +114,8 @@ static void free_job(void *data)
 }
 
 /* -O0 comes first, for the user's flags to override: optimisation can hide a bug. */
-static void submit(struct build *build, const char *source, const char *shown,
-                   const GPtrArray *flags)
+static struct job *add_job(struct build *build, const char *source, const char *shown,
+                           const GPtrArray *flags)
 {
     struct job *job = g_new0(struct job, 1);
     job->command = list_new();
@@ -137,7 +138,7 @@ static void submit(struct build *build, const char *source, const char *shown,
     g_ptr_array_add(job->assembler, g_strconcat(job->stem, ".o", NULL));
     g_ptr_array_add(job->assembler, g_strconcat(job->stem, ".s", NULL));
     g_ptr_array_add(build->jobs, job);
-    g_thread_pool_push(build->pool, job, NULL);
+    return job;
 }
 
 static bool identify_compiler(struct build *build, GError **error)
@@ -157,7 +158,7 @@ static bool identify_compiler(struct build *build, GError **error)
     return false;
 }
 
-struct build *build_start(const struct recipe *recipe, const char *directory, GError **error)
+struct build *build_start(struct recipe *recipe, const char *directory, GError **error)
 {
     struct build *build = g_new0(struct build, 1);
     *build = (struct build){
@@ -169,7 +170,8 @@ struct build *build_start(const struct recipe *recipe, const char *directory, GE
         return NULL;
     }
     FOR_EACH (const struct unit, unit, recipe->units)
-        submit(build, unit->source, unit->source, unit->flags);
+        g_thread_pool_push(build->pool, add_job(build, unit->source, unit->source, unit->flags),
+                           NULL);
     return build;
 }
 
@@ -184,6 +186,19 @@ static void add_libraries(GPtrArray *command, const GPtrArray *libs)
     }
 }
 
+/* libclang skips the bodies of inline functions, so only this shows that they count on libc. */
+static void compile_stubs(struct build *build, const char *path)
+{
+    static const char shown[] = "The file that calls the API, with the expressions of duet.json,";
+    struct job *plain = add_job(build, path, shown, build->recipe->header_flags);
+    compile(plain, NULL);
+    if (!plain->error || !recipe_assume_standard_headers(build->recipe))
+        return;
+    struct job *again = add_job(build, path, shown, build->recipe->header_flags);
+    compile(again, NULL);
+    g_ptr_array_remove(build->jobs, again->error ? again : plain);
+}
+
 /* The stubs refer to the API weakly, which by itself would bring in no library and no member of an
  * archive. */
 char *build_finish(struct build *build, const char *stubs, const char *first, GError **error)
@@ -194,8 +209,7 @@ char *build_finish(struct build *build, const char *stubs, const char *first, GE
     g_unlink(stubs_path);
     if (!g_file_set_contents_full(stubs_path, stubs, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
         return NULL;
-    submit(build, stubs_path, "The file that calls the API, with the expressions of duet.json,",
-           build->recipe->header_flags);
+    compile_stubs(build, stubs_path);
     g_thread_pool_free(g_steal_pointer(&build->pool), false, true);
     list_add_all(command, build->compiler);
     add_words(command, "-shared "

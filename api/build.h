@@ -8,7 +8,7 @@
 struct build;
 
 /* Starts on the sources, so that the headers can be read meanwhile. NULL on error. */
-struct build *build_start(const struct recipe *recipe, const char *directory, GError **error);
+struct build *build_start(struct recipe *recipe, const char *directory, GError **error);
 
 /* Returns the path of the shared object, or NULL. `first` is the path of duet-first.so. */
 char *build_finish(struct build *build, const char *stubs, const char *first, GError **error);

@@ -251,8 +251,8 @@ static bool read_key(struct config *config, const struct key *key, const cJSON *
     return true;
 }
 
-bool config_read(struct config *config, const cJSON *json, const char *origin,
-                 const char *directory, GError **error)
+static bool read_keys(struct config *config, const cJSON *json, const char *origin,
+                      const char *directory, GError **error)
 {
     g_autoptr(GPtrArray) names = list_new();
     const cJSON *item;
@@ -277,7 +277,16 @@ bool config_load(struct config *config, const char *path, GError **error)
     g_autoptr(cJSON) json = json_read(path, CONFIG_FORMAT, error);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     g_autofree char *directory = g_path_get_dirname(absolute);
-    return json && config_read(config, json, path, directory, error);
+    return json && read_keys(config, json, path, directory, error);
+}
+
+struct config *config_from_json(const cJSON *json, const char *origin, GError **error)
+{
+    struct config *config = config_new();
+    if (read_keys(config, json, origin, "/", error))
+        return config;
+    config_free(config);
+    return NULL;
 }
 
 static cJSON *rules_to_json(const GPtrArray *rules, enum shape shape)

@@ -2,7 +2,7 @@
 #ifndef DUET_API_CONFIG_H
 #define DUET_API_CONFIG_H
 
-#include "base/support.h"
+#include "base/json.h"
 
 enum { CONFIG_FORMAT = 1 };
 
@@ -25,9 +25,8 @@ void config_free(struct config *config);
 
 bool config_load(struct config *config, const char *path, GError **error);
 
-/* `origin` names the JSON in errors, and relative paths are relative to `directory`. */
-bool config_read(struct config *config, const cJSON *json, const char *origin,
-                 const char *directory, GError **error);
+/* The two are each other's inverse. `origin` names the JSON in errors. NULL on error. */
+struct config *config_from_json(const cJSON *json, const char *origin, GError **error);
 cJSON *config_to_json(const struct config *config);
 
 /* Adds a header, a source or a prebuilt library, by its suffix. */

@@ -145,14 +145,22 @@ static void adopt_umbrella(const struct reader *reader)
     }
 }
 
+static bool parse_unit(struct reader *reader, GError **error)
+{
+    clang_disposeTranslationUnit(reader->unit);
+    reader->unit = parse(reader, "", CXTranslationUnit_DetailedPreprocessingRecord);
+    return reader->unit
+               ? check_diagnostics(reader->unit, error)
+               : refuse(error, "libclang cannot read the headers with these compiler flags");
+}
+
 bool headers_parse(struct reader *reader, GError **error)
 {
     reader->index = clang_createIndex(false, false);
-    reader->unit = parse(reader, "", CXTranslationUnit_DetailedPreprocessingRecord);
-    if (!reader->unit)
-        return refuse(error, "libclang cannot read the headers with these compiler flags");
-    if (!check_diagnostics(reader->unit, error))
+    if (!parse_unit(reader, error) &&
+        !(recipe_assume_standard_headers(reader->recipe) && parse_unit(reader, NULL)))
         return false;
+    g_clear_error(error);
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     struct gathering gathering = {
         reader, by_name, dlopen(LIBC_SO, RTLD_LAZY), dlopen(LIBM_SO, RTLD_LAZY), NULL, false};

@@ -32,6 +32,7 @@ static char *plain_spelling(CXType type)
 /* The name under which a type might be an object, or NULL. */
 static char *candidate_name(CXType type)
 {
+    type = type_named(type);
     if (type_pointee(type).kind == CXType_Record)
         return plain_spelling(type_pointee(type));
     if (type.kind != CXType_Typedef || (!is_void_pointer(type) && !type_is_integer(type)))
@@ -62,21 +63,20 @@ static struct usage *usage_of(struct reader *reader, CXType type)
 /* The pointee as it is written, so that a typedef of a handle keeps its name. */
 static CXType written_pointee(CXType type)
 {
-    while (type.kind == CXType_Typedef)
-        type = clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type));
+    while (type_named(type).kind == CXType_Typedef)
+        type = clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type_named(type)));
     return clang_getPointeeType(type);
 }
 
 static bool is_written_through(CXType type)
 {
-    return type_pointee(type).kind != CXType_Invalid &&
-           !clang_isConstQualifiedType(type_pointee(type));
+    return type_pointee(type).kind != CXType_Invalid && !type_points_to_const(type);
 }
 
 static bool takes_object(const struct declaration *declaration)
 {
     return declaration->arity && type_pointee(declaration->types[0]).kind == CXType_Record &&
-           !clang_isConstQualifiedType(type_pointee(declaration->types[0]));
+           !type_points_to_const(declaration->types[0]);
 }
 
 /* A plain int or void * is a handle or a block of a pool only by the names around it. */

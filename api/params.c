@@ -62,7 +62,7 @@ static int find_length(const struct place *place)
 
 static bool is_output(const struct place *place)
 {
-    if (clang_isConstQualifiedType(place->target) || words_have(place->name, IN_WORDS))
+    if (type_points_to_const(place->type) || words_have(place->name, IN_WORDS))
         return false;
     return words_have(place->name, OUT_WORDS) ||
            words_have(place->declaration->name, READING_WORDS " remove to");
@@ -73,7 +73,7 @@ static void describe_buffer(const struct place *place, struct param *param, int 
     long long size = place->target.kind == CXType_Void ? 1 : clang_Type_getSizeOf(place->target);
     param->type = (struct type){.kind = TYPE_BUFFER,
                                 .size = (uint32_t)size,
-                                .writable = !clang_isConstQualifiedType(place->target)};
+                                .writable = !type_points_to_const(place->type)};
     param->passing = output ? PASS_OUT : PASS_VALUE;
     param->length = length;
 }
@@ -98,7 +98,7 @@ static bool describe_pointer_to_pointer(const struct place *place, struct param 
 {
     int length = find_length(place);
     bool array = clang_getCanonicalType(place->type).kind != CXType_Pointer ||
-                 clang_isConstQualifiedType(place->target);
+                 type_points_to_const(place->type);
     if (type_pointee(place->target).kind == CXType_Void && length != NO_PARAM && class < 0) {
         describe_buffer(place, param, length, is_output(place));
         return true;
@@ -121,8 +121,7 @@ static bool describe_pointer_to_pointer(const struct place *place, struct param 
 
 static bool describe_pointer_to_value(const struct place *place, struct param *param)
 {
-    bool constant = clang_isConstQualifiedType(place->target),
-         record = place->target.kind == CXType_Record;
+    bool constant = type_points_to_const(place->type), record = place->target.kind == CXType_Record;
     bool array = clang_getCanonicalType(place->type).kind != CXType_Pointer;
     int length = find_length(place);
     if (!types_describe(place->reader, place->target, place->name, &param->type))

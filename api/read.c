@@ -125,7 +125,7 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     return details;
 }
 
-GPtrArray *api_read(const struct config *config, const struct recipe *recipe, struct api *api,
+GPtrArray *api_read(const struct config *config, struct recipe *recipe, struct api *api,
                     GError **error)
 {
     g_autoptr(GPtrArray) declarations = g_ptr_array_new_with_free_func(declaration_free);

@@ -33,7 +33,7 @@ struct usage {
 
 struct reader {
     const struct config *config;
-    const struct recipe *recipe;
+    struct recipe *recipe;
     struct api *api;
     CXIndex index;
     CXTranslationUnit unit;
@@ -70,6 +70,8 @@ int objects_class_at(struct reader *reader, const struct declaration *declaratio
 
 /* types.c */
 CXType type_pointee(CXType type);
+CXType type_named(CXType type);
+bool type_points_to_const(CXType type);
 bool type_is_integer(CXType type);
 
 /* False when duet cannot make or compare a value of the type. `name` hints at a callback's role. */

@@ -219,21 +219,24 @@ struct recipe *recipe_make(const struct config *config, GError **error)
 {
     struct recipe *recipe = g_new(struct recipe, 1);
     *recipe = (struct recipe){list_new(), list_new(), g_ptr_array_new_with_free_func(free_unit),
-                              list_new()};
+                              list_new(), false};
     if (fill(recipe, config, error))
         return recipe;
     recipe_free(recipe);
     return NULL;
 }
 
-void recipe_assume_standard_headers(struct recipe *recipe)
+bool recipe_assume_standard_headers(struct recipe *recipe)
 {
     static const char *const headers[] = {"stddef.h", "stdint.h",    "stdbool.h", "stdarg.h",
                                           "stdio.h",  "stdlib.h",    "string.h",  "errno.h",
                                           "assert.h", "sys/types.h", "pthread.h"};
+    if (recipe->assumes_libc)
+        return false;
     int at = (int)(recipe->header_flags->len - 2 * recipe->headers->len);
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++) {
         g_ptr_array_insert(recipe->header_flags, at++, g_strdup("-include"));
         g_ptr_array_insert(recipe->header_flags, at++, g_strdup(headers[i]));
     }
+    return recipe->assumes_libc = true;
 }

@@ -14,13 +14,15 @@ struct recipe {
     GPtrArray *header_flags; /* ends by including the headers */
     GPtrArray *units;        /* of struct unit */
     GPtrArray *libs;
+    bool assumes_libc;
 };
 
 /* NULL on error. */
 struct recipe *recipe_make(const struct config *config, GError **error);
 void recipe_free(struct recipe *recipe);
 
-/* For headers that count on their includer to have included libc's. */
-void recipe_assume_standard_headers(struct recipe *recipe);
+/* For headers that count on their includer to have included libc's. False when that is assumed
+ * already. */
+bool recipe_assume_standard_headers(struct recipe *recipe);
 
 #endif

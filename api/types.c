@@ -15,6 +15,21 @@ CXType type_pointee(CXType type)
     return element.kind != CXType_Invalid ? element : clang_getPointeeType(type);
 }
 
+/* From version 16, libclang wraps every name of a type in an elaborated type. */
+CXType type_named(CXType type)
+{
+    return type.kind == CXType_Elaborated ? clang_Type_getNamedType(type) : type;
+}
+
+/* In a canonical type, the qualifier of an array's elements is on the array. */
+bool type_points_to_const(CXType type)
+{
+    CXType canonical = clang_getCanonicalType(type);
+    return clang_isConstQualifiedType(clang_getArrayElementType(canonical).kind == CXType_Invalid
+                                          ? type_pointee(type)
+                                          : canonical);
+}
+
 bool type_is_integer(CXType type)
 {
     enum CXTypeKind kind = clang_getCanonicalType(type).kind;
@@ -241,8 +256,9 @@ static void describe_pointer(struct reader *reader, CXType type, const char *nam
 {
     CXType target = type_pointee(type);
     if (target.kind == CXType_FunctionProto || target.kind == CXType_FunctionNoProto) {
-        g_autofree char *alias =
-            type.kind == CXType_Typedef ? take_string(clang_getTypedefName(type)) : NULL;
+        g_autofree char *alias = type_named(type).kind == CXType_Typedef
+                                     ? take_string(clang_getTypedefName(type_named(type)))
+                                     : NULL;
         g_autofree char *names = g_strjoin(*name && alias ? "_" : "", name, alias, NULL);
         if (!describe_once(reader, target, names, described, describe_callback))
             *described = (struct type){.kind = TYPE_VOID, .size = POINTER_SIZE};
@@ -252,7 +268,7 @@ static void describe_pointer(struct reader *reader, CXType type, const char *nam
                                            ? TYPE_STRING
                                            : TYPE_TOKEN,
                                .size = POINTER_SIZE,
-                               .writable = !clang_isConstQualifiedType(target)};
+                               .writable = !type_points_to_const(type)};
 }
 
 bool types_describe(struct reader *reader, CXType type, const char *name, struct type *described)

@@ -1,8 +1,7 @@
-/* What the driver's folders share on top of GLib. The worker does not use it. */
+/* Errors, lists and strings for the driver, on top of GLib. The worker does not use it. */
 #ifndef DUET_BASE_SUPPORT_H
 #define DUET_BASE_SUPPORT_H
 
-#include <cjson/cJSON.h>
 #include <glib.h>
 #include <stdbool.h>
 
@@ -19,8 +18,6 @@ enum status {
 
 /* Sets an error for bad input, and returns false. */
 G_GNUC_PRINTF(2, 3) bool refuse(GError **error, const char *format, ...);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* A list of strings that it owns. */
 GPtrArray *list_new(void);
@@ -47,22 +44,12 @@ static inline const char *list_at(const GPtrArray *list, unsigned index)
 /* " Did you mean X?" if one of the candidates is close, and otherwise "". */
 char *suggest(const char *name, const GPtrArray *candidates);
 
-/* The file may have comments. */
-cJSON *json_parse_file(const char *path, GError **error);
+/* Appends a zeroed element to an array that frees its elements. */
+void *array_append_new(GPtrArray *array, size_t size);
+#define APPEND(array, type) ((type *)array_append_new(array, sizeof(type)))
 
-/* The same for an object whose "format" is at most `format`. */
-cJSON *json_read(const char *path, int format, GError **error);
-
-/* Replaces the file in one step, or leaves it as it was. */
-bool json_write(const char *path, const cJSON *json, GError **error);
-bool file_write(const char *path, const char *text, GError **error);
-
-/* "" or 0 when the member is absent. */
-const char *json_text(const cJSON *object, const char *key);
-double json_number(const cJSON *object, const char *key);
-
-cJSON *json_from_list(const GPtrArray *list);
-cJSON *json_append_object(cJSON *array);
+/* A string that is never freed, and that equal strings share. */
+G_GNUC_PRINTF(1, 2) const char *intern_printf(const char *format, ...);
 
 /* Builds a file into the program as the string `name`. */
 #define EMBED(name, file)                                                                          \

@@ -1,4 +1,5 @@
 /* duet bench. Each run has one worker and an empty board, and only confirmed failures count. */
+#include "base/file.h"
 #include "cli/collect.h"
 #include "cli/commands.h"
 #include "cli/search.h"
@@ -101,18 +102,14 @@ static void publish(const struct comparison *comparison, const char *out, GError
 
 enum status command_bench(const struct options *options, GError **error)
 {
-    struct config *config = options_config(options, error);
-    if (!config)
-        return STATUS_BAD_INPUT;
     bool budgeted = options->seconds > 0 || options->tests || options->executions;
     g_autoptr(GPtrArray) names = list_new(), sightings = g_ptr_array_new_with_free_func(g_free);
     struct comparison comparison = {names, sightings, options->runs, options->seed,
                                     budgeted ? options->seconds : DEFAULT_SECONDS};
     struct session session;
-    if (session_open(&session, config, options->out, error) &&
+    if (session_open(&session, options_config(options, error), options->out, error) &&
         measure(&comparison, &session, options, error))
         publish(&comparison, options->out, error);
     session_close(&session);
-    config_free(config);
     return STATUS_CLEAN;
 }

@@ -7,9 +7,7 @@
 
 void collect_findings(struct run *run, const struct session *session, struct finding **homes)
 {
-    struct debuginfo *debuginfo = debuginfo_open(session->board);
-    cluster_witnesses(run, session->board, debuginfo, homes);
-    debuginfo_close(debuginfo);
+    cluster_witnesses(run, session->board, session->debuginfo, homes);
 }
 
 /* An unlock function runs only in the stubs of others. */
@@ -126,9 +124,7 @@ void collect_coverage(struct run *run, const struct session *session)
 {
     const struct board *board = session->board;
     collect_functions(run, board);
-    struct debuginfo *debuginfo = debuginfo_open(board);
-    lines_count(run, board, debuginfo);
-    debuginfo_close(debuginfo);
+    lines_count(run, board, session->debuginfo);
     collect_tallies(run, board);
     FOR_EACH (const struct finding, finding, run->findings) {
         FOR_EACH (const struct cluster, cluster, finding->clusters) {

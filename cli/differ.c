@@ -138,15 +138,16 @@ unsigned differ_find(const struct rivals *rivals, const GPtrArray *tests, uint64
     return compared;
 }
 
-void differ_from_reference(struct session *subject, const struct config *config,
-                           const GPtrArray *tests, uint64_t seed, GPtrArray *findings,
-                           GError **error)
+void differ_from_reference(struct session *subject, const GPtrArray *tests, uint64_t seed,
+                           GPtrArray *findings, GError **error)
 {
     struct session reference;
-    struct config simple = *config;
-    simple.sources = config->reference;
-    simple.compile_commands = NULL;
-    if (session_open(&reference, &simple, subject->directory, error) &&
+    g_autoptr(cJSON) json = config_to_json(subject->config);
+    cJSON_DeleteItemFromObject(json, "compile_commands");
+    cJSON_DeleteItemFromObject(json, "sources");
+    cJSON_AddItemToObject(json, "sources", json_from_list(subject->config->reference));
+    if (session_open(&reference, config_from_json(json, "the reference", error), subject->directory,
+                     error) &&
         !differ_find(&(struct rivals){subject, &reference, "the reference"}, tests, seed, findings,
                      error) &&
         !*error)

@@ -15,8 +15,7 @@ unsigned differ_find(const struct rivals *rivals, const GPtrArray *tests, uint64
                      GPtrArray *findings, GError **error);
 
 /* The same with a reference that is built from the configuration's "reference" sources. */
-void differ_from_reference(struct session *subject, const struct config *config,
-                           const GPtrArray *tests, uint64_t seed, GPtrArray *findings,
-                           GError **error);
+void differ_from_reference(struct session *subject, const GPtrArray *tests, uint64_t seed,
+                           GPtrArray *findings, GError **error);
 
 #endif

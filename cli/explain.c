@@ -48,11 +48,9 @@ static void print_damage(const struct board *board, struct debuginfo *debuginfo)
         printf("  %s\n", text_printable(sentence));
 }
 
-static enum status explain(struct session *session, const struct config *config,
-                           const struct finding *finding, const struct options *options,
-                           GError **error)
+static enum status explain(struct session *session, const struct finding *finding,
+                           const struct options *options, GError **error)
 {
-    (void)config;
     const struct board *board = session->board;
     if (!stored_replay(session, finding, false, error))
         return STATUS_BAD_INPUT;
@@ -64,12 +62,10 @@ static enum status explain(struct session *session, const struct config *config,
         !workers_run(session, &(struct shift){.job = JOB_REPLAY, .workers = options->workers},
                      error))
         return STATUS_FAULT;
-    struct debuginfo *debuginfo = debuginfo_open(board);
     printf("finding %s  %s\n\n  %s\n\n", finding->id, text_printable(text_title(finding)),
            text_printable(board->witnesses->test));
-    print_regions(board, debuginfo);
-    print_damage(board, debuginfo);
-    debuginfo_close(debuginfo);
+    print_regions(board, session->debuginfo);
+    print_damage(board, session->debuginfo);
     return STATUS_CLEAN;
 }
 

@@ -1,4 +1,5 @@
 /* duet init */
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/session.h"
 

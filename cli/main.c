@@ -3,6 +3,7 @@
 #include "report/text.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <string.h>
 
 #define SUBJECT_OPERANDS "[FILE.h... FILE.c...] [-- COMPILER FLAGS]"
@@ -57,6 +58,8 @@ static enum status run_command(const struct command *command, int count, char **
     options_parse(&options, command, count, words);
     enum status status = command->run(&options, &error);
     options_clear(&options);
+    if (!error && (fflush(stdout) != 0 || ferror(stdout)))
+        refuse(&error, "cannot write to standard output");
     if (!error)
         return status;
     fprintf(stderr, "duet: %s\n", text_printable(error->message));
@@ -68,6 +71,7 @@ int main(int count, char **words)
     g_autoptr(GPtrArray) names = list_new();
     const char *name = count > 1 ? words[1] : "";
     setlocale(LC_CTYPE, "");
+    signal(SIGCHLD, SIG_DFL); /* a parent that ignores it would leave no child to wait for */
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (strcmp(name, commands[i].name) == 0)
             return (int)run_command(&commands[i], count - 1, words + 1);

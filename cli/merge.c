@@ -4,6 +4,8 @@
 #include "cluster/join.h"
 #include "cluster/verdicts.h"
 
+#include <unistd.h>
+
 struct merging {
     struct run *whole;
     GPtrArray *notes;
@@ -64,14 +66,13 @@ static void finish(struct merging *merging, struct run *whole, const struct opti
     whole->shard = whole->shards = 1;
     verdicts_apply(verdicts, whole);
     run_rank(whole);
-    output_run(whole, options);
-    g_mkdir_with_parents(options->out, 0777);
     output_write(whole, options->out, error);
     FOR_EACH (const struct finding, finding, whole->findings) {
         const char *source = g_hash_table_lookup(merging->reproducers, finding->test);
         if (source && !*error)
             output_reproducer(options->out, finding, source, error);
     }
+    output_run(whole, options);
 }
 
 enum status command_merge(const struct options *options, GError **error)
@@ -80,8 +81,10 @@ enum status command_merge(const struct options *options, GError **error)
     g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) reproducers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct merging merging = {NULL, notes, shards, reproducers};
-    struct run *last;
-    output_claim(options->out, &last, error);
+    struct run *last = NULL;
+    int lock = output_lock(options->out, error);
+    if (lock >= 0)
+        output_claim(options->out, &last, error);
     run_free(last);
     FOR_EACH (const char, directory, options->operands)
         if (!*error)
@@ -92,5 +95,6 @@ enum status command_merge(const struct options *options, GError **error)
         finish(&merging, merging.whole, options, error);
     enum status status = merging.whole ? run_status(merging.whole) : STATUS_BAD_INPUT;
     run_free(merging.whole);
+    close(lock);
     return status;
 }

@@ -1,9 +1,13 @@
 #include "cli/output.h"
 
+#include "base/file.h"
 #include "cluster/verdicts.h"
 #include "report/reproducer.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { SHOWN_IN_FULL = 10 };
@@ -11,6 +15,29 @@ enum { SHOWN_IN_FULL = 10 };
 char *output_report_path(const char *out)
 {
     return g_build_filename(out, "report.json", NULL);
+}
+
+/* The name is duet's own, so that `--out .` leaves a project's `build` alone. */
+char *output_build_path(const char *out)
+{
+    g_autofree char *relative = g_build_filename(out, ".duet-build", NULL);
+    return g_canonicalize_filename(relative, NULL);
+}
+
+int output_lock(const char *out, GError **error)
+{
+    g_autofree char *directory = output_build_path(out);
+    int lock = -1;
+    if (g_mkdir_with_parents(directory, 0777) != 0 || access(out, W_OK) != 0 ||
+        (lock = open(directory, O_RDONLY | O_CLOEXEC)) < 0)
+        refuse(error, "cannot write to %s: %s", out, g_strerror(errno));
+    else if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        refuse(error, "another duet is using %s. Wait for it, or give this one its own --out.",
+               out);
+    else
+        return lock;
+    close(lock);
+    return -1;
 }
 
 struct run *output_load(const struct options *options, GError **error)

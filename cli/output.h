@@ -7,6 +7,13 @@
 
 char *output_report_path(const char *out);
 
+/* The absolute path of the directory for what is built. */
+char *output_build_path(const char *out);
+
+/* Makes both directories, and keeps every other duet out until the descriptor that it returns is
+ * closed. -1 on error. */
+int output_lock(const char *out, GError **error);
+
 /* The last run, with the verdicts as they stand now. NULL on error. */
 struct run *output_load(const struct options *options, GError **error);
 

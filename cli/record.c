@@ -86,11 +86,8 @@ enum status command_record(const struct options *options, GError **error)
     if (!programs->len)
         refuse(error, "the test program comes first: duet record test.c lib.h lib.c");
     struct config *config = *error ? NULL : options_config(&narrowed, error);
-    if (!config)
-        return status;
     if (session_open(&session, config, options->out, error))
         status = record(&session, programs, options, error);
     session_close(&session);
-    config_free(config);
     return status;
 }

@@ -58,14 +58,10 @@ static enum status reduce(struct session *session, const struct options *options
 
 enum status command_reduce(const struct options *options, GError **error)
 {
-    struct config *config = options_config(options, error);
     struct session session;
-    if (!config)
-        return STATUS_BAD_INPUT;
-    enum status status = session_open(&session, config, options->out, error)
+    enum status status = session_open(&session, options_config(options, error), options->out, error)
                              ? reduce(&session, options, error)
                              : STATUS_BAD_INPUT;
     session_close(&session);
-    config_free(config);
     return status;
 }

@@ -39,14 +39,13 @@ static enum status tell(const struct session *session, const struct finding *sto
     return STATUS_FINDINGS;
 }
 
-static enum status compare_again(struct session *session, const struct config *config,
-                                 const struct finding *stored, const struct options *options,
-                                 GError **error)
+static enum status compare_again(struct session *session, const struct finding *stored,
+                                 const struct options *options, GError **error)
 {
     g_autoptr(GPtrArray) tests = list_new(),
                          findings = g_ptr_array_new_with_free_func(finding_free);
     list_add(tests, stored->test);
-    differ_from_reference(session, config, tests, 0, findings, error);
+    differ_from_reference(session, tests, 0, findings, error);
     if (findings->len)
         output_finding(findings->pdata[0], options, false);
     else if (!*error)
@@ -54,12 +53,11 @@ static enum status compare_again(struct session *session, const struct config *c
     return findings->len ? STATUS_FINDINGS : STATUS_CLEAN;
 }
 
-static enum status replay(struct session *session, const struct config *config,
-                          const struct finding *finding, const struct options *options,
-                          GError **error)
+static enum status replay(struct session *session, const struct finding *finding,
+                          const struct options *options, GError **error)
 {
     if (finding->sequential && !options->gdb)
-        return compare_again(session, config, finding, options, error);
+        return compare_again(session, finding, options, error);
     if (!stored_replay(session, finding, options->gdb, error))
         return STATUS_BAD_INPUT;
     return options->gdb ? STATUS_FINDINGS : tell(session, finding, options);

@@ -42,8 +42,7 @@ static bool write_reproducers(const struct run *run, const struct session *sessi
 }
 
 static bool search_and_report(struct run *run, struct session *session, struct history *history,
-                              const struct config *config, const struct options *options,
-                              GError **error)
+                              const struct options *options, GError **error)
 {
     g_autofree struct finding **homes = g_new0(struct finding *, MAX_WITNESSES);
     if (!check_test(&session->board->api, options->test, error) ||
@@ -54,8 +53,8 @@ static bool search_and_report(struct run *run, struct session *session, struct h
     if (!search_subject(session, options, error))
         return false;
     collect_findings(run, session, homes);
-    if (config->reference->len && !options->test)
-        differ_from_reference(session, config, NULL, options->seed, run->findings, error);
+    if (session->config->reference->len && !options->test)
+        differ_from_reference(session, NULL, options->seed, run->findings, error);
     if (*error)
         return false;
     collect_coverage(run, session);
@@ -64,33 +63,31 @@ static bool search_and_report(struct run *run, struct session *session, struct h
     if (run->interrupted)
         list_add(run->notes, "the search was interrupted");
     run_rank(run);
+    /* The files come first, since a reader that closes the pipe ends duet. */
+    bool written = output_write(run, options->out, error) &&
+                   write_reproducers(run, session, options->out, error);
     output_run(run, options);
-    return output_write(run, options->out, error) &&
-           write_reproducers(run, session, options->out, error);
+    return written;
 }
 
 enum status command_run(const struct options *options, GError **error)
 {
-    struct config *config = options_config(options, error);
-    if (!config)
-        return STATUS_BAD_INPUT;
     struct run *run = run_new();
     run->seed = options->seed;
     run->strategy = strategy_name(options->strategy);
     run->shard = options->shard;
     run->shards = options->shards;
     run->compiler = g_intern_string(g_getenv("CC") ? g_getenv("CC") : "");
-    run->config = config_to_json(config);
     struct session session;
     struct history history;
-    if (session_open(&session, config, options->out, error)) {
+    if (session_open(&session, options_config(options, error), options->out, error)) {
+        run->config = config_to_json(session.config);
         if (history_open(&history, options, run->config, error))
-            search_and_report(run, &session, &history, config, options, error);
+            search_and_report(run, &session, &history, options, error);
         history_close(&history);
     }
     enum status status = run_status(run);
     session_close(&session);
     run_free(run);
-    config_free(config);
     return status;
 }

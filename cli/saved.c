@@ -1,35 +1,16 @@
 #include "cli/saved.h"
 
-#include <glib/gstdio.h>
+#include "base/file.h"
+
 #include <stdlib.h>
 
 #define HEADING "# duet tests, format "
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { SAVED_FORMAT = 1 };
 
-static GStrv read_lines(const char *path, GError **error)
-{
-    g_autofree char *text = NULL;
-    GStatBuf status;
-    size_t size;
-    if (g_stat(path, &status) == 0 && status.st_size >= SHEET_SIZE) {
-        refuse(error, "%s is larger than the limit of %d MiB", path, SHEET_SIZE >> 20);
-        return NULL;
-    }
-    if (!g_file_get_contents(path, &text, &size, error))
-        return NULL;
-    if (strlen(text) == size)
-        return g_strsplit(
-            text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), "\n",
-            0);
-    refuse(error, "%s is not text in UTF-8. Save it with that encoding.", path);
-    return NULL;
-}
-
 static bool give_file(struct board *board, const char *path, enum saved_kind kind, GError **error)
 {
-    g_auto(GStrv) lines = read_lines(path, error);
+    g_auto(GStrv) lines = file_read_lines(path, error);
     g_autofree struct test *test = g_new(struct test, 1);
     char reason[REASON_SIZE];
     for (unsigned i = 0; lines && lines[i]; i++) {
@@ -67,7 +48,7 @@ bool saved_give(struct session *session, const char *path, enum saved_kind kind,
 
 bool saved_write(const char *path, const GPtrArray *tests, GError **error)
 {
-    g_auto(GStrv) old = read_lines(path, NULL);
+    g_auto(GStrv) old = file_read_lines(path, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS) &&
         !(old && (!*old || g_str_has_prefix(*old, HEADING))))
         return refuse(error, "will not replace %s, which is not a file of duet's tests", path);

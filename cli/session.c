@@ -1,11 +1,11 @@
 #include "cli/session.h"
 
 #include "api/build.h"
+#include "cli/output.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -16,21 +16,6 @@ char *session_helper(const char *name)
     g_autofree char *beside = g_build_filename(directory, name, NULL);
     return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
                                                    : g_build_filename(HELPER_DIR, name, NULL);
-}
-
-/* The name is duet's own, so that `--out .` leaves a project's `build` alone. */
-static bool claim_directory(struct session *session, const char *out, GError **error)
-{
-    g_autofree char *relative = g_build_filename(out, ".duet-build", NULL);
-    session->directory = g_canonicalize_filename(relative, NULL);
-    if (g_mkdir_with_parents(session->directory, 0777) != 0 ||
-        (session->lock_descriptor = open(session->directory, O_RDONLY | O_CLOEXEC)) < 0 ||
-        access(out, W_OK) != 0)
-        return refuse(error, "cannot write to %s: %s", out, g_strerror(errno));
-    if (flock(session->lock_descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return refuse(
-            error, "another duet is using %s. Wait for it, or give this one its own --out.", out);
-    return true;
 }
 
 static bool make_board(struct session *session, GError **error)
@@ -48,14 +33,13 @@ static bool make_board(struct session *session, GError **error)
     return session->board;
 }
 
-static bool build_subject(struct session *session, const struct config *config,
-                          const struct recipe *recipe, GError **error)
+static bool build_subject(struct session *session, GError **error)
 {
-    struct build *build = build_start(recipe, session->directory, error);
+    struct build *build = build_start(session->recipe, session->directory, error);
     if (!build)
         return false;
     g_autofree char *stubs = NULL, *path = NULL, *first = session_helper("duet-first.so");
-    session->details = api_read(config, recipe, &session->board->api, error);
+    session->details = api_read(session->config, session->recipe, &session->board->api, error);
     if (session->details) {
         stubs = api_stubs(&session->board->api, session->details);
         path = build_finish(build, stubs, first, error);
@@ -66,32 +50,22 @@ static bool build_subject(struct session *session, const struct config *config,
     return path;
 }
 
-/* If this fails too, the first error is the one to show. */
-static void prepare_retry(struct recipe *recipe, struct api *api)
+bool session_open(struct session *session, struct config *config, const char *out, GError **error)
 {
-    recipe_assume_standard_headers(recipe);
-    memset(api, 0, sizeof *api);
-}
-
-bool session_open(struct session *session, const struct config *config, const char *out,
-                  GError **error)
-{
-    *session = (struct session){.board_descriptor = -1, .lock_descriptor = -1};
-    session->recipe = recipe_make(config, error);
-    if (!session->recipe || !claim_directory(session, out, error) || !make_board(session, error))
+    *session = (struct session){.config = config, .board_descriptor = -1, .lock_descriptor = -1};
+    session->recipe = config ? recipe_make(config, error) : NULL;
+    if (!session->recipe || (session->lock_descriptor = output_lock(out, error)) < 0 ||
+        !make_board(session, error))
         return false;
-    if (build_subject(session, config, session->recipe, error))
-        return true;
-    g_clear_pointer(&session->details, g_ptr_array_unref);
-    g_autoptr(GError) again = NULL;
-    prepare_retry(session->recipe, &session->board->api);
-    if (build_subject(session, config, session->recipe, &again))
-        g_clear_error(error);
-    return !again;
+    session->directory = output_build_path(out);
+    session->debuginfo = debuginfo_open(session->board);
+    return build_subject(session, error);
 }
 
 void session_close(struct session *session)
 {
+    g_clear_pointer(&session->debuginfo, debuginfo_close);
+    g_clear_pointer(&session->config, config_free);
     if (session->board)
         munmap(session->board, sizeof *session->board);
     close(session->board_descriptor);
@@ -131,12 +105,6 @@ struct api *session_read_api(const struct config *config, GPtrArray **details, G
         return NULL;
     g_autofree struct api *api = g_new0(struct api, 1);
     *details = api_read(config, recipe, api, error);
-    if (!*details) {
-        g_autoptr(GError) again = NULL;
-        prepare_retry(recipe, api);
-        if ((*details = api_read(config, recipe, api, &again)))
-            g_clear_error(error);
-    }
     recipe_free(recipe);
     return *details ? g_steal_pointer(&api) : NULL;
 }

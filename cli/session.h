@@ -3,10 +3,11 @@
 #define DUET_CLI_SESSION_H
 
 #include "api/api.h"
-#include "cluster/run.h"
-#include "model/board.h"
+#include "cluster/debuginfo.h"
 
 struct session {
+    struct config *config;
+    struct debuginfo *debuginfo;
     struct board *board;
     int board_descriptor, lock_descriptor;
     char *directory; /* for what is built, and for the workers' scratch directories */
@@ -14,9 +15,9 @@ struct session {
     struct recipe *recipe;
 };
 
-/* Builds under `out`, which it locks against other sessions. Close it even when this fails. */
-bool session_open(struct session *session, const struct config *config, const char *out,
-                  GError **error);
+/* Builds under `out`, which it locks against other sessions. It takes over `config`, which may be
+ * the NULL of an error. Close it even when this fails. */
+bool session_open(struct session *session, struct config *config, const char *out, GError **error);
 void session_close(struct session *session);
 
 /* Clears all that workers have written, for a search that owes nothing to the last. */

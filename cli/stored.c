@@ -7,16 +7,13 @@ static enum status rebuild(const struct run *last, const struct finding *finding
                            const struct options *options, stored_action action, GError **error)
 {
     enum status status = STATUS_BAD_INPUT;
-    struct config *config = config_new();
     struct session session;
     if (*last->compiler)
         g_setenv("CC", last->compiler, false);
-    if (config_read(config, last->config, "the report's configuration", "/", error)) {
-        if (session_open(&session, config, options->out, error))
-            status = action(&session, config, finding, options, error);
-        session_close(&session);
-    }
-    config_free(config);
+    if (session_open(&session, config_from_json(last->config, "the report's configuration", error),
+                     options->out, error))
+        status = action(&session, finding, options, error);
+    session_close(&session);
     return status;
 }
 
@@ -39,6 +36,5 @@ bool stored_replay(struct session *session, const struct finding *finding, bool 
     const char *reason = session->board->witnesses->error;
     return workers_run(session, &(struct shift){.job = JOB_REPLAY, .workers = 1, .gdb = gdb},
                        error) &&
-           (!*reason ||
-            refuse(error, "the test of %s no longer fits the API: %s", finding->id, reason));
+           (!*reason || refuse(error, "the test of %s no longer runs: %s", finding->id, reason));
 }

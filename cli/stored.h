@@ -5,9 +5,8 @@
 #include "cli/options.h"
 #include "cli/session.h"
 
-typedef enum status (*stored_action)(struct session *session, const struct config *config,
-                                     const struct finding *finding, const struct options *options,
-                                     GError **error);
+typedef enum status (*stored_action)(struct session *session, const struct finding *finding,
+                                     const struct options *options, GError **error);
 
 /* Finds the finding that the operand names, and builds the subject as its run did. */
 enum status stored_open(const struct options *options, stored_action action, GError **error);

@@ -184,18 +184,14 @@ enum status command_verify(const struct options *options, GError **error)
     enum status status = STATUS_BAD_INPUT;
     if (!options->before)
         refuse(error, "name the code before the patch: --before DIR_OR_GIT_REV");
-    struct config *config = *error ? NULL : options_config(options, error), *old = NULL;
+    struct config *config = *error ? NULL : options_config(options, error);
     struct session before, after;
-    if (!config)
-        return status;
-    if (session_open(&after, config, options->out, error) &&
-        (old = old_config(options, after.directory, error))) {
-        if (session_open(&before, old, after.directory, error))
+    if (session_open(&after, config, options->out, error)) {
+        if (session_open(&before, old_config(options, after.directory, error), after.directory,
+                         error))
             status = compare(&before, &after, options, error);
         session_close(&before);
-        config_free(old);
     }
     session_close(&after);
-    config_free(config);
     return status;
 }

@@ -77,11 +77,13 @@ static int spawn(pid_t *pid, char *const *command, const char *scratch, int boar
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "G_SLICE", "always-malloc", true);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    sigset_t none;
+    sigset_t blocked;
     environment = g_environ_setenv(environment, "TMPDIR", scratch, true);
-    sigemptyset(&none);
+    sigemptyset(&blocked);
+    if (log)
+        sigaddset(&blocked, SIGINT); /* Ctrl-C reaches the workers too */
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, board, BOARD_DESCRIPTOR);
@@ -139,7 +141,23 @@ static bool fail_to_load(const struct crew *crew, uint32_t index, int status, GE
     return false;
 }
 
-/* A worker that dies costs the test or the witness that it had. */
+/* The death may have had nothing to do with the witness, so it gets one more try. Either way it
+ * must not pass for one that no longer fails. */
+static void recover_witness(struct board *board, uint32_t index)
+{
+    struct witness *witness = &board->witnesses[index];
+    if (witness->state != WITNESS_GONE)
+        return;
+    if (witness->retried) {
+        g_strlcpy(witness->error, "two workers died in it", sizeof witness->error);
+        return;
+    }
+    witness->retried = true;
+    witness->state = WITNESS_FOUND;
+    board->cursor = 0;
+}
+
+/* A worker that dies costs the test that it had. */
 static bool handle_exit(struct crew *crew, uint32_t index, int status, GError **error)
 {
     struct board *board = crew->session->board;
@@ -160,6 +178,8 @@ static bool handle_exit(struct crew *crew, uint32_t index, int status, GError **
     if (!status || (crew->shift->job == JOB_SEARCH && board->stop))
         return true;
     tally->deaths++;
+    if (crew->shift->job == JOB_REPLAY && (uint32_t)tally->witness < board_witness_count(board))
+        recover_witness(board, (uint32_t)tally->witness);
     if (tally->function != NO_FUNCTION)
         board->functions[(uint32_t)tally->function % API_MAX_FUNCTIONS].wrecks++;
     if (++crew->restarts > MAX_RESTARTS) {

@@ -1,5 +1,7 @@
 #include "cluster/debuginfo.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 enum { MAX_SOURCE_LINE = 160 };
@@ -111,9 +113,8 @@ const char *debuginfo_source(struct debuginfo *debuginfo, struct location locati
         return "";
     char **lines = g_hash_table_lookup(debuginfo->sources, location.file);
     if (!lines) {
-        g_autofree char *text = NULL;
-        lines =
-            g_strsplit(g_file_get_contents(location.file, &text, NULL, NULL) ? text : "", "\n", 0);
+        lines = file_read_lines(location.file, NULL);
+        lines = lines ? lines : g_new0(char *, 1);
         g_hash_table_insert(debuginfo->sources, (void *)location.file, lines);
     }
     if (location.line > g_strv_length(lines))

@@ -2,22 +2,6 @@
 
 #include "base/bits.h"
 
-const char *intern_printf(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_intern_string(text);
-}
-
-void *array_append_new(GPtrArray *array, size_t size)
-{
-    void *element = g_malloc0(size);
-    g_ptr_array_add(array, element);
-    return element;
-}
-
 static GPtrArray *array_new(void)
 {
     return g_ptr_array_new_with_free_func(g_free);

@@ -2,7 +2,7 @@
 #ifndef DUET_CLUSTER_RUN_H
 #define DUET_CLUSTER_RUN_H
 
-#include "base/support.h"
+#include "base/json.h"
 #include "model/outcome.h"
 
 /* Code without debug information has its library as the file, and the line 0. */
@@ -90,10 +90,6 @@ void run_free(struct run *run);
 struct finding *finding_new(void);
 void finding_free(void *finding);
 
-/* Appends a zeroed element to one of the arrays above. */
-void *array_append_new(GPtrArray *array, size_t size);
-#define APPEND(array, type) ((type *)array_append_new(array, sizeof(type)))
-
 /* Adds to the cluster of these functions and this kind, which it makes if need be. */
 void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
                    uint64_t failures, uint64_t tests);
@@ -118,7 +114,5 @@ const char *verdict_name(enum verdict verdict);
 enum verdict verdict_named(const char *name);
 const char *pair_state_name(enum pair_state state);
 enum pair_state pair_state_named(const char *name);
-
-G_GNUC_PRINTF(1, 2) const char *intern_printf(const char *format, ...);
 
 #endif

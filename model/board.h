@@ -101,6 +101,7 @@ struct witness {
     double first_cpu_seconds;
     bool stored;   /* from an earlier run, so the source may have changed */
     bool expected; /* by its verdict */
+    bool retried;  /* after a worker died in its replay */
     bool departed; /* the replay, from its schedule */
     char error[REASON_SIZE];
     char test[TEST_TEXT_SIZE];

@@ -17,6 +17,8 @@ enum {
     MAX_TOKENS = 1024,
     MAX_BUFFER_LENGTH = 4096,
     OUT_BUFFER_LENGTH = 64,
+    MAX_ELEMENT = 16,
+    SPARE_BYTES = 256,
     TEST_TEXT_SIZE = 1 << 16,
 };
 
@@ -49,6 +51,14 @@ static inline uint32_t test_length(const struct test *test)
 static inline const struct call *test_concurrent(const struct test *test)
 {
     return &test->calls[test->prefix];
+}
+
+/* How many bytes a buffer gets. Its length may count elements whose size only the object knows. */
+static inline size_t buffer_capacity(const struct type *type, uint64_t length)
+{
+    return (length < MAX_BUFFER_LENGTH ? length : MAX_BUFFER_LENGTH) *
+               (type->size > 1 ? type->size : MAX_ELEMENT) +
+           SPARE_BYTES;
 }
 
 /* How many elements a call is told that its out buffer has. */

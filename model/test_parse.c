@@ -1,5 +1,6 @@
 /* Reads a test from its text form. */
 #include "base/bits.h"
+#include "base/likeness.h"
 #include "model/strings.h"
 #include "model/test.h"
 
@@ -242,6 +243,7 @@ static bool parse_argument(struct parser *parser, const struct param *param, str
 
 static bool find_function(struct parser *parser, struct word name, uint32_t *index)
 {
+    struct likeness likeness = likeness_start(name.start, (size_t)name.length);
     for (*index = 0; *index < parser->api->function_count; ++*index) {
         const struct function *function = &parser->api->functions[*index];
         if (strlen(function->name) == (size_t)name.length &&
@@ -250,8 +252,13 @@ static bool find_function(struct parser *parser, struct word name, uint32_t *ind
                    fail(parser, "%s cannot be called: %s", function->name, function->why_not);
     }
     parser->at = name.start;
-    return name.length ? fail(parser, "the API has no function %.*s", name.length, name.start)
-                       : fail(parser, "expected a call");
+    if (!name.length)
+        return fail(parser, "expected a call");
+    for (uint32_t i = 0; i < parser->api->function_count; i++)
+        likeness_offer(&likeness, parser->api->functions[i].name);
+    return fail(parser, "the API has no function %.*s%s%s%s", name.length, name.start,
+                likeness.best ? ". Did you mean " : "", likeness.best ? likeness.best : "",
+                likeness.best ? "?" : "");
 }
 
 /* Appends a call to the part of the test whose size is `*count`. */

@@ -11,8 +11,6 @@
 
 EMBED(support_text, "report/" REPRODUCER_SUPPORT);
 
-enum { ELEMENT_SIZE = 16, SPARE_BYTES = 256 };
-
 struct writer {
     FILE *out;
     const struct api *api;
@@ -90,8 +88,7 @@ static size_t out_size(const struct call *call, const struct param *params, uint
     const struct param *param = &params[at];
     if (param->type.kind != TYPE_BUFFER)
         return MAX(param->type.size, sizeof(void *));
-    uint64_t length = call_out_length(call, params, at);
-    return MIN(length, MAX_BUFFER_LENGTH) * MAX(param->type.size, ELEMENT_SIZE) + SPARE_BYTES;
+    return buffer_capacity(&param->type, call_out_length(call, params, at));
 }
 
 static bool needs_memory(const struct call *call, const struct param *param)

@@ -2,12 +2,13 @@
 #include "report/report.h"
 #include "report/text.h"
 
-/* In a message, single braces would be placeholders. */
+/* In a message, single braces would be placeholders, and [text](target) a link. */
 static void add_message(cJSON *parent, const char *key, const char *text)
 {
     g_autoptr(GString) escaped = g_string_new(text_printable(text));
     g_string_replace(escaped, "{", "{{", 0);
     g_string_replace(escaped, "}", "}}", 0);
+    g_string_replace(escaped, "](", "] (", 0);
     cJSON_AddStringToObject(cJSON_AddObjectToObject(parent, key), "text", escaped->str);
 }
 
@@ -16,8 +17,11 @@ static void fill_location(cJSON *json, struct location location)
     if (*location.file) {
         cJSON *physical = cJSON_AddObjectToObject(json, "physicalLocation");
         g_autofree char *uri = g_uri_escape_string(location.file, "/", false);
-        cJSON_AddStringToObject(cJSON_AddObjectToObject(physical, "artifactLocation"), "uri",
+        cJSON *artifact = cJSON_AddObjectToObject(physical, "artifactLocation");
+        cJSON_AddStringToObject(artifact, "uri",
                                 intern_printf("%s%s", *uri == '/' ? "file://" : "", uri));
+        if (*uri != '/')
+            cJSON_AddStringToObject(artifact, "uriBaseId", "%SRCROOT%");
         if (location.line)
             cJSON_AddNumberToObject(cJSON_AddObjectToObject(physical, "region"), "startLine",
                                     location.line);
@@ -75,6 +79,22 @@ static void add_result(cJSON *results, const struct finding *finding)
     }
 }
 
+/* A viewer takes an empty list of results for a pass, unless it is told what was left out. */
+static void add_invocation(cJSON *json, const struct run *run)
+{
+    cJSON *invocation = json_append_object(cJSON_AddArrayToObject(json, "invocations"));
+    cJSON_AddBoolToObject(invocation, "executionSuccessful",
+                          run_status(run) != STATUS_NOTHING_TESTED);
+    cJSON *notifications = cJSON_AddArrayToObject(invocation, "toolExecutionNotifications");
+    FOR_EACH (const struct function_result, function, run->functions)
+        if (function->why_not || function->note)
+            add_message(json_append_object(notifications), "message",
+                        intern_printf("%s %s", function->name,
+                                      function->why_not ? function->why_not : function->note));
+    FOR_EACH (const char, note, run->notes)
+        add_message(json_append_object(notifications), "message", note);
+}
+
 char *report_sarif(const struct run *run)
 {
     g_autoptr(cJSON) log = cJSON_CreateObject();
@@ -91,8 +111,7 @@ char *report_sarif(const struct run *run)
         add_message(rule, "shortDescription",
                     intern_printf("%s that no serial order of the calls has", kind_name(kind)));
     }
-    cJSON_AddBoolToObject(json_append_object(cJSON_AddArrayToObject(json, "invocations")),
-                          "executionSuccessful", run_status(run) != STATUS_NOTHING_TESTED);
+    add_invocation(json, run);
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     FOR_EACH (const struct finding, finding, run->findings)
         add_result(results, finding);

@@ -32,7 +32,8 @@ duet_code bind_model(const char *name)
         allocation_bindings, barrier_bindings,    c11_bindings,    clock_bindings,
         condition_bindings,  descriptor_bindings, key_bindings,    mutex_bindings,
         once_bindings,       process_bindings,    random_bindings, rwlock_bindings,
-        semaphore_bindings,  spinlock_bindings,   string_bindings, thread_bindings,
+        semaphore_bindings,  spinlock_bindings,   stream_bindings, string_bindings,
+        thread_bindings,
     };
     duet_code model = NULL;
     for (size_t i = 0; !model && i < LENGTH(lists); i++)

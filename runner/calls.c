@@ -12,8 +12,7 @@
 
 #define OUT_SLOTS ((uintptr_t)0x0d8000000000)
 
-/* A length may count elements whose size only the object knows. */
-enum { MAX_ELEMENT = 16, SPARE_BYTES = 256, OUT_SLOT_SIZE = 64, STORAGE_ALIGNMENT = 128 };
+enum { OUT_SLOT_SIZE = 64, STORAGE_ALIGNMENT = 128 };
 
 struct subject subject;
 static struct layout layouts[API_MAX_FUNCTIONS];
@@ -69,12 +68,6 @@ static void store(const struct type *type, void *address, uint64_t word)
         memcpy(address, &(float){(float)real_from_word(word)}, sizeof(float));
     else
         memcpy(address, &word, MIN(type->size, sizeof word));
-}
-
-static size_t buffer_capacity(const struct type *type, uint64_t length)
-{
-    return MIN(length, MAX_BUFFER_LENGTH) * (type->size > 1 ? type->size : MAX_ELEMENT) +
-           SPARE_BYTES;
 }
 
 static uint64_t make_buffer(const struct type *type, uint64_t number, uint16_t owner)

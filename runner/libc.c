@@ -26,7 +26,7 @@ static const char harmless[] =
     /* Output: a stream other than stdout and stderr takes an effect to open. */
     "printf vprintf fprintf vfprintf __printf_chk __vprintf_chk __fprintf_chk __vfprintf_chk puts "
     "fputs fputs_unlocked putchar putc fputc putc_unlocked fwrite fwrite_unlocked fflush perror "
-    "warn warnx fileno ferror feof clearerr flockfile funlockfile ";
+    "warn warnx fileno ferror feof clearerr fputc_unlocked putchar_unlocked fflush_unlocked ";
 
 /* These look harmless by the prefixes above. */
 static const char effects[] = "memfd_create isatty ";

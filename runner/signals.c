@@ -84,7 +84,7 @@ static void handle(int signal, void (*handler)(int, siginfo_t *, void *))
 void signals_start(void)
 {
     static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
-    static const int ignored[] = {SIGPIPE, SIGXFSZ, SIGINT};
+    static const int ignored[] = {SIGPIPE, SIGXFSZ};
     sigaltstack(&(stack_t){.ss_sp = memory_reserve_at(SIGNAL_STACK, SIGNAL_STACK_SIZE),
                            .ss_size = SIGNAL_STACK_SIZE},
                 NULL);

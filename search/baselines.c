@@ -3,6 +3,7 @@
 #include "runner/state.h"
 #include "search/corpus.h"
 #include "search/prefix.h"
+#include "search/strategies.h"
 #include "search/trial.h"
 
 enum { ATTEMPTS = 16, REPEAT_ODDS = 10, MAX_RANDOOP_REPEAT = 100, PAIRS_PER_PREFIX = 4 };

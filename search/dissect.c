@@ -2,8 +2,10 @@
  * test fails, and looks for the repair of its state. */
 #include "base/table.h"
 #include "search/explore.h"
+#include "search/given.h"
 #include "search/prefix.h"
 #include "search/repair.h"
+#include "search/witness.h"
 
 enum { DISSECT_EFFORT = 20000000, MAX_VARIANTS = 300 };
 

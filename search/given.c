@@ -1,4 +1,5 @@
-/* Explores the tests that the user gave: one, or a suite. */
+#include "search/given.h"
+
 #include "search/prefix.h"
 #include "search/probe.h"
 #include "search/trial.h"

@@ -4,6 +4,7 @@
 #include "runner/state.h"
 #include "search/corpus.h"
 #include "search/prefix.h"
+#include "search/strategies.h"
 #include "search/visit.h"
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "runner/modules.h"
 #include "search/prefix.h"
+#include "search/strategies.h"
 
 #include <inttypes.h>
 

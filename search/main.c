@@ -3,7 +3,10 @@
 #include "base/memory.h"
 #include "runner/effects.h"
 #include "runner/modules.h"
+#include "search/given.h"
 #include "search/lines.h"
+#include "search/strategies.h"
+#include "search/witness.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 #include "runner/spin.h"
 #include "search/explore.h"
 #include "search/narrate.h"
+#include "search/witness.h"
 
 enum { PATIENCE = 32, AFRESH_EFFORT = 30000000 };
 
@@ -85,7 +86,9 @@ static bool explore_afresh(void)
 
 void replay_witness(struct witness *witness)
 {
-    witness->state = WITNESS_GONE;
+    if (!atomic_compare_exchange_strong(&witness->state, &(enum witness_state){WITNESS_FOUND},
+                                        WITNESS_GONE))
+        return;
     wanted = witness->kind;
     if (!test_parse(worker.api, witness->test, &worker.test, witness->error) ||
         !worker_defines(&worker.test, witness->error))

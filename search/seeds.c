@@ -2,6 +2,7 @@
  * focus. Points before a call that frees, resizes or runs new code come first. */
 #include "search/prefix.h"
 #include "search/probe.h"
+#include "search/strategies.h"
 
 static bool has_freed(void)
 {

@@ -2,6 +2,7 @@
  * way. The explorer tries few preemptions first, so the first such failure has the fewest. */
 #include "search/explore.h"
 #include "search/prefix.h"
+#include "search/witness.h"
 
 enum { TRY_EFFORT = 400000, MIN_EFFORT = 600000, TOTAL_EFFORT = 100000000 };
 

@@ -49,23 +49,4 @@ void worker_note_ending(uint32_t function);
 bool worker_write_witness(struct witness *witness, const struct test *test,
                           const struct schedule *schedule);
 
-/* Makes a test the worker's, and runs its prefix. False when that fails. */
-bool given_load(const struct test *test);
-
-/* Fills the corpus from the given sequences. */
-void seeds_sow(void);
-
-/* Appends a few calls to the prefix, or unless it is to be brief, perhaps many of one. */
-void guided_grow(bool brief);
-
-/* The strategies, and the other jobs. */
-void search_guided(void);
-void search_ballerina(void);
-void search_random(void);
-void search_given_test(void);
-void search_suite(void);
-void dissect_witness(const struct witness *witness);
-void shrink_witness(struct witness *witness);
-void replay_witness(struct witness *witness);
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef DUET_TESTS_FIXTURE_H
 #define DUET_TESTS_FIXTURE_H
 
-#include "base/support.h"
+#include "base/json.h"
 #include "tests/suite.h"
 
 /* Starts with an empty directory, whose path has a space in it, and removes the last one. */
@@ -28,6 +28,9 @@ const char *output(void);
 
 /* A small budget, the same every time. */
 #define QUICK "--seed 1 -j 1 --tests 1500"
+
+/* Enough for every bug under targets/. */
+#define CASE_BUDGET "--seed 1 -j 1 --tests 12000 --executions 150000"
 
 /* Valid until the next call. NULL when the file is missing or is no JSON. */
 const cJSON *fixture_json(const char *path);

@@ -272,12 +272,24 @@ static int model_munmap(void *address, size_t size)
     return 0;
 }
 
+/* Allocators count on pages that they have given back to read as zero. */
+static int model_madvise(void *address, size_t size, int advice)
+{
+    if (advice == MADV_DONTNEED && heap_holds((uintptr_t)address)) {
+        hooks_access(EVENT_WRITE, address, size, CALLER_PC);
+        memset(address, 0, size);
+    }
+    return 0;
+}
+
 const struct binding allocation_bindings[] = {
     BIND(malloc, model_malloc),
     BIND(calloc, model_calloc),
     BIND(realloc, model_realloc),
     BIND(reallocarray, model_reallocarray),
     BIND(free, model_free),
+    BIND(free_sized, model_free),
+    BIND(free_aligned_sized, model_free),
     BIND(aligned_alloc, model_aligned_alloc),
     BIND(memalign, model_aligned_alloc),
     BIND(posix_memalign, model_posix_memalign),
@@ -291,5 +303,6 @@ const struct binding allocation_bindings[] = {
     BIND(mmap, model_mmap),
     BIND(mmap64, model_mmap),
     BIND(munmap, model_munmap),
+    BIND(madvise, model_madvise),
     {0},
 };

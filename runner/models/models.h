@@ -23,7 +23,7 @@ struct binding {
 extern const struct binding allocation_bindings[], barrier_bindings[], c11_bindings[],
     clock_bindings[], condition_bindings[], descriptor_bindings[], key_bindings[], mutex_bindings[],
     once_bindings[], process_bindings[], random_bindings[], rwlock_bindings[], semaphore_bindings[],
-    spinlock_bindings[], string_bindings[], thread_bindings[];
+    spinlock_bindings[], stream_bindings[], string_bindings[], thread_bindings[];
 
 /* Keys for events on state that lives in a model. */
 enum { KEY_ALLOCATOR = 16, KEY_THREADS = 32, KEY_KEYS = 48, KEY_KERNEL = 64 };

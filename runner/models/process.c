@@ -149,7 +149,6 @@ const struct binding process_bindings[] = {
     BIND(pthread_setcancelstate, model_nothing),
     BIND(pthread_setcanceltype, model_nothing),
     BIND(pthread_testcancel, model_nothing),
-    BIND(madvise, model_nothing),
     BIND(mprotect, model_nothing),
     BIND(mlock, model_nothing),
     BIND(munlock, model_nothing),

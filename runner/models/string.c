@@ -65,6 +65,14 @@ static void *model_mempcpy(void *to, const void *from, size_t size)
     return (char *)copy(to, from, size, CALLER_PC) + size;
 }
 
+/* clang 16 and later call these for the copies that they make themselves. */
+EXPORTED void *__tsan_memcpy(void *to, const void *from, size_t size)
+    __attribute__((alias("model_memcpy")));
+EXPORTED void *__tsan_memmove(void *to, const void *from, size_t size)
+    __attribute__((alias("model_memcpy")));
+EXPORTED void *__tsan_memset(void *to, int byte, size_t size)
+    __attribute__((alias("model_memset")));
+
 static void *model_memset(void *to, int byte, size_t size)
 {
     writes(begin(to, CALLER_PC), to, size);

@@ -84,6 +84,12 @@ TEST(values_are_passed_by_their_types_and_names)
         {"void q_all(q *it, ...)", "q_all", "not called: takes a variable number"});
 }
 
+TEST(an_array_of_constants_is_never_written)
+{
+    CHECK("", {"int get_sum(const int values[4])", "get_sum", "operation (buffer) -> integer"},
+          {"int get_all(int values[4])", "get_all", "operation (out buffer) -> integer"});
+}
+
 TEST(handles_and_global_apis)
 {
     CHECK("typedef void *session_t;", {"int lib_init(void)", "lib_init", "startup () -> integer"},

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define BUDGET "--seed 1 -j 1 --tests 12000 --executions 150000"
-
 static const char *family_of(const char *kind)
 {
     if (strstr("use-after-free double-free heap-overflow", kind))
@@ -51,7 +49,7 @@ static void check_reproducer(const char *id, const cJSON *answer, const char *co
 static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
 {
     const cJSON *bugs = cJSON_GetObjectItem(answer, "bugs"), *bug, *finding;
-    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " BUDGET, compiler);
+    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " CASE_BUDGET, compiler);
     g_autoptr(cJSON) findings = cJSON_Duplicate(fixture_findings(), true);
     int allowed =
         cJSON_GetArraySize(bugs) + cJSON_GetArraySize(cJSON_GetObjectItem(answer, "by_design"));
@@ -83,7 +81,7 @@ static void check_fixed(const char *name, const cJSON *answer, const char *compi
     CU_ASSERT(!contract || json_write("duet.json", contract, NULL));
     /* A test that has effects costs a fork for each execution. */
     bool forks = lists(cJSON_GetObjectItem(answer, "needs"), "state-outside-memory", false);
-    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " BUDGET " %s", compiler,
+    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " CASE_BUDGET " %s", compiler,
                 forks ? "--tests 20" : "");
     EXPECT(!strstr(output(), "not tested") && !strstr(output(), "died"), "%s: %s", name, output());
 }

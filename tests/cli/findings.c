@@ -119,15 +119,6 @@ TEST(an_unruly_function_costs_a_test_and_not_the_run)
         EXPECT_PART(json_text(fixture_function(notes[i][0]), "note"), notes[i][1]);
 }
 
-TEST(a_seed_and_a_counted_budget_give_the_same_report)
-{
-    fixture_begin();
-    fixture_copy("targets/kv-store");
-    EXPECT_EXIT(1, "duet run *.[hc] --out first " QUICK "; duet run *.[hc] --out second " QUICK);
-    EXPECT_EXIT(0, "for run in first second; do grep -v _seconds $run/report.json >$run.txt; done; "
-                   "diff first.txt second.txt");
-}
-
 TEST(a_contract_excuses_what_it_names_and_no_more)
 {
     fixture_begin();
@@ -154,4 +145,30 @@ TEST(an_index_out_of_range_is_no_race_with_the_next_variable)
                              "static inline int name(unsigned char n) { return all.names[n]; }\n"
                              "static inline void set(unsigned char n) { all.rest[n % 4] = 1; }\n");
     EXPECT_EXIT(0, "duet run table.h " QUICK " && CC=clang duet run table.h " QUICK);
+}
+
+TEST(the_lock_of_a_stream_guards_data)
+{
+    fixture_begin();
+    fixture_write("log.h",
+                  "#include <stdio.h>\nstatic int lines;\nstatic inline int log_line(void) {\n"
+                  "  flockfile(stderr); flockfile(stderr); int line = lines; funlockfile(stderr);\n"
+                  "#ifndef FIXED\n  funlockfile(stderr); flockfile(stderr);\n#endif\n"
+                  "  lines = line + 1; funlockfile(stderr); return line;\n}\n");
+    EXPECT_EXIT(0, "duet run log.h -DFIXED " QUICK);
+    EXPECT_EXIT(1, "duet run log.h " QUICK);
+    EXPECT_TEXT(fixture_titles(), "wrong-result in log_line");
+}
+
+TEST(pages_that_are_given_back_read_as_zero)
+{
+    fixture_begin();
+    fixture_write("page.h",
+                  "#include <assert.h>\n#include <sys/mman.h>\nstatic inline void recycle(void) {\n"
+                  "  char *page = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | "
+                  "MAP_ANONYMOUS, -1, 0);\n"
+                  "  if (page == MAP_FAILED) return;\n"
+                  "  *page = 1; madvise(page, 4096, MADV_DONTNEED); assert(!*page); munmap(page, "
+                  "4096);\n}\n");
+    EXPECT_EXIT(0, "duet run page.h --seed 1 -j 1 --tests 5");
 }

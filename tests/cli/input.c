@@ -40,6 +40,7 @@ TEST(bad_options_give_the_cause_and_exit_2)
                    "no earlier call sets the variable 'q'");
     expect_refusal("duet run *.[hc] --test '{ ringq_size(NULL) } || { ringq_create() }'",
                    "ringq_size uses a null pointer");
+    expect_refusal("duet run *.[hc] --test '{ ringq_crate() }'", "Did you mean ringq_create?");
     expect_refusal("duet replay 123456", "there is no run in duet-out");
 }
 
@@ -93,6 +94,21 @@ TEST(files_from_windows_give_the_same_finding)
                    "[here]/$file\"; done; rm *.[hc] duet.json");
     EXPECT_EXIT(1, "duet run --config \"it's [here]/duet.json\" --first " QUICK);
     EXPECT_TEXT(fixture_id(0), id);
+}
+
+TEST(saved_tests_may_have_any_line_ends)
+{
+    static const char *const ends[] = {"\n", "\r\n", "\r"};
+    fixture_begin();
+    fixture_copy("targets/ring-queue");
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
+        fixture_write("suite.txt",
+                      intern_printf("\xef\xbb\xbf# caf\xc3\xa9%1$s%1$s{ ringq_create() } || { "
+                                    "ringq_create() }%1$s{ oops() }",
+                                    ends[i]));
+        expect_refusal("duet run *.[hc] --suite suite.txt",
+                       "suite.txt:4: column 3: the API has no function oops");
+    }
 }
 
 TEST(a_changed_header_is_compiled_again)

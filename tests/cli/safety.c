@@ -1,5 +1,4 @@
-/* What a subject cannot do to the machine, and what duet does not leave behind. */
-#include "cluster/run.h"
+/* What a subject cannot do to the machine. */
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -43,43 +42,4 @@ TEST(effects_are_undone_between_executions)
     EXPECT_EXIT(1, "duet run claim.h --seed 1 -j 1 --tests 10");
     EXPECT_PART(output(), "They give (1 | 0) or (0 | 1).");
     EXPECT_EXIT(0, "duet run claim.h --seed 1 -j 1 --tests 10 -DFIXED");
-}
-
-/* Starts a run with no end in sight, and waits until a worker is searching. */
-#define START_RUN                                                                                  \
-    "setsid duet run *.[hc] --tests 1000000000 -j 2 >log 2>&1 & driver=$!\n"                       \
-    "until test -d duet-out/.duet-build/scratch-1; do sleep 0.01; done\n"
-#define AWAIT_END                                                                                  \
-    "wait $driver; status=$?; for try in $(seq 500); do pgrep -s $driver -r RSD >/dev/null || "    \
-    "exit $status; sleep 0.01; done; exit 99"
-
-TEST(a_killed_driver_leaves_no_worker_and_the_last_report)
-{
-    fixture_begin();
-    fixture_copy("targets/ring-queue");
-    EXPECT_EXIT(1, "duet run *.[hc] " QUICK
-                   "; status=$?; cp duet-out/report.json good.json; exit $status");
-    EXPECT_EXIT(137, START_RUN "kill -KILL $driver;" AWAIT_END);
-    EXPECT_EXIT(0, "cmp good.json duet-out/report.json");
-}
-
-TEST(an_interrupted_run_writes_its_report_and_keeps_others_out)
-{
-    fixture_begin();
-    fixture_copy("targets/ring-queue");
-    fixture_write("duet-out/mine.txt", "mine");
-    shell(START_RUN "duet run *.[hc]; kill -TERM $driver;" AWAIT_END);
-    EXPECT_PART(output(), "another duet is using duet-out");
-    CU_ASSERT(
-        cJSON_IsTrue(cJSON_GetObjectItem(fixture_json("duet-out/report.json"), "interrupted")));
-    EXPECT_EXIT(0, "test -f duet-out/mine.txt");
-}
-
-TEST(a_report_of_another_program_is_left_alone)
-{
-    fixture_begin();
-    fixture_copy("targets/ring-queue");
-    fixture_write("report.json", "{\"coverage\": 97}");
-    EXPECT_EXIT(2, "duet run *.[hc] --out . " QUICK);
-    CU_ASSERT_EQUAL(json_number(fixture_json("report.json"), "coverage"), 97);
 }

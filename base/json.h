@@ -1,0 +1,27 @@
+/* JSON files as people save them, on top of cJSON. */
+#ifndef DUET_BASE_JSON_H
+#define DUET_BASE_JSON_H
+
+#include "base/support.h"
+
+#include <cjson/cJSON.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* The file may have comments. */
+cJSON *json_parse_file(const char *path, GError **error);
+
+/* The same for an object whose "format" is at most `format`. */
+cJSON *json_read(const char *path, int format, GError **error);
+
+/* Replaces the file in one step, or leaves it as it was. */
+bool json_write(const char *path, const cJSON *json, GError **error);
+
+/* "" or 0 when the member is absent. */
+const char *json_text(const cJSON *object, const char *key);
+double json_number(const cJSON *object, const char *key);
+
+cJSON *json_from_list(const GPtrArray *list);
+cJSON *json_append_object(cJSON *array);
+
+#endif

@@ -1,0 +1,101 @@
+/* The same input gives the same result, whatever the process or the machine is like. */
+#include "cli/session.h"
+#include "cli/workers.h"
+#include "report/report.h"
+#include "tests/fixture.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+/* Containers may refuse to turn address randomisation off. Then the runs only differ by it. */
+static void expect_the_same_report(const char *arguments)
+{
+    EXPECT_EXIT(0,
+                "run() { out=$1; shift; \"$@\" duet run %s --out $out >$out.log\n"
+                "  grep -v _seconds $out/report.json >$out.txt; }\n"
+                "setarch -R true && fixed='setarch -R'\n"
+                "run alone; run fixed $fixed\n"
+                "run busy-1 & run busy-2 nice & run busy-3 env PADDING=$(seq -s . 999) & wait\n"
+                "grep -q '\"clusters\"' alone.txt && for run in fixed busy-1 busy-2 busy-3; do "
+                "diff alone.txt $run.txt || exit; done",
+                arguments);
+}
+
+TEST(a_seed_and_a_counted_budget_give_the_same_report)
+{
+    fixture_begin();
+    fixture_copy("targets/kv-store");
+    expect_the_same_report("*.[hc] " QUICK);
+    fixture_begin();
+    fixture_copy("targets/work-pool");
+    expect_the_same_report("*.[hc] --seed 1 -j 1 --tests 200");
+    fixture_begin();
+    fixture_copy("targets/debian");
+    expect_the_same_report("--config jansson.json --seed 1 -j 1 --tests 100");
+}
+
+/* Every event with its value, and all that a reader is told. */
+static char *digest(const struct narrative *narrative)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
+    g_checksum_update(sum, (const guchar *)narrative->message, -1);
+    g_checksum_update(sum, (const guchar *)narrative->results, sizeof narrative->results);
+    for (uint32_t i = 0; i < narrative->event_count; i++) {
+        struct event event = narrative->events[i].event;
+        event.value = narrative->events[i].after; /* a local's first write replaces garbage */
+        g_checksum_update(sum, (const guchar *)&event, sizeof event);
+    }
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+static void replay_often(struct session *session, const struct finding *finding, long count)
+{
+    g_autofree char *first = NULL;
+    g_autoptr(GError) error = NULL;
+    long same = 0;
+    for (long i = 0; i < count && !error; i++) {
+        session_reset(session);
+        session_post(session, finding->test, finding->schedule, finding->kind);
+        workers_run(session, &(struct shift){.job = JOB_REPLAY, .workers = 1}, &error);
+        g_autofree char *seen = digest(&session->board->witnesses->narrative);
+        first = first ? first : g_strdup(seen);
+        same += session->board->witnesses->state == WITNESS_CONFIRMED && g_str_equal(seen, first);
+    }
+    EXPECT(same == count, "%ld of %ld replays agree: %s", same, count, finding->test);
+}
+
+static unsigned replay_case(const char *name, long count)
+{
+    g_autoptr(GError) error = NULL;
+    struct session session;
+    fixture_begin();
+    fixture_copy(intern_printf("targets/%s", name));
+    EXPECT_EXIT(1, "duet run *.[hc] " CASE_BUDGET);
+    struct run *run = report_load("duet-out/report.json", &error);
+    CU_ASSERT_FATAL(run != NULL);
+    unsigned findings = 0;
+    if (session_open(&session, config_from_json(run->config, name, &error), "duet-out", &error))
+        for (; findings < run->findings->len; findings++)
+            replay_often(&session, run->findings->pdata[findings], count);
+    session_close(&session);
+    run_free(run);
+    return findings;
+}
+
+/* Each replay has a fresh worker. DUET_REPLAYS says how many there are. */
+TEST(every_replay_fails_the_same_way)
+{
+    long count = g_getenv("DUET_REPLAYS") ? strtol(g_getenv("DUET_REPLAYS"), NULL, 10) : 20;
+    g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
+    unsigned findings = 0;
+    sigset_t mask;
+    sigprocmask(SIG_SETMASK, NULL, &mask);
+    for (const char *name; (name = g_dir_read_name(targets));) {
+        g_autoptr(cJSON) answer =
+            json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
+        if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
+            findings += replay_case(name, count);
+    }
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    EXPECT(findings >= 26, "only %u findings", findings);
+}
