@@ -1,5 +1,6 @@
 #include "runner/dependence.h"
 
+#include "base/memory.h"
 #include "runner/clock.h"
 #include "runner/engine.h"
 
@@ -16,7 +17,14 @@ struct node {
     uint8_t thread, flags;
 };
 
-static struct node nodes[MAX_STEPS + 1];
+struct dependence {
+    struct node nodes[MAX_STEPS + 1];
+};
+
+struct dependence *dependence_new(void)
+{
+    return memory_reserve(sizeof(struct dependence));
+}
 
 static uint32_t end_mark(uint32_t step)
 {
@@ -80,10 +88,15 @@ static bool enables(const struct event *earlier, const struct event *later)
  * part of it, and was not blocked already. */
 enum relation { INDEPENDENT, ENABLING, RACING, RACING_HEAD_ON };
 
+static bool may_conflict(const struct node *a, const struct node *b)
+{
+    return (a->written & b->touched) | (a->touched & b->written);
+}
+
 static enum relation relate(const struct node *earlier, const struct node *later)
 {
     enum relation relation = ordered_in_time(earlier->flags, later->flags) ? RACING : INDEPENDENT;
-    if (!((earlier->written & later->touched) | (earlier->touched & later->written)))
+    if (!may_conflict(earlier, later))
         return relation;
     for (uint32_t i = earlier->first_mark; i < earlier->end_mark; i++) {
         const struct event *a = event_of(earlier, i);
@@ -102,7 +115,7 @@ static enum relation relate(const struct node *earlier, const struct node *later
 }
 
 /* The threads that can lead off an execution in which `later` overtakes `earlier`. */
-static unsigned initials(int earlier, int later)
+static unsigned initials(const struct node *nodes, int earlier, int later)
 {
     unsigned racer = nodes[earlier].thread, seen = bit(racer), found = 0;
     int firsts[MAX_THREADS];
@@ -143,16 +156,27 @@ static bool may_block(const struct node *node)
 }
 
 struct analysis {
+    struct node *nodes;
     int last[MAX_THREADS];
     unsigned threads;
     reversal reverse;
     void *context;
 };
 
+/* The latest step of one thread, from `at` back to `least`, that the filters do not rule out. */
+static int next_candidate(const struct node *nodes, const struct node *node, int at, int least)
+{
+    for (; at >= least; at = nodes[at].previous) {
+        if (may_conflict(&nodes[at], node) || ordered_in_time(nodes[at].flags, node->flags))
+            return at;
+    }
+    return NONE;
+}
+
 /* Walks back over the steps of other threads that nothing yet orders before this one. */
 static void link_node(struct analysis *analysis, int index, bool report)
 {
-    struct node *node = &nodes[index];
+    struct node *nodes = analysis->nodes, *node = &nodes[index];
     int cursors[MAX_THREADS];
     unsigned open = analysis->threads & ~bit(node->thread);
     summarise(node);
@@ -163,10 +187,10 @@ static void link_node(struct analysis *analysis, int index, bool report)
     while (open && (node->touched || node->flags)) {
         int at = NONE;
         FOR_EACH_BIT (thread, open) {
-            if (cursors[thread] < settled.times[thread])
+            cursors[thread] = next_candidate(nodes, node, cursors[thread], settled.times[thread]);
+            if (cursors[thread] == NONE)
                 open &= ~bit(thread);
-            else
-                at = MAX(at, cursors[thread]);
+            at = MAX(at, cursors[thread]);
         }
         if (at == NONE)
             break;
@@ -177,7 +201,7 @@ static void link_node(struct analysis *analysis, int index, bool report)
         if (relation == INDEPENDENT || (report && relation == ENABLING))
             continue;
         bool reversed =
-            report && analysis->reverse(analysis->context, (uint32_t)at, initials(at, index),
+            report && analysis->reverse(analysis->context, (uint32_t)at, initials(nodes, at, index),
                                         node->thread, may_block(node));
         if (!report || !may_block(node) || (reversed && relation == RACING_HEAD_ON))
             clock_join(&settled, &nodes[at].clock);
@@ -185,17 +209,21 @@ static void link_node(struct analysis *analysis, int index, bool report)
     node->clock.times[node->thread] = (int16_t)(index + 1);
 }
 
-bool dependence_reverse_races(uint32_t first, reversal reverse, void *context)
+bool dependence_reverse_races(struct dependence *dependence, uint32_t same, uint32_t first,
+                              reversal reverse, void *context)
 {
-    struct analysis analysis = {.reverse = reverse, .context = context};
+    struct node *nodes = dependence->nodes;
+    struct analysis analysis = {.nodes = nodes, .reverse = reverse, .context = context};
     uint32_t count = MIN(trace.step_count, MAX_STEPS);
     for (uint32_t i = 0; i < count; i++) {
         const struct step *step = &trace.steps[i];
-        nodes[i] = (struct node){.first_mark = step->mark,
-                                 .end_mark = end_mark(i),
-                                 .thread = step->thread,
-                                 .flags = step->flags & (STEP_BEGINS_CALL | STEP_ENDS_CALL)};
-        link_node(&analysis, (int)i, i >= first);
+        if (i >= same) {
+            nodes[i] = (struct node){.first_mark = step->mark,
+                                     .end_mark = end_mark(i),
+                                     .thread = step->thread,
+                                     .flags = step->flags & (STEP_BEGINS_CALL | STEP_ENDS_CALL)};
+            link_node(&analysis, (int)i, i >= first);
+        }
         analysis.last[step->thread] = (int)i;
         analysis.threads |= bit(step->thread);
     }

@@ -29,8 +29,13 @@ bool dependence_disturbs(uint32_t step, const struct footprint *footprint);
 typedef bool (*reversal)(void *context, uint32_t step, unsigned threads, unsigned best,
                          bool may_block);
 
-/* Reports each race whose later step is `first` or after it. False when the trace is too long
- * to report them all. */
-bool dependence_reverse_races(uint32_t first, reversal reverse, void *context);
+/* The order among the steps of the last execution that was analysed. */
+struct dependence *dependence_new(void);
+
+/* Reports each race whose later step is `first` or after it. The first `same` steps are those of
+ * the last execution, and `same` is at most `first`. False when the trace is too long to report
+ * them all. */
+bool dependence_reverse_races(struct dependence *dependence, uint32_t same, uint32_t first,
+                              reversal reverse, void *context);
 
 #endif

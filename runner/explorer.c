@@ -34,6 +34,9 @@ struct explorer {
     unsigned asleep;
     const struct footprint *sleepers[MAX_THREADS];
     uint32_t steps_seen;
+
+    struct dependence *dependence;
+    uint32_t linked; /* the steps that it has, and that the next execution repeats */
 };
 
 static uint32_t add_edge(struct explorer *self, uint32_t parent, unsigned option)
@@ -80,11 +83,15 @@ static bool start(struct scheduler *scheduler)
     uint32_t target = self->queues[cost];
     self->queues[cost] = self->edges[target].next_queued;
     take_edge(self, target);
-    self->planned = self->depth = self->steps_seen = self->asleep = 0;
+    self->planned = self->steps_seen = self->asleep = 0;
     for (uint32_t at = target; self->edges[at].parent; at = self->edges[at].parent)
         self->planned++;
-    for (uint32_t at = target, depth = self->planned; depth--; at = self->edges[at].parent)
-        self->path[depth].taken = at;
+    uint32_t depth = self->planned;
+    for (uint32_t at = target; depth && (depth > self->depth || self->path[depth - 1].taken != at);
+         at = self->edges[at].parent)
+        self->path[--depth].taken = at;
+    self->linked = depth < self->depth ? MIN(self->linked, self->path[depth].step) : 0;
+    self->depth = 0;
     return true;
 }
 
@@ -197,8 +204,10 @@ static void finish(struct scheduler *scheduler)
         return;
     uint32_t branch = self->planned ? self->planned - 1 : 0;
     record_footprints(self, branch, cut_short);
-    if (!dependence_reverse_races(self->planned ? self->path[branch].step : 0, reverse, self))
+    uint32_t first = self->planned ? self->path[branch].step : 0;
+    if (!dependence_reverse_races(self->dependence, MIN(self->linked, first), first, reverse, self))
         self->complete = false;
+    self->linked = trace.step_count;
     if (cut_short)
         reverse(self, trace.step_count - 1, 0, 0, false);
 }
@@ -207,6 +216,7 @@ struct explorer *explorer_new(void)
 {
     struct explorer *self = memory_reserve(sizeof *self);
     self->scheduler = (struct scheduler){start, choose, finish};
+    self->dependence = dependence_new();
     self->edges = memory_reserve((MAX_EDGES + 2) * sizeof *self->edges);
     return self;
 }
@@ -217,6 +227,7 @@ struct scheduler *explorer_begin(struct explorer *self, bool reduce)
     self->complete = true;
     self->edges[0] = self->edges[1] = (struct edge){0};
     self->edge_count = 1;
+    self->depth = 0;
     memset(self->queues, 0, sizeof self->queues);
     self->queues[0] = 1;
     return &self->scheduler;
