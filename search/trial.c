@@ -7,8 +7,22 @@ enum {
     WITNESSES_PER_CLUSTER = 5,
     PLENTY_OF_WITNESSES = MAX_WITNESSES / 4,
     AFTER_FAILURE = 24,
+    FIRST_RATION = 5000,
+    RATIONS = 32, /* in the effort so far */
     UNPOSTED = MAX_WITNESSES + 1
 };
+
+static uint32_t lone_races[API_MAX_FUNCTIONS];
+
+uint64_t trial_ration(uint64_t effort)
+{
+    return engine.sets.live ? MIN(effort, FIRST_RATION + engine.effort / RATIONS) : effort;
+}
+
+uint32_t trial_lone_races(uint32_t function)
+{
+    return lone_races[function];
+}
 
 /* Whether the current test is one that this worker has not yet seen fail. */
 static bool fails_for_the_first_time(void)
@@ -120,6 +134,8 @@ static void keep_tallies(const struct explored *explored, bool by_fault)
             worker.board->functions[calls[i].function].raced = true;
     if (worker.test.concurrent != 2)
         return;
+    for (uint32_t i = 0; i < 2 && explored->kinds == bit(KIND_DATA_RACE); i++)
+        lone_races[calls[i].function]++;
     uint8_t *pair =
         &worker.board->pairs[board_pair(worker.board, calls[0].function, calls[1].function)];
     uint8_t flags = explored->kinds & ~bit(KIND_DATA_RACE)

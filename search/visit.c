@@ -140,12 +140,13 @@ static void race(const struct probe *a, const struct probe *b, uint8_t *visits)
     if (!novel &&
         (uint64_t)*spent * pair_efforts.count > FAIR_SHARES * (engine.effort / EFFORT_UNIT))
         return;
-    unsigned kinds = trial_run(PAIR_EFFORT, novel || rng_one_in(&worker.gen.rng, 4)).kinds;
+    unsigned kinds =
+        trial_run(trial_ration(PAIR_EFFORT), novel || rng_one_in(&worker.gen.rng, 4)).kinds;
     /* A race between equal calls may only seem harmless because they write the same. */
     if (novel && a == b && kinds == bit(KIND_DATA_RACE) && !worker_finished() &&
         gen_has_values(worker.api, a->call.function)) {
         gen_vary(worker.api, &calls[1], false);
-        trial_run(PAIR_EFFORT, false);
+        trial_run(trial_ration(PAIR_EFFORT), false);
     }
     *spent += (uint32_t)((engine.effort - before) / EFFORT_UNIT);
 }
@@ -234,7 +235,7 @@ bool visit_prefix(const struct call *focus)
     novel |= race_new_pairs(focus);
     if (novel)
         effort_at_novelty = engine.effort - wide_effort;
-    uint64_t end = engine.effort + PAIR_EFFORT;
+    uint64_t end = engine.effort + trial_ration(PAIR_EFFORT);
     for (unsigned i = 0;
          i < EXTRA_PAIRS && racer_count && engine.effort < end && !worker_finished(); i++)
         race_least_tried_pair();

@@ -3,9 +3,10 @@
 #include "search/trial.h"
 #include "search/visit.h"
 
-enum { ATTEMPTS = 8, STALE_ODDS = 32 };
+enum { ATTEMPTS = 8, STALE_ODDS = 32, SMALL_SHAPES = 8, SHAPE_EFFORT = 200000 };
 
-/* The calls on each thread. The small shapes stand more than once, to be drawn more often. */
+/* The calls on each thread. The small shapes stand more than once, to be drawn more often. A search
+ * starts with the small ones, and takes one more with each SHAPE_EFFORT. */
 static const uint8_t shapes[][MAX_TEST_THREADS] = {
     {1, 2},    {1, 2},    {1, 2}, {1, 2},    {1, 1, 1}, {1, 1, 1}, {1, 1, 1},
     {1, 1, 1}, {1, 3},    {1, 3}, {1, 3},    {1, 3},    {2, 2},    {2, 2},
@@ -24,6 +25,18 @@ static const struct probe *pick_partner(const struct probe *const *probes, uint3
             break;
     }
     return probe;
+}
+
+/* A race that does no harm in a pair may do some among more calls. */
+static const struct probe *pick_lead(const struct probe *const *probes, uint32_t count)
+{
+    const struct probe *lead = pick_partner(probes, count, NULL);
+    for (unsigned rivals = rng_one_in(&worker.gen.rng, 2) ? ATTEMPTS : 0; rivals--;) {
+        const struct probe *rival = probes[rng_below(&worker.gen.rng, count)];
+        if (trial_lone_races(rival->call.function) > trial_lone_races(lead->call.function))
+            lead = rival;
+    }
+    return lead;
 }
 
 /* A later call on a thread may be one that only works on what an earlier one made or did. */
@@ -48,8 +61,9 @@ static void add_call(const struct probe *probe, bool follows)
 
 static void compose(const struct probe *const *probes, uint32_t count)
 {
-    const uint8_t *shape = shapes[rng_below(&worker.gen.rng, LENGTH(shapes))];
-    const struct probe *lead = pick_partner(probes, count, NULL);
+    uint64_t known = MIN(LENGTH(shapes), SMALL_SHAPES + engine.effort / SHAPE_EFFORT);
+    const uint8_t *shape = shapes[rng_below(&worker.gen.rng, (unsigned)known)];
+    const struct probe *lead = pick_lead(probes, count);
     worker.test.concurrent = worker.test.observers = 0;
     for (uint32_t thread = 0; thread < MIN(worker.request->threads, MAX_TEST_THREADS); thread++) {
         prefix_scope.thread = thread + 1;
@@ -70,8 +84,8 @@ void wide_test(const struct probe *const *probes, uint32_t count)
         unsigned known = trial_pair_flags();
         bool stale = (known & PAIR_FAILED) && !rng_one_in(&worker.gen.rng, STALE_ODDS);
         if (worker.test.concurrent > 2 && !stale && gen_valid(&worker.gen, &prefix_scope)) {
-            trial_run(WIDE_EFFORT,
-                      !(known & PAIR_FAILED_BY_FAULT) && rng_one_in(&worker.gen.rng, 4));
+            trial_run(trial_ration(WIDE_EFFORT),
+                      !(known & PAIR_FAILED_BY_FAULT) && rng_one_in(&worker.gen.rng, 2));
             break;
         }
     }
