@@ -6,15 +6,15 @@ pkglibexec_PROGRAMS = duet-worker duet-first.so
 noinst_LIBRARIES = libmodel.a libdriver.a libworker.a
 
 libmodel_a_SOURCES = \
-	base/bits.h base/fatal.c base/fatal.h base/hash.h base/likeness.c base/likeness.h \
-	base/memory.c base/memory.h base/rng.h base/table.c base/table.h model/api.h \
-	model/board.h model/event.h model/facts.h model/narrative.h model/outcome.c \
+	base/bits.h base/census.h base/fatal.c base/fatal.h base/hash.h base/likeness.c \
+	base/likeness.h base/memory.c base/memory.h base/rng.h base/table.c base/table.h \
+	model/api.h model/board.h model/event.h model/facts.h model/narrative.h model/outcome.c \
 	model/outcome.h model/schedule.c model/schedule.h model/sheet.h model/strings.c \
 	model/strings.h model/stubs.h model/test.c model/test.h model/test_parse.c \
 	model/test_print.c
 
 # The driver never loads the subject.
-DRIVER_FLAGS = $(AM_CFLAGS) $(DRIVER_CFLAGS) $(CLANG_CFLAGS)
+DRIVER_FLAGS = $(AM_CFLAGS) $(DRIVER_CFLAGS) $(CLANG_CFLAGS) $(SANITIZE)
 DRIVER_LINK = libdriver.a libmodel.a $(DRIVER_LIBS) $(CLANG_LIBS) -lm
 libdriver_a_CFLAGS = $(DRIVER_FLAGS)
 libdriver_a_SOURCES = \

@@ -172,7 +172,7 @@ static enum CXVisitorResult find_sharing(CXCursor field, CXClientData data)
         words_have(spelling, "mutex rwlock spinlock cond sem mtx cnd") ||
         (target.kind == CXType_Record &&
          clang_equalCursors(clang_getCanonicalCursor(clang_getTypeDeclaration(target)), self));
-    if (canonical.kind == CXType_Record)
+    if (canonical.kind == CXType_Record && clang_Type_getSizeOf(canonical) > 0)
         clang_Type_visitFields(canonical, find_sharing, found);
     return *found ? CXVisit_Break : CXVisit_Continue;
 }
@@ -184,8 +184,8 @@ static bool is_object(const struct usage *usage)
     bool shares = false;
     if (record.kind != CXType_Record)
         return usage->made && usage->taken;
-    if (clang_Type_getSizeOf(record) < 0 || usage->returned || usage->initialised ||
-        usage->leads >= 2)
+    if (clang_Type_getSizeOf(record) < 0 || clang_Type_getSizeOf(record) > MAX_STRUCT_SIZE ||
+        usage->returned || usage->initialised || usage->leads >= 2)
         return true;
     clang_Type_visitFields(record, find_sharing, &shares);
     return shares;

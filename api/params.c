@@ -10,8 +10,6 @@
 #define SETTING_WORDS "config cfg conf options opts params settings attr spec timeout deadline"
 #define ENDING_WORDS "destroy free dispose delete release unref close fini"
 
-enum { POINTER_SIZE = 8 };
-
 void function_exclude(struct function *function, const char *format, ...)
 {
     va_list arguments;

@@ -7,6 +7,11 @@
 
 #include <clang-c/Index.h>
 
+enum {
+    MAX_STRUCT_SIZE = 1 << 16,
+    POINTER_SIZE = 8
+}; /* the first is for a struct that is a value */
+
 /* A function of the headers, with its types as libclang has them. */
 struct declaration {
     CXCursor cursor;

@@ -1,5 +1,7 @@
 #include "api/recipe.h"
 
+#include "base/file.h"
+
 #include <string.h>
 
 static void free_unit(void *data)
@@ -168,7 +170,7 @@ static bool find_header(struct recipe *recipe, const char *name, GError **error)
         g_autofree char *path = g_canonicalize_filename(name, directory);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
             list_add(recipe->headers, path);
-            return true;
+            return file_fits(path, error);
         }
     }
     return refuse(error, "%s: No such file or directory, here or on the include path", name);
@@ -204,6 +206,8 @@ static bool fill(struct recipe *recipe, const struct config *config, GError **er
         if (!find_header(recipe, header, error))
             return false;
     FOR_EACH (struct unit, unit, recipe->units) {
+        if (!file_fits(unit->source, error))
+            return false;
         list_add_all(unit->flags, common);
         add_header_directories(recipe, unit->flags);
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MAX_FIELDS = MAX_SLOTS - 4, MAX_STRUCT_SIZE = 1 << 16, POINTER_SIZE = 8 };
+enum { MAX_FIELDS = MAX_SLOTS - 4 };
 
 /* Invalid for a type that is neither a pointer nor one that decays to one. */
 CXType type_pointee(CXType type)
@@ -180,14 +180,14 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
     CXType type = clang_getCursorType(cursor), canonical = clang_getCanonicalType(type);
     bool in_union =
         clang_getCursorKind(clang_getCursorSemanticParent(cursor)) == CXCursor_UnionDecl;
-    struct param field = {.length = NO_PARAM,
-                          .offset = flattening->offset +
-                                    (uint32_t)(clang_Cursor_getOffsetOfField(cursor) / 8)};
     if (flattening->count == MAX_FIELDS || in_union)
         return CXVisit_Break;
     if (clang_Cursor_isBitField(cursor) || clang_Type_getSizeOf(type) <= 0 ||
         words_have(name, "reserved pad padding unused private priv"))
         return CXVisit_Continue;
+    struct param field = {.length = NO_PARAM,
+                          .offset = flattening->offset +
+                                    (uint32_t)(clang_Cursor_getOffsetOfField(cursor) / 8)};
     if (canonical.kind == CXType_Record) {
         const char *outer_path = flattening->path;
         uint32_t outer_offset = flattening->offset;

@@ -7,16 +7,18 @@
 
 enum { MAX_FILE_SIZE = 64 << 20 };
 
+bool file_fits(const char *path, GError **error)
+{
+    GStatBuf status;
+    return g_stat(path, &status) != 0 || status.st_size <= MAX_FILE_SIZE ||
+           refuse(error, "%s is larger than the limit of %d MiB", path, MAX_FILE_SIZE >> 20);
+}
+
 char *file_read(const char *path, GError **error)
 {
     g_autofree char *text = NULL;
     size_t size;
-    GStatBuf status;
-    if (g_stat(path, &status) == 0 && status.st_size > MAX_FILE_SIZE) {
-        refuse(error, "%s is larger than the limit of %d MiB", path, MAX_FILE_SIZE >> 20);
-        return NULL;
-    }
-    if (!g_file_get_contents(path, &text, &size, error))
+    if (!file_fits(path, error) || !g_file_get_contents(path, &text, &size, error))
         return NULL;
     if (strlen(text) != size) {
         refuse(error, NOT_UTF8, path);

@@ -6,6 +6,9 @@
 
 #define NOT_UTF8 "%s is not in UTF-8. Save it with that encoding."
 
+/* False when the file is larger than any that duet reads. */
+bool file_fits(const char *path, GError **error);
+
 /* Without its byte order mark, and with \n for each kind of line end. NULL on error, which a file
  * that is too large or has a zero byte is. */
 char *file_read(const char *path, GError **error);

@@ -82,8 +82,10 @@ cJSON *json_parse_file(const char *path, GError **error)
     unsigned line = 1;
     for (const char *at = text; at < end; at++)
         line += *at == '\n';
-    refuse(error, "%s:%u: not valid JSON. Look for a missing or extra comma, quote or bracket.",
-           path, line);
+    refuse(error, "%s:%u: not valid JSON%s", path, line,
+           end - text >= CJSON_NESTING_LIMIT && (*end == '[' || *end == '{')
+               ? ", or nested deeper than the limit of " G_STRINGIFY(CJSON_NESTING_LIMIT)
+               : ". Look for a missing or extra comma, quote or bracket.");
     return NULL;
 }
 

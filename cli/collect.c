@@ -116,6 +116,7 @@ static void collect_tallies(struct run *run, const struct board *board)
         stats->undecided += doubted[doubt];
         note_count(run, doubted[doubt], doubts[doubt]);
     }
+    stats->distinct_tests = MIN(census_count(&board->tests), stats->tests);
     note_count(run, stats->misuse_tests, "tests dropped because they fail even in a serial order");
     note_count(run, deaths, "workers that died and were replaced");
 }

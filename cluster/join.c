@@ -12,6 +12,7 @@ bool join_fits(const struct run *whole, const struct run *part)
 static void join_stats(struct stats *whole, const struct stats *part)
 {
     whole->tests += part->tests;
+    whole->distinct_tests += part->distinct_tests;
     whole->executions += part->executions;
     whole->failures += part->failures;
     whole->failing_tests += part->failing_tests;

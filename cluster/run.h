@@ -68,7 +68,7 @@ struct pair_result {
 };
 
 struct stats {
-    uint64_t tests, executions, failures, failing_tests;
+    uint64_t tests, distinct_tests, executions, failures, failing_tests;
     uint64_t complete_tests, misuse_tests, undecided, unconfirmed;
     double search_cpu_seconds;
 };

@@ -3,6 +3,7 @@
 #ifndef DUET_MODEL_BOARD_H
 #define DUET_MODEL_BOARD_H
 
+#include "base/census.h"
 #include "base/fatal.h"
 #include "model/facts.h"
 #include "model/narrative.h"
@@ -137,6 +138,7 @@ struct board {
     _Alignas(64) _Atomic uint32_t witness_count, block_count;
     _Atomic uint32_t cursor; /* the next witness or given line that a worker is to take */
     struct tally tallies[MAX_WORKERS];
+    struct census tests;
     struct facts facts[API_MAX_FUNCTIONS];
     struct function_tally functions[API_MAX_FUNCTIONS];
     code_address blocks[MAX_BLOCKS]; /* the basic blocks that have run */

@@ -113,6 +113,7 @@ SCHEMA(pair, pair_result, NULL,
     MEMBER(pair_result, state, SHAPE_PAIR_STATE));
 SCHEMA(stats, stats, NULL,
     MEMBER(stats, tests, SHAPE_COUNT),
+    MEMBER(stats, distinct_tests, SHAPE_COUNT),
     MEMBER(stats, executions, SHAPE_COUNT),
     MEMBER(stats, failures, SHAPE_COUNT),
     MEMBER(stats, failing_tests, SHAPE_COUNT),

@@ -24,6 +24,14 @@ uint32_t trial_lone_races(uint32_t function)
     return lone_races[function];
 }
 
+static uint64_t test_hash(void)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < worker.test.prefix + worker.test.concurrent; i++)
+        hash = hash_mix(hash, call_hash(worker.api, &worker.test.calls[i]));
+    return hash;
+}
+
 /* Whether the current test is one that this worker has not yet seen fail. */
 static bool fails_for_the_first_time(void)
 {
@@ -32,11 +40,7 @@ static bool fails_for_the_first_time(void)
     if (last_test == worker.tally->tests)
         return false;
     last_test = worker.tally->tests;
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < worker.test.prefix + worker.test.concurrent; i++)
-        hash = hash_mix(hash + worker.test.calls[i].thread,
-                        call_hash(worker.api, &worker.test.calls[i]));
-    return !(*table_at(&failing, hash))++;
+    return !(*table_at(&failing, test_hash()))++;
 }
 
 /* The board's counter for a key. When the table is full, keys share counters. */
@@ -158,6 +162,7 @@ struct explored trial_run(uint64_t effort, bool faults)
                                       .failed = take_failure,
                                       .repeated = count_failure};
     worker.tally->tests++;
+    census_add(&worker.board->tests, test_hash());
     worker.tally->function =
         (int)test_concurrent(&worker.test)[worker.tally->tests % worker.test.concurrent].function;
     struct explored explored = explore(&exploration);

@@ -65,6 +65,20 @@ TEST(a_bad_configuration_says_what_and_where)
     }
 }
 
+TEST(input_past_a_limit_is_refused)
+{
+    fixture_begin();
+    fixture_copy("targets/ring-queue");
+    expect_refusal("truncate -s 65M big.h; duet api big.h", "larger than the limit of 64 MiB");
+    expect_refusal("mv big.h big.c; duet run ringq.h big.c", "larger than the limit of 64 MiB");
+    expect_refusal("seq -f 'int f%g(void);' 3073 >many.h; duet api many.h", "the limit is 3072");
+    expect_refusal("yes '[' | head -n 1001 >deep.json; duet api --config deep.json",
+                   "nested deeper than the limit of 1000");
+    EXPECT_EXIT(0, "{ echo 'struct s0 {};'; for i in $(seq 60); do echo \"struct s$i { struct "
+                   "s$((i - 1)) a, b; };\"; done;"
+                   "echo 'int f(struct s60 *p);'; } >tree.h; duet api tree.h");
+}
+
 TEST(a_run_that_tests_nothing_is_no_pass)
 {
     fixture_begin();

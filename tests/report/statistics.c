@@ -1,5 +1,7 @@
 #include "report/statistics.h"
 #include "base/bits.h"
+#include "base/census.h"
+#include "base/hash.h"
 #include "base/rng.h"
 #include "tests/suite.h"
 
@@ -50,5 +52,16 @@ TEST(a12_counts_pairs_with_ties_and_misses)
         }
         CU_ASSERT_DOUBLE_EQUAL(statistics_contrast(SAMPLE(first), SAMPLE(second)).a12, wins / 35,
                                1e-12);
+    }
+}
+
+TEST(a_census_counts_repeats_once)
+{
+    for (uint64_t count = 1; count <= 1000000; count *= 10) {
+        struct census census = {{0}};
+        for (uint64_t i = 0; i < 3 * count; i++)
+            census_add(&census, hash_mix(hash_mix(0, i % count), 0));
+        double error = (double)census_count(&census) / (double)count - 1;
+        EXPECT(fabs(error) < 0.05, "%lu is off by %g", count, error);
     }
 }
