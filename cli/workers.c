@@ -235,17 +235,32 @@ static void await_signal(struct crew *crew, const sigset_t *signals)
         crew->stop_time = now();
 }
 
+/* The idle threads of GLib's pool do not block the signals, and the kernel may pick any thread. */
+static void pass_to_main_thread(int signal)
+{
+    tgkill(getpid(), getpid(), signal);
+}
+
 /* The signals stay blocked afterwards, so that Ctrl-C never cuts a report short. */
+static void take_signals(sigset_t *signals)
+{
+    static const int taken[] = {SIGCHLD, SIGINT, SIGTERM};
+    sigemptyset(signals);
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        sigaddset(signals, taken[i]);
+    pthread_sigmask(SIG_BLOCK, signals, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        sigaction(taken[i],
+                  &(struct sigaction){.sa_handler = pass_to_main_thread, .sa_flags = SA_RESTART},
+                  NULL);
+}
+
 bool workers_run(struct session *session, const struct shift *shift, GError **error)
 {
     struct crew crew = {.session = session, .shift = shift, .start = now()};
     bool progress = shift->progress && isatty(STDERR_FILENO);
     sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGCHLD);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    take_signals(&signals);
     session->board->request.driver = shift->gdb ? 0 : getpid();
     session->board->request.job = shift->job;
     session->board->stop = false;

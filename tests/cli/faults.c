@@ -3,7 +3,7 @@
 
 /* Starts a run with no end in sight, and waits until a worker is searching. */
 #define START_RUN                                                                                  \
-    "setsid duet run *.[hc] --tests 1000000000 -j 2 >log 2>&1 & driver=$!\n"                       \
+    "setsid duet run *.[hc] --time 100 -j 2 >log 2>&1 & driver=$!\n"                               \
     "until test -d duet-out/.duet-build/scratch-1; do sleep 0.01; done\n"
 #define AWAIT_END                                                                                  \
     "wait $driver; status=$?; for try in $(seq 500); do pgrep -s $driver -r RSD >/dev/null || "    \
