@@ -160,6 +160,17 @@ TEST(the_lock_of_a_stream_guards_data)
     EXPECT_TEXT(fixture_titles(), "wrong-result in log_line");
 }
 
+TEST(the_copies_of_later_clangs_have_hooks)
+{
+    fixture_begin();
+    fixture_write("copy.h",
+                  "void *__tsan_memcpy(void *, const void *, unsigned long);\nstatic int total;\n"
+                  "static inline int add(void) { int n; __tsan_memcpy(&n, &total, 4); n++; "
+                  "__tsan_memcpy(&total, &n, 4); return n; }\n");
+    EXPECT_EXIT(1, "duet run copy.h --skip '__*' " QUICK);
+    EXPECT_TEXT(fixture_titles(), "wrong-result in add");
+}
+
 TEST(pages_that_are_given_back_read_as_zero)
 {
     fixture_begin();
