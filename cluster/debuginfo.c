@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_SOURCE_LINE = 160 };
@@ -11,7 +12,7 @@ struct debuginfo {
     char *directory; /* the working one, with a slash */
     Dwfl *sessions[MAX_MODULES];
     Dwfl_Module *modules[MAX_MODULES];
-    GHashTable *locations, *sources;
+    GHashTable *locations, *scopes, *sources;
 };
 
 struct debuginfo *debuginfo_open(const struct board *board)
@@ -21,6 +22,7 @@ struct debuginfo *debuginfo_open(const struct board *board)
     debuginfo->board = board;
     debuginfo->directory = g_strconcat(directory, "/", NULL);
     debuginfo->locations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    debuginfo->scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     debuginfo->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
     return debuginfo;
 }
@@ -30,6 +32,7 @@ void debuginfo_close(struct debuginfo *debuginfo)
     for (unsigned i = 0; i < MAX_MODULES; i++)
         dwfl_end(debuginfo->sessions[i]);
     g_hash_table_unref(debuginfo->locations);
+    g_hash_table_unref(debuginfo->scopes);
     g_hash_table_unref(debuginfo->sources);
     g_free(debuginfo->directory);
     g_free(debuginfo);
@@ -105,6 +108,23 @@ struct location debuginfo_locate(struct debuginfo *debuginfo, code_address code)
         g_hash_table_insert(debuginfo->locations, GSIZE_TO_POINTER(code), known);
     }
     return *known;
+}
+
+/* libdw walks all functions of the unit to find them, so they are kept. */
+const GArray *debuginfo_scopes(struct debuginfo *debuginfo, code_address code)
+{
+    GArray *known = g_hash_table_lookup(debuginfo->scopes, GSIZE_TO_POINTER(code));
+    if (known)
+        return known;
+    Dwfl_Module *module = debuginfo_module(debuginfo, code);
+    Dwarf_Addr pc = code_offset(code) - 1, bias;
+    Dwarf_Die *unit = module ? dwfl_module_addrdie(module, pc, &bias) : NULL, *scopes = NULL;
+    int count = unit ? dwarf_getscopes(unit, pc - bias, &scopes) : 0;
+    known = g_array_append_vals(g_array_new(false, false, sizeof *scopes), scopes,
+                                (unsigned)MAX(count, 0));
+    free(scopes);
+    g_hash_table_insert(debuginfo->scopes, GSIZE_TO_POINTER(code), known);
+    return known;
 }
 
 const char *debuginfo_source(struct debuginfo *debuginfo, struct location location)

@@ -18,6 +18,9 @@ Dwfl_Module *debuginfo_module(struct debuginfo *debuginfo, code_address code);
 /* `code` is just after an instruction. Paths below the working directory are relative. */
 struct location debuginfo_locate(struct debuginfo *debuginfo, code_address code);
 
+/* The scopes around the instruction, the innermost first, as Dwarf_Die. */
+const GArray *debuginfo_scopes(struct debuginfo *debuginfo, code_address code);
+
 /* The text of a line, trimmed; "" when the file cannot be read. */
 const char *debuginfo_source(struct debuginfo *debuginfo, struct location location);
 

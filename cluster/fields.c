@@ -4,7 +4,6 @@
 
 #include <dwarf.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_NESTING = 8, MAX_HOPS = 2, LOOKBACK = 256 };
@@ -247,10 +246,9 @@ static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t
 static void search_frame(struct naming *naming, struct debuginfo *debuginfo,
                          const struct frame *frame)
 {
-    Dwfl_Module *module = debuginfo_module(debuginfo, frame->pc);
-    Dwarf_Addr pc = code_offset(frame->pc) - 1, bias;
-    Dwarf_Die *unit = module ? dwfl_module_addrdie(module, pc, &bias) : NULL, *scopes = NULL, child;
-    int count = unit ? dwarf_getscopes(unit, pc - bias, &scopes) : 0;
+    const GArray *found = debuginfo_scopes(debuginfo, frame->pc);
+    Dwarf_Die *scopes = (Dwarf_Die *)found->data, child;
+    int count = (int)found->len;
     uint64_t base = 0;
     if (frame_base(scopes, count, frame, &base)) {
         for (int i = 0; i < count && naming->quality < QUALITY_FIELD; i++) {
@@ -261,7 +259,6 @@ static void search_frame(struct naming *naming, struct debuginfo *debuginfo,
                     search_variable(naming, &child, base, i + 1 < count ? frame->pc : 0);
         }
     }
-    free(scopes);
 }
 
 struct place_name debuginfo_name(struct debuginfo *debuginfo, const struct narrative *narrative,
