@@ -19,6 +19,14 @@ struct variable {
     bool live;
 };
 
+/* All workers share the facts, and a write that changes nothing would still take their cache line.
+ */
+static inline void facts_learn(bool *fact, bool seen)
+{
+    if (seen && !*fact)
+        *fact = true;
+}
+
 static inline bool facts_consume(const struct facts *facts, const struct param *params,
                                  uint32_t index)
 {

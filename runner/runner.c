@@ -159,7 +159,7 @@ static void learn_ownership(uint32_t index, unsigned alive_before)
             JOURNAL(*variable);
             variable->live = false;
         } else if (params[i].consumes) {
-            facts->spares = true;
+            facts_learn(&facts->spares, true);
         }
     }
 }
@@ -196,15 +196,15 @@ enum call_end runner_call(uint32_t index, struct result *result, struct coverage
     if (result->state == CALL_SKIPPED)
         return CALL_END_SKIPPED;
     if (result->state != CALL_RETURNED) {
-        facts->blocks = true;
+        facts_learn(&facts->blocks, true);
         return CALL_END_BLOCKED;
     }
     if (result->fresh)
         results_number(index, result);
     learn_ownership(index, objects);
     bool holds = engine.threads[0].locks_held > 0;
-    facts->returns = true;
-    facts->drops_lock |= !holds;
+    facts_learn(&facts->returns, true);
+    facts_learn(&facts->drops_lock, !holds);
     return holds ? CALL_END_HOLDS_LOCK : CALL_END_CLEAN;
 }
 

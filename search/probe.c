@@ -106,8 +106,7 @@ void probe_run(struct probe *probe)
     probe->work = engine.effort - effort;
     take_footprint(probe);
     probe->mutates = effects_active() || snapshot_changed() || callbacks.background != background;
-    if (probe->end == CALL_END_CLEAN && probe->mutates && !facts->mutates)
-        facts->mutates = true;
+    facts_learn(&facts->mutates, probe->end == CALL_END_CLEAN && probe->mutates);
     if (probe->end == CALL_END_HOLDS_LOCK)
         examine_kept_lock(probe);
 }
