@@ -274,6 +274,39 @@ static void suspect_gaps(struct story *story, GHashTable *helpers)
     }
 }
 
+/* Whether an update finds the value that its call loaded before a preemption, though another thread
+ * has changed it meanwhile. */
+static bool is_fooled(const struct story *story, int index)
+{
+    const struct told_event *update = story_event(story, index);
+    bool changed = false, preempted = false;
+    if (update->event.kind != EVENT_UPDATE || story->annotations[index].action != LOCK_NONE)
+        return false;
+    for (int i = index; i-- > 0;) {
+        const struct told_event *event = story_event(story, i);
+        bool own = event->event.thread == update->event.thread;
+        preempted |= own && event->pauses;
+        if (event->event.address != update->event.address)
+            continue;
+        if (own)
+            return changed && preempted && event->call == update->call &&
+                   !event_writes(event->event.kind) && event->event.value == update->event.value;
+        changed |= event->after != update->event.value;
+    }
+    return false;
+}
+
+/* Races after an ABA are its effects. Every caller of the function with the update can be fooled,
+ * so that function is the one suspect. */
+static void suspect_aba(struct story *story, GHashTable *helpers)
+{
+    for (int i = 0; i < story_length(story) && !story->suspects->len; i++)
+        if (is_fooled(story, i))
+            suspect_stretch(story, helpers, i, WEIGHT_CERTAIN);
+    if (story->suspects->len)
+        g_array_remove_range(story->suspects, 0, story->suspects->len - 1);
+}
+
 /* A signal that left a waiter behind should have been a broadcast. */
 static void suspect_signals(struct story *story, GHashTable *helpers)
 {
@@ -370,7 +403,8 @@ static void suspect_calls(struct story *story, GHashTable *helpers)
 void cause_find_suspects(struct story *story, GHashTable *helpers)
 {
     enum kind kind = story->narrative->kind;
-    if (kind == KIND_DATA_RACE)
+    suspect_aba(story, helpers);
+    if (kind == KIND_DATA_RACE && !story->suspects->len)
         suspect_lone_race(story, helpers);
     if (kind == KIND_LOCK_MISUSE)
         suspect_kept_lock(story);

@@ -16,7 +16,8 @@ static const char *run_once(const char *target)
 
 TEST(ids_survive_seeds_compilers_and_moved_lines)
 {
-    static const char *const targets[] = {"ring-queue", "kv-store", "bank", "histogram"};
+    static const char *const targets[] = {"ring-queue", "kv-store", "bank", "histogram",
+                                          "aba-stack"};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         fixture_begin();
         fixture_copy(intern_printf("targets/%s", targets[i]));
