@@ -16,16 +16,24 @@ static const char *run_once(const char *target)
 
 TEST(ids_survive_seeds_compilers_and_moved_lines)
 {
-    static const char *const targets[] = {"ring-queue", "kv-store", "bank", "histogram",
-                                          "aba-stack"};
+    static const struct {
+        const char *name;
+        unsigned tests;
+    } targets[] = {{"ring-queue", 6000},
+                   {"kv-store", 6000},
+                   {"bank", 6000},
+                   {"histogram", 6000},
+                   {"aba-stack", 50000}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         fixture_begin();
-        fixture_copy(intern_printf("targets/%s", targets[i]));
-        EXPECT_EXIT(0, "ids() { rm -rf duet-out; " RUN "-j 1 --tests 6000 --seed $1 >log; "
-                       "duet list | cut -c 1-6 | sort; }; ids 1 >first; test -s first || exit; "
-                       "for seed in 2 3 4 5; do ids $seed | diff first - || exit; done; "
-                       "for file in *.c; do { yes '' | head -n 20; cat $file; } >moved; "
-                       "mv moved $file; done; export CC=clang; ids 6 | diff first -");
+        fixture_copy(intern_printf("targets/%s", targets[i].name));
+        EXPECT_EXIT(0,
+                    "ids() { rm -rf duet-out; " RUN "-j 1 --tests %u --seed $1 >log; "
+                    "duet list | cut -c 1-6 | sort; }; ids 1 >first; test -s first || exit; "
+                    "for seed in 2 3 4 5; do ids $seed | diff first - || exit; done; "
+                    "for file in *.c; do { yes '' | head -n 20; cat $file; } >moved; "
+                    "mv moved $file; done; export CC=clang; ids 6 | diff first -",
+                    targets[i].tests);
     }
 }
 
