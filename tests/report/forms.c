@@ -46,6 +46,7 @@ TEST(a_run_that_tested_nothing_passes_in_no_form)
     EXPECT_EXIT(3, "duet run none.h --tap " QUICK);
     EXPECT_PART(output(), "not ok 2 - the run");
     EXPECT_EXIT(0, "grep -q 'failures=\"1\"' duet-out/junit.xml");
+    EXPECT_EXIT(0, "grep -A 3 Notifications duet-out/report.sarif | grep 'undefined is declared'");
 }
 
 TEST(the_page_filters_in_a_browser)
