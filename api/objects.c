@@ -184,8 +184,9 @@ static bool is_object(const struct usage *usage)
     bool shares = false;
     if (record.kind != CXType_Record)
         return usage->made && usage->taken;
-    if (clang_Type_getSizeOf(record) < 0 || clang_Type_getSizeOf(record) > MAX_STRUCT_SIZE ||
-        usage->returned || usage->initialised || usage->leads >= 2)
+    long long size = clang_Type_getSizeOf(record);
+    if (size < 0 || size > MAX_STRUCT_SIZE || usage->returned || usage->initialised ||
+        usage->leads >= 2)
         return true;
     clang_Type_visitFields(record, find_sharing, &shares);
     return shares;

@@ -8,9 +8,9 @@
 #include <clang-c/Index.h>
 
 enum {
-    MAX_STRUCT_SIZE = 1 << 16,
+    MAX_STRUCT_SIZE = 1 << 16, /* of a struct that is a value */
     POINTER_SIZE = 8
-}; /* the first is for a struct that is a value */
+};
 
 /* A function of the headers, with its types as libclang has them. */
 struct declaration {

@@ -64,11 +64,13 @@ static void compare_with_last(const struct history *history, struct run *run)
         struct finding *same = run_finding(run, old->id);
         if (same)
             same->seen_before = true;
-        else if (witness && witness->error[0] && !old->sequential)
+        if (same || !witness)
+            continue;
+        if (witness->error[0] && !old->sequential)
             g_ptr_array_add(run->notes,
                             g_strdup_printf("%s of the last run could not be checked: %.*s",
                                             old->id, REASON_SIZE, witness->error));
-        else if (witness && !witness->error[0] &&
+        else if (!witness->error[0] &&
                  (witness->state == WITNESS_GONE || witness->state == WITNESS_REFOUND))
             g_ptr_array_insert(run->fixed, 0, g_ptr_array_steal_index(before, i));
     }

@@ -243,7 +243,6 @@ static bool parse_argument(struct parser *parser, const struct param *param, str
 
 static bool find_function(struct parser *parser, struct word name, uint32_t *index)
 {
-    struct likeness likeness = likeness_start(name.start, (size_t)name.length);
     for (*index = 0; *index < parser->api->function_count; ++*index) {
         const struct function *function = &parser->api->functions[*index];
         if (strlen(function->name) == (size_t)name.length &&
@@ -254,6 +253,7 @@ static bool find_function(struct parser *parser, struct word name, uint32_t *ind
     parser->at = name.start;
     if (!name.length)
         return fail(parser, "expected a call");
+    struct likeness likeness = likeness_start(name.start, (size_t)name.length);
     for (uint32_t i = 0; i < parser->api->function_count; i++)
         likeness_offer(&likeness, parser->api->functions[i].name);
     return fail(parser, "the API has no function %.*s%s%s%s", name.length, name.start,

@@ -1,4 +1,5 @@
 /* One page that needs no other file. All text from the subject goes through text_markup. */
+#include "base/bits.h"
 #include "report/report.h"
 #include "report/text.h"
 
@@ -106,10 +107,10 @@ static void put_filters(GString *out, const struct run *run)
 {
     unsigned kinds = 0;
     FOR_EACH (const struct finding, finding, run->findings)
-        kinds |= 1U << finding->kind;
+        kinds |= bit(finding->kind);
     PUT("<form id=filters><label>Kind <select name=kind><option value=\"\">all");
     for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (kinds >> kind & 1)
+        if (has_bit(kinds, kind))
             PUT("<option>%s", kind_name(kind));
     PUT("</select></label>\n<label>Status <select name=status><option value=\"\">all");
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)

@@ -63,6 +63,19 @@ const char *output(void)
     return printed ? printed : "";
 }
 
+cJSON *fixture_cases(void)
+{
+    g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
+    cJSON *cases = cJSON_CreateObject();
+    for (const char *name; (name = g_dir_read_name(targets));) {
+        cJSON *answer =
+            json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
+        if (answer)
+            cJSON_AddItemToObject(cases, name, answer);
+    }
+    return cases;
+}
+
 const cJSON *fixture_json(const char *path)
 {
     static cJSON *json;

@@ -32,6 +32,9 @@ const char *output(void);
 /* Enough for every bug under targets/. */
 #define CASE_BUDGET "--seed 1 -j 1 --tests 12000 --executions 150000"
 
+/* The case.json of each folder under targets/ that has one, keyed by the folder's name. */
+cJSON *fixture_cases(void);
+
 /* Valid until the next call. NULL when the file is missing or is no JSON. */
 const cJSON *fixture_json(const char *path);
 const cJSON *fixture_findings(void);

@@ -88,12 +88,12 @@ static void check_fixed(const char *name, const cJSON *answer, const char *compi
 
 static void check_cases(const char *compiler, const char *tier)
 {
-    g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
+    g_autoptr(cJSON) cases = fixture_cases();
+    const cJSON *answer;
     unsigned count = 0;
-    for (const char *name; (name = g_dir_read_name(targets));) {
-        g_autoptr(cJSON) answer =
-            json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
-        if (!answer || !g_str_equal(json_text(answer, "tier"), tier))
+    cJSON_ArrayForEach (answer, cases) {
+        const char *name = answer->string;
+        if (!g_str_equal(json_text(answer, "tier"), tier))
             continue;
         fixture_begin();
         fixture_copy(intern_printf("targets/%s", name));

@@ -87,14 +87,12 @@ static unsigned replay_case(const char *name, long count)
 TEST(every_replay_fails_the_same_way)
 {
     long count = g_getenv("DUET_REPLAYS") ? strtol(g_getenv("DUET_REPLAYS"), NULL, 10) : 20;
-    g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
+    g_autoptr(cJSON) cases = fixture_cases();
+    const cJSON *answer;
     unsigned findings = 0;
-    for (const char *name; (name = g_dir_read_name(targets));) {
-        g_autoptr(cJSON) answer =
-            json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
+    cJSON_ArrayForEach (answer, cases)
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
-            findings += replay_case(name, count);
-    }
+            findings += replay_case(answer->string, count);
     static const int taken[] = {SIGCHLD, SIGINT, SIGTERM}; /* by workers_run */
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
         signal(taken[i], SIG_DFL);
