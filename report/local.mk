@@ -1,0 +1,15 @@
+libdriver_a_SOURCES += \
+	report/checks.c report/comparison.c report/comparison.h report/duet_support.h \
+	report/html.c report/json.c report/plot.c report/report.h report/reproducer.c \
+	report/reproducer.h report/sarif.c report/statistics.c report/statistics.h \
+	report/terminal.c report/text.c report/text.h
+
+test_driver_SOURCES += \
+	tests/report/forms.c tests/report/statistics.c
+
+EXTRA_DIST += \
+	report/page.css report/page.js
+
+# Files that are built into the driver.
+report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
+report/libdriver_a-reproducer.$(OBJEXT): report/duet_support.h
