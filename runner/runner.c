@@ -15,6 +15,7 @@
 
 #include <dlfcn.h>
 #include <stdio_ext.h>
+#include <unistd.h>
 
 enum { LOAD_BUDGET = 1 << 30 };
 
@@ -103,6 +104,13 @@ void runner_reset(const struct test *test)
     effects_undo_all();
     snapshot_restore(LEVEL_ROOT);
     subject.test = test;
+}
+
+bool runner_owns(uintptr_t address)
+{
+    extern char __executable_start[];
+    address &= ~TRACE_ABSTRACT;
+    return address >= (uintptr_t)__executable_start && address < (uintptr_t)sbrk(0);
 }
 
 bool runner_usable(uint32_t variable)

@@ -38,6 +38,10 @@ bool runner_prepare(const struct test *test);
 
 void runner_rewind(void);
 
+/* Whether the address is in the worker's own memory, as the state of the models and thread-local
+ * variables are. Such an address depends on how duet was linked. */
+bool runner_owns(uintptr_t address);
+
 /* Whether a variable of the prefix can be passed to a call. */
 bool runner_usable(uint32_t variable);
 

@@ -9,6 +9,10 @@
 
 enum { WORD = 4, LONG_CALL = 256 /* blocks */, RELEASE_ATTEMPTS = 3 };
 
+/* Stands for all of the worker's own memory, so that a search does not depend on where that lies.
+ */
+enum { RUNNER_PLACE = 64 };
+
 static struct table paths = {.limit = 1 << 20};
 
 enum novelty probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path)
@@ -25,7 +29,8 @@ enum novelty probe_learn(const struct call *call, const struct coverage *coverag
 
 static void touch(struct probe *probe, const struct event *event)
 {
-    uintptr_t first = event->address / WORD, end = (event->address + event->size + WORD - 1) / WORD;
+    uintptr_t address = runner_owns(event->address) ? RUNNER_PLACE : event->address;
+    uintptr_t first = address / WORD, end = (address + event->size + WORD - 1) / WORD;
     for (uintptr_t word = first; word < MIN(end, first + FILTER_BITS); word++) {
         size_t at = (word + word / FILTER_BITS * 37) % FILTER_BITS;
         uint64_t mask = (uint64_t)1 << at % 64;
