@@ -21,11 +21,11 @@ duet_SOURCES = cli/main.c
 libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt
 libworker_a_SOURCES =
 WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
-duet_worker_SOURCES = search/main.c
+duet_worker_SOURCES = worker/main.c
 duet_worker_LDFLAGS = -pie -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load,-Ttext-segment=0x0b0000000000
 duet_worker_LDADD = $(WORKER_LINK)
 
-duet_first_so_SOURCES = runner/first.c
+duet_first_so_SOURCES = runner/loader/first.c
 duet_first_so_CFLAGS = $(AM_CFLAGS) -fPIC
 duet_first_so_LDFLAGS = -shared -Wl,-z,initfirst
 

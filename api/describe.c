@@ -1,5 +1,6 @@
-/* Puts the model of a function into words. */
-#include "api/api.h"
+#include "api/describe.h"
+
+#include <glib.h>
 
 static const char *type_words(const struct api *api, const struct type *type)
 {

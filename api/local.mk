@@ -1,16 +1,20 @@
 libdriver_a_SOURCES += \
-	api/api.h api/assembly.c api/assembly.h api/build.c api/build.h api/config.c \
-	api/config.h api/contract.c api/describe.c api/flags.c api/headers.c api/locks.c \
-	api/nodes.c api/objects.c api/params.c api/read.c api/reader.h api/recipe.c api/recipe.h \
-	api/recorder.c api/recorder.h api/roles.c api/selection.c api/stubs.c api/types.c \
-	api/words.c api/words.h
+	api/api.h api/config.c api/config.h api/describe.c api/describe.h api/header_set.c \
+	api/header_set.h api/infer/contract.c api/infer/contract.h api/infer/flags.c \
+	api/infer/flags.h api/infer/locks.c api/infer/locks.h api/infer/nodes.c \
+	api/infer/nodes.h api/infer/objects.c api/infer/objects.h api/infer/params.c \
+	api/infer/params.h api/infer/reachability.c api/infer/reachability.h api/infer/reader.c \
+	api/infer/reader.h api/infer/roles.c api/infer/roles.h api/infer/selection.c \
+	api/infer/selection.h api/infer/types.c api/infer/types.h api/infer/words.c \
+	api/infer/words.h api/parse/clang.c api/parse/clang.h api/parse/headers.c \
+	api/parse/headers.h api/read.c api/read.h api/record/log.c api/record/log.h \
+	api/record/wrappers.c api/record/wrappers.h api/spelling.c api/spelling.h
 
 test_driver_SOURCES += \
 	tests/api/inference.c
 
 EXTRA_DIST += \
-	api/recorder.in.c api/stubs.in.c
+	api/record/wrappers.in.c
 
 # Files that are built into the driver.
-api/libdriver_a-stubs.$(OBJEXT): model/stubs.h api/stubs.in.c
-api/libdriver_a-recorder.$(OBJEXT): api/recorder.in.c
+api/record/libdriver_a-wrappers.$(OBJEXT): api/record/wrappers.in.c

@@ -1,5 +1,14 @@
-/* Takes the headers through the stages of reader.h. */
-#include "api/reader.h"
+#include "api/read.h"
+
+#include "api/infer/contract.h"
+#include "api/infer/locks.h"
+#include "api/infer/nodes.h"
+#include "api/infer/objects.h"
+#include "api/infer/params.h"
+#include "api/infer/reachability.h"
+#include "api/infer/roles.h"
+#include "api/infer/selection.h"
+#include "api/infer/types.h"
 
 static void describe_functions(struct reader *reader)
 {
@@ -14,54 +23,8 @@ static void describe_functions(struct reader *reader)
             function_exclude(function, "has a name of more than %d characters", NAME_SIZE - 1);
         if (clang_getCursorAvailability(declaration->cursor) == CXAvailability_NotAvailable)
             function_exclude(function, "is marked unavailable");
+        reader->limits = declaration->limits;
         params_describe(reader, declaration, function);
-    }
-}
-
-static const struct param *first_unmade(const struct reader *reader,
-                                        const struct function *function, const bool *made)
-{
-    const struct param *params = reader_params(reader, function);
-    for (const struct param *param = params; param < params + function->params.count; param++)
-        if (param_needs_object(param) && !made[param->type.index])
-            return param;
-    return NULL;
-}
-
-static void find_made(const struct reader *reader, bool *made)
-{
-    for (bool grew = true; grew;) {
-        grew = false;
-        FOR_EACH_FUNCTION (function, reader->api) {
-            if (function->product.kind == TYPE_OBJECT && !made[function->product.index] &&
-                function_callable(function) && !first_unmade(reader, function, made))
-                grew = made[function->product.index] = true;
-        }
-    }
-}
-
-/* An object that nothing makes is passed as NULL, unless it is what the function is about. */
-static void resolve_objects(const struct reader *reader)
-{
-    bool made[API_MAX_CLASSES] = {false}, offered[API_MAX_CLASSES] = {false};
-    FOR_EACH_FUNCTION (function, reader->api)
-        if (function->product.kind == TYPE_OBJECT && function_callable(function))
-            offered[function->product.index] = true;
-    FOR_EACH_FUNCTION (function, reader->api) {
-        struct param *params = reader_params(reader, function);
-        for (struct param *param = params; param < params + function->params.count; param++)
-            if (param_needs_object(param) && !offered[param->type.index] && !param->consumes &&
-                (param > params || function->role == ROLE_CONSTRUCTOR))
-                param->type.kind = TYPE_VOID;
-    }
-    find_made(reader, made);
-    FOR_EACH_FUNCTION (function, reader->api) {
-        const struct param *unmade = first_unmade(reader, function, made);
-        if (unmade)
-            function_exclude(function,
-                             "needs a %s, and no function that duet can call makes one; add a "
-                             "static inline function that does",
-                             reader->api->classes[unmade->type.index].name);
     }
 }
 
@@ -70,6 +33,7 @@ static void free_detail(void *data)
     struct detail *detail = data;
     for (unsigned i = 0; i < MAX_ARITY; i++)
         g_free(detail->types[i]);
+    g_ptr_array_unref(detail->limits);
     g_free(detail);
 }
 
@@ -89,6 +53,7 @@ static bool says_single_threaded(const struct declaration *declaration)
 static struct detail *detail_of(const struct declaration *declaration)
 {
     struct detail *detail = g_new0(struct detail, 1);
+    detail->limits = declaration ? g_ptr_array_ref(declaration->limits) : list_new();
     if (!declaration)
         return detail;
     detail->is_inline = clang_Cursor_isFunctionInlined(declaration->cursor);
@@ -103,8 +68,7 @@ static struct detail *detail_of(const struct declaration *declaration)
 
 static GPtrArray *run_stages(struct reader *reader, GError **error)
 {
-    if (!headers_parse(reader, error) || !contract_check_names(reader, error) ||
-        !selection_choose(reader, error))
+    if (!contract_check_names(reader, error) || !selection_choose(reader, error))
         return NULL;
     objects_survey(reader);
     describe_functions(reader);
@@ -113,10 +77,11 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     locks_pair(reader);
     if (!contract_apply(reader, error))
         return NULL;
-    resolve_objects(reader);
+    reachability_resolve(reader);
     selection_drop_idle_helpers(reader);
-    if (reader->full) {
-        refuse(error, "the API has more types than duet's tables hold. Name fewer headers.");
+    if (reader->full_table) {
+        refuse(error, "the API has more than the limit of %s. Name fewer headers.",
+               reader->full_table);
         return NULL;
     }
     GPtrArray *details = g_ptr_array_new_with_free_func(free_detail);
@@ -125,24 +90,24 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     return details;
 }
 
-GPtrArray *api_read(const struct config *config, struct recipe *recipe, struct api *api,
+GPtrArray *api_read(const struct config *config, struct header_set *headers, struct api *api,
                     GError **error)
 {
-    g_autoptr(GPtrArray) declarations = g_ptr_array_new_with_free_func(declaration_free);
+    struct parsed_headers *parsed = headers_parse(headers, error);
+    if (!parsed)
+        return NULL;
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(GHashTable) usages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, usage_free);
-    g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) known_types =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_type_free);
     struct reader reader = {.config = config,
-                            .recipe = recipe,
+                            .headers = parsed,
                             .api = api,
-                            .declarations = declarations,
                             .chosen = chosen,
                             .usages = usages,
-                            .shared = shared};
+                            .known_types = known_types};
     GPtrArray *details = run_stages(&reader, error);
-    if (reader.macros)
-        g_array_unref(reader.macros);
-    clang_disposeTranslationUnit(reader.unit);
-    clang_disposeIndex(reader.index);
+    g_clear_pointer(&reader.macros, g_ptr_array_unref);
+    headers_free(parsed);
     return details;
 }

@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* The same as GLib's, whichever comes first. */
+/* These equal GLib's, so the order of includes does not matter. */
 #undef MIN
 #undef MAX
 #define MIN(a, b) (((a) < (b)) ? (a) : (b))
@@ -62,7 +62,7 @@ static inline double real_from_word(uint64_t word)
     return real;
 }
 
-/* `count` when the name is not among them. */
+/* Returns the index of `name` in `names`, or `count` when it is not there. */
 static inline unsigned index_of(const char *name, const char *const *names, unsigned count)
 {
     unsigned index = 0;

@@ -4,7 +4,8 @@
 
 enum { FATAL_STATUS = 4, FATAL_SIZE = 200 };
 
-/* When set, gets the message in place of stderr, which in a worker belongs to the subject. */
+/* A worker's stderr belongs to the subject, so it points this at FATAL_SIZE bytes that the driver
+ * reads. While it is NULL, the message goes to stderr. */
 extern char *fatal_message;
 
 __attribute__((format(printf, 1, 2))) _Noreturn void fatal(const char *format, ...);

@@ -6,14 +6,14 @@
 
 #define NOT_UTF8 "%s is not in UTF-8. Save it with that encoding."
 
-/* False when the file is larger than any that duet reads. */
+/* Returns false, with an error, when the file is past the limit on what duet reads. */
 bool file_fits(const char *path, GError **error);
 
-/* Without its byte order mark, and with \n for each kind of line end. NULL on error, which a file
- * that is too large or has a zero byte is. */
+/* Returns the file's text without a byte order mark, and with \n for each kind of line end. The
+ * caller frees it. Returns NULL on error; a file that is too large or has a zero byte is one. */
 char *file_read(const char *path, GError **error);
 
-/* The lines of the same. */
+/* Returns the lines of what file_read gives, or NULL on error. The caller frees them. */
 GStrv file_read_lines(const char *path, GError **error);
 
 /* Replaces the file in one step, or leaves it as it was. */

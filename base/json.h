@@ -8,16 +8,16 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
-/* The file may have comments. */
+/* Parses a file, which may have comments. The caller frees the result. NULL on error. */
 cJSON *json_parse_file(const char *path, GError **error);
 
-/* The same for an object whose "format" is at most `format`. */
+/* Like json_parse_file, but the file must hold an object whose "format" is at most `format`. */
 cJSON *json_read(const char *path, int format, GError **error);
 
 /* Replaces the file in one step, or leaves it as it was. */
 bool json_write(const char *path, const cJSON *json, GError **error);
 
-/* "" or 0 when the member is absent. */
+/* Return a member's value, or "" or 0 when it is absent. The object owns the text. */
 const char *json_text(const cJSON *object, const char *key);
 double json_number(const cJSON *object, const char *key);
 

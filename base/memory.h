@@ -5,14 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MEMORY_PAGE = 4096 };
-
-/* Large mappings ask to lie from here on, so that they do not come between the subject's libraries.
- */
-#define MEMORY_FAR ((char *)0x080000000000)
 #define ARENA_SIZE ((size_t)32 << 30)
 
-/* Zeroed memory that costs nothing until it is touched, and that a forked child shares. */
+/* Maps the arena from which memory_reserve takes, at `address` if that is free. Without this call,
+ * the first memory_reserve maps it anywhere. */
+void memory_open_arena(uintptr_t address);
+
+/* Returns zeroed memory that costs nothing until it is touched, and that a forked child shares. It
+ * lasts as long as the process. */
 void *memory_reserve(size_t size);
 
 /* The same in a mapping of its own. */
@@ -20,9 +20,5 @@ void *memory_map_shared(size_t size);
 
 /* The same, but private to the process and at a fixed address. */
 void *memory_reserve_at(uintptr_t address, size_t size);
-
-/* Makes later mappings, such as the subject's libraries, lie at the same addresses in every
- * process. Turning address randomisation off would too, but containers often refuse that. */
-void memory_pin_layout(void);
 
 #endif

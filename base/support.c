@@ -1,6 +1,6 @@
 #include "base/support.h"
 
-#include "base/likeness.h"
+#include "base/edit_distance.h"
 
 #include <string.h>
 
@@ -51,10 +51,10 @@ char *list_join(const GPtrArray *list, const char *separator)
 
 char *suggest(const char *name, const GPtrArray *candidates)
 {
-    struct likeness likeness = likeness_start(name, strlen(name));
+    struct closest_name closest = closest_name_start(name, strlen(name));
     FOR_EACH (const char, candidate, candidates)
-        likeness_offer(&likeness, candidate);
-    return likeness.best ? g_strdup_printf(" Did you mean %s?", likeness.best) : g_strdup("");
+        closest_name_offer(&closest, candidate);
+    return closest.best ? g_strdup_printf(" Did you mean %s?", closest.best) : g_strdup("");
 }
 
 const char *intern_printf(const char *format, ...)

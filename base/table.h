@@ -1,4 +1,4 @@
-/* A map from hashes to numbers, of bounded size: when full it forgets everything. */
+/* A cache from hashes to numbers. Its size is bounded: when it is full it drops every entry. */
 #ifndef DUET_BASE_TABLE_H
 #define DUET_BASE_TABLE_H
 
@@ -17,7 +17,7 @@ struct table {
     struct table_slot *slots;
 };
 
-/* The key's value, which starts as 0. Valid until the next call. */
+/* Returns the key's value, which starts as 0. The pointer is valid until the next call. */
 uint32_t *table_at(struct table *table, uint64_t key);
 void table_clear(struct table *table);
 

@@ -24,8 +24,13 @@ def answer(subject: Path) -> dict:
     return json.loads((subject / "case.json").read_text())
 
 
-def cases(folder: Path = ROOT / "targets") -> list[Path]:
-    return sorted(case.parent.resolve() for case in folder.glob("*/case.json"))
+def cases() -> list[Path]:
+    return sorted((case.parent for case in ROOT.glob("targets/*/*/case.json")), key=lambda path: path.name)
+
+
+def target(name: str) -> Path:
+    """Returns the folder of the subject with this name, whatever its group."""
+    return next(ROOT.glob(f"targets/*/{name}"))
 
 
 def duet(command: str, *words, cwd: str | None = None) -> Result:

@@ -1,16 +1,25 @@
 /* duet list */
-#include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/print.h"
 
-enum status command_list(const struct options *options, GError **error)
+static enum status list(const struct options *options, GError **error)
 {
-    struct run *run = output_load(options, error);
+    struct run *run = directory_load(options->out, error);
     if (!run)
         return STATUS_BAD_INPUT;
-    struct style style = output_style(options, false);
+    struct style style = print_style(options);
     g_autoptr(GString) text = g_string_new(NULL);
     report_list(text, run, &style);
     fputs(text->len ? text->str : "no findings\n", stdout);
     run_free(run);
     return STATUS_CLEAN;
 }
+
+const struct command list_command = {
+    .name = "list",
+    .operands = "",
+    .summary = "List the last run's findings.",
+    .groups = GROUP_OUT,
+    .least = 0,
+    .most = 0,
+    .run = list,
+};

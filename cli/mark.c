@@ -1,23 +1,27 @@
 /* duet mark */
-#include "cli/commands.h"
-#include "cli/output.h"
-#include "cluster/verdicts.h"
+#include "cli/options.h"
 
-enum status command_mark(const struct options *options, GError **error)
+static enum status mark(const struct options *options, GError **error)
 {
-    enum verdict verdict = verdict_named(list_at(options->operands, 1));
-    if (verdict != VERDICT_BUG && verdict != VERDICT_EXPECTED)
-        refuse(error, "a verdict is 'bug' or 'expected', not '%s'", list_at(options->operands, 1));
+    const char *name = list_at(options->operands, 1), *id = NULL;
+    enum verdict verdict;
+    if (!verdicts_parse_decision(name, &verdict))
+        refuse(error, "a verdict is 'bug' or 'expected', not '%s'", name);
     else if (!options->why || !*options->why)
         refuse(error, "a verdict needs its reason: --why TEXT");
-    struct run *run = *error ? NULL : output_load(options, error);
-    struct finding *finding = run ? run_find(run, list_at(options->operands, 0), error) : NULL;
-    if (finding) {
-        finding->verdict = verdict;
-        finding->why = options->why;
-        if (verdicts_store(VERDICTS_FILE, finding, error))
-            printf("Marked %s as %s in %s\n", finding->id, verdict_name(verdict), VERDICTS_FILE);
-    }
-    run_free(run);
+    else
+        id = stored_mark(options->out, list_at(options->operands, 0), verdict, options->why, error);
+    if (id)
+        printf("Marked %s as %s in %s\n", id, name, VERDICTS_FILE);
     return STATUS_CLEAN;
 }
+
+const struct command mark_command = {
+    .name = "mark",
+    .operands = "ID bug|expected",
+    .summary = "Store a verdict in duet-verdicts.json.",
+    .groups = GROUP_OUT | GROUP_MARK,
+    .least = 2,
+    .most = 2,
+    .run = mark,
+};

@@ -37,7 +37,7 @@ enum key {
     KEY_WHY,
 };
 
-#define MAX_SEED ((UINT64_C(1) << 53) - 1) /* JSON keeps no more */
+#define MAX_SEED ((UINT64_C(1) << 53) - 1) /* a JSON number holds no larger integer exactly */
 #define MAX_SECONDS 1e7
 #define MAX_RUNS 1000
 
@@ -83,13 +83,6 @@ static const struct argp_option table[] = {
 };
 /* clang-format on */
 
-static const char *const strategies[STRATEGY_COUNT] = {"guided", "ballerina", "random"};
-
-const char *strategy_name(enum strategy strategy)
-{
-    return strategies[strategy];
-}
-
 struct parsing {
     struct options *options;
     const struct command *command;
@@ -132,8 +125,9 @@ static GStrv split_exactly(struct argp_state *state, const char *text, const cha
 static void parse_shard(struct argp_state *state, const char *text, struct options *options)
 {
     g_auto(GStrv) parts = split_exactly(state, text, "/", 2, "--shard I/N");
-    options->shards = parse_small(state, "the N of --shard", parts[1], 1, UINT16_MAX);
-    options->shard = parse_small(state, "the I of --shard", parts[0], 1, options->shards);
+    options->search.shards = parse_small(state, "the N of --shard", parts[1], 1, UINT16_MAX);
+    options->search.shard =
+        parse_small(state, "the I of --shard", parts[0], 1, options->search.shards);
 }
 
 static struct shape parse_shape(struct argp_state *state, const char *text)
@@ -183,47 +177,46 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
 {
     switch (key) {
     case KEY_TIME:
-        options->seconds = parse_seconds(state, text);
+        options->search.seconds = parse_seconds(state, text);
         break;
     case KEY_TESTS:
-        options->tests = parse_number(state, "--tests", text, 1, INT64_MAX);
+        options->search.tests = parse_number(state, "--tests", text, 1, INT64_MAX);
         break;
     case KEY_EXECUTIONS:
-        options->executions = parse_number(state, "--executions", text, 1, INT64_MAX);
+        options->search.executions = parse_number(state, "--executions", text, 1, INT64_MAX);
         break;
     case KEY_FIRST:
-        options->first = true;
+        options->search.first = true;
         break;
     case KEY_SEED:
-        options->seed = parse_number(state, "--seed", text, 0, MAX_SEED);
+        options->search.seed = parse_number(state, "--seed", text, 0, MAX_SEED);
         break;
     case 'j':
-        options->workers = parse_small(state, "-j", text, 1, MAX_WORKERS);
+        options->search.workers = parse_small(state, "-j", text, 1, MAX_WORKERS);
         break;
     case KEY_SHARD:
         parse_shard(state, text, options);
         break;
     case KEY_SHAPE:
-        options->shape = parse_shape(state, text);
+        options->search.shape = parse_shape(state, text);
         break;
     case KEY_THREADS:
-        options->threads = parse_small(state, "--threads", text, 2, MAX_TEST_THREADS);
+        options->search.threads = parse_small(state, "--threads", text, 2, MAX_TEST_THREADS);
         break;
     case KEY_CALLS:
-        options->calls = parse_small(state, "--calls", text, 1, MAX_THREAD_CALLS);
+        options->search.calls = parse_small(state, "--calls", text, 1, MAX_THREAD_CALLS);
         break;
     case KEY_RUNS:
         options->runs = parse_small(state, "--runs", text, 1, MAX_RUNS);
         break;
     case KEY_STRATEGY:
         options->strategy_given = true;
-        options->strategy = index_of(text, strategies, STRATEGY_COUNT);
-        if (options->strategy == STRATEGY_COUNT)
+        if (!strategy_parse(text, &options->search.strategy))
             argp_error(state, "--strategy is guided, ballerina or random, not '%s'", text);
         break;
     case KEY_SCHEDULER:
-        options->sample = strcmp(text, "random") == 0;
-        if (!options->sample && strcmp(text, "auto") != 0)
+        options->search.sample = strcmp(text, "random") == 0;
+        if (!options->search.sample && strcmp(text, "auto") != 0)
             argp_error(state, "--scheduler is auto or random, not '%s'", text);
         break;
     case KEY_TEST:
@@ -311,7 +304,7 @@ void options_parse(struct options *options, const struct command *command, int c
     for (size_t i = 0; i < LENGTH(table); i++) {
         if (command->groups & (unsigned)table[i].group) {
             own[own_count] = table[i];
-            own[own_count++].group = 0; /* for argp, that of the heading above */
+            own[own_count++].group = 0; /* argp then uses the group of the heading above */
         }
     }
     *options = (struct options){.operands = list_new(),
@@ -321,16 +314,16 @@ void options_parse(struct options *options, const struct command *command, int c
                                 .only = list_new(),
                                 .skip = list_new(),
                                 .out = DEFAULT_OUT,
-                                .seed = (uint64_t)g_random_int_range(1, 1000000),
-                                .workers = MIN(g_get_num_processors(), MAX_WORKERS),
-                                .shard = 1,
-                                .shards = 1,
+                                .search = {.seed = (uint64_t)g_random_int_range(1, 1000000),
+                                           .workers = MIN(g_get_num_processors(), MAX_WORKERS),
+                                           .shard = 1,
+                                           .shards = 1,
+                                           .threads = MAX_TEST_THREADS,
+                                           .calls = MAX_THREAD_CALLS,
+                                           .shape = {8, 2, 2}},
                                 .runs = 10,
                                 .loss = 5,
-                                .confidence = 95,
-                                .threads = MAX_TEST_THREADS,
-                                .calls = MAX_THREAD_CALLS,
-                                .shape = {8, 2, 2}};
+                                .confidence = 95};
     g_autofree char *name = g_strconcat("duet ", command->name, NULL);
     words[0] = name;
     argp_err_exit_status = STATUS_BAD_INPUT;
@@ -349,7 +342,8 @@ void options_clear(struct options *options)
         g_ptr_array_unref(lists[i]);
 }
 
-/* --only narrows the run, so it replaces the file's list. All else adds to the file. */
+/* --only narrows the run, so it replaces the file's list, as --reference and --compile-commands
+ * replace their keys. The other options add to the file. */
 static bool fill_config(struct config *config, const struct options *options, GError **error)
 {
     const char *path = options->config ? options->config : DEFAULT_CONFIG;
@@ -384,4 +378,9 @@ struct config *options_config(const struct options *options, GError **error)
         return config;
     config_free(config);
     return NULL;
+}
+
+struct subject *options_subject(const struct options *options, GError **error)
+{
+    return subject_open(options_config(options, error), options->out, error);
 }

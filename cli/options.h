@@ -2,61 +2,37 @@
 #ifndef DUET_CLI_OPTIONS_H
 #define DUET_CLI_OPTIONS_H
 
-#include "api/config.h"
-#include "model/board.h"
+#include "cli/command.h"
 
 #define DEFAULT_OUT "duet-out"
 #define DEFAULT_CONFIG "duet.json"
 
-enum option_group {
-    GROUP_SUBJECT = 1,
-    GROUP_SEARCH = 2,
-    GROUP_OUT = 4,
-    GROUP_REPLAY = 8,
-    GROUP_MARK = 16,
-    GROUP_REPORT = 32,
-    GROUP_BENCH = 64,
-    GROUP_RUN = 128,
-    GROUP_JOBS = 256,
-    GROUP_VERIFY = 512,
-    GROUP_SEEDS = 1024,
-    GROUP_SUITE = 2048,
-    GROUP_REDUCE = 4096,
-};
-
+/* A text that was not given is NULL. */
 struct options {
     GPtrArray *operands;
     GPtrArray *cflags, *libs, *packages, *only, *skip;
     const char *config, *compile_commands, *out;
 
-    double seconds, cpu_seconds; /* 0 when not given */
-    uint64_t tests, executions, seed;
-    bool first, sample, strategy_given;
-    uint32_t workers, shard, shards, threads, calls, runs;
-    enum strategy strategy;
-    struct shape shape;
+    struct search_settings search;
+    bool strategy_given;
     const char *test, *seeds, *suite, *reference, *before;
     double loss;
-    uint32_t confidence, depth;
+    uint32_t runs, confidence, depth;
 
     bool gdb, tap;
     const char *why;
 };
 
-struct command {
-    const char *name, *operands, *summary;
-    unsigned groups;
-    unsigned least, most; /* operands */
-    enum status (*run)(const struct options *options, GError **error);
-};
-
-/* Exits on --help and on bad usage. */
+/* Fills in `options`, which borrow from `words`. It exits on --help and on bad usage. Free the
+ * options with options_clear. */
 void options_parse(struct options *options, const struct command *command, int count, char **words);
 void options_clear(struct options *options);
 
-/* duet.json, with the files and flags of the command line added. NULL on error. */
+/* Returns duet.json with the files and flags of the command line added, or NULL on error. The
+ * caller frees it with config_free. */
 struct config *options_config(const struct options *options, GError **error);
 
-const char *strategy_name(enum strategy strategy);
+/* Builds the subject of that configuration. Returns NULL on error. The caller closes it. */
+struct subject *options_subject(const struct options *options, GError **error);
 
 #endif

@@ -1,93 +1,64 @@
-/* duet record. The test program is the maintainer's own, so it runs as it is, with no sandbox. */
-#include "api/build.h"
-#include "api/recorder.h"
-#include "cli/commands.h"
-#include "cli/saved.h"
-#include "report/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+/* duet record */
+#include "cli/options.h"
+#include "model/strings.h"
+#include "report/report.h"
 
 #define DEFAULT_SEEDS "duet-seeds"
 
-static bool run_program(const char *program, const char *log_path, GError **error)
+static void print_losses(const struct recorder_losses *losses)
 {
-    int log = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
-        target = RECORDER_DESCRIPTOR, status;
-    GPid pid;
-    if (log < 0)
-        return refuse(error, "cannot write %s: %s", log_path, g_strerror(errno));
-    bool started = g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *[]){program, NULL}, NULL,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, -1, -1, -1, &log,
-        &target, 1, &pid, NULL, NULL, NULL, error);
-    close(log);
-    if (started && waitpid(pid, &status, 0) == pid && status)
-        puts("note: the test program failed; its calls until then are recorded");
-    return started;
+    if (losses->dropped_calls)
+        printf("note: left out %s on objects that no recorded call made\n",
+               text_counted(losses->dropped_calls, "call"));
+    if (losses->shortened_buffers)
+        printf("note: cut %s to the limit of %d bytes\n",
+               text_counted(losses->shortened_buffers, "argument"), MAX_BUFFER_LENGTH);
+    if (losses->lost_strings)
+        printf("note: recorded NULL for %s, past the limit of %d distinct strings or %d MiB\n",
+               text_counted(losses->lost_strings, "argument"), MAX_STRINGS, STRING_POOL_SIZE >> 20);
+    if (losses->merged_items)
+        printf("note: a sequence can have %d items, so an earlier one stands for %s\n",
+               MAX_TOKENS - 1, text_counted(losses->merged_items, "more pointer"));
+    if (losses->split_tests)
+        printf("note: cut %s at the limit of %d calls\n",
+               text_counted(losses->split_tests, "sequence"), MAX_PREFIX - MAX_SLOTS);
 }
 
-static enum status save(const struct api *api, const char *log, const char *path, GError **error)
+/* The sources before the first header are the test program's. The other operands name the subject.
+ */
+static enum status record(const struct options *options, GError **error)
 {
-    unsigned dropped = 0, calls = 0;
-    g_autoptr(GPtrArray) tests = recorder_read(api, log, &dropped), texts = list_new();
-    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (const struct test, test, tests) {
-        g_autofree char *text = test_text(api, test);
-        if (g_hash_table_add(known, g_strdup(text))) {
-            list_add(texts, text);
-            calls += test->prefix;
-        }
+    g_autoptr(GPtrArray) sources = list_new(), rest = list_new();
+    FOR_EACH (const char, file, options->operands)
+        list_add(!rest->len && g_str_has_suffix(file, ".c") ? sources : rest, file);
+    if (!sources->len) {
+        refuse(error, "the test program comes first: duet record test.c lib.h lib.c");
+        return STATUS_BAD_INPUT;
     }
-    if (dropped)
-        printf("note: left out %s on objects that no recorded call made\n",
-               text_counted(dropped, "call"));
-    if (!calls) {
-        g_set_error(error, DUET_ERROR, STATUS_NOTHING_TESTED,
-                    "the program made no call that duet can repeat");
-        return STATUS_NOTHING_TESTED;
-    }
-    if (saved_write(path, texts, error))
-        printf("Recorded %s in %s to %s\n", text_counted(calls, "call"),
-               text_counted(texts->len, "sequence"), text_printable(path));
+    struct options narrowed = *options;
+    narrowed.operands = rest;
+    struct subject *subject = options_subject(&narrowed, error);
+    if (!subject)
+        return STATUS_BAD_INPUT;
+    struct recording recording;
+    bool saved = recording_make(subject, sources, options->seeds ? options->seeds : DEFAULT_SEEDS,
+                                &recording, error);
+    subject_close(subject);
+    if (recording.program_failed)
+        puts("note: the test program failed; its calls until then are recorded");
+    print_losses(&recording.losses);
+    if (saved)
+        printf("Recorded %s in %s to %s\n", text_counted(recording.calls, "call"),
+               text_counted(recording.sequences, "sequence"), text_printable(recording.path));
     return STATUS_CLEAN;
 }
 
-static enum status record(const struct session *session, const GPtrArray *programs,
-                          const struct options *options, GError **error)
-{
-    const struct api *api = &session->board->api;
-    g_autofree char *wrappers = recorder_wrappers(api, session->details);
-    g_autofree char *program =
-        build_program(session->recipe, session->directory, programs, wrappers, error);
-    g_autofree char *log_path = g_build_filename(session->directory, "calls", NULL), *log = NULL;
-    g_autofree char *name = g_path_get_basename(list_at(programs, 0));
-    if (!program || !run_program(program, log_path, error) ||
-        !g_file_get_contents(log_path, &log, NULL, error))
-        return STATUS_BAD_INPUT;
-    return save(api, log,
-                intern_printf("%s/%.*s.txt", options->seeds ? options->seeds : DEFAULT_SEEDS,
-                              (int)strlen(name) - 2, name),
-                error);
-}
-
-/* The sources before the first header are the test program's. The rest name the subject. */
-enum status command_record(const struct options *options, GError **error)
-{
-    enum status status = STATUS_BAD_INPUT;
-    g_autoptr(GPtrArray) programs = list_new(), subject = list_new();
-    struct options narrowed = *options;
-    struct session session;
-    FOR_EACH (const char, file, options->operands)
-        list_add(!subject->len && g_str_has_suffix(file, ".c") ? programs : subject, file);
-    narrowed.operands = subject;
-    if (!programs->len)
-        refuse(error, "the test program comes first: duet record test.c lib.h lib.c");
-    struct config *config = *error ? NULL : options_config(&narrowed, error);
-    if (session_open(&session, config, options->out, error))
-        status = record(&session, programs, options, error);
-    session_close(&session);
-    return status;
-}
+const struct command record_command = {
+    .name = "record",
+    .operands = "TEST.c... " SUBJECT_OPERANDS,
+    .summary = "Save the calls of a sequential test program as seeds.",
+    .groups = GROUP_SUBJECT | GROUP_OUT | GROUP_SEEDS,
+    .least = 1,
+    .most = UINT_MAX,
+    .run = record,
+};

@@ -1,69 +1,58 @@
 /* duet replay */
-#include "cli/collect.h"
-#include "cli/commands.h"
-#include "cli/differ.h"
-#include "cli/output.h"
-#include "cli/stored.h"
+#include "cli/print.h"
+#include "fix/fix.h"
 
-#include <string.h>
-
-static enum status tell(const struct session *session, const struct finding *stored,
-                        const struct options *options)
+/* Returns the finding that the replay gives, or NULL if there is none or on error. */
+static struct finding *replay_schedule(const struct stored_finding *stored, GError **error)
 {
-    const struct witness *witness = session->board->witnesses;
-    struct finding *home = NULL;
-    if (witness->state != WITNESS_CONFIRMED)
+    const struct failure_record *record = stored_replay(stored, false, error);
+    if (!record)
+        return NULL;
+    if (!record_is_confirmed(record) || record->refound)
         printf("%s, so duet explored the test afresh.\n",
-               witness->departed ? "The schedule no longer fits the code"
-                                 : "The schedule no longer fails");
-    struct run *run = run_new();
-    collect_findings(run, session, &home);
-    if (!home) {
-        printf("finding %s no longer fails\n", stored->id);
-        run_free(run);
+               record->departed ? "The schedule no longer fits the code"
+                                : "The schedule no longer fails");
+    struct finding *finding = stored_replayed_finding(stored, record);
+    if (finding && !finding->seen_before)
+        printf("It fails, but perhaps not by the cause of %s. `duet run` will tell.\n",
+               stored->finding->id);
+    return finding;
+}
+
+static enum status replay_stored(const struct stored_finding *stored, const struct options *options,
+                                 GError **error)
+{
+    if (options->gdb)
+        return stored_replay(stored, true, error) ? STATUS_FINDINGS : STATUS_BAD_INPUT;
+    struct finding *finding = stored->finding->sequential ? reference_replay(stored, error)
+                                                          : replay_schedule(stored, error);
+    if (!finding) {
+        if (!*error)
+            print_gone(stored->finding);
         return STATUS_CLEAN;
     }
-    /* One failure alone says less about its cause than the whole run did. */
-    if (witness->state == WITNESS_CONFIRMED ||
-        home->location.function == stored->location.function) {
-        home->id = stored->id;
-        home->location.function = stored->location.function;
-        home->verdict = stored->verdict;
-        home->why = stored->why;
-        home->seen_before = true;
-    } else {
-        printf("It fails, but perhaps not by the cause of %s. `duet run` will tell.\n", stored->id);
-    }
-    output_finding(home, options, false);
-    run_free(run);
+    struct style style = print_style(options);
+    print_finding(finding, &style);
+    finding_free(finding);
     return STATUS_FINDINGS;
 }
 
-static enum status compare_again(struct session *session, const struct finding *stored,
-                                 const struct options *options, GError **error)
+static enum status replay(const struct options *options, GError **error)
 {
-    g_autoptr(GPtrArray) tests = list_new(),
-                         findings = g_ptr_array_new_with_free_func(finding_free);
-    list_add(tests, stored->test);
-    differ_from_reference(session, tests, 0, findings, error);
-    if (findings->len)
-        output_finding(findings->pdata[0], options, false);
-    else if (!*error)
-        printf("finding %s no longer fails\n", stored->id);
-    return findings->len ? STATUS_FINDINGS : STATUS_CLEAN;
+    struct stored_finding stored;
+    enum status status = stored_open(&stored, options->out, list_at(options->operands, 0), error)
+                             ? replay_stored(&stored, options, error)
+                             : STATUS_BAD_INPUT;
+    stored_close(&stored);
+    return status;
 }
 
-static enum status replay(struct session *session, const struct finding *finding,
-                          const struct options *options, GError **error)
-{
-    if (finding->sequential && !options->gdb)
-        return compare_again(session, finding, options, error);
-    if (!stored_replay(session, finding, options->gdb, error))
-        return STATUS_BAD_INPUT;
-    return options->gdb ? STATUS_FINDINGS : tell(session, finding, options);
-}
-
-enum status command_replay(const struct options *options, GError **error)
-{
-    return stored_open(options, replay, error);
-}
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "ID",
+    .summary = "Rebuild, and run a finding's test and schedule again.",
+    .groups = GROUP_OUT | GROUP_REPLAY,
+    .least = 1,
+    .most = 1,
+    .run = replay,
+};

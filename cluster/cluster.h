@@ -1,17 +1,16 @@
-/* From the confirmed witnesses on the board to findings. */
+/* Turns the traces of failures into causes, findings and ids, and keeps the verdicts on findings.
+ * It runs nothing, and knows nothing of workers. */
 #ifndef DUET_CLUSTER_CLUSTER_H
 #define DUET_CLUSTER_CLUSTER_H
 
+#include "cluster/annotated_trace.h"
+#include "cluster/cause.h"
 #include "cluster/debuginfo.h"
-
-/* Adds the findings to the run. `homes`, unless NULL, gets by witness the finding that each one
- * went to. */
-void cluster_witnesses(struct run *run, const struct board *board, struct debuginfo *debuginfo,
-                       struct finding **homes);
-
-/* Six digits that stand for a cause. A later attempt gives others. */
-const char *cluster_id(const char *cause, unsigned attempt);
-
-const char *cluster_call_text(const struct api *api, const struct test *test, uint32_t index);
+#include "cluster/findings.h"
+#include "cluster/join.h"
+#include "cluster/lines.h"
+#include "cluster/run.h"
+#include "cluster/steps.h"
+#include "cluster/verdicts.h"
 
 #endif

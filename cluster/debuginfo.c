@@ -8,18 +8,19 @@
 enum { MAX_SOURCE_LINE = 160 };
 
 struct debuginfo {
-    const struct board *board;
-    char *directory; /* the working one, with a slash */
+    GPtrArray *paths; /* of the modules */
+    char *directory;  /* the working directory, with a final slash */
     Dwfl *sessions[MAX_MODULES];
     Dwfl_Module *modules[MAX_MODULES];
     GHashTable *locations, *scopes, *sources;
 };
 
-struct debuginfo *debuginfo_open(const struct board *board)
+struct debuginfo *debuginfo_open(const GPtrArray *modules)
 {
     struct debuginfo *debuginfo = g_new0(struct debuginfo, 1);
     g_autofree char *directory = g_get_current_dir();
-    debuginfo->board = board;
+    debuginfo->paths = list_new();
+    list_add_all(debuginfo->paths, modules);
     debuginfo->directory = g_strconcat(directory, "/", NULL);
     debuginfo->locations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     debuginfo->scopes = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
@@ -34,6 +35,7 @@ void debuginfo_close(struct debuginfo *debuginfo)
     g_hash_table_unref(debuginfo->locations);
     g_hash_table_unref(debuginfo->scopes);
     g_hash_table_unref(debuginfo->sources);
+    g_ptr_array_unref(debuginfo->paths);
     g_free(debuginfo->directory);
     g_free(debuginfo);
 }
@@ -51,10 +53,10 @@ Dwfl_Module *debuginfo_module(struct debuginfo *debuginfo, code_address code)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_nothing};
     unsigned index = code_module(code);
-    if (!code || index >= MIN(debuginfo->board->module_count, MAX_MODULES))
+    if (!code || index >= MIN(debuginfo->paths->len, MAX_MODULES))
         return NULL;
     if (!debuginfo->sessions[index]) {
-        const char *path = debuginfo->board->modules[index];
+        const char *path = list_at(debuginfo->paths, index);
         debuginfo->sessions[index] = dwfl_begin(&callbacks);
         debuginfo->modules[index] =
             dwfl_report_elf(debuginfo->sessions[index], path, path, -1, 0, true);
@@ -95,7 +97,7 @@ static struct location locate(struct debuginfo *debuginfo, code_address code)
     location.line = (unsigned)number;
     location.function = function_at(module, address);
     location.file = file ? shown_path(debuginfo, file, dwfl_line_comp_dir(line))
-                         : g_intern_string(debuginfo->board->modules[code_module(code)]);
+                         : g_intern_string(list_at(debuginfo->paths, code_module(code)));
     return location;
 }
 
@@ -110,7 +112,7 @@ struct location debuginfo_locate(struct debuginfo *debuginfo, code_address code)
     return *known;
 }
 
-/* libdw walks all functions of the unit to find them, so they are kept. */
+/* libdw walks all functions of the unit to find the scopes, so the result is cached. */
 const GArray *debuginfo_scopes(struct debuginfo *debuginfo, code_address code)
 {
     GArray *known = g_hash_table_lookup(debuginfo->scopes, GSIZE_TO_POINTER(code));

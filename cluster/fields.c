@@ -1,6 +1,6 @@
-/* Names an address by the variables that lead to it. At -O0 every variable is on the stack, and a
- * moment has a copy of that. Pointers in the heap are known from the thread's earlier reads. */
-#include "cluster/debuginfo.h"
+/* At -O0 every variable is on the stack, so a stack snapshot has its value. The values of pointers
+ * in the heap come from the thread's earlier accesses. */
+#include "cluster/fields.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
@@ -8,13 +8,13 @@
 
 enum { MAX_NESTING = 8, MAX_HOPS = 2, LOOKBACK = 256 };
 
-/* Better ways to reach an address are larger. */
+/* A better way to reach an address has a larger value. */
 enum quality { QUALITY_NONE, QUALITY_SCALAR, QUALITY_HOP, QUALITY_FIELD };
 
 struct naming {
-    const struct narrative *narrative;
-    const struct told_event *event;
-    const struct moment *moment;
+    const struct failure_trace *trace;
+    const struct traced_event *event;
+    const struct stack_snapshot *stack;
     uint64_t address;
     enum quality quality;
     struct place_name name;
@@ -52,7 +52,7 @@ static uint64_t number_of(Dwarf_Die *die, unsigned name)
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
 }
 
-/* The tag of a struct, or else the typedef that names it. */
+/* Returns the tag of a struct, or else the typedef that names it. */
 static const char *record_name(Dwarf_Die type)
 {
     const char *name = "";
@@ -106,7 +106,8 @@ static void enter_element(struct lvalue *lvalue, Dwarf_Die element, uint64_t add
     lvalue->through_pointer = false;
 }
 
-/* Goes down to the innermost part that holds the address. */
+/* Descends to the innermost part that holds the address, and keeps its name if that is the best so
+ * far. */
 static void offer(struct naming *naming, struct lvalue lvalue, enum quality quality)
 {
     Dwarf_Die peeled, element;
@@ -139,9 +140,9 @@ static void offer(struct naming *naming, struct lvalue lvalue, enum quality qual
 
 static bool pointer_read_at(const struct naming *naming, uint64_t address, uint64_t *value)
 {
-    const struct told_event *events = naming->narrative->events, *at = naming->event;
-    if (at < events || at >= events + MAX_TOLD_EVENTS)
-        at = events + naming->narrative->event_count;
+    const struct traced_event *events = naming->trace->events, *at = naming->event;
+    if (at < events || at >= events + naming->trace->event_count)
+        at = events + naming->trace->event_count;
     for (unsigned looked = 0; at-- > events && looked < LOOKBACK; looked++) {
         if (at->event.thread == naming->event->event.thread && at->event.address == address &&
             at->event.size == sizeof *value) {
@@ -228,17 +229,17 @@ static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t
         length != 1 || (operations->atom != DW_OP_addr && operations->atom != DW_OP_fbreg))
         return;
     bool is_static = operations->atom == DW_OP_addr;
-    lvalue.address = operations->number + (is_static ? naming->narrative->bias : base);
+    lvalue.address = operations->number + (is_static ? naming->trace->bias : base);
     lvalue.field = is_static ? lvalue.shown : NULL;
-    uint64_t offset = lvalue.address - naming->moment->stack_start, value;
+    uint64_t offset = lvalue.address - naming->stack->stack_start, value;
     if (naming->address - lvalue.address < size_of(lvalue.type)) {
         offer(naming, lvalue, QUALITY_FIELD);
         naming->name.scope = is_static ? scope : 0;
     } else if (is_static) {
         search_within(naming, &lvalue, 0);
-    } else if (offset < naming->moment->stack_size &&
-               offset + sizeof value <= naming->moment->stack_size) {
-        memcpy(&value, naming->moment->stack + offset, sizeof value);
+    } else if (offset < naming->stack->stack_size &&
+               offset + sizeof value <= naming->stack->stack_size) {
+        memcpy(&value, naming->stack->stack + offset, sizeof value);
         search_pointer(naming, &lvalue, value, 0);
     }
 }
@@ -261,15 +262,15 @@ static void search_frame(struct naming *naming, struct debuginfo *debuginfo,
     }
 }
 
-struct place_name debuginfo_name(struct debuginfo *debuginfo, const struct narrative *narrative,
-                                 const struct told_event *event, const struct moment *moment)
+struct place_name fields_name(struct debuginfo *debuginfo, const struct failure_trace *trace,
+                              const struct traced_event *event, const struct stack_snapshot *stack)
 {
-    struct naming naming = {narrative, event, moment, event->event.address, QUALITY_NONE, {0}};
-    for (uint32_t i = 0; i < moment->depth && naming.quality < QUALITY_FIELD; i++) {
-        if (!g_str_has_prefix(debuginfo_locate(debuginfo, moment->frames[i].pc).function, "duet_"))
-            search_frame(&naming, debuginfo, &moment->frames[i]);
+    struct naming naming = {trace, event, stack, event->event.address, QUALITY_NONE, {0}};
+    for (uint32_t i = 0; i < stack->depth && naming.quality < QUALITY_FIELD; i++) {
+        if (!g_str_has_prefix(debuginfo_locate(debuginfo, stack->frames[i].pc).function, "duet_"))
+            search_frame(&naming, debuginfo, &stack->frames[i]);
         if (naming.name.field && !naming.name.cfa)
-            naming.name.cfa = moment->frames[i].cfa;
+            naming.name.cfa = stack->frames[i].cfa;
     }
     return naming.name;
 }

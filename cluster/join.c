@@ -50,7 +50,7 @@ static void join_pairs(GPtrArray *whole, const GPtrArray *part)
     }
 }
 
-static bool tells_better(const struct finding *a, const struct finding *b)
+static bool is_better_example(const struct finding *a, const struct finding *b)
 {
     bool lone = a->kind == KIND_DATA_RACE, other_lone = b->kind == KIND_DATA_RACE;
     return lone != other_lone ? other_lone : a->calls->len < b->calls->len;
@@ -66,7 +66,7 @@ static void join_finding(GPtrArray *whole, struct finding *finding)
         return;
     }
     struct finding *kept = whole->pdata[at], *other = finding;
-    if (tells_better(other, kept)) {
+    if (is_better_example(other, kept)) {
         other = kept;
         kept = whole->pdata[at] = finding;
     }

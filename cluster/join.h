@@ -4,10 +4,10 @@
 
 #include "cluster/run.h"
 
-/* Whether the two have the same functions. */
+/* Whether the two runs have the same functions, as join_run requires. */
 bool join_fits(const struct run *whole, const struct run *part);
 
-/* Takes what it needs out of `part`. */
+/* Adds `part` to `whole`, and moves its findings there. The caller still frees `part`. */
 void join_run(struct run *whole, struct run *part);
 
 #endif

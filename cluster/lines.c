@@ -13,7 +13,7 @@ struct code {
     GHashTable *reached; /* the ends of the calls that have run */
 };
 
-/* Where a call that ends at this address leads, if there is one. */
+/* Returns the target of a call that ends at this address, assuming that there is one. */
 static Dwarf_Addr target_at(const struct code *code, Dwarf_Addr end)
 {
     int32_t distance;
@@ -60,16 +60,17 @@ static void count_function(struct function_result *function, const struct code *
     function->lines_covered = MAX(function->lines_covered, g_hash_table_size(covered));
 }
 
-void lines_count(struct run *run, const struct board *board, struct debuginfo *debuginfo)
+void lines_count(struct run *run, const code_address *blocks, uint32_t count,
+                 struct debuginfo *debuginfo)
 {
     g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
     struct code code = {.reached = reached};
-    for (uint32_t i = 0; i < MIN(board->block_count, MAX_BLOCKS); i++)
-        if (board->blocks[i] && !code_module(board->blocks[i]))
-            g_hash_table_add(reached, GSIZE_TO_POINTER(code_offset(board->blocks[i])));
-    code.module = g_hash_table_size(reached) ? debuginfo_module(debuginfo, board->blocks[0]) : NULL;
-    if (!code.module || !read_code(&code, code_offset(board->blocks[0])))
+    for (uint32_t i = 0; i < count; i++)
+        if (blocks[i] && !code_module(blocks[i]))
+            g_hash_table_add(reached, GSIZE_TO_POINTER(code_offset(blocks[i])));
+    code.module = g_hash_table_size(reached) ? debuginfo_module(debuginfo, blocks[0]) : NULL;
+    if (!code.module || !read_code(&code, code_offset(blocks[0])))
         return;
     FOR_EACH (struct function_result, function, run->functions)
         g_hash_table_insert(functions, (void *)function->name, function);

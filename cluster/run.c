@@ -1,6 +1,7 @@
 #include "cluster/run.h"
 
 #include "base/bits.h"
+#include "model/test_print.h"
 
 static GPtrArray *array_new(void)
 {
@@ -89,6 +90,16 @@ uint64_t finding_failures(const struct finding *finding)
     return failures;
 }
 
+const char *shown_call_text(const struct api *api, const struct test *test, uint32_t index)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    test_print_call(out, api, test, index);
+    fclose(out);
+    return g_intern_string(text);
+}
+
 const char *pair_key(const char *a, const char *b)
 {
     return strcmp(a, b) < 0 ? intern_printf("%s %s", a, b) : intern_printf("%s %s", b, a);
@@ -156,9 +167,12 @@ const char *verdict_name(enum verdict verdict)
     return verdict_names[verdict];
 }
 
-enum verdict verdict_named(const char *name)
+bool verdict_parse(const char *name, enum verdict *verdict)
 {
-    return index_of(name, verdict_names, VERDICT_COUNT);
+    unsigned index = index_of(name, verdict_names, VERDICT_COUNT);
+    if (index < VERDICT_COUNT)
+        *verdict = index;
+    return index < VERDICT_COUNT;
 }
 
 const char *pair_state_name(enum pair_state state)
@@ -166,7 +180,10 @@ const char *pair_state_name(enum pair_state state)
     return pair_state_names[state];
 }
 
-enum pair_state pair_state_named(const char *name)
+bool pair_state_parse(const char *name, enum pair_state *state)
 {
-    return index_of(name, pair_state_names, PAIR_STATE_COUNT);
+    unsigned index = index_of(name, pair_state_names, PAIR_STATE_COUNT);
+    if (index < PAIR_STATE_COUNT)
+        *state = index;
+    return index < PAIR_STATE_COUNT;
 }

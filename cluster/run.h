@@ -3,7 +3,7 @@
 #define DUET_CLUSTER_RUN_H
 
 #include "base/json.h"
-#include "model/outcome.h"
+#include "model/failure.h"
 
 /* Code without debug information has its library as the file, and the line 0. */
 struct location {
@@ -17,7 +17,7 @@ struct shown_call {
     bool observer;
 };
 
-/* What a thread does at one moment of the failing execution. */
+/* What a thread does in one event of the failing execution. */
 struct shown_step {
     const char *thread; /* "1", "2", "3"; background threads are "bg1" and so on */
     struct location location;
@@ -30,26 +30,27 @@ struct cluster {
     uint64_t failures, tests;
 };
 
-enum verdict { VERDICT_NEW, VERDICT_BUG, VERDICT_EXPECTED, VERDICT_COUNT };
+enum verdict { VERDICT_NEW, VERDICT_BUG, VERDICT_EXPECTED };
+enum { VERDICT_COUNT = VERDICT_EXPECTED + 1 };
 
 struct finding {
     const char *id;
     enum kind kind;
     enum verdict verdict;
-    const char *why;  /* of the verdict */
-    bool seen_before; /* in the last run */
+    const char *why;  /* the reason for the verdict */
+    bool seen_before; /* the last run had it too */
     struct location location;
-    const char *field; /* or lock, by which the cause is named */
+    const char *field; /* the field or lock that names the cause */
     const char *test, *schedule;
     bool sequential; /* a difference from a reference, in a test with no threads */
     unsigned preemptions;
-    unsigned faults; /* those that it takes, as a set */
-    struct first_failure {
-        uint64_t executions;
-        double search_cpu_seconds;
-    } first;
+    unsigned faults; /* the set of faults that it needs */
+    struct first_failure first;
     GPtrArray *explanation; /* sentences */
-    GPtrArray *calls, *steps, *stack, *clusters;
+    GPtrArray *calls;       /* of struct shown_call */
+    GPtrArray *steps;       /* of struct shown_step */
+    GPtrArray *stack;       /* of struct location, the innermost first */
+    GPtrArray *clusters;    /* of struct cluster */
 };
 
 struct function_result {
@@ -57,10 +58,12 @@ struct function_result {
     const char *note;           /* what duet could not model in it, or NULL */
     uint64_t calls, points;
     unsigned lines, lines_covered;
-    bool tested, raced; /* called at all; called on a thread of a test */
+    bool tested; /* it was called */
+    bool raced;  /* it was called on a thread of a test */
 };
 
-enum pair_state { PAIR_STATE_SAMPLED, PAIR_STATE_COMPLETE, PAIR_STATE_FAILED, PAIR_STATE_COUNT };
+enum pair_state { PAIR_STATE_SAMPLED, PAIR_STATE_COMPLETE, PAIR_STATE_FAILED };
+enum { PAIR_STATE_COUNT = PAIR_STATE_FAILED + 1 };
 
 struct pair_result {
     const char *first, *second;
@@ -81,38 +84,53 @@ struct run {
     struct stats stats;
     cJSON *config;
     const char *compiler;
-    GPtrArray *functions, *pairs, *findings, *fixed;
-    GPtrArray *notes; /* sentences */
+    GPtrArray *functions; /* of struct function_result */
+    GPtrArray *pairs;     /* of struct pair_result */
+    GPtrArray *findings;  /* of struct finding */
+    GPtrArray *fixed;     /* the findings of the last run that no longer fail */
+    GPtrArray *notes;     /* sentences */
 };
 
+/* Return an empty run or finding, which owns its arrays and their elements. The caller frees it;
+ * run_free accepts NULL. */
 struct run *run_new(void);
 void run_free(struct run *run);
 struct finding *finding_new(void);
 void finding_free(void *finding);
 
-/* Adds to the cluster of these functions and this kind, which it makes if need be. */
+/* Adds the counts to the finding's cluster of this kind and these sorted function names. It makes
+ * the cluster if there is none, with a copy of the names. */
 void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
                    uint64_t failures, uint64_t tests);
+
+/* Returns the number of failures in all of the finding's clusters. */
 uint64_t finding_failures(const struct finding *finding);
 
-/* The same interned string for both orders. */
+/* Returns the interned text of the test's call number `index`. */
+const char *shown_call_text(const struct api *api, const struct test *test, uint32_t index);
+
+/* Returns the same interned string for both orders of two function names. */
 const char *pair_key(const char *a, const char *b);
 
-/* Among those that still fail. NULL when there is none. */
+/* Returns the finding that has exactly this id and still fails, or NULL. The run owns it. */
 struct finding *run_finding(const struct run *run, const char *id);
 
-/* By the whole id, or by a prefix that only one has. */
+/* Returns the only finding, fixed or not, whose id starts with `id`. The run owns it. Returns NULL
+ * with an error when there are none or several. */
 struct finding *run_find(const struct run *run, const char *id, GError **error);
 
-/* The most harmful first, and those that are expected last. */
+/* Sorts the findings: the most harmful first, and those that are marked expected last. */
 void run_rank(struct run *run);
 
-/* The exit status that the run calls for. */
+/* Returns the exit status for the run. */
 enum status run_status(const struct run *run);
 
+/* Return the static names that reports use. */
 const char *verdict_name(enum verdict verdict);
-enum verdict verdict_named(const char *name);
 const char *pair_state_name(enum pair_state state);
-enum pair_state pair_state_named(const char *name);
+
+/* Set a value from its name. They return false when no value has that name. */
+bool verdict_parse(const char *name, enum verdict *verdict);
+bool pair_state_parse(const char *name, enum pair_state *state);
 
 #endif

@@ -1,6 +1,6 @@
-/* Picks the few events that show a failure, and puts them into words. */
+#include "cluster/steps.h"
+
 #include "base/bits.h"
-#include "cluster/story.h"
 
 #include <inttypes.h>
 
@@ -13,7 +13,7 @@ const char *steps_thread_name(unsigned thread)
                                      : "main";
 }
 
-const char *steps_value(const struct told_event *event, struct place_name name, uint64_t value)
+const char *steps_value(const struct traced_event *event, struct place_name name, uint64_t value)
 {
     if (name.is_pointer || (!name.shown && value >> 40 && value >> 47 == 0))
         return value ? intern_printf("0x%" PRIx64, value & UINT32_MAX) : "NULL";
@@ -21,7 +21,8 @@ const char *steps_value(const struct told_event *event, struct place_name name, 
     return intern_printf(name.is_signed ? "%" PRId64 : "%" PRIu64, type_fit(&type, value));
 }
 
-static const char *action_text(const struct story *story, const struct told_event *event)
+static const char *action_text(const struct annotated_trace *trace,
+                               const struct traced_event *event)
 {
     static const char *const verbs[] = {
         [EVENT_READ] = "reads",
@@ -43,14 +44,14 @@ static const char *action_text(const struct story *story, const struct told_even
         [EVENT_YIELD] = "yields",
     };
     enum event_kind kind = event->event.kind;
-    struct place_name name = story_name(story, event);
+    struct place_name name = trace_name(trace, event);
     const char *object = name.shown           ? name.shown
                          : kind == EVENT_FREE ? "a block"
                          : kind >= EVENT_LOCK ? "a lock or queue"
                                               : "memory";
     if (event->event.address & TRACE_ABSTRACT && kind < EVENT_LOCK)
         return "calls into the system";
-    bool failed = event - story->narrative->events == story->narrative->fatal_event;
+    bool failed = event - trace->raw->events == trace->raw->fatal_event;
     return intern_printf("%s %s%s", verbs[kind], object,
                          kind == EVENT_FREE || kind >= EVENT_LOCK || failed ? ""
                          : event->event.size > sizeof event->after
@@ -58,13 +59,13 @@ static const char *action_text(const struct story *story, const struct told_even
                              : intern_printf(" = %s", steps_value(event, name, event->after)));
 }
 
-static void add_step(struct finding *finding, const struct story *story,
-                     const struct told_event *event, const char *action)
+static void add_step(struct finding *finding, const struct annotated_trace *trace,
+                     const struct traced_event *event, const char *action)
 {
-    struct location location = story_locate(story, event);
+    struct location location = trace_locate(trace, event);
     *APPEND(finding->steps, struct shown_step) =
         (struct shown_step){steps_thread_name(event->event.thread), location, action,
-                            debuginfo_source(story->debuginfo, location)};
+                            debuginfo_source(trace->debuginfo, location)};
 }
 
 struct focus {
@@ -80,131 +81,132 @@ static bool in_focus(const struct focus *focus, const struct event *event)
     return false;
 }
 
-static bool is_telling(const struct story *story, int index)
+static bool shows_blocking(const struct annotated_trace *trace, int index)
 {
-    const struct told_event *event = story_event(story, index);
-    bool waiting = story->narrative->kind == KIND_HANG &&
+    const struct traced_event *event = trace_event(trace, index);
+    bool waiting = trace->raw->kind == KIND_HANG &&
                    (event->event.kind == EVENT_WAIT || event->event.kind == EVENT_SIGNAL);
-    bool locking =
-        story->narrative->kind == KIND_DEADLOCK || story->narrative->kind == KIND_LOCK_MISUSE;
-    return event->moment >= 0 &&
-           (waiting || (locking && story->annotations[index].action != LOCK_NONE));
+    bool locking = trace->raw->kind == KIND_DEADLOCK || trace->raw->kind == KIND_LOCK_MISUSE;
+    return event->stack >= 0 &&
+           (waiting || (locking && trace->annotations[index].action != LOCK_NONE));
 }
 
-static bool is_shared_data(const struct story *story, int index)
+static bool is_shared_data(const struct annotated_trace *trace, int index)
 {
-    const struct told_event *event = story_event(story, index);
-    return event->shared && event->moment >= 0 && !(event->event.address & TRACE_ABSTRACT) &&
-           event->event.kind < EVENT_LOCK && story->annotations[index].action == LOCK_NONE;
+    const struct traced_event *event = trace_event(trace, index);
+    return event->shared && event->stack >= 0 && !(event->event.address & TRACE_ABSTRACT) &&
+           event->event.kind < EVENT_LOCK && trace->annotations[index].action == LOCK_NONE;
 }
 
-static void widen(struct focus *focus, const struct story *story, int index)
+static void widen(struct focus *focus, const struct annotated_trace *trace, int index)
 {
-    if (focus->count < MAX_FOCUS && is_shared_data(story, index) &&
-        !in_focus(focus, &story_event(story, index)->event))
-        focus->events[focus->count++] = &story_event(story, index)->event;
+    if (focus->count < MAX_FOCUS && is_shared_data(trace, index) &&
+        !in_focus(focus, &trace_event(trace, index)->event))
+        focus->events[focus->count++] = &trace_event(trace, index)->event;
 }
 
-/* The data that the suspect touched last before the other thread ran, and first after. */
-static struct focus find_focus(const struct story *story, const struct suspect *cause)
+/* Returns the data whose accesses are shown: what the suspect touched last before the other thread
+ * ran, and what it touched first afterwards. */
+static struct focus find_focus(const struct annotated_trace *trace, const struct suspect *cause)
 {
     struct focus focus = {0};
-    int length = story_length(story);
-    if (story->narrative->fatal_event != NO_EVENT)
-        widen(&focus, story, story->narrative->fatal_event);
-    if (cause->event == NO_EVENT || story->narrative->kind == KIND_DEADLOCK)
+    int length = trace_length(trace);
+    if (trace->raw->fatal_event != NO_EVENT)
+        widen(&focus, trace, trace->raw->fatal_event);
+    if (cause->event == NO_EVENT || trace->raw->kind == KIND_DEADLOCK)
         return focus;
     unsigned before = focus.count;
-    for (int at = story->annotations[cause->event].previous;
-         at != NO_EVENT && focus.count == before; at = story->annotations[at].previous)
-        widen(&focus, story, at);
+    for (int at = trace->annotations[cause->event].previous;
+         at != NO_EVENT && focus.count == before; at = trace->annotations[at].previous)
+        widen(&focus, trace, at);
     before = focus.count;
     for (int at = cause->event; at < length && focus.count == before; at++)
-        if (story_event(story, at)->event.thread == story_event(story, cause->event)->event.thread)
-            widen(&focus, story, at);
+        if (trace_event(trace, at)->event.thread == trace_event(trace, cause->event)->event.thread)
+            widen(&focus, trace, at);
     for (int at = 0; at < length; at++)
-        if (story_event(story, at)->pauses || story_event(story, at)->resumes)
-            widen(&focus, story, at);
+        if (trace_event(trace, at)->pauses || trace_event(trace, at)->resumes)
+            widen(&focus, trace, at);
     return focus;
 }
 
-/* How the thread's turn goes on after its last step that is shown. */
-static const char *turn_ending(const struct story *story, int index, const bool *shown)
+/* If this is the last step that is shown before another thread runs, returns words for what the
+ * thread does next. */
+static const char *turn_ending(const struct annotated_trace *trace, int index, const bool *shown)
 {
-    const struct told_event *event = story_event(story, index);
+    const struct traced_event *event = trace_event(trace, index);
     bool unlocks = false;
     int at = index + 1;
     for (;
-         at < story_length(story) && story_event(story, at)->event.thread == event->event.thread &&
-         story_event(story, at)->call == event->call;
+         at < trace_length(trace) && trace_event(trace, at)->event.thread == event->event.thread &&
+         trace_event(trace, at)->call == event->call;
          at++) {
         if (shown[at])
             return "";
-        unlocks |= story->annotations[at].action == LOCK_GIVES &&
-                   story_event(story, at)->event.pc != event->event.pc;
+        unlocks |= trace->annotations[at].action == LOCK_GIVES &&
+                   trace_event(trace, at)->event.pc != event->event.pc;
     }
-    for (; at < story_length(story); at++)
-        if (story_event(story, at)->event.thread == event->event.thread &&
-            story_event(story, at)->call == event->call)
+    for (; at < trace_length(trace); at++)
+        if (trace_event(trace, at)->event.thread == event->event.thread &&
+            trace_event(trace, at)->call == event->call)
             return unlocks ? ", unlocks" : "";
-    bool returns = story_call_state(story, event->call) == CALL_RETURNED;
+    bool returns = trace_call_state(trace, event->call) == CALL_RETURNED;
     return returns ? ", returns" : unlocks ? ", unlocks" : "";
 }
 
-/* A read that tells the thread nothing new in this turn is left out. */
-static bool repeats(const struct story *story, int index, const bool *shown)
+/* Whether the access only repeats one that is shown since the thread last resumed. */
+static bool repeats(const struct annotated_trace *trace, int index, const bool *shown)
 {
-    const struct told_event *event = story_event(story, index);
+    const struct traced_event *event = trace_event(trace, index);
     for (int at = index - 1;
-         at >= 0 && story_event(story, at)->event.thread == event->event.thread &&
-         story_event(story, at)->call == event->call;
+         at >= 0 && trace_event(trace, at)->event.thread == event->event.thread &&
+         trace_event(trace, at)->call == event->call;
          at--)
-        if (shown[at] && story_event(story, at)->event.address == event->event.address &&
-            story_event(story, at)->after == event->after &&
+        if (shown[at] && trace_event(trace, at)->event.address == event->event.address &&
+            trace_event(trace, at)->after == event->after &&
             (!event_writes(event->event.kind) ||
-             story_event(story, at)->event.kind == event->event.kind) &&
+             trace_event(trace, at)->event.kind == event->event.kind) &&
             event->event.kind < EVENT_LOCK)
             return true;
     return false;
 }
 
-static void choose_events(const struct story *story, const struct suspect *cause, bool *shown)
+static void choose_events(const struct annotated_trace *trace, const struct suspect *cause,
+                          bool *shown)
 {
-    const struct told_race *race =
-        story->narrative->kind == KIND_DATA_RACE ? story_race(story) : NULL;
+    const struct traced_race *race = trace->raw->kind == KIND_DATA_RACE ? trace_race(trace) : NULL;
     if (race) {
         shown[race->earlier] = shown[race->later] = true;
         return;
     }
-    struct focus focus = find_focus(story, cause);
+    struct focus focus = find_focus(trace, cause);
     unsigned count = 0;
-    int length = story_length(story);
+    int length = trace_length(trace);
     for (int i = 0; i < length; i++) {
-        shown[i] = i == story->narrative->fatal_event || is_telling(story, i) ||
-                   (is_shared_data(story, i) && in_focus(&focus, &story_event(story, i)->event) &&
-                    !repeats(story, i, shown));
+        shown[i] = i == trace->raw->fatal_event || shows_blocking(trace, i) ||
+                   (is_shared_data(trace, i) && in_focus(&focus, &trace_event(trace, i)->event) &&
+                    !repeats(trace, i, shown));
         count += shown[i];
     }
     if (!count && cause->event != NO_EVENT)
         shown[cause->event] = true;
-    /* Of too many, those nearest to the cause stay. */
+    /* When there are too many events, those nearest to the cause stay. */
     for (int low = 0, high = length - 1; count > MAX_STEPS && low <= high;) {
         int at = cause->event - low > high - cause->event ? low++ : high--;
-        if (at != story->narrative->fatal_event) {
+        if (at != trace->raw->fatal_event) {
             count -= shown[at];
             shown[at] = false;
         }
     }
 }
 
-static void add_waits(struct finding *finding, const struct story *story)
+static void add_waits(struct finding *finding, const struct annotated_trace *trace)
 {
     for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
-        const struct told_wait *wait = &story->narrative->waits[thread];
+        const struct traced_wait *wait = &trace->raw->waits[thread];
         if (!wait->waits || (wait->holder < 0 && wait->event.call == NO_CALL))
             continue;
-        const char *lock = story_name(story, &wait->event).shown;
-        add_step(finding, story, &wait->event,
+        const char *lock = trace_name(trace, &wait->event).shown;
+        add_step(finding, trace, &wait->event,
                  wait->holder < 0
                      ? "waits for ever"
                      : intern_printf("wants %s, which %s%s holds", lock ? lock : "a lock",
@@ -215,17 +217,17 @@ static void add_waits(struct finding *finding, const struct story *story)
     }
 }
 
-void steps_fill(struct finding *finding, const struct story *story, const struct suspect *cause)
+void steps_fill(struct finding *finding, const struct annotated_trace *trace,
+                const struct suspect *cause)
 {
-    g_autofree bool *shown = g_new0(bool, (size_t)story_length(story) + 1);
-    choose_events(story, cause, shown);
-    for (int i = 0; i < story_length(story); i++)
+    g_autofree bool *shown = g_new0(bool, (size_t)trace_length(trace) + 1);
+    choose_events(trace, cause, shown);
+    for (int i = 0; i < trace_length(trace); i++)
         if (shown[i])
-            add_step(finding, story, story_event(story, i),
-                     intern_printf("%s%s", action_text(story, story_event(story, i)),
-                                   story->narrative->kind == KIND_DATA_RACE
-                                       ? ""
-                                       : turn_ending(story, i, shown)));
+            add_step(finding, trace, trace_event(trace, i),
+                     intern_printf(
+                         "%s%s", action_text(trace, trace_event(trace, i)),
+                         trace->raw->kind == KIND_DATA_RACE ? "" : turn_ending(trace, i, shown)));
     if (finding->kind == KIND_DEADLOCK || finding->kind == KIND_HANG)
-        add_waits(finding, story);
+        add_waits(finding, trace);
 }

@@ -8,6 +8,18 @@
 
 enum { VERDICTS_FORMAT = 1 };
 
+bool verdicts_parse_decision(const char *name, enum verdict *verdict)
+{
+    return verdict_parse(name, verdict) && *verdict != VERDICT_NEW;
+}
+
+enum verdict verdicts_status(const cJSON *entry)
+{
+    enum verdict verdict = VERDICT_NEW;
+    verdict_parse(json_text(entry, "status"), &verdict);
+    return verdict;
+}
+
 cJSON *verdicts_load(const char *path, GError **error)
 {
     g_autoptr(cJSON) json = NULL;
@@ -24,8 +36,9 @@ cJSON *verdicts_load(const char *path, GError **error)
         return NULL;
     }
     cJSON_ArrayForEach (verdict, verdicts_list(json)) {
-        enum verdict status = verdict_named(json_text(verdict, "status"));
-        if (!*json_text(verdict, "id") || (status != VERDICT_BUG && status != VERDICT_EXPECTED)) {
+        enum verdict status;
+        if (!*json_text(verdict, "id") ||
+            !verdicts_parse_decision(json_text(verdict, "status"), &status)) {
             refuse(
                 error,
                 "%s: the verdict '%s' needs an \"id\", and a \"status\" of \"bug\" or \"expected\"",
@@ -36,7 +49,8 @@ cJSON *verdicts_load(const char *path, GError **error)
     return g_steal_pointer(&json);
 }
 
-/* The schedule is left out: it would change with every edit, and the test finds another. */
+/* The schedule is left out because it would change with every edit. A replay of the test finds
+ * another. */
 static cJSON *verdict_to_json(const struct finding *finding)
 {
     cJSON *json = cJSON_CreateObject();
@@ -83,9 +97,9 @@ bool verdicts_store(const char *path, const struct finding *finding, GError **er
     return stored;
 }
 
-void verdicts_give(struct finding *finding, const cJSON *verdict)
+static void give(struct finding *finding, const cJSON *verdict)
 {
-    finding->verdict = verdict_named(json_text(verdict, "status"));
+    finding->verdict = verdicts_status(verdict);
     finding->why = g_intern_string(json_text(verdict, "why"));
 }
 
@@ -97,6 +111,6 @@ void verdicts_apply(const cJSON *verdicts, const struct run *run)
         finding->why = "";
         cJSON_ArrayForEach (verdict, verdicts_list(verdicts))
             if (strcmp(json_text(verdict, "id"), finding->id) == 0)
-                verdicts_give(finding, verdict);
+                give(finding, verdict);
     }
 }

@@ -1,4 +1,5 @@
-/* duet-verdicts.json: what people have decided about findings. It is made to be committed. */
+/* duet-verdicts.json, which holds what people have decided about findings. It is meant to be
+ * committed. */
 #ifndef DUET_CLUSTER_VERDICTS_H
 #define DUET_CLUSTER_VERDICTS_H
 
@@ -6,20 +7,27 @@
 
 #define VERDICTS_FILE "duet-verdicts.json"
 
-/* The file's JSON, with a valid "verdicts" array, which is empty if there is no file. */
+/* Returns the file's JSON, or NULL on error. The caller frees it. Its "verdicts" array is valid,
+ * and is empty if there is no file. */
 cJSON *verdicts_load(const char *path, GError **error);
 
+/* Returns the array of entries in what verdicts_load gave. */
 static inline cJSON *verdicts_list(const cJSON *verdicts)
 {
     return cJSON_GetObjectItemCaseSensitive(verdicts, "verdicts");
 }
 
-/* Stores the finding's verdict, and leaves all else in the file as it is. */
+/* Returns the verdict in an entry of that array. */
+enum verdict verdicts_status(const cJSON *entry);
+
+/* Like verdict_parse, but it accepts only what a person can decide: "bug" and "expected". */
+bool verdicts_parse_decision(const char *name, enum verdict *verdict);
+
+/* Stores the finding's verdict, and leaves all else in the file as it is. Returns false on error.
+ */
 bool verdicts_store(const char *path, const struct finding *finding, GError **error);
 
-void verdicts_give(struct finding *finding, const cJSON *verdict);
-
-/* Gives each finding the verdict that has its id, or none. */
+/* Gives each finding of the run the verdict that has its id, or VERDICT_NEW. */
 void verdicts_apply(const cJSON *verdicts, const struct run *run);
 
 #endif

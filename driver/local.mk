@@ -1,0 +1,10 @@
+libdriver_a_SOURCES += \
+	driver/bench.c driver/bench.h driver/collect.c driver/collect.h driver/directory.c \
+	driver/directory.h driver/driver.h driver/failures.c driver/failures.h driver/history.c \
+	driver/history.h driver/init.c driver/init.h driver/merge.c driver/merge.h driver/pool.c \
+	driver/pool.h driver/recording.c driver/recording.h driver/run.c driver/run.h \
+	driver/saved.c driver/saved.h driver/search.c driver/search.h driver/stored.c \
+	driver/stored.h driver/subject.c driver/subject.h
+
+test_driver_SOURCES += \
+	tests/driver/limits.c

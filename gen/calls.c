@@ -1,34 +1,10 @@
-/* Draws the arguments of a call. */
+#include "gen/calls.h"
+
 #include "base/bits.h"
-#include "base/memory.h"
 #include "gen/values.h"
-#include "model/strings.h"
+#include "gen/vary.h"
 
-enum {
-    RECENT_VALUES = 8,
-    SMALL = 5,
-    LONG_BUFFER = 40,
-    MAX_DRAWN_LENGTH = 1024,
-    LETTERS = 26,
-    MAX_SIZE = 1 << 17
-};
-
-void gen_start(struct generator *gen, const struct api *api, const struct facts *facts,
-               uint64_t seed)
-{
-    size_t pools = (size_t)api->function_count * MAX_SLOTS + 1;
-    *gen = (struct generator){api, facts, {seed}, memory_reserve(pools * sizeof(struct pool)), {0}};
-}
-
-static struct pool *pool_of(const struct generator *gen, uint32_t function, uint32_t slot)
-{
-    return &gen->operands[(size_t)function * MAX_SLOTS + slot];
-}
-
-static uint64_t pick(struct generator *gen, const uint64_t *values, uint32_t count)
-{
-    return values[rng_below(&gen->rng, count)];
-}
+enum { RECENT_VALUES = 8, LONG_BUFFER = 40, MAX_DRAWN_LENGTH = 1024, LETTERS = 26 };
 
 static bool offers(const struct api *api, const struct scope *scope, uint32_t variable,
                    uint32_t class)
@@ -59,16 +35,16 @@ static bool draw_object(struct generator *gen, const struct scope *scope, uint32
 static uint64_t draw_length(struct generator *gen, const struct pool *operands)
 {
     if (operands->count && rng_one_in(&gen->rng, 3)) {
-        uint64_t length = pick(gen, operands->values, operands->count);
+        uint64_t length = gen_pick(gen, operands->values, operands->count);
         if (length && length <= MAX_DRAWN_LENGTH)
             return length;
     }
-    return 1 + rng_below(&gen->rng, rng_one_in(&gen->rng, 2)   ? SMALL
+    return 1 + rng_below(&gen->rng, rng_one_in(&gen->rng, 2)   ? SMALL_VALUE
                                     : rng_one_in(&gen->rng, 4) ? LONG_BUFFER
                                                                : 16);
 }
 
-/* Bytes that differ along the buffer, and from those of a buffer with another start. */
+/* The bytes differ along the buffer, so that a misplaced part shows. */
 static uint64_t draw_bytes(struct generator *gen, const struct type *type, uint64_t length)
 {
     char bytes[MAX_DRAWN_LENGTH];
@@ -78,7 +54,7 @@ static uint64_t draw_bytes(struct generator *gen, const struct type *type, uint6
                                                                    : 'a');
     for (size_t i = 0; i < length; i++)
         bytes[i] = (char)(base + (char)((start + i) % LETTERS));
-    return strings_intern(bytes, length);
+    return values_string(bytes, length);
 }
 
 static uint64_t draw_integer(struct generator *gen, const struct type *type,
@@ -86,10 +62,10 @@ static uint64_t draw_integer(struct generator *gen, const struct type *type,
 {
     static const uint64_t unusual[] = {UINT64_MAX, 8, 10, 16, 64, 100, 255, 1000};
     if (operands->count && rng_one_in(&gen->rng, 2))
-        return type_fit(type, pick(gen, operands->values, operands->count));
-    uint64_t value = pick(gen, unusual, LENGTH(unusual));
+        return type_fit(type, gen_pick(gen, operands->values, operands->count));
+    uint64_t value = gen_pick(gen, unusual, LENGTH(unusual));
     if (!rng_one_in(&gen->rng, 8) || (value == UINT64_MAX && !type->is_signed))
-        value = rng_below(&gen->rng, SMALL);
+        value = rng_below(&gen->rng, SMALL_VALUE);
     return type_fit(type, value);
 }
 
@@ -116,7 +92,7 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
         draw = rng_one_in(&gen->rng, 2) ? DRAW_SHARED : DRAW_FRESH;
     else if (draw == DRAW_SHARED && position)
         draw = DRAW_FRESH;
-    /* Constructors take sizes, and two or three is the least that lets calls meet. */
+    /* A constructor's integer is often a capacity, and two calls need room for a few items. */
     if (draw != DRAW_ANY && type->kind == TYPE_INT && function->role != ROLE_OPERATION)
         return (draw == DRAW_FRESH ? 3U : 1U) + rng_below(&gen->rng, 2);
     if (draw == DRAW_SHARED) {
@@ -125,19 +101,19 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
         uint32_t count =
             values_used(gen->api, scope->test->calls, length, type, used, RECENT_VALUES);
         if (count && !rng_one_in(&gen->rng, 4))
-            return pick(gen, used, count);
+            return gen_pick(gen, used, count);
         return values_nth(type, type->kind == TYPE_INT ? rng_below(&gen->rng, 3) : 1);
     }
     if (draw == DRAW_FRESH)
         return values_nth(type, MAX(scope->length, 1) + position);
     if (type->kind == TYPE_INT)
-        return draw_integer(gen, type, pool_of(gen, call->function, input->slot));
+        return draw_integer(gen, type, gen_operands(gen, call->function, input->slot));
     if (type->kind == TYPE_FLOAT || type->kind == TYPE_TOKEN)
-        return values_nth(type, rng_below(&gen->rng, SMALL));
+        return values_nth(type, rng_below(&gen->rng, SMALL_VALUE));
     int length = input->param->length;
     uint32_t length_slot =
         length == NO_PARAM ? input->slot : api_params(gen->api, function->params)[length].slot;
-    return draw_bytes(gen, type, draw_length(gen, pool_of(gen, call->function, length_slot)));
+    return draw_bytes(gen, type, draw_length(gen, gen_operands(gen, call->function, length_slot)));
 }
 
 static uint64_t draw_literal(struct generator *gen, const struct call *call,
@@ -148,16 +124,17 @@ static uint64_t draw_literal(struct generator *gen, const struct call *call,
         return draw_constant(gen, param);
     switch (param->meaning) {
     case MEANS_LENGTH:
-        return draw == DRAW_SHARED  ? 1
-               : draw == DRAW_FRESH ? LONG_BUFFER
-                                    : draw_length(gen, pool_of(gen, call->function, input->slot));
+        return draw == DRAW_SHARED ? 1
+               : draw == DRAW_FRESH
+                   ? LONG_BUFFER
+                   : draw_length(gen, gen_operands(gen, call->function, input->slot));
     case MEANS_THREAD_LIMIT:
         return 1 + MAX_TEST_THREADS;
     case MEANS_WORKERS:
         return draw == DRAW_FRESH ? 1 : 1 + rng_below(&gen->rng, 2);
     case MEANS_FLAGS:
         return draw == DRAW_ANY
-                   ? draw_integer(gen, &param->type, pool_of(gen, call->function, input->slot))
+                   ? draw_integer(gen, &param->type, gen_operands(gen, call->function, input->slot))
                    : rng_below(&gen->rng, 2);
     default:
         break;
@@ -213,109 +190,5 @@ int gen_missing_class(const struct generator *gen, const struct scope *scope, ui
         if (variable == scope->length)
             return (int)type->index;
     }
-    return -1;
-}
-
-bool gen_has_values(const struct api *api, uint32_t function)
-{
-    struct input inputs[MAX_SLOTS];
-    uint32_t count = values_inputs(api, function, inputs);
-    return count > 1 || (count && inputs->param->type.kind != TYPE_OBJECT);
-}
-
-void gen_vary(const struct api *api, struct call *call, bool keep_key)
-{
-    struct input inputs[MAX_SLOTS];
-    uint32_t count = values_inputs(api, call->function, inputs);
-    for (const struct input *input = inputs; input < inputs + count; input++) {
-        const struct type *type = &input->param->type;
-        struct argument *argument = &call->arguments[input->slot];
-        if (!values_in_series(input->param) || argument->form != FORM_LITERAL)
-            continue;
-        if (!keep_key)
-            argument->value = values_nth(type, values_place(type, argument->value) + 1);
-        keep_key = false;
-    }
-    values_fit_lengths(api, call);
-}
-
-bool gen_mirror(const struct api *api, struct call *call)
-{
-    struct input inputs[MAX_SLOTS];
-    uint32_t count = values_inputs(api, call->function, inputs);
-    for (const struct input *a = inputs; a < inputs + count; a++) {
-        for (const struct input *b = a + 1; b < inputs + count; b++) {
-            const struct type *type = &a->param->type, *other = &b->param->type;
-            struct argument first = call->arguments[a->slot], second = call->arguments[b->slot];
-            bool swappable = (values_in_series(a->param) && values_in_series(b->param)) ||
-                             (first.form == FORM_VARIABLE && second.form == FORM_VARIABLE);
-            if (!swappable || type->kind != other->kind || type->index != other->index ||
-                type->size != other->size || type->is_signed != other->is_signed)
-                continue;
-            call->arguments[a->slot] = second;
-            call->arguments[b->slot] = first;
-            values_fit_lengths(api, call);
-            return first.value != second.value;
-        }
-    }
-    return false;
-}
-
-void gen_place(const struct api *api, struct call *call, uint32_t thread)
-{
-    struct range range = api->functions[call->function].params;
-    const struct param *params = api_params(api, range);
-    call->thread = thread;
-    for (const struct param *param = params; param < params + range.count; param++)
-        if (param->meaning == MEANS_THREAD && !param->expressions.count)
-            call->arguments[param->slot].value = thread;
-}
-
-static void remember(struct generator *gen, struct pool *pool, uint64_t value)
-{
-    for (uint32_t i = 0; i < pool->count; i++)
-        if (pool->values[i] == value)
-            return;
-    pool->values[pool->count < POOL_SIZE ? pool->count++ : rng_below(&gen->rng, POOL_SIZE)] = value;
-}
-
-/* Values between a size that is quick to allocate and one that is refused only slow the search. */
-static void remember_around(struct generator *gen, struct pool *pool, uint64_t value)
-{
-    if (value > MAX_SIZE && value < INT32_MAX)
-        value = MAX_SIZE;
-    remember(gen, pool, value);
-    if (value >= SMALL && value != MAX_SIZE) {
-        remember(gen, pool, value - 1);
-        remember(gen, pool, value + 1);
-    }
-}
-
-void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right,
-               unsigned size)
-{
-    struct input inputs[MAX_SLOTS];
-    uint32_t count = values_inputs(gen->api, call->function, inputs);
-    const struct type width = {.kind = TYPE_INT, .size = size};
-    for (const struct input *input = inputs; input < inputs + count; input++) {
-        struct argument argument = call->arguments[input->slot];
-        if (input->param->type.kind != TYPE_INT || argument.form != FORM_LITERAL)
-            continue;
-        uint64_t value = type_fit(&width, argument.value);
-        if (value == left || value == right)
-            remember_around(gen, pool_of(gen, call->function, input->slot),
-                            value == left ? right : left);
-    }
-    uint64_t larger = MAX(left, right);
-    if (larger >= SMALL && larger <= MAX_REPEAT)
-        remember(gen, &gen->repeats, larger);
-}
-
-uint32_t gen_repeat_count(struct generator *gen)
-{
-    if (gen->repeats.count && !rng_one_in(&gen->rng, 3))
-        return (uint32_t)pick(gen, gen->repeats.values, gen->repeats.count) + 1;
-    return 2 + rng_below(&gen->rng, rng_one_in(&gen->rng, 16)  ? MAX_REPEAT
-                                    : rng_one_in(&gen->rng, 3) ? 36
-                                                               : 6);
+    return NO_CLASS;
 }

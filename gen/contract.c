@@ -1,5 +1,4 @@
-/* Which calls may run at the same time without being a misuse of the subject. */
-#include "gen/values.h"
+#include "gen/contract.h"
 
 bool gen_may_race(const struct generator *gen, uint32_t index)
 {

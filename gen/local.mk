@@ -1,3 +1,6 @@
 libworker_a_SOURCES += \
-	gen/calls.c gen/contract.c gen/gen.h gen/observers.c gen/smaller.c gen/values.c \
-	gen/values.h
+	gen/calls.c gen/calls.h gen/contract.c gen/contract.h gen/gen.h gen/generator.c \
+	gen/generator.h gen/observers.c gen/observers.h gen/smaller.c gen/smaller.h gen/values.c \
+	gen/values.h gen/vary.c gen/vary.h
+
+test_worker_SOURCES += tests/gen/proposals.c tests/gen/store.c tests/gen/store.h

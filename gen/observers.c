@@ -1,5 +1,5 @@
-/* Observer calls. They depend on the test alone, so that a test is judged the same way each time.
- */
+#include "gen/observers.h"
+
 #include "base/bits.h"
 #include "gen/values.h"
 
@@ -26,7 +26,7 @@ static void offer(struct choices *choices, enum form form, uint64_t value)
         choices->arguments[choices->count++] = (struct argument){form, value};
 }
 
-/* Those that the concurrent calls use or make come first. */
+/* The objects that the concurrent calls use or make come first. */
 static void offer_objects(const struct api *api, const struct test *test, uint32_t class,
                           struct choices *choices)
 {
@@ -82,7 +82,8 @@ static struct choices choices_for(const struct api *api, const struct test *test
     return choices;
 }
 
-/* Every object of the first parameter meets every value of the one with most. A function that
+/* Each object of the first parameter is combined with each value of the parameter that has the
+ * most. A function that
  * changes the state and takes no values, like a pop, is repeated to drain the object. */
 uint32_t gen_observers(const struct generator *gen, const struct test *test, uint32_t function,
                        struct call *calls, uint32_t limit)

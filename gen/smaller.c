@@ -1,6 +1,10 @@
-/* Smaller variants of a test. Each family is given the index, and takes its own count off it. */
+/* Each family of variants gets the index. If that is past its own variants, it subtracts their
+ * number and returns false. */
+#include "gen/smaller.h"
+
 #include "base/bits.h"
 #include "gen/values.h"
+#include "gen/vary.h"
 
 #include <string.h>
 
@@ -63,7 +67,7 @@ static bool without_prefix_calls(const struct api *api, struct test *test, uint3
     return false;
 }
 
-/* Keys only meet if they are equal, so a value changes wherever the test has it. */
+/* Calls share a key only if its values are equal, so a value changes wherever the test has it. */
 static void replace_value(const struct api *api, struct test *test, enum type_kind kind,
                           uint64_t from, uint64_t to)
 {

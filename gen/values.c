@@ -1,6 +1,7 @@
 #include "gen/values.h"
 
 #include "base/bits.h"
+#include "base/fatal.h"
 #include "model/strings.h"
 
 #include <string.h>
@@ -34,6 +35,14 @@ bool values_in_series(const struct param *param)
             kind == TYPE_TOKEN);
 }
 
+uint64_t values_string(const char *bytes, size_t length)
+{
+    uint32_t number = strings_intern(bytes, length);
+    if (number == NO_STRING)
+        fatal("the tests pass the limit of %d different strings", MAX_STRINGS);
+    return number;
+}
+
 uint64_t values_nth(const struct type *type, uint64_t n)
 {
     char word[8];
@@ -44,11 +53,11 @@ uint64_t values_nth(const struct type *type, uint64_t n)
         return (MAX(n, 1) - 1) % (MAX_TOKENS - 1) + 1;
     case TYPE_BUFFER:
         if (type->size > 1)
-            return strings_intern(&(char){(char)n}, 1);
+            return values_string(&(char){(char)n}, 1);
         /* fall through */
     case TYPE_STRING:
-        return strings_intern(word,
-                              strings_word((unsigned)((MAX(n, 1) - 1) % MAX_TOKENS + 1), word));
+        return values_string(word,
+                             strings_word((unsigned)((MAX(n, 1) - 1) % MAX_TOKENS + 1), word));
     default:
         return type_fit(type, n);
     }

@@ -1,8 +1,8 @@
-/* The values of arguments other than objects. Private to gen/. */
+/* The values of arguments other than objects. */
 #ifndef DUET_GEN_VALUES_H
 #define DUET_GEN_VALUES_H
 
-#include "gen/gen.h"
+#include "model/test.h"
 
 /* An input of a call: a parameter, or a field of a struct that it takes. */
 struct input {
@@ -10,23 +10,28 @@ struct input {
     uint32_t slot;
 };
 
-/* Returns how many there are. */
+/* Lists the function's inputs, and returns how many there are. */
 uint32_t values_inputs(const struct api *api, uint32_t function, struct input inputs[MAX_SLOTS]);
 
 /* Whether the input has a series of distinct values, as keys and items do. */
 bool values_in_series(const struct param *param);
 
-/* The n-th of the series, and the place in it of a value. */
+/* Returns the value of a string or buffer argument with these bytes. */
+uint64_t values_string(const char *bytes, size_t length);
+
+/* Return the n-th value of the series, and the n that a value has in it. */
 uint64_t values_nth(const struct type *type, uint64_t n);
 uint64_t values_place(const struct type *type, uint64_t value);
 
 /* Makes each buffer's length argument agree with it. */
 void values_fit_lengths(const struct api *api, struct call *call);
 
-/* An object that came from another goes back to that one, and not to its sibling. */
+/* If the call takes an object that was made from an object of its first parameter's class, this
+ * makes that parent the first argument. */
 void values_fit_parent(const struct api *api, const struct test *test, struct call *call);
 
-/* The values of one kind that the calls pass, latest first and without repeats. */
+/* Lists up to `limit` values of one kind that the calls pass, latest first and without repeats.
+ * Returns how many. */
 uint32_t values_used(const struct api *api, const struct call *calls, uint32_t length,
                      const struct type *type, uint64_t *values, uint32_t limit);
 

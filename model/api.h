@@ -17,7 +17,7 @@ enum {
     MAX_SLOTS = 20, /* its parameters, and the fields of the structs that it takes */
     OPAQUE_STORAGE = 4096,
     NAME_SIZE = 128,
-    REASON_SIZE = 200,
+    MESSAGE_SIZE = 200,
     NO_PARAM = -1,
     NO_FUNCTION = -1,
 };
@@ -127,7 +127,7 @@ enum weakness { WEAK_NOT, WEAK_ANY, WEAK_RESULT };
 
 struct function {
     char name[NAME_SIZE];
-    char why_not[REASON_SIZE]; /* empty when it can be called */
+    char why_not[MESSAGE_SIZE]; /* empty when it can be called */
     enum role role;
     struct type result;
     struct range params;

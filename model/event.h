@@ -35,7 +35,7 @@ enum event_flag {
 
 enum { EVENT_ACQ_REL = EVENT_ACQUIRES | EVENT_RELEASES };
 
-/* Marks the address of an event on something that is not memory. */
+/* This bit is set in the address of an event on something that is not memory. */
 #define TRACE_ABSTRACT ((uintptr_t)1 << 62)
 
 struct event {

@@ -19,14 +19,15 @@ struct variable {
     bool live;
 };
 
-/* All workers share the facts, and a write that changes nothing would still take their cache line.
- */
+/* Sets a fact if it was seen. All workers share the facts, so it writes only when that changes
+ * one: any write would take the cache line from the others. */
 static inline void facts_learn(bool *fact, bool seen)
 {
     if (seen && !*fact)
         *fact = true;
 }
 
+/* Whether the function takes over the object in the parameter `index` of its `params`. */
 static inline bool facts_consume(const struct facts *facts, const struct param *params,
                                  uint32_t index)
 {

@@ -1,8 +1,8 @@
 libmodel_a_SOURCES += \
-	model/api.h model/board.h model/event.h model/facts.h model/narrative.h model/outcome.c \
-	model/outcome.h model/schedule.c model/schedule.h model/sheet.h model/strings.c \
-	model/strings.h model/stubs.h model/test.c model/test.h model/test_parse.c \
-	model/test_print.c
+	model/api.h model/event.h model/facts.h model/failure.h model/history.c \
+	model/history.h model/outcome.h \
+	model/repair.h model/result.c model/result.h model/schedule.c model/schedule.h \
+	model/strings.c model/strings.h model/stubs.h model/test.c model/test.h \
+	model/test_parse.c model/test_parse.h model/test_print.c model/test_print.h model/trace.h
 
-test_driver_SOURCES += \
-	tests/model/text.c
+test_driver_SOURCES += tests/model/text.c

@@ -1,27 +1,8 @@
-/* What an execution shows through the API, and the ways in which it can fail. */
+/* What an execution shows through the API. */
 #ifndef DUET_MODEL_OUTCOME_H
 #define DUET_MODEL_OUTCOME_H
 
 #include "model/test.h"
-
-/* The most harmful first. */
-enum kind {
-    KIND_USE_AFTER_FREE,
-    KIND_DOUBLE_FREE,
-    KIND_HEAP_OVERFLOW,
-    KIND_CRASH,
-    KIND_DEADLOCK,
-    KIND_HANG,
-    KIND_WRONG_RESULT,
-    KIND_LOCK_MISUSE,
-    KIND_LEAK,
-    KIND_DATA_RACE,
-    KIND_COUNT
-};
-
-const char *kind_name(enum kind kind);
-/* KIND_COUNT when there is none of that name. */
-enum kind kind_named(const char *name);
 
 enum call_state {
     CALL_NOT_STARTED,
@@ -30,10 +11,11 @@ enum call_state {
     CALL_SKIPPED, /* it needed an object that an earlier call did not give */
 };
 
-enum { MAX_VALUES = 24, UNWRITTEN_BYTE = 0xa5 };
+enum { MAX_VALUES = 24, UNWRITTEN_BYTE = 0xa5, RESULT_TEXT_SIZE = 120, NO_CALL = -1 };
 
-/* The return value first, then out-parameters and callbacks. The masks are sets of values. */
-struct result {
+/* What one call gave back: its return value, then its out-parameters and callbacks. Each mask
+ * has a bit for each value. */
+struct call_result {
     enum call_state state;
     uint32_t count;
     uint32_t unwritten;
@@ -43,9 +25,9 @@ struct result {
     uint64_t values[MAX_VALUES];
 };
 
-/* Sets of calls are masks over the concurrent calls. */
+/* The results of the concurrent calls. A set of calls is a mask over their indexes. */
 struct outcome {
-    struct result results[MAX_CONCURRENT];
+    struct call_result results[MAX_CONCURRENT];
     uint16_t preceding[MAX_CONCURRENT]; /* the calls that returned before each one began */
     uint64_t background;                /* the callbacks on the subject's threads, as a multiset */
     uint64_t releases;                  /* how often each item was released, four bits for each */

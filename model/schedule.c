@@ -1,4 +1,5 @@
-/* The text form is FAULTS/SITE,SITE.../CHOICES, in hexadecimal with one digit for each choice. */
+/* The text form is FAULTS/SITE,SITE.../OPTIONS, in hexadecimal with one digit for each
+ * decision. */
 #include "model/schedule.h"
 
 #include <inttypes.h>
@@ -26,7 +27,7 @@ void schedule_copy(struct schedule *to, const struct schedule *from)
     to->site_count = from->site_count;
     to->length = from->length;
     memcpy(to->sites, from->sites, from->site_count * sizeof *from->sites);
-    memcpy(to->choices, from->choices, from->length);
+    memcpy(to->decisions, from->decisions, from->length * sizeof *from->decisions);
 }
 
 void schedule_print(FILE *out, const struct schedule *schedule)
@@ -36,7 +37,7 @@ void schedule_print(FILE *out, const struct schedule *schedule)
         fprintf(out, "%s%" PRIx64, i ? "," : "", schedule->sites[i]);
     fputc('/', out);
     for (uint32_t i = 0; i < schedule->length; i++)
-        fputc(digits[schedule->choices[i]], out);
+        fputc(digits[schedule->decisions[i].option], out);
 }
 
 bool schedule_parse(const char *text, struct schedule *schedule)
@@ -56,7 +57,8 @@ bool schedule_parse(const char *text, struct schedule *schedule)
         const char *digit = strchr(digits, *text);
         if (!digit || schedule->length == MAX_DECISIONS)
             return false;
-        schedule->choices[schedule->length++] = (uint8_t)(digit - digits);
+        schedule->decisions[schedule->length++] =
+            (struct decision){DECISION_ANY, (uint8_t)(digit - digits)};
     }
     return true;
 }

@@ -24,12 +24,14 @@ enum {
     FAULTS_INJECTED = (1 << FAULT_CONTENTION) - 1,
 };
 
+/* Returns a static noun phrase, such as "a timeout". */
 const char *fault_name(enum fault fault);
 
 /* A place in the subject or its libraries, the same in every process. */
 typedef uint64_t code_address;
 
-enum { MODULE_SHIFT = 48 };
+/* Module 0 is the compiled subject, and the others are prebuilt libraries. */
+enum { MODULE_SHIFT = 48, MAX_MODULES = 64 };
 
 static inline unsigned code_module(code_address code)
 {
@@ -41,15 +43,33 @@ static inline uint64_t code_offset(code_address code)
     return code & (((uint64_t)1 << MODULE_SHIFT) - 1);
 }
 
-struct schedule {
-    unsigned faults; /* the kinds on offer */
-    uint32_t site_count, length;
-    code_address sites[MAX_SITES]; /* the plain accesses that are scheduling points */
-    uint8_t choices[MAX_DECISIONS];
+enum decision_type {
+    DECISION_THREAD, /* the option is the thread that runs next */
+    DECISION_WAITER, /* the option is the waiting thread that wakes */
+    DECISION_FAULT,  /* option 1 injects the fault */
+    DECISION_SPIN,   /* option 1 runs a spin loop to completion, and 0 lets other threads run */
+    DECISION_ANY,    /* read from the text form, which has no types; it fits each of the above */
 };
 
+struct decision {
+    uint8_t type; /* enum decision_type */
+    uint8_t option;
+};
+
+struct schedule {
+    unsigned faults; /* the set of faults that may be injected */
+    uint32_t site_count, length;
+    code_address sites[MAX_SITES]; /* the plain accesses that are scheduling points */
+    struct decision decisions[MAX_DECISIONS];
+};
+
+/* Copies only the parts that are in use. */
 void schedule_copy(struct schedule *to, const struct schedule *from);
+
+/* Writes the text form, which has less than SCHEDULE_TEXT_SIZE characters. */
 void schedule_print(FILE *out, const struct schedule *schedule);
+
+/* Reads the text form. Returns false when the text is not one. */
 bool schedule_parse(const char *text, struct schedule *schedule);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_STRINGS = 1 << 16, POOL_SIZE = 1 << 24, LETTERS = 26 };
+enum { LETTERS = 26 };
 
 static struct table numbers = {.limit = 4 * MAX_STRINGS};
 static struct string *strings;
@@ -18,13 +18,13 @@ uint32_t strings_intern(const char *bytes, size_t length)
 {
     if (!strings) {
         strings = memory_reserve((MAX_STRINGS + 1) * sizeof *strings);
-        pool = memory_reserve(POOL_SIZE);
+        pool = memory_reserve(STRING_POOL_SIZE);
     }
     uint32_t *number = table_at(&numbers, hash_bytes(0, bytes, length));
     if (*number)
         return *number;
-    if (count == MAX_STRINGS || length >= POOL_SIZE - used)
-        return 1;
+    if (count == MAX_STRINGS || length >= STRING_POOL_SIZE - used)
+        return NO_STRING;
     strings[++count] = (struct string){memcpy(pool + used, bytes, length), length};
     used += length + 1;
     return *number = count;

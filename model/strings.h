@@ -10,8 +10,13 @@ struct string {
     size_t length;
 };
 
-/* Equal bytes get equal numbers. When there is no more room, the answer is the first string. */
+enum { MAX_STRINGS = 1 << 20, STRING_POOL_SIZE = 128 << 20, NO_STRING = 0 };
+
+/* Copies the bytes and returns their number; equal bytes get equal numbers. Returns NO_STRING when
+ * the process has reached one of the limits above. */
 uint32_t strings_intern(const char *bytes, size_t length);
+
+/* Returns the bytes of a number, which last as long as the process. */
 struct string strings_get(uint64_t number);
 
 /* The n-th of "a", "b", ... "z", "aa", "ba", ..., for n from 1. Returns its length. */

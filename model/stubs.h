@@ -9,7 +9,7 @@ typedef unsigned long duet_word;
 typedef void (*duet_code)(void);
 
 struct duet_function {
-    /* A struct result is written to the address that follows the last argument. */
+    /* A struct call_result is written to the address that follows the last argument. */
     duet_word (*call)(const duet_word *arguments);
     duet_code address; /* null when no source or library defines the function */
 };

@@ -17,6 +17,14 @@ uint64_t call_hash(const struct api *api, const struct call *call)
     return hash;
 }
 
+uint64_t test_hash(const struct api *api, const struct test *test)
+{
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < test->prefix + test->concurrent; i++)
+        hash = hash_mix(hash, call_hash(api, &test->calls[i]));
+    return hash;
+}
+
 bool call_uses(const struct api *api, const struct call *call, uint32_t variable)
 {
     for (uint32_t i = 0; i < api->functions[call->function].slots; i++)

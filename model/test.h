@@ -5,7 +5,6 @@
 #include "model/api.h"
 
 #include <stddef.h>
-#include <stdio.h>
 
 enum {
     MAX_TEST_THREADS = 3,
@@ -71,27 +70,19 @@ static inline uint64_t call_out_length(const struct call *call, const struct par
                : OUT_BUFFER_LENGTH;
 }
 
+/* Copies only the calls that are in use. */
 void test_copy(struct test *to, const struct test *from);
+
+/* Hashes a call's function, thread and arguments. */
 uint64_t call_hash(const struct api *api, const struct call *call);
+
+/* Hashes the prefix and the concurrent calls. */
+uint64_t test_hash(const struct api *api, const struct test *test);
+
+/* Whether the call takes the variable that the test's call number `variable` made. */
 bool call_uses(const struct api *api, const struct call *call, uint32_t variable);
 
 /* Removes a call, and every call that needs what it made. */
 void test_remove(const struct api *api, struct test *test, uint32_t index);
-
-/* Writes the text form. */
-void test_print(FILE *out, const struct api *api, const struct test *test);
-char *test_text(const struct api *api, const struct test *test); /* from malloc */
-void test_print_call(FILE *out, const struct api *api, const struct test *test, uint32_t index);
-void test_print_variable(FILE *out, const struct api *api, const struct test *test, uint32_t index);
-void test_print_literal(FILE *out, const struct api *api, const struct type *type, uint64_t value);
-void test_print_string(FILE *out, const char *bytes, size_t length);
-
-/* Reads the text form. On failure, `error` says what is wrong and where. */
-bool test_parse(const struct api *api, const char *text, struct test *test,
-                char error[REASON_SIZE]);
-
-/* The same for calls with no threads, which become the prefix. */
-bool test_parse_sequence(const struct api *api, const char *text, struct test *test,
-                         char error[REASON_SIZE]);
 
 #endif

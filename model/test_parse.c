@@ -1,12 +1,13 @@
-/* Reads a test from its text form. */
+#include "model/test_parse.h"
+
 #include "base/bits.h"
-#include "base/likeness.h"
+#include "base/edit_distance.h"
 #include "model/strings.h"
-#include "model/test.h"
 
 #include <ctype.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,8 +30,8 @@ __attribute__((format(printf, 2, 3))) static bool fail(struct parser *parser, co
 {
     va_list arguments;
     va_start(arguments, format);
-    int used = snprintf(parser->error, REASON_SIZE, "column %td: ", parser->at - parser->text + 1);
-    vsnprintf(parser->error + used, (size_t)(REASON_SIZE - used), format, arguments);
+    int used = snprintf(parser->error, MESSAGE_SIZE, "column %td: ", parser->at - parser->text + 1);
+    vsnprintf(parser->error + used, (size_t)(MESSAGE_SIZE - used), format, arguments);
     va_end(arguments);
     return false;
 }
@@ -146,7 +147,9 @@ static bool parse_bytes(struct parser *parser, uint64_t *value)
     }
     parser->at += !list;
     *value = strings_intern(bytes, length);
-    return true;
+    return *value != NO_STRING ||
+           fail(parser, "the tests pass the limit of %d different strings, or %d MiB of them",
+                MAX_STRINGS, STRING_POOL_SIZE >> 20);
 }
 
 static bool parse_variable(struct parser *parser, const struct type *type, struct argument *out)
@@ -253,12 +256,12 @@ static bool find_function(struct parser *parser, struct word name, uint32_t *ind
     parser->at = name.start;
     if (!name.length)
         return fail(parser, "expected a call");
-    struct likeness likeness = likeness_start(name.start, (size_t)name.length);
+    struct closest_name closest = closest_name_start(name.start, (size_t)name.length);
     for (uint32_t i = 0; i < parser->api->function_count; i++)
-        likeness_offer(&likeness, parser->api->functions[i].name);
+        closest_name_offer(&closest, parser->api->functions[i].name);
     return fail(parser, "the API has no function %.*s%s%s%s", name.length, name.start,
-                likeness.best ? ". Did you mean " : "", likeness.best ? likeness.best : "",
-                likeness.best ? "?" : "");
+                closest.best ? ". Did you mean " : "", closest.best ? closest.best : "",
+                closest.best ? "?" : "");
 }
 
 /* Appends a call to the part of the test whose size is `*count`. */
@@ -334,13 +337,14 @@ static bool parse(const struct api *api, const char *text, struct test *test, bo
     return !*parser.at || fail(&parser, "expected ';' or the end of the test");
 }
 
-bool test_parse(const struct api *api, const char *text, struct test *test, char error[REASON_SIZE])
+bool test_parse(const struct api *api, const char *text, struct test *test,
+                char error[MESSAGE_SIZE])
 {
     return parse(api, text, test, true, error);
 }
 
 bool test_parse_sequence(const struct api *api, const char *text, struct test *test,
-                         char error[REASON_SIZE])
+                         char error[MESSAGE_SIZE])
 {
     return parse(api, text, test, false, error);
 }

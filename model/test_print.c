@@ -1,7 +1,7 @@
-/* Writes a test in its text form. */
+#include "model/test_print.h"
+
 #include "base/bits.h"
 #include "model/strings.h"
-#include "model/test.h"
 
 #include <inttypes.h>
 #include <string.h>

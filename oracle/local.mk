@@ -1,5 +1,7 @@
-libworker_a_SOURCES += \
-	oracle/blocking.c oracle/oracle.h oracle/orders.c oracle/results.c
+libmodel_a_SOURCES += \
+	oracle/compare.c oracle/compare.h oracle/judge.c oracle/judge.h oracle/linearize.c \
+	oracle/linearize.h oracle/observers.c oracle/observers.h oracle/oracle.h oracle/orders.c \
+	oracle/orders.h oracle/rules.c oracle/rules.h oracle/source.h
 
 test_worker_SOURCES += \
-	tests/oracle/oracle.c
+	tests/oracle/compare.c tests/oracle/histories.c tests/oracle/queue.c tests/oracle/queue.h

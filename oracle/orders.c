@@ -1,39 +1,52 @@
-/* The serial orders of concurrent calls. */
+#include "oracle/orders.h"
+
 #include "base/bits.h"
-#include "oracle/oracle.h"
 
-struct enumeration {
-    unsigned needs[MAX_CONCURRENT]; /* the calls that must come before each */
-    order_visitor visit;
-    void *context;
-    struct order order;
-};
-
-static bool extend(struct enumeration *enumeration, unsigned left)
+struct orders orders_of(const struct test *test, unsigned calls, const uint16_t *preceding)
 {
-    struct order *order = &enumeration->order;
-    if (!left)
-        return enumeration->visit(enumeration->context, order);
-    FOR_EACH_BIT (call, left) {
-        if (enumeration->needs[call] & left)
-            continue;
-        order->calls[order->count++] = (uint8_t)call;
-        if (extend(enumeration, left & ~bit(call)))
+    const struct call *concurrent = test_concurrent(test);
+    struct orders orders = {.left = calls};
+    FOR_EACH_BIT (call, calls) {
+        orders.needs[call] = preceding ? preceding[call] : 0;
+        for (unsigned earlier = 0; earlier < call; earlier++)
+            if (concurrent[earlier].thread == concurrent[call].thread)
+                orders.needs[call] |= bit(earlier);
+    }
+    return orders;
+}
+
+/* Appends the first call among `candidates` that may come next. */
+static bool extend(struct orders *orders, unsigned candidates)
+{
+    FOR_EACH_BIT (call, orders->left & candidates) {
+        if (!(orders->needs[call] & orders->left)) {
+            orders->order.calls[orders->order.count++] = (uint8_t)call;
+            orders->left &= ~bit(call);
             return true;
-        order->count--;
+        }
     }
     return false;
 }
 
-bool oracle_each_order(const struct call *concurrent, unsigned calls, const uint16_t *preceding,
-                       order_visitor visit, void *context)
+/* Takes calls off the end until one can be replaced by a later call. */
+static bool backtrack(struct orders *orders)
 {
-    struct enumeration enumeration = {.visit = visit, .context = context};
-    FOR_EACH_BIT (call, calls) {
-        enumeration.needs[call] = preceding ? preceding[call] : 0;
-        for (unsigned earlier = 0; earlier < call; earlier++)
-            if (concurrent[earlier].thread == concurrent[call].thread)
-                enumeration.needs[call] |= bit(earlier);
+    while (orders->order.count) {
+        unsigned call = orders->order.calls[--orders->order.count];
+        orders->left |= bit(call);
+        if (extend(orders, -bit(call + 1)))
+            return true;
     }
-    return extend(&enumeration, calls);
+    return false;
+}
+
+bool orders_next(struct orders *orders)
+{
+    if (orders->started && !backtrack(orders))
+        return false;
+    orders->started = true;
+    while (orders->left)
+        if (!extend(orders, orders->left) && !backtrack(orders))
+            return false;
+    return true;
 }

@@ -1,5 +1,6 @@
-/* A run as a list of checks that pass, fail or are skipped: JUnit XML and TAP. */
-#include "report/report.h"
+#include "report/checks.h"
+
+#include "report/terminal.h"
 #include "report/text.h"
 
 enum check_state { CHECK_PASSED, CHECK_FAILED, CHECK_SKIPPED, CHECK_STATE_COUNT };
@@ -14,7 +15,7 @@ static void add_check(GPtrArray *checks, struct check check)
     *APPEND(checks, struct check) = check;
 }
 
-/* Each finding, and each function that has a part in none. */
+/* Returns a check for each finding, and one for each function that is in no finding. */
 static GPtrArray *list_checks(const struct run *run)
 {
     GPtrArray *checks = g_ptr_array_new_with_free_func(g_free);
@@ -66,7 +67,7 @@ char *report_junit(const struct run *run)
     return g_string_free(out, false);
 }
 
-/* A newline would start a result of its own, and # a directive. */
+/* In TAP a newline would start another result, and # would start a directive. */
 static void put_description(GString *out, const char *text)
 {
     for (const char *at = text_printable(text); *at; at++)

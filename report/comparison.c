@@ -1,4 +1,4 @@
-/* A comparison of strategies as a table, JSON and CSV. */
+/* Writes a comparison of strategies as a table, as JSON and as CSV. */
 #include "report/comparison.h"
 
 #include "report/statistics.h"
@@ -8,21 +8,21 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* One finding and one contender. */
+/* The results of one strategy on one finding. */
 struct row {
-    const struct sighting *finding;
-    const char *contender;
+    const struct detection *finding;
+    const char *strategy;
     unsigned found;
     struct median seconds, executions;
     struct contrast contrast;
 };
 
 static struct first_failure find_first(const struct comparison *comparison, const char *id,
-                                       unsigned contender, unsigned run)
+                                       unsigned strategy, unsigned run)
 {
-    FOR_EACH (const struct sighting, sighting, comparison->sightings)
-        if (sighting->id == id && sighting->contender == contender && sighting->run == run)
-            return sighting->first;
+    FOR_EACH (const struct detection, detection, comparison->detections)
+        if (detection->id == id && detection->strategy == strategy && detection->run == run)
+            return detection->first;
     return (struct first_failure){0, INFINITY};
 }
 
@@ -31,12 +31,12 @@ static int compare_reals(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double *sorted_values(const struct comparison *comparison, const char *id,
-                             unsigned contender, bool executions)
+static double *sorted_values(const struct comparison *comparison, const char *id, unsigned strategy,
+                             bool executions)
 {
     double *values = g_new(double, comparison->runs);
     for (unsigned run = 0; run < comparison->runs; run++) {
-        struct first_failure first = find_first(comparison, id, contender, run);
+        struct first_failure first = find_first(comparison, id, strategy, run);
         values[run] =
             executions && first.executions ? (double)first.executions : first.search_cpu_seconds;
     }
@@ -45,11 +45,11 @@ static double *sorted_values(const struct comparison *comparison, const char *id
 }
 
 static void add_rows(GPtrArray *rows, const struct comparison *comparison,
-                     const struct sighting *finding)
+                     const struct detection *finding)
 {
     unsigned runs = comparison->runs;
     g_autofree double *reference = sorted_values(comparison, finding->id, 0, false);
-    for (unsigned i = 0; i < comparison->contenders->len; i++) {
+    for (unsigned i = 0; i < comparison->strategies->len; i++) {
         g_autofree double *seconds = sorted_values(comparison, finding->id, i, false);
         g_autofree double *executions = sorted_values(comparison, finding->id, i, true);
         unsigned found = 0;
@@ -57,7 +57,7 @@ static void add_rows(GPtrArray *rows, const struct comparison *comparison,
             found++;
         *APPEND(rows, struct row) = (struct row){
             finding,
-            list_at(comparison->contenders, i),
+            list_at(comparison->strategies, i),
             found,
             statistics_median((struct sample){seconds, runs}),
             statistics_median((struct sample){executions, runs}),
@@ -69,9 +69,9 @@ static GPtrArray *list_rows(const struct comparison *comparison)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const struct sighting, sighting, comparison->sightings)
-        if (g_hash_table_add(ids, (void *)sighting->id))
-            add_rows(rows, comparison, sighting);
+    FOR_EACH (const struct detection, detection, comparison->detections)
+        if (g_hash_table_add(ids, (void *)detection->id))
+            add_rows(rows, comparison, detection);
     return rows;
 }
 
@@ -80,7 +80,7 @@ static const char *milliseconds(double seconds)
     return isfinite(seconds) ? intern_printf("%.2f", seconds * 1e3) : "miss";
 }
 
-/* Against a miss, the budget gives the least that the ratio can be. */
+/* When the strategy missed the finding, the budget gives a lower bound on the ratio. */
 static const char *ratio_text(const struct comparison *comparison, double own, double reference)
 {
     if (!isfinite(reference) || (!isfinite(own) && comparison->seconds == 0))
@@ -105,7 +105,7 @@ char *comparison_table(const struct comparison *comparison)
         }
         bool other = row != reference;
         g_string_append_printf(
-            out, layout, row->contender, intern_printf("%u/%u", row->found, comparison->runs),
+            out, layout, row->strategy, intern_printf("%u/%u", row->found, comparison->runs),
             milliseconds(row->seconds.value),
             row->seconds.low > 0 ? intern_printf("%s to %s", milliseconds(row->seconds.low),
                                                  milliseconds(row->seconds.high))
@@ -140,7 +140,7 @@ char *comparison_json(const struct comparison *comparison)
         cJSON *result = json_append_object(results);
         cJSON_AddStringToObject(result, "finding", row->finding->id);
         cJSON_AddStringToObject(result, "title", text_printable(row->finding->title));
-        cJSON_AddStringToObject(result, "strategy", row->contender);
+        cJSON_AddStringToObject(result, "strategy", row->strategy);
         cJSON_AddNumberToObject(result, "found", row->found);
         add_median(result, "search_cpu_seconds", row->seconds);
         add_median(result, "executions", row->executions);
@@ -158,8 +158,8 @@ char *comparison_csv(const struct comparison *comparison)
         const struct row *row = rows->pdata[i];
         for (unsigned run = 0; run < comparison->runs; run++) {
             struct first_failure first =
-                find_first(comparison, row->finding->id, i % comparison->contenders->len, run);
-            g_string_append_printf(out, "%s,\"%s\",%" PRIu64, row->finding->id, row->contender,
+                find_first(comparison, row->finding->id, i % comparison->strategies->len, run);
+            g_string_append_printf(out, "%s,\"%s\",%" PRIu64, row->finding->id, row->strategy,
                                    comparison->first_seed + run);
             if (first.executions)
                 g_string_append_printf(out, ",1,%.6f,%" PRIu64 "\n", first.search_cpu_seconds,

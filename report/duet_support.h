@@ -34,10 +34,10 @@ struct duet_test {
     unsigned options;
 };
 
-/* True when every schedule has the outcome of a serial order. If not, it prints why. */
+/* Returns true when every schedule has the outcome of a serial order. If not, it prints why. */
 int duet_check(const struct duet_test *test);
 
-/* Each call of the library starts with this. The rest add to that call's result. */
+/* A call of the library starts with duet_call. The functions after it add to its result. */
 void duet_call(const char *name);
 void duet_number(long value);
 void duet_real(double value);
@@ -54,7 +54,7 @@ void *duet_item(unsigned number); /* points at a short string */
 /* A new value, given the type of a pointer to it and its initialisers. */
 #define DUET_NEW(type, ...) duet_copy(&(__typeof__(*(type)0)){__VA_ARGS__}, sizeof *(type)0)
 
-/* For callbacks: count one, and make a number of a key. */
+/* Callbacks use these to count a call, and to turn a key into a number. */
 void duet_called(void);
 unsigned long duet_key(const void *pointer);
 
@@ -86,8 +86,8 @@ enum {
     CHOICES = 4096,
     SERIALS = 4096,
     TABLE = 1 << 16,
-    SPIN = 64,       /* accesses with no change, after which a thread lets others run */
-    PATIENCE = 2000, /* such pauses, and timeouts, after which a thread counts as stuck */
+    SPIN = 64,         /* a thread yields after this many accesses with no change */
+    MAX_PAUSES = 2000, /* it is stuck after this many such pauses or timeouts */
     SECONDS = 20,
     SPARE = 256
 };
@@ -99,7 +99,8 @@ enum {
 
 struct outcome {
     char text[TEXT];
-    unsigned earlier[CALLS]; /* by call: those that had returned, or in a serial order started */
+    /* For each call, those that had returned before it, or in a serial order had started. */
+    unsigned earlier[CALLS];
 };
 
 static struct shared {
@@ -138,7 +139,8 @@ static int thread_count, preemptions;
 static bool concurrent, faulted;
 static unsigned started, returned; /* sets of calls */
 static long now = 1000000000;      /* seconds */
-static const char change, rest;    /* to wait for any write, and for all others to stop */
+/* A thread awaits `change` for any write, and `rest` for all others to stop. */
+static const char change, rest;
 
 static int choose(int options)
 {
@@ -193,7 +195,7 @@ static void switch_to(struct thread *next)
         await_turn();
 }
 
-/* When none can run, time passes, for as long as some call is still to return. */
+/* When no thread can run, time passes for as long as some call has yet to return. */
 static struct thread *next_when_idle(void)
 {
     struct thread *next = NULL;
@@ -201,7 +203,7 @@ static struct thread *next_when_idle(void)
     for (int i = 1; i < thread_count; i++)
         unfinished |= threads[i].live && threads[i].call;
     for (struct thread *thread = threads; thread < threads + thread_count; thread++)
-        if (unfinished && thread->live && thread->timed && thread->pauses < PATIENCE &&
+        if (unfinished && thread->live && thread->timed && thread->pauses < MAX_PAUSES &&
             (!next || thread->pauses < next->pauses))
             next = thread;
     if (!next && threads->awaited != &rest)
@@ -220,7 +222,7 @@ static void run_another(void)
     switch_to(count ? list[choose(count)] : next_when_idle());
 }
 
-/* False on a timeout. */
+/* Returns false on a timeout. */
 static bool block(const void *awaited, bool timed)
 {
     self->awaited = awaited;
@@ -325,7 +327,7 @@ static void find_races(uintptr_t address, bool writes, uintptr_t pc)
     last[writes ? 0 : 1 + thread % 2] = access;
 }
 
-/* The heap. It never uses memory twice, but for DUET_REUSE. */
+/* The heap. It reuses memory only with DUET_REUSE. */
 
 enum { HEAP = 1 << 30, GRAIN = 16 };
 enum state { OUTSIDE, LIVE, FREED };
@@ -593,7 +595,7 @@ int nanosleep(const struct timespec *length, struct timespec *left)
     return doze(length->tv_sec);
 }
 
-/* False on a timeout. */
+/* Returns false on a timeout. */
 static bool wait_until(const void *object, const struct timespec *deadline)
 {
     if (!(deadline && fault(DUET_TIMEOUT)) && block(object, deadline != NULL))
@@ -851,7 +853,7 @@ int pthread_join(pthread_t id, void **result)
     return REAL(pthread_join)(id, result);
 }
 
-/* Results. The first CALLS_EACH places are not a thread's: all observers share the first. */
+/* Results. The first CALLS_EACH places belong to no thread. All observers share place 0. */
 
 static char results[CALLS][TEXT], items[1024][SPARE];
 static unsigned callbacks;
@@ -907,8 +909,8 @@ void duet_string(const char *text)
     append(results[self->call], " \"%.200s\"", text ? text : "(null)");
 }
 
-/* The address of a new block depends on the schedule, so it only counts whether two are the same.
- */
+/* The address of a new block depends on the schedule, so the result only says which pointers are
+ * equal. */
 void duet_pointer(const void *pointer)
 {
     static const void *fresh[CALLS];
@@ -1079,7 +1081,7 @@ static bool judge(void)
     return false;
 }
 
-/* It starts again whenever it has learnt of another racing access. */
+/* The exploration starts again whenever it learns of another racing access. */
 static bool explore(bool serial)
 {
     shared->serial = serial;

@@ -1,6 +1,8 @@
-/* One page that needs no other file. All text from the subject goes through text_markup. */
+/* All text from the subject goes through text_markup. */
+#include "report/html.h"
+
 #include "base/bits.h"
-#include "report/report.h"
+#include "report/terminal.h"
 #include "report/text.h"
 
 #include <inttypes.h>
@@ -109,11 +111,11 @@ static void put_filters(GString *out, const struct run *run)
     FOR_EACH (const struct finding, finding, run->findings)
         kinds |= bit(finding->kind);
     PUT("<form id=filters><label>Kind <select name=kind><option value=\"\">all");
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++)
         if (has_bit(kinds, kind))
             PUT("<option>%s", kind_name(kind));
     PUT("</select></label>\n<label>Status <select name=status><option value=\"\">all");
-    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+    for (unsigned verdict = 0; verdict < VERDICT_COUNT; verdict++)
         PUT("<option>%s", verdict_name(verdict));
     PUT("</select></label>\n<label>Text <input type=search name=words></label>"
         "<output name=shown></output></form>\n");

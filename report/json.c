@@ -1,12 +1,12 @@
-/* report.json. One table for each struct says how it is both written and read. */
-#include "report/report.h"
+/* One table for each struct says how it is both written and read. */
+#include "report/json.h"
 
 #include <stddef.h>
 #include <string.h>
 
 enum shape {
     SHAPE_TEXT,
-    SHAPE_OPTIONAL_TEXT, /* NULL is null */
+    SHAPE_OPTIONAL_TEXT, /* NULL is written as null */
     SHAPE_BOOL,
     SHAPE_UNSIGNED,
     SHAPE_COUNT,
@@ -211,7 +211,8 @@ static bool read_array(const cJSON *array, const struct schema *schema, GPtrArra
     return true;
 }
 
-/* A member that is absent is zero or empty. False for a name that this duet does not know. */
+/* A member that is absent is zero or empty. Returns false for the name of a kind, verdict or state
+ * that this version does not know. */
 static bool read_value(const cJSON *json, const struct member *member, void *at)
 {
     const cJSON *item = cJSON_GetObjectItemCaseSensitive(json, member->name);
@@ -236,11 +237,11 @@ static bool read_value(const cJSON *json, const struct member *member, void *at)
         *(double *)at = number;
         return true;
     case SHAPE_KIND:
-        return (*(enum kind *)at = kind_named(text)) != KIND_COUNT;
+        return kind_parse(text, at);
     case SHAPE_VERDICT:
-        return (*(enum verdict *)at = verdict_named(text)) != VERDICT_COUNT;
+        return verdict_parse(text, at);
     case SHAPE_PAIR_STATE:
-        return (*(enum pair_state *)at = pair_state_named(text)) != PAIR_STATE_COUNT;
+        return pair_state_parse(text, at);
     case SHAPE_OBJECT:
         return read_members(item, member->schema, at);
     default:
@@ -256,7 +257,7 @@ static bool read_members(const cJSON *json, const struct schema *schema, void *o
     return true;
 }
 
-/* An id becomes part of a file's name. */
+/* An id becomes part of a file's name, so it must have only hexadecimal digits. */
 static bool has_sound_ids(const struct run *run)
 {
     FOR_EACH (const struct finding, finding, run->findings)

@@ -1,5 +1,4 @@
-/* Findings against time, averaged over the runs, as SVG. The time axis is logarithmic. */
-#include "report/comparison.h"
+#include "report/plot.h"
 
 #include <math.h>
 
@@ -25,10 +24,10 @@ static struct axes fit_axes(const struct comparison *comparison)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new(NULL, NULL);
     double least = 1e-3, most = fmax(comparison->seconds, 1e-2);
-    FOR_EACH (const struct sighting, sighting, comparison->sightings) {
-        g_hash_table_add(ids, (void *)sighting->id);
-        least = fmin(least, sighting->first.search_cpu_seconds);
-        most = fmax(most, sighting->first.search_cpu_seconds);
+    FOR_EACH (const struct detection, detection, comparison->detections) {
+        g_hash_table_add(ids, (void *)detection->id);
+        least = fmin(least, detection->first.search_cpu_seconds);
+        most = fmax(most, detection->first.search_cpu_seconds);
     }
     return (struct axes){(int)floor(log10(least)), (int)ceil(log10(most)),
                          MAX(g_hash_table_size(ids), 1)};
@@ -59,32 +58,32 @@ static void put_axes(GString *out, const struct axes *axes)
 
 static int compare_times(const void *a, const void *b)
 {
-    double first = (*(const struct sighting *const *)a)->first.search_cpu_seconds;
-    double second = (*(const struct sighting *const *)b)->first.search_cpu_seconds;
+    double first = (*(const struct detection *const *)a)->first.search_cpu_seconds;
+    double second = (*(const struct detection *const *)b)->first.search_cpu_seconds;
     return (first > second) - (first < second);
 }
 
 static void put_curve(GString *out, const struct comparison *comparison, const struct axes *axes,
-                      unsigned contender)
+                      unsigned strategy)
 {
     static const char *const colours[] = {"#000000", "#d55e00", "#0072b2",
                                           "#009e73", "#cc79a7", "#e69f00"};
-    const char *colour = colours[contender % G_N_ELEMENTS(colours)];
+    const char *colour = colours[strategy % G_N_ELEMENTS(colours)];
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     double found = 0;
-    FOR_EACH (struct sighting, sighting, comparison->sightings)
-        if (sighting->contender == contender)
-            g_ptr_array_add(own, sighting);
+    FOR_EACH (struct detection, detection, comparison->detections)
+        if (detection->strategy == strategy)
+            g_ptr_array_add(own, detection);
     g_ptr_array_sort(own, compare_times);
     g_string_append_printf(out, "<path fill=\"none\" stroke-width=\"2\" stroke=\"%s\" d=\"M%d %d",
                            colour, LEFT, BOTTOM);
-    FOR_EACH (const struct sighting, sighting, own)
-        g_string_append_printf(out, " H%.1f V%.1f", x_of(axes, sighting->first.search_cpu_seconds),
+    FOR_EACH (const struct detection, detection, own)
+        g_string_append_printf(out, " H%.1f V%.1f", x_of(axes, detection->first.search_cpu_seconds),
                                y_of(axes, ++found / comparison->runs));
     g_string_append_printf(
         out, " H%d\"/>\n<text x=\"%d\" dx=\"12\" y=\"%u\" fill=\"%s\">%s</text>\n",
         comparison->seconds > 0 ? (int)x_of(axes, comparison->seconds) : RIGHT, RIGHT,
-        TOP + LEGEND_STEP * (contender + 1), colour, list_at(comparison->contenders, contender));
+        TOP + LEGEND_STEP * (strategy + 1), colour, list_at(comparison->strategies, strategy));
 }
 
 char *comparison_svg(const struct comparison *comparison)
@@ -95,7 +94,7 @@ char *comparison_svg(const struct comparison *comparison)
         "font-family=\"sans-serif\">\n<title>Bugs found against time</title>\n"
         "<rect width=\"700\" height=\"370\" fill=\"#fff\"/>\n");
     put_axes(out, &axes);
-    for (unsigned i = 0; i < comparison->contenders->len; i++)
+    for (unsigned i = 0; i < comparison->strategies->len; i++)
         put_curve(out, comparison, &axes, i);
     g_string_append(out, "</svg>\n");
     return g_string_free(out, false);

@@ -1,34 +1,16 @@
-/* A run in each of the forms that people and programs read. */
+/* Writes a run in each form that people and programs read, and reads report.json back. It returns
+ * text, and leaves the printing and the files to its callers. */
 #ifndef DUET_REPORT_REPORT_H
 #define DUET_REPORT_REPORT_H
 
-#include "cluster/run.h"
-
-enum { REPORT_FORMAT = 1 };
-
-cJSON *report_to_json(const struct run *run);
-
-/* NULL on error. */
-struct run *report_load(const char *path, GError **error);
-
-struct style {
-    bool colour;
-    bool full;       /* every call, cluster and source line */
-    bool unstored;   /* no report has it, so no command can name it */
-    const char *out; /* the --out that commands need, or NULL */
-};
-
-void report_finding(GString *out, const struct finding *finding, const struct style *style);
-
-/* One line for each finding. */
-void report_list(GString *out, const struct run *run, const struct style *style);
-
-/* What was and was not tested. */
-void report_summary(GString *out, const struct run *run);
-
-char *report_html(const struct run *run);
-char *report_junit(const struct run *run);
-char *report_sarif(const struct run *run);
-char *report_tap(const struct run *run);
+#include "report/checks.h"
+#include "report/comparison.h"
+#include "report/html.h"
+#include "report/json.h"
+#include "report/plot.h"
+#include "report/reproducer.h"
+#include "report/sarif.h"
+#include "report/terminal.h"
+#include "report/text.h"
 
 #endif

@@ -4,6 +4,8 @@
 #include "base/bits.h"
 #include "model/schedule.h"
 #include "model/strings.h"
+#include "model/test_parse.h"
+#include "model/test_print.h"
 #include "report/text.h"
 
 #include <inttypes.h>
@@ -97,7 +99,7 @@ static bool needs_memory(const struct call *call, const struct param *param)
            (param->passing != PASS_VALUE || param->type.kind == TYPE_STRUCT);
 }
 
-/* The type of a pointer to the struct that a parameter takes. */
+/* Returns the type of a pointer to the struct that a parameter takes. */
 static const char *pointer_type(const struct writer *writer, const struct call *call, uint32_t at)
 {
     const struct detail *detail = writer->subject->details->pdata[call->function];
@@ -169,7 +171,7 @@ static void put_expression(const struct writer *writer, const struct call *call,
     PUT(")");
 }
 
-/* Starts the call that adds a value of this type to the result. */
+/* Returns the start of the call that adds a value of this type to the result. */
 static const char *noting(const struct api *api, const struct type *type)
 {
     if (type->kind == TYPE_STRING)
@@ -375,10 +377,11 @@ static void put_word(const struct writer *writer, const char *given)
     PUT(" %s", safe->str);
 }
 
-/* C has no way to name some files in an #include, so those stay on the command line. */
+/* An #include cannot name some files, so those stay on the command line. */
 static bool is_included(const struct writer *writer, const char *word)
 {
-    return list_has(writer->subject->recipe->headers, word) && !strpbrk(relative(word), "\"\n\r");
+    return list_has(writer->subject->recipe->headers.paths, word) &&
+           !strpbrk(relative(word), "\"\n\r");
 }
 
 static void put_words(const struct writer *writer, const GPtrArray *words)
@@ -407,7 +410,7 @@ static void put_heading(const struct writer *writer, const struct finding *findi
         "-Dmemmove=__tsan_memmove\"\n"
         " *     cc -c -x c -DDUET_SUPPORT_CODE \"$D\"/" REPRODUCER_SUPPORT);
     PUT(COMPILE " -iquote . \"$D\"/test_%s.c", id, number++, id);
-    put_words(writer, recipe->header_flags);
+    put_words(writer, recipe->headers.flags);
     FOR_EACH (const struct unit, unit, recipe->units) {
         PUT(COMPILE, id, number++);
         put_word(writer, unit->source);
@@ -416,7 +419,7 @@ static void put_heading(const struct writer *writer, const struct finding *findi
     PUT("\n *     cc -o test_%1$s test_%1$s-*.o duet_support.o -lcunit -lm", id);
     put_words(writer, recipe->libs);
     PUT("\n *     ./test_%s\n */\n", id);
-    FOR_EACH (const char, header, recipe->headers)
+    FOR_EACH (const char, header, recipe->headers.paths)
         if (is_included(writer, header))
             PUT("#include \"%s\"\n", relative(header));
     PUT("\n#include \"" REPRODUCER_SUPPORT "\"\n\n#include <CUnit/Basic.h>\n\n");
@@ -471,7 +474,7 @@ static void put_test(const struct writer *writer, const struct finding *finding)
 
 char *reproducer_source(const struct finding *finding, const struct reproduced *subject)
 {
-    char reason[REASON_SIZE], *text = NULL;
+    char reason[MESSAGE_SIZE], *text = NULL;
     size_t size;
     uint8_t written[API_MAX_CALLBACKS] = {0};
     g_autofree struct test *test = g_new(struct test, 1);

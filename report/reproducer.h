@@ -3,14 +3,16 @@
 #define DUET_REPORT_REPRODUCER_H
 
 #include "api/api.h"
-#include "cluster/run.h"
+#include "cluster/cluster.h"
+#include "compile/compile.h"
 #include "model/facts.h"
 
 #define REPRODUCER_SUPPORT "duet_support.h"
 
-/* The text of that file. */
+/* Returns the static text of that file, which every reproducer includes. */
 const char *reproducer_support(void);
 
+/* What a reproducer needs to know of the subject. */
 struct reproduced {
     const struct api *api;
     const struct facts *facts;
@@ -18,7 +20,8 @@ struct reproduced {
     const struct recipe *recipe;
 };
 
-/* The C source. NULL when the finding's test does not fit the API. */
+/* Returns the C source, which the caller frees, or NULL when the finding's test does not fit the
+ * API. */
 char *reproducer_source(const struct finding *finding, const struct reproduced *subject);
 
 #endif

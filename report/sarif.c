@@ -1,5 +1,5 @@
-/* SARIF 2.1.0, with one thread flow for each thread of a finding. */
-#include "report/report.h"
+#include "report/sarif.h"
+
 #include "report/text.h"
 
 /* In a message, single braces would be placeholders, and [text](target) a link. */
@@ -105,7 +105,7 @@ char *report_sarif(const struct run *run)
     cJSON_AddStringToObject(driver, "name", "duet");
     cJSON_AddStringToObject(driver, "version", PACKAGE_VERSION);
     cJSON *rules = cJSON_AddArrayToObject(driver, "rules");
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
         cJSON *rule = json_append_object(rules);
         cJSON_AddStringToObject(rule, "id", kind_name(kind));
         add_message(rule, "shortDescription",

@@ -4,7 +4,7 @@
 
 #define TAIL 0.025
 
-/* Of exactly `heads` in `tosses` of a fair coin. */
+/* Returns the chance of exactly `heads` in `tosses` of a fair coin. */
 static double binomial(size_t tosses, size_t heads)
 {
     double n = (double)tosses, k = (double)heads;

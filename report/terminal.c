@@ -1,11 +1,11 @@
-/* Findings as text. */
-#include "report/report.h"
+#include "report/terminal.h"
+
 #include "report/text.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { SHOWN_PREFIX = 8, SHOWN_NAMES = 12, COLUMN_GAP = 4 };
+enum { SHOWN_PREFIX = 8, SHOWN_NAMES = 12, COLUMN_PADDING = 4 };
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"
@@ -56,7 +56,7 @@ static void put_threads(GString *out, const struct finding *finding, const struc
         cells[column][++heights[column]] = text_call(call);
         widths[column] =
             MAX(widths[column],
-                (int)MAX(strlen(text_call(call)), strlen(cells[column][0])) + COLUMN_GAP);
+                (int)MAX(strlen(text_call(call)), strlen(cells[column][0])) + COLUMN_PADDING);
         columns = MAX(columns, column + 1);
         rows = MAX(rows, heights[column]);
     }

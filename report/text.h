@@ -1,13 +1,13 @@
-/* Wording that all forms of a report share. The strings are interned. */
+/* Wording that all forms of a report share. The caller frees none of the results. */
 #ifndef DUET_REPORT_TEXT_H
 #define DUET_REPORT_TEXT_H
 
-#include "cluster/run.h"
+#include "cluster/cluster.h"
 
-/* Valid UTF-8 with no control character but newline, for text from the subject. */
+/* Returns text from the subject as valid UTF-8, with no control character but newline. */
 const char *text_printable(const char *text);
 
-/* The same, escaped for HTML and XML. */
+/* Like text_printable, and also escapes the text for HTML and XML. */
 const char *text_markup(const char *text);
 
 const char *text_counted(uint64_t count, const char *noun); /* "2 clusters" */

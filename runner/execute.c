@@ -1,110 +1,97 @@
-/* The concurrent calls of a test: at once, or in a serial order. */
-#include "runner/callbacks.h"
-#include "runner/queue.h"
-#include "runner/results.h"
-#include "runner/runner.h"
-#include "runner/spin.h"
+#include "runner/execute.h"
+
+#include "runner/calls/callbacks.h"
+#include "runner/calls/coverage.h"
+#include "runner/calls/results.h"
+#include "runner/fiber/spin.h"
+#include "runner/os/effects.h"
+#include "runner/race/races.h"
+#include "runner/sequential.h"
 
 enum { TEST_THREADS = FOREGROUND & ~1 };
 
+static struct execution *const execution = &runtime.execution;
+
 static struct {
     const struct plan *plan;
-    struct execution *execution;
-    unsigned calls[FIRST_BACKGROUND]; /* of each thread */
-    int current[FIRST_BACKGROUND];
-    uint32_t first_events[MAX_CONCURRENT];
-    uint32_t began[MAX_CONCURRENT], returned[MAX_CONCURRENT]; /* steps */
+    uint32_t began[MAX_CONCURRENT], returned[MAX_CONCURRENT]; /* by call: numbers of steps */
 
-    /* In a serial order. */
-    unsigned started;
-    uint32_t turns[MAX_CONCURRENT]; /* only addresses for events */
+    /* Only a serial order uses these. */
+    unsigned started;               /* the set of calls whose turn has come */
+    uint32_t turns[MAX_CONCURRENT]; /* events use their addresses; nothing reads them */
 } run;
-
-int runner_current_call(unsigned thread)
-{
-    return thread && thread < FIRST_BACKGROUND ? run.current[thread] : NO_CALL;
-}
-
-int runner_call_at(uint32_t event)
-{
-    unsigned thread = trace.events[event].thread;
-    int found = NO_CALL;
-    FOR_EACH_BIT (call, thread < FIRST_BACKGROUND ? run.calls[thread] : 0)
-        if (run.execution->outcome.results[call].state != CALL_NOT_STARTED &&
-            run.first_events[call] <= event)
-            found = (int)call;
-    return found;
-}
 
 static inline void make_call(unsigned call)
 {
-    struct thread *self = engine.current;
-    struct execution *execution = run.execution;
+    struct thread *self = runtime.engine.current;
+    struct history *history = &execution->history;
     int locks_before = self->locks_held;
-    run.current[self->id] = (int)call;
-    run.first_events[call] = trace_length();
-    run.began[call] = trace.step_count;
-    self->began = engine.options.real_time ? &run.began[call] : NULL;
+    execution->current_calls[self->id] = (int)call;
+    execution->first_events[call] = trace_length();
+    run.began[call] = execution->trace.step_count;
+    self->began = runtime.engine.options.real_time ? &run.began[call] : NULL;
     self->faults_met = 0;
     spin_begin_call();
-    calls_make(subject.test->prefix + call, &execution->outcome.results[call]);
-    if (UNLIKELY(engine.burning))
-        spin_end_burn();
-    if (engine.options.real_time) {
-        run.returned[call] = trace.step_count;
-        trace.steps[trace.step_count - 1].flags |=
+    calls_make(runtime.subject.test->prefix + call, &history->outcome.results[call]);
+    if (UNLIKELY(runtime.engine.completing_spin))
+        spin_end_completion();
+    if (runtime.engine.options.real_time) {
+        run.returned[call] = execution->trace.step_count;
+        execution->trace.steps[trace_current()->step_count - 1].flags |=
             STEP_ENDS_CALL | (self->began ? STEP_BEGINS_CALL : 0);
         self->began = NULL;
     }
-    execution->faults_met[call] = (uint8_t)self->faults_met;
-    execution->holding |= self->locks_held > locks_before ? bit(call) : 0;
-    run.current[self->id] = NO_CALL;
+    history->faults_met[call] = (uint8_t)self->faults_met;
+    history->holding |= self->locks_held > locks_before ? bit(call) : 0;
+    execution->current_calls[self->id] = NO_CALL;
 }
 
 static void run_concurrently(void)
 {
-    engine.current->faults = run.plan->faults;
-    FOR_EACH_BIT (call, run.calls[trace.thread])
+    runtime.engine.current->faults = run.plan->faults;
+    FOR_EACH_BIT (call, execution->thread_calls[runtime.log.thread])
         make_call(call);
 }
 
-/* Lets one thread go: one whose blocked call can now go on, or else that of the next call. */
+/* Releases one thread: one whose blocked call can now go on, or else that of the next call. Returns
+ * false when there is none. */
 static bool hand_over(void)
 {
     const struct order *order = run.plan->order;
     unsigned busy = 0;
     FOR_EACH_BIT (thread, TEST_THREADS)
-        busy |= run.current[thread] != NO_CALL ? bit(thread) : 0;
+        busy |= execution->current_calls[thread] != NO_CALL ? bit(thread) : 0;
     unsigned resumable = engine_runnable(busy);
     if (resumable) {
-        engine.sets.held = TEST_THREADS & ~bit(engine_choose_thread(resumable));
+        runtime.engine.sets.held_back = TEST_THREADS & ~bit(engine_choose_thread(resumable));
         return true;
     }
     for (unsigned i = 0; i < order->count; i++) {
-        unsigned call = order->calls[i], thread = test_concurrent(subject.test)[call].thread;
+        unsigned call = order->calls[i],
+                 thread = test_concurrent(runtime.subject.test)[call].thread;
         if (has_bit(run.started, call) || has_bit(busy, thread))
             continue;
         run.started |= bit(call);
-        engine.sets.held = TEST_THREADS & ~bit(thread);
+        runtime.engine.sets.held_back = TEST_THREADS & ~bit(thread);
         return true;
     }
-    engine.sets.held = TEST_THREADS & ~busy;
+    runtime.engine.sets.held_back = TEST_THREADS & ~busy;
     return false;
 }
 
-/* The events on turns tell the explorer that the calls cannot be reordered. */
+/* The events on turns tell the partial-order reduction that the calls cannot be reordered. */
 static void run_serially(void)
 {
-    struct thread *self = engine.current;
-    FOR_EACH_BIT (call, run.calls[self->id]) {
+    struct thread *self = runtime.engine.current;
+    FOR_EACH_BIT (call, execution->thread_calls[self->id]) {
         engine_point(&run.turns[call], 0);
         trace_access(EVENT_TAKE, EVENT_ACQUIRES, &run.turns[call], sizeof *run.turns, 0);
         self->faults = run.plan->order->faults[call];
-        unsigned offered = engine.faults_offered;
-        engine.faults_offered = 0;
+        unsigned offered = runtime.engine.faults_offered;
+        runtime.engine.faults_offered = 0;
         make_call(call);
-        run.execution->faults_reached[call] = (uint8_t)engine.faults_offered;
-        engine.faults_offered |= offered;
+        execution->history.faults_reached[call] = (uint8_t)runtime.engine.faults_offered;
+        runtime.engine.faults_offered |= offered;
         unsigned started = run.started;
         hand_over();
         FOR_EACH_BIT (next, run.started & ~started)
@@ -122,83 +109,169 @@ static void note_real_time(struct outcome *outcome, uint32_t count)
                 outcome->preceding[later] |= (uint16_t)bit(earlier);
 }
 
-static void conclude(struct execution *execution, uint32_t count)
+/* Clears the execution, and gives each thread its calls. */
+static void begin(const struct test *test, const struct plan *plan)
 {
-    struct outcome *outcome = &execution->outcome;
-    FOR_EACH_BIT (thread, engine.unfinished & TEST_THREADS) {
-        if (run.current[thread] == NO_CALL)
-            continue;
-        execution->blocked |= bit((unsigned)run.current[thread]);
-        execution->faults_met[run.current[thread]] = (uint8_t)engine.threads[thread].faults_met;
-    }
-    for (unsigned call = 0; call < count; call++)
-        if (outcome->results[call].state == CALL_RETURNED && outcome->results[call].fresh)
-            results_number(subject.test->prefix + call, &outcome->results[call]);
-    if (engine.options.real_time)
-        note_real_time(outcome, count);
-    outcome->background = callbacks.background;
-    outcome->releases = callbacks.releases;
-}
-
-void runner_execute(const struct plan *plan, struct execution *execution)
-{
-    const struct test *test = subject.test;
+    struct history *history = &execution->history;
     const struct order *order = plan->order;
     uint32_t count = test->concurrent;
     unsigned included = order ? 0 : bit(count) - 1;
-    runner_rewind();
     run.plan = plan;
-    run.execution = execution;
-    run.started = execution->blocked = execution->holding = 0;
+    run.started = history->blocked = history->holding = 0;
     for (unsigned i = 0; order && i < order->count; i++)
         included |= bit(order->calls[i]);
     for (unsigned thread = 0; thread < FIRST_BACKGROUND; thread++) {
-        run.calls[thread] = 0;
-        run.current[thread] = NO_CALL;
+        execution->thread_calls[thread] = 0;
+        execution->current_calls[thread] = NO_CALL;
     }
     for (unsigned call = 0; call < count; call++) {
-        run.calls[test_concurrent(test)[call].thread] |= included & bit(call);
-        execution->outcome.results[call].state = CALL_NOT_STARTED;
-        execution->outcome.preceding[call] = 0;
-        execution->faults_met[call] = execution->faults_reached[call] = 0;
-        subject.variables[test->prefix + call].live = false;
-        subject.held[test->prefix + call].count = 0;
+        execution->thread_calls[test_concurrent(test)[call].thread] |= included & bit(call);
+        history->outcome.results[call].state = CALL_NOT_STARTED;
+        runtime.subject.variables[test->prefix + call].live = false;
+        runtime.subject.returned[test->prefix + call].count = 0;
     }
-    callbacks.background = callbacks.releases = 0;
-    chance = (struct chance){.variation = chance.variation};
-    coverage_fuel = COVERAGE_TANK;
-    engine.options =
-        (struct engine_options){plan->scheduler,   plan->faults,        plan->fault_budget,
-                                plan->work_budget, !order && count > 2, order ? hand_over : NULL};
+    memset(history->outcome.preceding, 0, sizeof history->outcome.preceding);
+    memset(history->faults_met, 0, sizeof history->faults_met);
+    memset(history->faults_reached, 0, sizeof history->faults_reached);
+    runtime.subject.test = test;
+    callbacks_begin_execution();
+    runtime.inputs = (struct inputs){0};
+    coverage_begin_run();
+}
+
+/* Notes the calls that did not return, and what their threads were waiting for. */
+__attribute__((noinline)) static void note_unfinished(void)
+{
+    const struct engine *engine = &runtime.engine;
+    struct history *history = &execution->history;
+    FOR_EACH_BIT (thread, engine->unfinished & TEST_THREADS) {
+        int call = execution->current_calls[thread];
+        if (call == NO_CALL)
+            continue;
+        history->blocked |= bit((unsigned)call);
+        history->faults_met[call] = (uint8_t)engine->threads[thread].faults_met;
+    }
+    FOR_EACH_BIT (thread, engine->blocked)
+        execution->pending[thread] = engine->threads[thread].pending;
+    /* Abandoned executions are common, and nothing judges them. */
+    if (result_has_reason(engine->ending.result, REASON_ABANDONED))
+        return;
+    FOR_EACH_BIT (thread, engine->blocked)
+        history->waits_for_lock |= execution_lock_holder(execution, thread) >= 0;
+}
+
+static void conclude_history(const struct test *test)
+{
+    struct history *history = &execution->history;
+    struct outcome *outcome = &history->outcome;
+    history->ending = runtime.engine.ending.result;
+    history->inputs = runtime.inputs;
+    history->has_effects = effects_active();
+    history->waits_for_lock = false;
+    if (runtime.engine.unfinished | runtime.engine.blocked)
+        note_unfinished();
+    for (unsigned call = 0; call < test->concurrent; call++)
+        if (outcome->results[call].state == CALL_RETURNED && outcome->results[call].fresh)
+            results_number(test->prefix + call, &outcome->results[call]);
+    if (runtime.engine.options.real_time)
+        note_real_time(outcome, test->concurrent);
+    outcome->background = runtime.callbacks.background;
+    outcome->releases = runtime.callbacks.releases;
+}
+
+static void conclude(const struct test *test)
+{
+    const struct engine *engine = &runtime.engine;
+    execution->ending_call = execution_current_call(execution, engine->ending.thread);
+    execution->races.count = 0;
+    execution->new_sites = false;
+    execution->work = engine->work + execution->trace.event_count;
+    execution->faults_offered = engine->faults_offered;
+    execution->faults_injected = engine->faults_injected;
+    execution->last_fault = engine->last_fault;
+    execution->blocked_threads = engine->blocked;
+    conclude_history(test);
+}
+
+static void locate_access(struct racing_access *access)
+{
+    access->call = execution_call_at(execution, access->event);
+    access->code = modules_encode(execution->trace.events[access->event].pc);
+}
+
+static void find_races(bool learn)
+{
+    struct races *races = &execution->races;
+    execution->new_sites = races_find(&execution->trace, learn ? &runtime.sites : NULL, races);
+    for (uint32_t i = 0; i < races->count; i++) {
+        locate_access(&races->list[i].earlier);
+        locate_access(&races->list[i].later);
+    }
+}
+
+const struct execution *runner_execute(const struct test *test, const struct plan *plan)
+{
+    bool serial = plan->order != NULL;
+    runner_rewind(test);
+    begin(test, plan);
+    if (plan->scheduler)
+        plan->scheduler->trace = &execution->trace;
+    runtime.engine.options = (struct engine_options){
+        .scheduler = plan->scheduler,
+        .faults = plan->faults,
+        .fault_budget = plan->fault_budget,
+        .work_budget = plan->work_budget,
+        .real_time = !serial && test->concurrent > 2,
+        .when_idle = serial ? hand_over : NULL,
+    };
     for (unsigned thread = 1; thread < FIRST_BACKGROUND; thread++)
-        if (run.calls[thread])
-            engine_spawn(thread, order ? run_serially : run_concurrently);
-    if (order)
+        if (execution->thread_calls[thread])
+            engine_spawn(thread, serial ? run_serially : run_concurrently);
+    if (serial)
         hand_over();
     engine_run();
-    conclude(execution, count);
+    conclude(test);
+    if (plan->scheduler)
+        plan->scheduler->finish(plan->scheduler, execution);
+    if (plan->races != RACES_IGNORE)
+        find_races(plan->races == RACES_LEARN);
+    return execution;
 }
 
-void execution_copy(struct execution *to, const struct execution *from)
+static void save_site(struct schedule *schedule, uintptr_t pc)
 {
-    size_t results = sizeof from->outcome.results;
-    memcpy(to, from, subject.test->concurrent * sizeof *from->outcome.results);
-    memcpy((char *)to + results, (const char *)from + results, sizeof *from - results);
+    if (!pc || !sites_contain(&runtime.sites, pc) || schedule->site_count == MAX_SITES)
+        return;
+    uint32_t at = 0;
+    schedule->sites[schedule->site_count] = modules_encode(pc);
+    while (schedule->sites[at] != schedule->sites[schedule->site_count])
+        at++;
+    schedule->site_count += at == schedule->site_count;
 }
 
-uint64_t execution_hash(const struct execution *execution)
+void execution_save_schedule(const struct execution *last, struct schedule *schedule)
 {
-    const struct outcome *outcome = &execution->outcome;
-    uint64_t hash = outcome->background + outcome->releases + execution->holding;
-    for (unsigned call = 0; call < subject.test->concurrent; call++) {
-        const struct result *result = &outcome->results[call];
-        hash = hash_mix(hash, (uint64_t)outcome->preceding[call] << 16 |
-                                  (uint64_t)execution->faults_met[call] << 8 | result->state);
-        if (result->state != CALL_RETURNED)
-            continue;
-        hash += result->unwritten | (uint64_t)result->fresh << 32;
-        for (uint32_t i = 0; i < result->count; i++)
-            hash = hash_mix(hash, result->values[i]);
+    const struct trace *trace = &last->trace;
+    schedule_copy(schedule, last->schedule);
+    for (uint32_t i = 0; i < trace->visible_count; i++)
+        if (trace->events[trace->visible[i]].flags & EVENT_POINT)
+            save_site(schedule, trace->events[trace->visible[i]].pc);
+    FOR_EACH_BIT (id, runtime.engine.unfinished)
+        save_site(schedule, runtime.engine.threads[id].site);
+}
+
+void runner_run_observers(const struct test *test, enum call_state states[MAX_CALLS])
+{
+    const struct history *history = &execution->history;
+    uint32_t first = test->prefix + test->concurrent;
+    for (uint32_t i = test->prefix; i < test_length(test); i++)
+        states[i] = i < first ? history->outcome.results[i - test->prefix].state : CALL_NOT_STARTED;
+    if (!result_passed(history->ending) || history->blocked)
+        return;
+    for (uint32_t i = first; i < test_length(test); i++) {
+        const struct call_run *observer = runner_call(test, i, NULL, OBSERVER_BUDGET);
+        states[i] = observer->result.state;
+        if (observer->end != CALL_END_CLEAN && observer->end != CALL_END_SKIPPED)
+            return;
     }
-    return hash;
 }

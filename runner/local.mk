@@ -1,25 +1,41 @@
 libworker_a_SOURCES += \
-	runner/atomics.c runner/binary.c runner/binary.h runner/bind.c runner/bind.h \
-	runner/callbacks.c runner/callbacks.h runner/calls.c runner/calls.h runner/clock.h \
-	runner/coverage.c runner/coverage.h runner/dependence.c runner/dependence.h \
-	runner/effects.c runner/effects.h runner/engine.c runner/engine.h runner/execute.c \
-	runner/explorer.c runner/heap.c runner/heap.h runner/hooks.c runner/hooks.h \
-	runner/journal.c runner/journal.h runner/libc.c runner/libc.h runner/models/allocation.c \
-	runner/models/barrier.c runner/models/c11.c runner/models/clock.c \
-	runner/models/condition.c runner/models/descriptor.c runner/models/futex.c \
-	runner/models/gate.c runner/models/key.c runner/models/models.h runner/models/mutex.c \
-	runner/models/once.c runner/models/process.c runner/models/random.c \
-	runner/models/rwlock.c runner/models/semaphore.c runner/models/spinlock.c \
-	runner/models/stream.c runner/models/string.c runner/models/thread.c runner/modules.c \
-	runner/modules.h runner/queue.c runner/queue.h runner/races.c runner/races.h \
-	runner/replayer.c runner/results.c runner/results.h runner/runner.c runner/runner.h \
-	runner/sampler.c runner/sandbox.c runner/sandbox.h runner/scheduler.h runner/signals.c \
-	runner/signals.h runner/sites.c runner/sites.h runner/snapshot.c runner/snapshot.h \
-	runner/spin.c runner/spin.h runner/stack.c runner/stack.h runner/state.c runner/state.h \
-	runner/tls.c runner/tls.h runner/tokens.h runner/trace.c runner/trace.h \
-	runner/x86_64/cpu.c runner/x86_64/cpu.h runner/x86_64/glue.c runner/x86_64/glue.h \
-	runner/x86_64/translate.c runner/x86_64/translate.h
+	runner/execute.c runner/execute.h runner/execution.c runner/execution.h runner/record.c \
+	runner/record.h runner/runner.h runner/runtime.c runner/runtime.h runner/sequential.c \
+	runner/sequential.h runner/settings.c runner/settings.h runner/state.c runner/state.h \
+	runner/subject.c runner/subject.h \
+	runner/calls/callbacks.c runner/calls/callbacks.h runner/calls/calls.c \
+	runner/calls/calls.h runner/calls/coverage.c runner/calls/coverage.h \
+	runner/calls/results.c runner/calls/results.h runner/calls/tokens.h \
+	runner/fiber/engine.c runner/fiber/engine.h runner/fiber/fiber.h runner/fiber/model.h \
+	runner/fiber/queue.c runner/fiber/queue.h runner/fiber/spin.c runner/fiber/spin.h \
+	runner/fiber/stack.c runner/fiber/stack.h runner/fiber/tls.c runner/fiber/tls.h \
+	runner/fiber/trace.c runner/fiber/trace.h \
+	runner/loader/binary.c runner/loader/binary.h runner/loader/bind.c runner/loader/bind.h \
+	runner/loader/binding.h runner/loader/libc.c runner/loader/libc.h runner/loader/modules.c \
+	runner/loader/modules.h \
+	runner/memory/allocation.c runner/memory/allocation.h runner/memory/area.h \
+	runner/memory/atomics.c runner/memory/heap.c runner/memory/heap.h runner/memory/hooks.c \
+	runner/memory/hooks.h runner/memory/journal.c runner/memory/journal.h \
+	runner/memory/snapshot.c runner/memory/snapshot.h runner/memory/string.c \
+	runner/memory/walk.c runner/memory/walk.h \
+	runner/os/clock.c runner/os/descriptor.c runner/os/effects.c runner/os/effects.h \
+	runner/os/process.c runner/os/random.c runner/os/random.h runner/os/sandbox.c \
+	runner/os/sandbox.h runner/os/signals.c runner/os/signals.h runner/os/stream.c \
+	runner/race/clock.h runner/race/races.c runner/race/races.h runner/race/sites.c \
+	runner/race/sites.h \
+	runner/schedule/dependence.c runner/schedule/dependence.h runner/schedule/dpor.c \
+	runner/schedule/dpor.h runner/schedule/random.c runner/schedule/random.h \
+	runner/schedule/replay.c runner/schedule/replay.h runner/schedule/scheduler.h \
+	runner/threads/barrier.c runner/threads/c11.c runner/threads/condition.c \
+	runner/threads/condition.h runner/threads/futex.c runner/threads/futex.h \
+	runner/threads/key.c runner/threads/key.h runner/threads/mutex.c runner/threads/mutex.h \
+	runner/threads/once.c runner/threads/once.h runner/threads/rwlock.c \
+	runner/threads/semaphore.c runner/threads/spinlock.c runner/threads/thread.c \
+	runner/threads/thread.h runner/threads/wait.c runner/threads/wait.h \
+	runner/x86_64/access.h runner/x86_64/arch.h runner/x86_64/cpu.c runner/x86_64/cpu.h \
+	runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/layout.c runner/x86_64/layout.h \
+	runner/x86_64/syscalls.h runner/x86_64/translate.c runner/x86_64/translate.h
 
 test_worker_SOURCES += \
-	tests/runner/models.c tests/runner/programs.c tests/runner/programs.h \
-	tests/runner/races.c tests/runner/reduction.c tests/runner/rig.c tests/runner/rig.h
+	tests/runner/models.c tests/runner/programs.c tests/runner/programs.h tests/runner/races.c \
+	tests/runner/reduction.c tests/runner/rig.c tests/runner/rig.h

@@ -1,120 +1,84 @@
 #include "runner/state.h"
 
-#include "base/memory.h"
-#include "runner/models/models.h"
-#include "runner/results.h"
-#include "runner/tls.h"
+#include "runner/calls/calls.h"
+#include "runner/fiber/engine.h"
+#include "runner/memory/snapshot.h"
+#include "runner/memory/walk.h"
+#include "runner/os/effects.h"
 
-#define ADDRESS_MASK (((uint64_t)1 << 48) - 1) /* lock-free code keeps tags above this */
+#include <unistd.h>
 
-static struct walk {
-    uint32_t visit, count, scanned;
-    uint64_t hash;
-    struct block **queue;
-} walk;
-
-static uint64_t canonical(uint64_t word)
+static bool is_freed(uintptr_t address)
 {
-    struct block *block = heap_holds(word & ADDRESS_MASK) ? heap_find(word & ADDRESS_MASK) : NULL;
-    if (!block)
-        return word;
-    if (block->freed)
-        return HEAP_BASE;
-    if (block->visit != walk.visit) {
-        block->visit = walk.visit;
-        block->number = walk.count;
-        walk.queue[walk.count++] = block;
-    }
-    return hash_mix(block->number, word - block->start);
+    const struct block *block = heap_find(address);
+    return block && block->freed;
 }
 
-/* Packed structs hold pointers at any offset, but those only matter for reachability. */
-static void scan(struct area area, size_t stride)
+struct variable runner_variable(uint32_t index)
 {
-    uint64_t word = 0;
-    for (; area.start + sizeof word <= area.end; area.start += stride) {
-        memcpy(&word, (const void *)area.start, sizeof word);
-        walk.hash = (walk.hash + canonical(word)) * 0x9e3779b97f4a7c15U;
-        walk.hash ^= walk.hash >> 29;
-    }
-    if (area.start < area.end)
-        walk.hash = hash_mix(walk.hash, trace_peek(area.start, area.end - area.start));
+    return runtime.subject.variables[index];
 }
 
-static void scan_blocks(size_t stride)
+bool runner_usable(uint32_t index)
 {
-    for (; walk.scanned < walk.count; walk.scanned++) {
-        const struct block *block = walk.queue[walk.scanned];
-        scan((struct area){block->start, block->start + block->size}, stride);
-    }
+    const struct variable *variable = &runtime.subject.variables[index];
+    return variable->live && !is_freed(variable->value);
 }
 
-/* Counts the subject's blocks that the walk has not reached. duet's own are roots. */
-static uint32_t count_unreached(void)
+uint64_t runner_state_hash(uint32_t calls)
 {
-    uint32_t count = 0;
-    FOR_EACH_BIT (thread, heap.used) {
-        const struct region *region = &heap.regions[thread];
-        for (const struct block *block = region->blocks; block < region->blocks + region->count;
-             block++) {
-            if (block->owner)
-                canonical(block->start);
-            count += !block->freed && block->visit != walk.visit;
-        }
-    }
-    return count;
+    return walk_hash(calls);
 }
 
-static uint32_t count_leaked(uint32_t calls)
+struct state runner_state(uint32_t calls)
 {
-    if (!count_unreached())
-        return 0;
-    for (uint32_t i = 0; i < calls; i++)
-        scan((struct area){(uintptr_t)subject.held[i].pointers,
-                           (uintptr_t)(subject.held[i].pointers + subject.held[i].count)},
-             sizeof(uint64_t));
-    FOR_EACH_BIT (id, engine.unfinished) {
-        const struct thread *thread = &engine.threads[id];
-        scan((struct area){thread->context.sp - STACK_RED_ZONE, (uintptr_t)thread->stack_top},
-             sizeof(uint64_t));
-        canonical(thread->context.fp);
-    }
-    scan_blocks(sizeof(uint64_t));
-    if (!count_unreached())
-        return 0;
-    walk.scanned = 0;
-    scan_blocks(1);
-    return count_unreached();
+    return walk_state(calls);
 }
 
-static void scan_roots(uint32_t calls)
+uint64_t runner_memory_digest(void)
 {
-    size_t area_count;
-    const struct area *areas = snapshot_areas(&area_count);
-    if (!walk.queue)
-        walk.queue = memory_reserve(HEAP_REGION_SIZE);
-    walk = (struct walk){.visit = walk.visit + 1, .queue = walk.queue};
-    for (uint32_t i = 0; i < calls; i++)
-        if (subject.variables[i].live)
-            walk.hash = hash_mix(walk.hash, canonical(subject.variables[i].value));
-    for (size_t i = 0; i < area_count; i++)
-        scan(areas[i], sizeof(uint64_t));
-    FOR_EACH_BIT (id, engine.unfinished | FOREGROUND) {
-        scan(key_values(id), sizeof(uint64_t));
-        for (unsigned i = 0; id >= FIRST_BACKGROUND && tls_area(id, i).start; i++)
-            scan(tls_area(id, i), sizeof(uint64_t));
-    }
-    scan_blocks(sizeof(uint64_t));
+    return snapshot_hash();
 }
 
-uint64_t state_hash(uint32_t calls)
+bool runner_state_changed(void)
 {
-    scan_roots(calls);
-    return walk.hash;
+    return effects_active() || snapshot_changed();
 }
 
-struct state state_walk(uint32_t calls)
+size_t runner_heap_size(void)
 {
-    uint64_t hash = state_hash(calls);
-    return (struct state){hash, count_leaked(calls)};
+    return runtime.heap.size;
+}
+
+unsigned runner_background_threads(void)
+{
+    return count_bits(runtime.engine.sets.live);
+}
+
+bool runner_is_private(uintptr_t address)
+{
+    return engine_stacks_hold(address) || snapshot_lacks(address);
+}
+
+bool runner_owns(uintptr_t address)
+{
+    extern char __executable_start[];
+    address &= ~TRACE_ABSTRACT;
+    return address >= (uintptr_t)__executable_start && address < (uintptr_t)sbrk(0);
+}
+
+bool runner_is_field(uintptr_t address)
+{
+    return !(address & TRACE_ABSTRACT) && !engine_stacks_hold(address) && !is_freed(address) &&
+           !calls_is_out_slot(address);
+}
+
+uint64_t runner_peek(uintptr_t address, size_t size)
+{
+    return trace_peek(address, size);
+}
+
+void runner_poke(uintptr_t address, size_t size, uint64_t value)
+{
+    memcpy((void *)address, &value, MIN(size, sizeof value));
 }

@@ -1,16 +1,46 @@
-/* The subject's state, seen from the roots: statics, thread-local data, and what the test holds. */
+/* Looks at the subject's state as the last run left it. */
 #ifndef DUET_RUNNER_STATE_H
 #define DUET_RUNNER_STATE_H
 
-#include <stdint.h>
+#include "model/facts.h"
+#include "model/history.h"
 
-struct state {
-    uint64_t hash;   /* the same for states that differ only in where their blocks lie */
-    uint32_t leaked; /* blocks that nothing reaches */
-};
+/* Returns what the test's call number `index` made. */
+struct variable runner_variable(uint32_t index);
 
-/* The test holds the variables of its first `calls` calls. */
-struct state state_walk(uint32_t calls);
-uint64_t state_hash(uint32_t calls);
+/* Whether that is an object which can be passed to a call. */
+bool runner_usable(uint32_t index);
+
+/* Walk the memory that the roots and the variables of the test's first `calls` calls reach. The
+ * first is quicker, since it looks for no leaks. */
+uint64_t runner_state_hash(uint32_t calls);
+struct state runner_state(uint32_t calls);
+
+/* Returns a hash of the bytes that differ from the saved state, or 0 when none does. */
+uint64_t runner_memory_digest(void);
+
+/* Whether memory, or anything outside it, differs from the saved state. */
+bool runner_state_changed(void);
+
+/* Returns the number of bytes that the subject's heap has given out. */
+size_t runner_heap_size(void);
+
+/* Returns how many threads of the subject's own are alive. */
+unsigned runner_background_threads(void);
+
+/* Whether the address is on a stack, or in a block that the saved state does not have. */
+bool runner_is_private(uintptr_t address);
+
+/* Whether the address is in the worker's own memory, as the state of the models and thread-local
+ * variables are. Such an address depends on how duet was linked. */
+bool runner_owns(uintptr_t address);
+
+/* Whether the address is in the subject's own live memory: not on a stack, in a freed block or in
+ * an out-parameter. */
+bool runner_is_field(uintptr_t address);
+
+/* Read and write up to 8 bytes of the subject's memory. */
+uint64_t runner_peek(uintptr_t address, size_t size);
+void runner_poke(uintptr_t address, size_t size, uint64_t value);
 
 #endif

@@ -1,74 +1,79 @@
 #include "search/given.h"
 
+#include "model/test_parse.h"
+#include "search/budget.h"
+#include "search/check.h"
+#include "search/judge.h"
 #include "search/prefix.h"
 #include "search/probe.h"
-#include "search/trial.h"
 
 /* Observers are chosen by what each function does, which takes a call of each to learn. */
-static void learn_functions(void)
+static void learn_functions(struct search *search)
 {
-    static struct probe probe;
-    for (uint32_t function = 0; function < worker.api->function_count; function++)
-        for (enum draw draw = DRAW_FRESH; draw <= DRAW_SHARED && worker_may_call(function); draw++)
-            if (gen_call(&worker.gen, &prefix_scope, function, draw, &probe.call))
-                probe_run(&probe);
+    struct probe probe;
+    for (uint32_t function = 0; function < search->api->function_count; function++)
+        for (enum draw draw = DRAW_FRESH; draw <= DRAW_SHARED && search_may_call(search, function);
+             draw++)
+            if (gen_call(&search->gen, &search->scope, function, draw, &probe.call))
+                probe_run(search, &probe);
 }
 
-static char reason[REASON_SIZE];
-
-static bool refuse(const char *part, uint32_t function, enum call_end end)
+static bool refuse(const struct function *function, const char *part, const char *what,
+                   char error[MESSAGE_SIZE])
 {
-    snprintf(reason, sizeof reason, "in %s, %.60s %.100s", part,
-             worker.api->functions[function].name, prefix_describe_end(end));
+    snprintf(error, MESSAGE_SIZE, "in %s, %.60s %.100s", part, function->name, what);
     return false;
 }
 
-bool given_load(const struct test *test)
+bool given_load(struct search *search, const struct test *test, char error[MESSAGE_SIZE])
 {
-    if (!worker_defines(test, reason))
+    if (!search_defines(search, test, error))
         return false;
-    prefix_clear();
-    for (uint32_t i = 0; i < test->prefix; i++) {
-        enum call_end end = prefix_try(&test->calls[i], NULL);
-        if (end != CALL_END_CLEAN)
-            return refuse("the prefix", test->calls[i].function, end);
-        prefix_accept();
+    prefix_clear(search);
+    for (const struct call *call = test->calls; call < test_concurrent(test); call++) {
+        const struct call_run *run = prefix_try(search, call, NULL);
+        if (run->end != CALL_END_CLEAN)
+            return refuse(&search->api->functions[call->function], "the prefix",
+                          prefix_describe_end(run->end, run->ending), error);
+        prefix_accept(search);
     }
-    runner_keep();
-    learn_functions();
-    test_copy(&worker.test, test);
+    runner_save_prefix();
+    learn_functions(search);
+    test_copy(&search->test, test);
     return true;
 }
 
-static bool run_given(const char *text, uint64_t effort)
+static bool check_text(struct search *search, const char *text, uint64_t budget,
+                       char error[MESSAGE_SIZE])
 {
-    static struct test given;
-    if (!test_parse(worker.api, text, &given, reason) || !given_load(&given))
+    struct test test;
+    if (!test_parse(search->api, text, &test, error) || !given_load(search, &test, error))
         return false;
-    if (!trial_run(effort, true).misuse)
+    if (!check_test(search, budget, true).misuse)
         return true;
-    judge_begin();
-    judge_is_misuse();
-    int call = MAX(runner_current_call(engine.ending.thread), 0);
-    return refuse("a serial order", test_concurrent(&given)[call].function, CALL_END_BROKEN);
+    const struct serial_ending *bad = judge_bad_ending(search->judge);
+    return refuse(&search->api->functions[bad->function], "a serial order",
+                  prefix_describe_end(CALL_END_BROKEN, &bad->ending), error);
 }
 
-void search_given_test(void)
+void given_check_test(struct search *search)
 {
-    if (!run_given(worker.request->test, UINT64_MAX))
-        snprintf(worker.tally->error, sizeof worker.tally->error, "--test: %.190s", reason);
+    char error[MESSAGE_SIZE];
+    if (!check_text(search, search->input->text, UINT64_MAX, error))
+        snprintf(search->status->error, sizeof search->status->error, "--test: %.190s", error);
 }
 
-/* The workers take the tests in turn. */
-void search_suite(void)
+void given_check_suite(struct search *search)
 {
-    uint32_t number = 0, next = worker.board->cursor++;
-    FOR_EACH_LINE (text, &worker.board->given) {
-        if (number++ != next || worker_finished())
+    struct statistics *statistics = search->statistics;
+    char error[MESSAGE_SIZE];
+    uint32_t number = 0, next = search->shared->control.cursor++;
+    FOR_EACH_LINE (text, search->input) {
+        if (number++ != next || budget_finished(search))
             continue;
-        if (next % worker.request->shards == worker.request->shard &&
-            !run_given(text, WIDE_EFFORT) && !worker.tally->stale++)
-            memcpy(worker.tally->staleness, reason, sizeof reason);
-        next = worker.board->cursor++;
+        if (next % search->request->shards == search->request->shard &&
+            !check_text(search, text, WIDE_BUDGET, error) && !statistics->stale++)
+            memcpy(statistics->stale_message, error, sizeof error);
+        next = search->shared->control.cursor++;
     }
 }

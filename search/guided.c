@@ -1,158 +1,151 @@
-/* duet's own strategy: grows prefixes by feedback, and visits each state that shows something new.
- */
+#include "search/guided.h"
+
 #include "base/table.h"
-#include "runner/state.h"
-#include "search/corpus.h"
+#include "search/budget.h"
+#include "search/expand.h"
 #include "search/prefix.h"
-#include "search/strategies.h"
-#include "search/visit.h"
+#include "search/seeds.h"
+#include "search/supply.h"
 
 enum {
     MAX_WALK = 6,
     GROW_ODDS = 4,
-    SEED_ODDS = 8,
+    RESTART_ODDS = 8,
     GROWTH_SHARE = 6,
-    HEAD_START = 20000,
+    COST_BEFORE_GROWTH = 20000,
     DRY_FACTOR = 4
 };
 
 #define DRY_SECONDS 3.0
 
-static struct table states = {.limit = 1 << 20};
-
-/* A call that takes a new path marks the state before it and the state after. */
-static bool extend(const struct call *call)
+/* When a call takes a new path, the states before and after it are both worth keeping. */
+static bool extend(struct search *search, const struct call *call)
 {
     struct coverage coverage = {0};
-    uint64_t path;
-    if (!prefix_append(call, &coverage))
+    if (!prefix_append(search, call, &coverage))
         return false;
-    enum novelty novelty = probe_learn(call, &coverage, &path);
+    enum novelty novelty = probe_learn(search, call, &coverage);
     if (novelty) {
-        worker.test.prefix--;
-        corpus_add(NULL, call, novelty);
-        worker.test.prefix++;
-        corpus_add(NULL, NULL, NOVELTY_PATH);
+        search->test.prefix--;
+        corpus_add(search, NULL, call, novelty);
+        search->test.prefix++;
+        corpus_add(search, NULL, NULL, NOVELTY_PATH);
     }
     return true;
 }
 
-static bool draw_call(struct call *call, enum draw draw)
+/* Operations that change the state are drawn four times as often as other functions. */
+static bool draw_call(struct search *search, struct call *call, enum draw draw)
 {
     for (unsigned attempt = 0; attempt < MAX_WALK; attempt++) {
-        int function = prefix_random_function();
-        if (function == NO_FUNCTION)
+        int drawn = supply_random_function(search);
+        if (drawn == NO_FUNCTION)
             return false;
-        const struct facts *facts = &subject.facts[function];
-        enum role role = worker.api->functions[function].role;
-        bool idle = facts->returns && !facts->mutates &&
-                    worker.api->functions[function].product.kind == TYPE_VOID;
-        if (prefix_is_pointless((uint32_t)function) ||
-            ((idle || role != ROLE_OPERATION) && !rng_one_in(&worker.gen.rng, 4)))
+        uint32_t index = (uint32_t)drawn;
+        const struct function *function = &search->api->functions[index];
+        const struct facts *facts = &search->facts[index];
+        bool idle = facts->returns && !facts->mutates && function->product.kind == TYPE_VOID;
+        if (supply_is_pointless(search, index) ||
+            ((idle || function->role != ROLE_OPERATION) && !rng_one_in(search_rng(search), 4)))
             continue;
-        if (prefix_supply((uint32_t)function, DRAW_ANY) &&
-            gen_call(&worker.gen, &prefix_scope, (uint32_t)function, draw, call))
+        if (supply_objects(search, index, DRAW_ANY) &&
+            gen_call(&search->gen, &search->scope, index, draw, call))
             return true;
     }
     return false;
 }
 
 /* A repeated call that uses up an object, like the push of a node, gets a new one each time. */
-static void repeat(void)
+static void repeat_call(struct search *search)
 {
     struct call call;
-    bool varies = !rng_one_in(&worker.gen.rng, 4);
-    if (!draw_call(&call, varies ? DRAW_FRESH : DRAW_ANY))
+    bool varies = !rng_one_in(search_rng(search), 4);
+    if (!draw_call(search, &call, varies ? DRAW_FRESH : DRAW_ANY))
         return;
-    for (uint32_t count = gen_repeat_count(&worker.gen);
-         count-- && !prefix_is_pointless(call.function) && extend(&call);) {
-        if (gen_missing_class(&worker.gen, &prefix_scope, call.function) >= 0) {
-            if (!prefix_supply(call.function, DRAW_FRESH) ||
-                !gen_call(&worker.gen, &prefix_scope, call.function, DRAW_FRESH, &call))
+    for (uint32_t count = gen_repeat_count(&search->gen);
+         count-- && !supply_is_pointless(search, call.function) && extend(search, &call);) {
+        if (gen_missing_class(&search->gen, &search->scope, call.function) != NO_CLASS) {
+            if (!supply_objects(search, call.function, DRAW_FRESH) ||
+                !gen_call(&search->gen, &search->scope, call.function, DRAW_FRESH, &call))
                 return;
         } else if (varies) {
-            gen_vary(worker.api, &call, false);
+            gen_vary(search->api, &call, false);
         }
     }
 }
 
-void guided_grow(bool brief)
+void guided_grow(struct search *search, bool brief)
 {
+    struct rng *rng = search_rng(search);
     struct call call;
-    if (!brief && rng_one_in(&worker.gen.rng, 3))
-        repeat();
-    else
-        for (unsigned steps = 1 + rng_below(&worker.gen.rng, MAX_WALK); steps--;)
-            if (draw_call(&call, rng_below(&worker.gen.rng, 3)))
-                extend(&call);
+    if (!brief && rng_one_in(rng, 3)) {
+        repeat_call(search);
+        return;
+    }
+    for (unsigned steps = 1 + rng_below(rng, MAX_WALK); steps--;)
+        if (draw_call(search, &call, rng_below(rng, DRAW_ANY + 1)))
+            extend(search, &call);
 }
 
 /* Starts again from nothing, with the objects that the least-called of a few functions needs. */
-static bool seed(enum draw draw)
+static bool restart(struct search *search, enum draw draw)
 {
-    int target = prefix_random_function();
+    const struct function_statistics *counts = search->statistics->functions;
+    int target = supply_random_function(search);
     for (unsigned round = 0; round < MAX_WALK && target != NO_FUNCTION; round++) {
-        int other = prefix_random_function();
-        if (other != NO_FUNCTION &&
-            worker.board->functions[other].calls < worker.board->functions[target].calls)
+        int other = supply_random_function(search);
+        if (other != NO_FUNCTION && counts[other].calls < counts[target].calls)
             target = other;
     }
-    prefix_clear();
-    if (!prefix_start_up())
+    if (!supply_start(search))
         return false;
     if (target != NO_FUNCTION)
-        prefix_supply((uint32_t)target, draw);
+        supply_objects(search, (uint32_t)target, draw);
     return true;
 }
 
-static bool has_run_dry(bool novel)
+/* Runs a prefix from the corpus or a new one, and mostly grows it. Returns false when it has none.
+ */
+static bool draw_prefix(struct search *search, bool first, const struct call **focus)
 {
-    static double last_novelty;
-    if (!worker.request->until_dry)
+    const struct corpus_entry *entry = corpus_pick(search->corpus, search_rng(search));
+    if (entry && !rng_one_in(search_rng(search), RESTART_ODDS))
+        *focus = corpus_load(search, entry);
+    else if (!restart(search, first ? DRAW_FRESH : DRAW_ANY))
         return false;
-    double now = worker.tally->cpu_seconds;
-    last_novelty = novel ? now : last_novelty;
-    return now > DRY_SECONDS + DRY_FACTOR * last_novelty;
-}
-
-/* False when there is no state to visit. */
-static bool wander(uint64_t round, const struct call **focus)
-{
-    const struct entry *entry = corpus_pick();
-    if (!entry || rng_one_in(&worker.gen.rng, SEED_ODDS)) {
-        if (!seed(round ? DRAW_ANY : DRAW_FRESH))
-            return false;
-    } else {
-        *focus = corpus_load(entry);
-    }
-    if (round && !rng_one_in(&worker.gen.rng, 4)) {
+    if (!first && !rng_one_in(search_rng(search), 4)) {
         *focus = NULL;
-        guided_grow(false);
+        guided_grow(search, false);
     }
     return true;
 }
 
-/* Where tests are slow to explore, prefixes would hardly grow if each were visited. So growing gets
- * its share of the effort, and a visit then waits for a prefix that shows something new. */
-void search_guided(void)
+/* Where tests are slow to explore, prefixes would hardly grow if each were expanded. So growing has
+ * a share of the cost, and no prefix is expanded while it is behind that share. */
+void guided_search(struct search *search)
 {
-    uint64_t growing = 0;
-    seeds_sow();
-    for (uint64_t round = 0; worker_goes_on(round); round++) {
-        uint64_t before = engine.effort;
-        bool behind = GROWTH_SHARE * growing + HEAD_START < engine.effort;
-        const struct entry *entry =
-            behind || round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh();
-        const struct call *focus = entry ? corpus_load(entry) : NULL;
-        bool ready = entry || wander(round, &focus);
-        growing += engine.effort - before + 1;
+    struct expander *expander = expander_new(search);
+    struct table states = {.limit = 1 << 20};
+    uint64_t growth_cost = 0;
+    double last_novelty = 0;
+    seeds_load(search);
+    for (uint64_t round = 0; budget_allows_round(search, round); round++) {
+        uint64_t before = runner_cost();
+        bool behind = GROWTH_SHARE * growth_cost + COST_BEFORE_GROWTH < before;
+        const struct corpus_entry *entry =
+            behind || round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh(search->corpus);
+        const struct call *focus = entry ? corpus_load(search, entry) : NULL;
+        bool ready = entry || draw_prefix(search, !round, &focus);
+        growth_cost += runner_cost() - before + 1;
         if (!ready || behind)
             continue;
-        bool new_state = !(*table_at(&states, state_hash(worker.test.prefix)))++;
-        bool novel = visit_prefix(focus);
-        if (novel || (new_state && worker.test.prefix <= 2 * MAX_WALK))
-            corpus_add(NULL, NULL, NOVELTY_NONE);
-        if (has_run_dry(novel))
+        bool new_state = !(*table_at(&states, runner_state_hash(search->test.prefix)))++;
+        bool novel = expand_prefix(expander, focus);
+        if (novel || (new_state && search->test.prefix <= 2 * MAX_WALK))
+            corpus_add(search, NULL, NULL, NOVELTY_NONE);
+        double now = search->statistics->cpu_seconds;
+        last_novelty = novel ? now : last_novelty;
+        if (search->request->until_dry && now > DRY_SECONDS + DRY_FACTOR * last_novelty)
             return;
     }
 }

@@ -1,32 +1,29 @@
-/* Judges executions of the current test against its serial orders. */
+/* Connects the oracle to the runner: it is the oracle's source of serial outcomes. */
 #ifndef DUET_SEARCH_JUDGE_H
 #define DUET_SEARCH_JUDGE_H
 
-#include "oracle/oracle.h"
 #include "search/serial.h"
 
-/* How many times its budget an execution gets before it counts as a hang. */
-enum { HANG_FACTOR = 64 };
+/* The judge borrows `search`, and lasts as long as the process. With `replaying`, the failures are
+ * stored ones; see struct oracle. */
+struct judge *judge_new(struct search *search, bool replaying);
 
-struct ruling {
-    enum judgement judgement;
-    enum kind kind;       /* of a failure */
-    enum doubt doubt;     /* of an unknown */
-    bool misuse;          /* a serial order fails too, so the whole test is void */
-    unsigned unexplained; /* the calls whose results fit no serial order */
-};
+/* Returns the oracle for the search's current test. */
+const struct oracle *judge_oracle(const struct judge *judge);
 
-/* Starts on a test. Returns the work of one serial order, or 0 when the test is a misuse. */
-uint64_t judge_begin(void);
+/* Forgets the last test, and takes the observers that the current one has as given. */
+void judge_reset(struct judge *judge);
 
-/* Runs all the orders. True when one of them does not end well. */
-bool judge_is_misuse(void);
+/* Resets, and runs one serial order. Returns the work budget for a concurrent execution, or 0 when
+ * the order does not end well. */
+uint64_t judge_begin(struct judge *judge);
 
-/* Judges the execution that has just run. It may run others, and may add observers to the test. */
-struct ruling judge_execution(const struct plan *plan, const struct execution *execution,
-                              const struct schedule *schedule);
+/* Judges the execution that has just run, which may take many other runs. The test is left with the
+ * observers that show a failure, or else with the given ones. */
+struct judgement judge_execution(struct judge *judge, const struct plan *plan,
+                                 const struct execution *execution);
 
-/* The thread that holds the lock which `thread` was left waiting for, or -1. */
-int judge_lock_holder(unsigned thread);
+/* Returns how the last serial order that did not end well ended. */
+const struct serial_ending *judge_bad_ending(const struct judge *judge);
 
 #endif

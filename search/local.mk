@@ -1,9 +1,12 @@
 libworker_a_SOURCES += \
-	search/baselines.c search/corpus.c search/corpus.h search/dissect.c search/explore.c \
-	search/explore.h search/given.c search/given.h search/guided.c search/judge.c \
-	search/judge.h search/lines.c search/lines.h search/narrate.c search/narrate.h \
-	search/observe.c search/observe.h search/prefix.c search/prefix.h search/probe.c \
-	search/probe.h search/repair.c search/repair.h search/replay.c search/seeds.c \
-	search/serial.c search/serial.h search/shrink.c search/strategies.h search/trial.c \
-	search/trial.h search/visit.c search/visit.h search/wide.c search/witness.h \
-	search/worker.c search/worker.h
+	search/baselines.c search/baselines.h search/budget.c search/budget.h search/check.c \
+	search/check.h search/context.c search/context.h search/corpus.c search/corpus.h \
+	search/expand.c search/expand.h search/exploration.c search/exploration.h \
+	search/failure_sink.c search/failure_sink.h search/given.c search/given.h \
+	search/guided.c search/guided.h search/judge.c search/judge.h search/observers.c \
+	search/observers.h search/pairs.c search/pairs.h search/prefix.c search/prefix.h \
+	search/probe.c search/probe.h search/recording.c search/recording.h search/search.h \
+	search/seeds.c search/seeds.h search/serial.c search/serial.h search/strategy.c \
+	search/strategy.h search/supply.c search/supply.h search/wide.c search/wide.h
+
+test_worker_SOURCES += tests/search/judge_rig.c tests/search/judge_rig.h tests/search/search.c

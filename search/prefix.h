@@ -1,39 +1,29 @@
-/* Builds the prefix of the worker's test, running each call as it is added. */
+/* Builds the prefix of the search's test, and runs each call as it is added. */
 #ifndef DUET_SEARCH_PREFIX_H
 #define DUET_SEARCH_PREFIX_H
 
-#include "search/worker.h"
+#include "search/context.h"
 
-/* The prefix's variables, for gen. */
-extern struct scope prefix_scope;
+/* Makes the prefix empty, and resets the runner. */
+void prefix_clear(struct search *search);
 
-/* An empty prefix. */
-void prefix_clear(void);
+/* Runs a call after the prefix without adding it, and counts it in the statistics. `coverage` may
+ * be NULL. The result is valid until the next run. */
+const struct call_run *prefix_try(struct search *search, const struct call *call,
+                                  struct coverage *coverage);
 
-/* Runs a call after the prefix, without adding it, and keeps the function's tallies. */
-enum call_end prefix_try(const struct call *call, struct coverage *coverage);
+/* Adds the call that was just tried, which ended cleanly, to the prefix. */
+void prefix_accept(struct search *search);
 
-/* "returns with a lock held", for a call that has just ended so. */
-const char *prefix_describe_end(enum call_end end);
+/* Tries a call and accepts it. If the call goes wrong, this restores the state and returns NULL. */
+const struct call_run *prefix_append(struct search *search, const struct call *call,
+                                     struct coverage *coverage);
 
-/* Makes the call just tried, which ended cleanly, part of the prefix. */
-void prefix_accept(void);
+/* Runs the prefix again from the start. It is cut before the first call that goes wrong. */
+void prefix_rebuild(struct search *search);
 
-/* Both. After a call that fails it returns false, with the state rebuilt as it was. */
-bool prefix_append(const struct call *call, struct coverage *coverage);
-
-/* Runs the prefix again from the start. */
-void prefix_rebuild(void);
-
-/* Appends the startup function of a global API, and the calls that make the objects which the
- * function needs. False when that fails. */
-bool prefix_start_up(void);
-bool prefix_supply(uint32_t function, enum draw draw);
-
-/* Whether one more call of the function would only pile up objects, or undo the set-up. */
-bool prefix_is_pointless(uint32_t function);
-
-/* A random function that tests may call; NO_FUNCTION when there is none. */
-int prefix_random_function(void);
+/* Says how a call went wrong, as in "returns with a lock held". The text lasts as long as `ending`.
+ */
+const char *prefix_describe_end(enum call_end end, const struct ending *ending);
 
 #endif

@@ -1,11 +1,11 @@
 #include "search/probe.h"
 
+#include "base/bits.h"
+#include "base/memory.h"
 #include "base/table.h"
-#include "runner/callbacks.h"
-#include "runner/effects.h"
-#include "runner/snapshot.h"
+#include "search/check.h"
 #include "search/prefix.h"
-#include "search/trial.h"
+#include "search/supply.h"
 
 enum { WORD = 4, LONG_CALL = 256 /* blocks */, RELEASE_ATTEMPTS = 3 };
 
@@ -13,17 +13,30 @@ enum { WORD = 4, LONG_CALL = 256 /* blocks */, RELEASE_ATTEMPTS = 3 };
  */
 enum { RUNNER_PLACE = 64 };
 
-static struct table paths = {.limit = 1 << 20};
+struct prober {
+    struct table paths; /* how often each has been taken */
+};
 
-enum novelty probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path)
+struct prober *prober_new(void)
+{
+    struct prober *prober = memory_reserve(sizeof *prober);
+    prober->paths.limit = 1 << 20;
+    return prober;
+}
+
+/* Calls that run the same blocks differ if one runs about twice as many. */
+static uint64_t path_of(const struct call *call, const struct coverage *coverage)
 {
     unsigned magnitude = (unsigned)__builtin_clz(MIN(coverage->blocks, LONG_CALL) | 1);
-    *path = hash_mix(coverage->path + magnitude, call->function);
-    uint32_t seen = (*table_at(&paths, *path))++;
-    for (uint32_t i = 0; !(seen & (seen - 1)) && i < coverage->comparison_count; i++) {
-        const struct comparison *comparison = &coverage->comparisons[i];
-        gen_learn(&worker.gen, call, comparison->left, comparison->right, comparison->size);
-    }
+    return hash_mix(coverage->path + magnitude, call->function);
+}
+
+enum novelty probe_learn(struct search *search, const struct call *call,
+                         const struct coverage *coverage)
+{
+    uint32_t seen = (*table_at(&search->prober->paths, path_of(call, coverage)))++;
+    if (!several_bits(seen)) /* ever more rarely, as the path grows familiar */
+        supply_operands(search, call, coverage);
     return coverage->novel ? NOVELTY_CODE : seen ? NOVELTY_NONE : NOVELTY_PATH;
 }
 
@@ -43,77 +56,84 @@ static void touch(struct probe *probe, const struct event *event)
         probe->touched[i] = probe->written[i] = UINT64_MAX;
 }
 
-/* Background threads may go on to touch anything. */
-static void take_footprint(struct probe *probe)
+static void take_footprint(struct probe *probe, const struct trace *trace)
 {
-    bool unseen = trace.wrapped || engine.sets.live;
     memset(probe->touched, 0, sizeof probe->touched);
     memset(probe->written, 0, sizeof probe->written);
-    for (const struct event *event = trace.events; event < trace.next; event++)
-        if (event->size && !engine_stacks_hold(event->address) &&
-            !snapshot_predates(event->address))
+    for (const struct event *event = trace->events; event < trace->events + trace->event_count;
+         event++)
+        if (event->size && !runner_is_private(event->address))
             touch(probe, event);
-    if (unseen) {
+    /* The subject's own threads may go on to touch anything, so such calls always conflict. */
+    if (trace->truncated || runner_background_threads()) {
         probe->places[0] = 1;
         probe->touched[0] |= 1;
         probe->written[0] |= 1;
     }
 }
 
-/* Whether any function of the API gives back the lock that the call has kept. */
-static bool another_releases(const struct call *call)
+/* Whether one call of the function, made after `call`, releases the lock that `call` keeps. */
+static bool releases(struct search *search, const struct call *call, uint32_t function)
 {
-    for (uint32_t function = 0; function < worker.api->function_count; function++) {
-        for (unsigned attempt = 0; attempt < RELEASE_ATTEMPTS && worker_may_call(function);
-             attempt++) {
-            struct result result;
-            runner_rewind();
-            prefix_try(call, NULL);
-            prefix_scope.usable[prefix_scope.length] = runner_usable(prefix_scope.length);
-            prefix_scope.length++;
-            bool drawn = gen_call(&worker.gen, &prefix_scope, function, DRAW_SHARED,
-                                  &worker.test.calls[worker.test.prefix + 1]);
-            prefix_scope.length--;
-            if (drawn &&
-                runner_call(worker.test.prefix + 1, &result, NULL, SEQUENTIAL_BUDGET) ==
-                    CALL_END_CLEAN &&
-                engine.threads[0].locks_held < 0)
+    struct scope *scope = &search->scope;
+    struct test *test = &search->test;
+    runner_rewind(test);
+    prefix_try(search, call, NULL);
+    scope->usable[scope->length] = runner_usable(scope->length);
+    scope->length++;
+    bool drawn =
+        gen_call(&search->gen, scope, function, DRAW_SHARED, &test->calls[test->prefix + 1]);
+    scope->length--;
+    if (!drawn)
+        return false;
+    const struct call_run *run = runner_call(test, test->prefix + 1, NULL, SEQUENTIAL_BUDGET);
+    return run->end == CALL_END_CLEAN && run->locks_held < 0;
+}
+
+static bool another_releases(struct search *search, const struct call *call)
+{
+    for (uint32_t function = 0; function < search->api->function_count; function++)
+        for (unsigned attempt = 0; attempt < RELEASE_ATTEMPTS && search_may_call(search, function);
+             attempt++)
+            if (releases(search, call, function))
                 return true;
-        }
-    }
     return false;
 }
 
 /* A lock that is kept on only some paths, and that nothing releases, is a failure by itself. */
-static void examine_kept_lock(const struct probe *probe)
+static void examine_kept_lock(struct search *search, const struct probe *probe)
 {
-    struct facts *facts = &subject.facts[probe->call.function];
+    struct test *test = &search->test;
+    uint32_t function = probe->call.function;
+    struct facts *facts = &search->facts[function];
     if (probe->novelty && !facts->lends_lock)
-        facts->lends_lock = worker.api->functions[probe->call.function].lends_lock ||
-                            another_releases(&probe->call);
-    if (facts->lends_lock || !facts->drops_lock || !gen_may_race(&worker.gen, probe->call.function))
+        facts->lends_lock =
+            search->api->functions[function].lends_lock || another_releases(search, &probe->call);
+    if (facts->lends_lock || !facts->drops_lock || !gen_may_race(&search->gen, function))
         return;
-    worker.test.calls[worker.test.prefix] = probe->call;
-    gen_place(worker.api, &worker.test.calls[worker.test.prefix], 1);
-    worker.test.concurrent = 1;
-    trial_run(1, false);
+    test->calls[test->prefix] = probe->call;
+    gen_place(search->api, &test->calls[test->prefix], 1);
+    test->concurrent = 1;
+    check_test(search, 1, false);
 }
 
-void probe_run(struct probe *probe)
+void probe_run(struct search *search, struct probe *probe)
 {
     struct coverage coverage = {0};
-    struct facts *facts = &subject.facts[probe->call.function];
-    worker.test.concurrent = 0;
-    runner_rewind();
-    uint64_t background = callbacks.background, effort = engine.effort;
-    probe->end = prefix_try(&probe->call, &coverage);
-    probe->novelty = probe_learn(&probe->call, &coverage, &probe->path);
-    probe->work = engine.effort - effort;
-    take_footprint(probe);
-    probe->mutates = effects_active() || snapshot_changed() || callbacks.background != background;
-    facts_learn(&facts->mutates, probe->end == CALL_END_CLEAN && probe->mutates);
+    search->test.concurrent = 0;
+    runner_rewind(&search->test);
+    uint64_t cost = runner_cost();
+    const struct call_run *run = prefix_try(search, &probe->call, &coverage);
+    probe->end = run->end;
+    probe->path = path_of(&probe->call, &coverage);
+    probe->novelty = probe_learn(search, &probe->call, &coverage);
+    probe->cost = runner_cost() - cost;
+    take_footprint(probe, &run->trace);
+    probe->mutates = runner_state_changed() || run->background_callbacks;
+    facts_learn(&search->facts[probe->call.function].mutates,
+                probe->end == CALL_END_CLEAN && probe->mutates);
     if (probe->end == CALL_END_HOLDS_LOCK)
-        examine_kept_lock(probe);
+        examine_kept_lock(search, probe);
 }
 
 uint64_t probe_conflict(const struct probe *a, const struct probe *b)
@@ -124,9 +144,9 @@ uint64_t probe_conflict(const struct probe *a, const struct probe *b)
             (a->written[word] & b->touched[word]) | (a->touched[word] & b->written[word]);
         for (; bits; bits &= bits - 1) {
             unsigned at = word * 64 + (unsigned)__builtin_ctzll(bits);
-            places |= (uint64_t)1 << (hash_mix(0, (uint64_t)a->places[at] * b->places[at] +
-                                                      a->places[at] + b->places[at]) %
-                                      64);
+            uint64_t symmetric =
+                (uint64_t)a->places[at] * b->places[at] + a->places[at] + b->places[at];
+            places |= (uint64_t)1 << hash_mix(0, symmetric) % 64;
         }
     }
     return places;

@@ -6,25 +6,29 @@
 
 enum { FILTER_WORDS = 4, FILTER_BITS = 64 * FILTER_WORDS };
 
-/* Memory is hashed by the word into the bits of the filters. */
+/* The footprint is two Bloom filters over words of memory. */
 struct probe {
     struct call call;
-    enum draw draw;
     enum call_end end;
-    uint64_t path, work;
+    uint64_t path, cost;
     enum novelty novelty;
     bool mutates; /* it left the state changed */
     uint64_t touched[FILTER_WORDS], written[FILTER_WORDS];
     uint16_t places[FILTER_BITS]; /* a hash of the first code to touch each bit */
 };
 
-/* Rewinds first, so the prefix must have been kept. */
-void probe_run(struct probe *probe);
+/* Returns the memory of the paths that calls have taken, which lasts as long as the process. */
+struct prober *prober_new(void);
 
-/* Takes in a call's coverage. */
-enum novelty probe_learn(const struct call *call, const struct coverage *coverage, uint64_t *path);
+/* Runs `probe->call` and fills in the rest. It rewinds first, so the prefix must be saved. */
+void probe_run(struct search *search, struct probe *probe);
 
-/* A hash of where in their code the two calls conflict; 0 when they do not, and so cannot fail. */
+/* Takes in the coverage of a call, and returns how new it is. */
+enum novelty probe_learn(struct search *search, const struct call *call,
+                         const struct coverage *coverage);
+
+/* Returns a hash of where in their code two calls conflict. It is 0 when they do not conflict, and
+ * so cannot fail together. */
 uint64_t probe_conflict(const struct probe *a, const struct probe *b);
 
 #endif

@@ -1,50 +1,54 @@
-/* Puts each point of the given sequences in line for a visit, with the call that came next as its
- * focus. Points before a call that frees, resizes or runs new code come first. */
+#include "search/seeds.h"
+
+#include "model/test_parse.h"
+#include "search/budget.h"
 #include "search/prefix.h"
 #include "search/probe.h"
-#include "search/strategies.h"
 
-static bool has_freed(void)
+static bool frees(const struct trace *trace)
 {
-    for (const struct event *event = trace.events; event < trace.next; event++)
-        if (event->kind == EVENT_FREE)
+    for (uint32_t i = 0; i < trace->event_count; i++)
+        if (trace->events[i].kind == EVENT_FREE)
             return true;
     return false;
 }
 
-static void mark_point(const struct call *next, enum novelty novelty)
+/* Adds the point before the prefix's last call, which is `next`. */
+static void add_point(struct search *search, const struct call *next, enum novelty novelty)
 {
     struct call varied = *next;
-    gen_vary(worker.api, &varied, false);
-    worker.test.prefix--;
-    corpus_add(NULL, next, novelty);
+    gen_vary(search->api, &varied, false);
+    search->test.prefix--;
+    corpus_add(search, NULL, next, novelty);
     if (novelty == NOVELTY_CODE)
-        corpus_add(NULL, &varied, NOVELTY_PATH);
-    worker.test.prefix++;
+        corpus_add(search, NULL, &varied, NOVELTY_PATH);
+    search->test.prefix++;
 }
 
-static void sow(struct test *seed)
+/* A call that goes wrong is dropped, with the calls that depend on it. */
+static void load_seed(struct search *search, struct test *seed)
 {
-    prefix_clear();
-    while (worker.test.prefix < seed->prefix && !worker_spent()) {
+    prefix_clear(search);
+    while (search->test.prefix < seed->prefix && !budget_spent(search)) {
         struct coverage coverage = {0};
-        const struct call *call = &seed->calls[worker.test.prefix];
-        uint64_t path;
-        if (!worker_may_call(call->function) || !prefix_append(call, &coverage)) {
-            test_remove(worker.api, seed, worker.test.prefix);
+        const struct call *call = &seed->calls[search->test.prefix];
+        const struct call_run *run =
+            search_may_call(search, call->function) ? prefix_append(search, call, &coverage) : NULL;
+        if (!run) {
+            test_remove(search->api, seed, search->test.prefix);
             continue;
         }
-        bool novel = probe_learn(call, &coverage, &path) == NOVELTY_CODE;
-        mark_point(call, novel || has_freed() ? NOVELTY_CODE : NOVELTY_PATH);
+        bool novel = probe_learn(search, call, &coverage) == NOVELTY_CODE;
+        add_point(search, call, novel || frees(&run->trace) ? NOVELTY_CODE : NOVELTY_PATH);
     }
-    corpus_add(NULL, NULL, NOVELTY_PATH);
+    corpus_add(search, NULL, NULL, NOVELTY_PATH);
 }
 
-void seeds_sow(void)
+void seeds_load(struct search *search)
 {
-    static struct test seed;
-    char reason[REASON_SIZE];
-    FOR_EACH_LINE (text, &worker.board->given)
-        if (test_parse_sequence(worker.api, text, &seed, reason))
-            sow(&seed);
+    struct test seed;
+    char error[MESSAGE_SIZE];
+    FOR_EACH_LINE (text, search->input)
+        if (test_parse_sequence(search->api, text, &seed, error))
+            load_seed(search, &seed);
 }

@@ -1,141 +1,149 @@
 #include "search/serial.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 #include "base/table.h"
-#include "runner/effects.h"
-#include "runner/snapshot.h"
+#include "search/budget.h"
 
 enum {
     MAX_SETS = 1 << 15,
     MAX_RECORDINGS = 1 << 15,
-    CHOICE_STORE = 1 << 24,
-    SEARCH_EFFORT = 2000000,
+    MAX_STORED_DECISIONS = 1 << 24,
+    ORDER_BUDGET = 2000000, /* the cost of exploring one order */
     MAX_FAULTS = 3
 };
 
-static struct table set_numbers = {.limit = 4 * MAX_SETS}, distinct = {.limit = 4 * MAX_RECORDINGS};
-static struct serial_set *sets;
-static struct recording *recordings;
-static uint8_t *choice_store;
-static size_t set_count, recording_count, choices_used;
-static struct explorer *explorer;
+struct cached_set {
+    struct serial_set set;
+    struct recording *last;
+    bool every_schedule; /* was asked for */
+};
 
-void serial_begin(void)
+struct serial_cache {
+    struct search *search;
+    struct dpor *dpor;
+    struct table set_numbers; /* by order, from 1 */
+    struct table outcomes;    /* those of the set that is being explored */
+    size_t set_count, recording_count, decision_count;
+    struct serial_ending last;
+    struct cached_set sets[MAX_SETS];
+    struct replayable recordings[MAX_RECORDINGS];
+    struct decision decisions[MAX_STORED_DECISIONS];
+};
+
+struct serial_cache *serial_cache_new(struct search *search)
 {
-    if (!sets) {
-        sets = memory_reserve(MAX_SETS * sizeof *sets);
-        recordings = memory_reserve(MAX_RECORDINGS * sizeof *recordings);
-        choice_store = memory_reserve(CHOICE_STORE);
-        explorer = explorer_new();
-    }
-    table_clear(&set_numbers);
-    set_count = recording_count = choices_used = 0;
+    struct serial_cache *cache = memory_reserve(sizeof *cache);
+    cache->search = search;
+    cache->dpor = dpor_new();
+    cache->set_numbers.limit = 4 * MAX_SETS;
+    cache->outcomes.limit = 4 * MAX_RECORDINGS;
+    return cache;
 }
 
-void recording_make(struct recording *recording, const struct plan *plan,
-                    const struct execution *execution)
+void serial_clear(struct serial_cache *cache)
 {
-    recording->plan = *plan;
-    recording->order = plan->order ? *plan->order : (struct order){0};
-    execution_copy(&recording->execution, execution);
-    recording->effects = effects_active();
-    recording->bytes = snapshot_hash();
-    recording->walked = false;
-    recording->repair = NULL;
-    recording->length = engine.schedule.length;
-    recording->choices = engine.schedule.choices;
+    table_clear(&cache->set_numbers);
+    cache->set_count = cache->recording_count = cache->decision_count = 0;
 }
 
-void recording_revisit(const struct recording *recording)
+const struct serial_ending *serial_last_ending(const struct serial_cache *cache)
 {
-    static struct schedule schedule;
-    static struct execution execution;
-    struct replayer replayer = replayer_make(&schedule);
-    struct plan plan = recording->plan;
-    schedule.length = recording->length;
-    memcpy(schedule.choices, recording->choices, recording->length);
-    replayer.open_ended = true;
-    plan.scheduler = &replayer.scheduler;
-    plan.order = plan.order ? &recording->order : NULL;
-    runner_execute(&plan, &execution);
-    for (uint32_t i = 0; recording->repair && i < recording->repair->count; i++) {
-        const struct patch *patch = &recording->repair->patches[i];
-        memcpy((void *)patch->address, &patch->after, patch->size);
-    }
+    return &cache->last;
 }
 
-const struct state *recording_state(struct recording *recording)
+/* Adds the execution to the set, unless that has its outcome. Returns false if there is no room. */
+static bool keep(struct serial_cache *cache, struct cached_set *cached, const struct plan *plan,
+                 const struct execution *execution)
 {
-    if (!recording->walked) {
-        recording_revisit(recording);
-        recording->state = state_walk(worker.test.prefix + worker.test.concurrent);
-        recording->walked = true;
-    }
-    return &recording->state;
-}
-
-/* False when there is no room. */
-static bool keep(struct serial_set *set, const struct plan *plan, const struct execution *execution)
-{
-    if (recording_count == MAX_RECORDINGS || choices_used + engine.schedule.length > CHOICE_STORE)
+    const struct test *test = &cache->search->test;
+    if (cache->recording_count == MAX_RECORDINGS ||
+        cache->decision_count + execution->schedule->length > MAX_STORED_DECISIONS)
         return false;
-    struct recording *recording = &recordings[recording_count];
-    recording_make(recording, plan, execution);
-    if (set->searched && !recording->effects &&
-        (*table_at(&distinct, hash_mix(execution_hash(execution), recording->bytes)))++)
-        return true;
-    recording->choices = memcpy(choice_store + choices_used, recording->choices, recording->length);
-    choices_used += recording->length;
-    recording_count++;
-    set->count++;
+    struct replayable *replayable = &cache->recordings[cache->recording_count];
+    struct recording *recording = &replayable->recording;
+    replayable_make(replayable, test, plan, execution, cache->decisions + cache->decision_count);
+    if (cached->every_schedule && !recording->history.has_effects) {
+        uint64_t key =
+            hash_mix(history_hash(&recording->history, test->concurrent), recording->digest);
+        if ((*table_at(&cache->outcomes, key))++)
+            return true;
+    }
+    cache->decision_count += replayable->length;
+    cache->recording_count++;
+    *(cached->last ? &cached->last->next : &cached->set.first) = recording;
+    cached->last = recording;
     return true;
 }
 
-static void explore_order(struct serial_set *set, const struct order *order, bool search)
+static void note_usual(struct serial_cache *cache, struct serial_set *set,
+                       const struct execution *execution)
 {
-    static struct execution execution;
-    struct scheduler *scheduler = explorer_begin(explorer, true);
-    struct plan plan = {scheduler, 0, MAX_FAULTS, (uint64_t)SERIAL_BUDGET * engine.patience, order};
-    uint64_t end = engine.effort + (search ? (uint64_t)SEARCH_EFFORT * engine.patience : 1);
-    uint32_t runs = 0;
-    bool kept = true, more;
-    *set = (struct serial_set){.recordings = recordings + recording_count, .searched = search};
-    if (search)
-        table_clear(&distinct);
-    while ((more = scheduler->start(scheduler)) && engine.effort < end && kept &&
-           !(runs && worker_spent())) {
-        runner_execute(&plan, &execution);
-        scheduler->finish(scheduler);
-        if (!runs++) {
-            set->end = engine.ending.end;
-            set->work = engine_work();
-        }
-        set->fails |= engine.ending.end == END_FAILED || engine.ending.end == END_UNMODELLED;
-        if (set->end == END_AT_REST && engine.ending.end != END_AT_REST &&
-            engine.ending.end != END_ABANDONED && engine.faults_injected)
-            engine_shun_fault();
-        for (unsigned call = 0; call < worker.test.concurrent; call++)
-            set->reached[call] |= execution.faults_reached[call];
-        if (engine.ending.end == END_AT_REST)
-            kept = keep(set, &plan, &execution);
-    }
-    set->complete = !more && kept && explorer_complete(explorer);
+    struct serial_ending *last = &cache->last;
+    set->usual = execution->ending->result;
+    last->work = execution->work;
+    if (result_passed(set->usual))
+        return;
+    last->ending = *execution->ending;
+    last->function = test_concurrent(&cache->search->test)[MAX(execution->ending_call, 0)].function;
+    search_note_ending(cache->search, last->function, execution->ending);
 }
 
-const struct serial_set *serial_run(const struct order *order, bool search)
+static void note_execution(struct serial_set *set, const struct execution *execution,
+                           uint32_t calls)
 {
-    static const struct serial_set too_many = {.end = END_AT_REST};
+    struct result result = execution->ending->result;
+    set->breaks |= result_failed(result) || result_has_reason(result, REASON_UNMODELLED);
+    /* A fault that breaks a serial order would only break the concurrent executions again. */
+    if (result_passed(set->usual) && !result_passed(result) &&
+        !result_has_reason(result, REASON_ABANDONED) && execution->faults_injected)
+        runner_avoid_fault(execution->last_fault);
+    for (uint32_t call = 0; call < calls; call++)
+        set->reached[call] |= execution->history.faults_reached[call];
+}
+
+static void explore_order(struct serial_cache *cache, struct cached_set *cached,
+                          const struct order *order, bool every_schedule)
+{
+    const struct test *test = &cache->search->test;
+    struct scheduler *scheduler = dpor_begin(cache->dpor, true);
+    uint64_t factor = runner_budget_factor();
+    uint64_t end = runner_cost() + (every_schedule ? ORDER_BUDGET * factor : 1);
+    struct plan plan = {.scheduler = scheduler,
+                        .fault_budget = MAX_FAULTS,
+                        .work_budget = SERIAL_BUDGET * factor,
+                        .order = order};
+    bool kept = true, more;
+    *cached = (struct cached_set){.every_schedule = every_schedule};
+    if (every_schedule)
+        table_clear(&cache->outcomes);
+    for (bool first = true; (more = scheduler->start(scheduler)) && runner_cost() < end && kept &&
+                            (first || !budget_spent(cache->search));
+         first = false) {
+        const struct execution *execution = runner_execute(test, &plan);
+        if (first)
+            note_usual(cache, &cached->set, execution);
+        note_execution(&cached->set, execution, test->concurrent);
+        if (result_passed(execution->ending->result))
+            kept = keep(cache, cached, &plan, execution);
+    }
+    cached->set.complete = !more && kept && dpor_complete(cache->dpor);
+}
+
+const struct serial_set *serial_run(struct serial_cache *cache, const struct order *order,
+                                    bool every_schedule)
+{
+    static const struct serial_set no_room = {.complete = false};
     uint64_t key =
         hash_bytes(hash_bytes(0, order->calls, order->count), order->faults, sizeof order->faults);
-    uint32_t *number = table_at(&set_numbers, key);
-    if (!*number) {
-        if (set_count == MAX_SETS)
-            return &too_many;
-        *number = (uint32_t)++set_count;
-        explore_order(&sets[*number - 1], order, search);
-    }
-    struct serial_set *set = &sets[*number - 1];
-    if (search && !set->complete && !set->searched)
-        explore_order(set, order, true);
-    return set;
+    uint32_t *number = table_at(&cache->set_numbers, key);
+    bool known = *number;
+    if (!known && cache->set_count == MAX_SETS)
+        return &no_room;
+    if (!known)
+        *number = (uint32_t)++cache->set_count;
+    struct cached_set *cached = &cache->sets[*number - 1];
+    if (!known || (every_schedule && !cached->set.complete && !cached->every_schedule))
+        explore_order(cache, cached, order, every_schedule);
+    return &cached->set;
 }

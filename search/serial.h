@@ -1,49 +1,31 @@
-/* The serial orders of the current test, each run when it is first needed. */
+/* The serial orders of the current test. Each runs when it is first needed, and is then cached. */
 #ifndef DUET_SEARCH_SERIAL_H
 #define DUET_SEARCH_SERIAL_H
 
-#include "runner/state.h"
-#include "search/worker.h"
+#include "search/recording.h"
 
 enum { SERIAL_BUDGET = 1 << 18 };
 
-/* An execution that can be run again. */
-struct recording {
-    struct plan plan;
-    struct order order; /* empty when the calls were concurrent */
-    struct execution execution;
-    uint64_t bytes; /* see snapshot_hash; of no use when the execution had effects */
-    bool effects, walked;
-    struct state state; /* once walked */
-    uint32_t length;
-    const uint8_t *choices;
-    const struct repair *repair; /* to apply afterwards, or NULL */
-};
+struct serial_cache;
 
-/* Background threads and faults give one order many outcomes. */
-struct serial_set {
-    struct recording *recordings;
-    uint32_t count;
-    bool complete, searched;
-    enum end
-        end; /* under the usual schedule with no fault; anything but rest makes the test a misuse */
-    bool fails; /* under some schedule or fault */
-    uint8_t reached[MAX_CONCURRENT];
+/* How the usual schedule of an order ended. */
+struct serial_ending {
+    struct ending ending;
+    uint32_t function; /* the one that it ended in */
     uint64_t work;
 };
 
+/* The cache borrows `search`, and lasts as long as the process. */
+struct serial_cache *serial_cache_new(struct search *search);
+
 /* Forgets the last test. */
-void serial_begin(void);
+void serial_clear(struct serial_cache *cache);
 
-/* Only with `search` does it look beyond the usual schedule. Valid until serial_begin. */
-const struct serial_set *serial_run(const struct order *order, bool search);
+/* Returns the outcomes of an order, which are valid until serial_clear. */
+const struct serial_set *serial_run(struct serial_cache *cache, const struct order *order,
+                                    bool every_schedule);
 
-/* Takes down the execution that has just run. */
-void recording_make(struct recording *recording, const struct plan *plan,
-                    const struct execution *execution);
-
-/* Brings the subject to the state in which the execution left it. */
-void recording_revisit(const struct recording *recording);
-const struct state *recording_state(struct recording *recording);
+/* Returns the work of the last order to run, and the ending of the last that did not end well. */
+const struct serial_ending *serial_last_ending(const struct serial_cache *cache);
 
 #endif

@@ -1,92 +1,101 @@
-/* Tests with more calls on a thread, or a third thread. */
-#include "search/prefix.h"
-#include "search/trial.h"
-#include "search/visit.h"
+#include "search/wide.h"
 
-enum { ATTEMPTS = 8, STALE_ODDS = 32, SMALL_SHAPES = 8, SHAPE_EFFORT = 200000 };
+#include "base/bits.h"
+#include "search/check.h"
+#include "search/supply.h"
 
-/* The calls on each thread. The small shapes stand more than once, to be drawn more often. A search
- * starts with the small ones, and takes one more with each SHAPE_EFFORT. */
+enum { ATTEMPTS = 8, KNOWN_FAILURE_ODDS = 32, SMALL_SHAPES = 8, COST_PER_SHAPE = 200000 };
+
+/* The number of calls on each thread. The small shapes are listed several times, to be drawn more
+ * often. A search starts with the small ones, and takes one more for each COST_PER_SHAPE. */
 static const uint8_t shapes[][MAX_TEST_THREADS] = {
     {1, 2},    {1, 2},    {1, 2}, {1, 2},    {1, 1, 1}, {1, 1, 1}, {1, 1, 1},
     {1, 1, 1}, {1, 3},    {1, 3}, {1, 3},    {1, 3},    {2, 2},    {2, 2},
     {1, 1, 2}, {1, 1, 2}, {2, 3}, {1, 2, 2}, {1, 1, 3}, {3, 3, 3},
 };
 
-/* Calls that wait or change the state make better partners than those that only look. */
-static const struct probe *pick_partner(const struct probe *const *probes, uint32_t count,
+static const struct probe *pick(struct search *search, const struct candidates *candidates)
+{
+    return candidates->probes[rng_below(search_rng(search), candidates->count)];
+}
+
+/* Calls that wait or change the state make better partners than those that only read it. */
+static const struct probe *pick_partner(struct search *search, const struct candidates *candidates,
                                         const struct probe *lead)
 {
     const struct probe *probe = lead;
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
-        probe = probes[rng_below(&worker.gen.rng, count)];
-        bool lively = probe->mutates || probe->end == CALL_END_BLOCKED;
-        if ((!lead || probe_conflict(lead, probe)) && (lively || rng_one_in(&worker.gen.rng, 3)))
+        probe = pick(search, candidates);
+        bool active = probe->mutates || probe->end == CALL_END_BLOCKED;
+        if ((!lead || probe_conflict(lead, probe)) && (active || rng_one_in(search_rng(search), 3)))
             break;
     }
     return probe;
 }
 
 /* A race that does no harm in a pair may do some among more calls. */
-static const struct probe *pick_lead(const struct probe *const *probes, uint32_t count)
+static const struct probe *pick_lead(struct search *search, const struct candidates *candidates)
 {
-    const struct probe *lead = pick_partner(probes, count, NULL);
-    for (unsigned rivals = rng_one_in(&worker.gen.rng, 2) ? ATTEMPTS : 0; rivals--;) {
-        const struct probe *rival = probes[rng_below(&worker.gen.rng, count)];
-        if (trial_lone_races(rival->call.function) > trial_lone_races(lead->call.function))
-            lead = rival;
+    const struct probe *lead = pick_partner(search, candidates, NULL);
+    for (unsigned others = rng_one_in(search_rng(search), 2) ? ATTEMPTS : 0; others--;) {
+        const struct probe *other = pick(search, candidates);
+        if (search->lone_races[other->call.function] > search->lone_races[lead->call.function])
+            lead = other;
     }
     return lead;
 }
 
-/* A later call on a thread may be one that only works on what an earlier one made or did. */
-static void add_call(const struct probe *probe, bool follows)
+/* A later call on a thread is sometimes drawn afresh, since it may only work on what an earlier one
+ * made or did. */
+static void add_call(struct search *search, const struct probe *probe, bool follows)
 {
-    struct scope *scope = &prefix_scope;
-    struct call *call = &worker.test.calls[scope->length];
-    bool made = follows && scope->usable[scope->length - 1];
-    int function = made || (follows && rng_one_in(&worker.gen.rng, 4)) ? prefix_random_function()
-                                                                       : NO_FUNCTION;
-    if (function == NO_FUNCTION || !gen_may_race(&worker.gen, (uint32_t)function) ||
-        !gen_call(&worker.gen, scope, (uint32_t)function, DRAW_SHARED, call)) {
+    struct scope *scope = &search->scope;
+    struct call *call = &search->test.calls[scope->length];
+    bool fresh = follows && (scope->usable[scope->length - 1] || rng_one_in(search_rng(search), 4));
+    int function = fresh ? supply_random_function(search) : NO_FUNCTION;
+    if (function == NO_FUNCTION || !gen_may_race(&search->gen, (uint32_t)function) ||
+        !gen_call(&search->gen, scope, (uint32_t)function, DRAW_SHARED, call)) {
         *call = probe->call;
-        for (unsigned step = rng_one_in(&worker.gen.rng, 2) ? worker.test.concurrent : 0; step--;)
-            gen_vary(worker.api, call, false);
-        gen_place(worker.api, call, scope->thread);
+        for (unsigned step = rng_one_in(search_rng(search), 2) ? search->test.concurrent : 0;
+             step--;)
+            gen_vary(search->api, call, false);
+        gen_place(search->api, call, scope->thread);
     }
     scope->usable[scope->length++] =
-        worker.api->functions[call->function].product.kind != TYPE_VOID;
-    worker.test.concurrent++;
+        search->api->functions[call->function].product.kind != TYPE_VOID;
+    search->test.concurrent++;
 }
 
-static void compose(const struct probe *const *probes, uint32_t count)
+static void compose(struct search *search, const struct candidates *candidates)
 {
-    uint64_t known = MIN(LENGTH(shapes), SMALL_SHAPES + engine.effort / SHAPE_EFFORT);
-    const uint8_t *shape = shapes[rng_below(&worker.gen.rng, (unsigned)known)];
-    const struct probe *lead = pick_lead(probes, count);
-    worker.test.concurrent = worker.test.observers = 0;
-    for (uint32_t thread = 0; thread < MIN(worker.request->threads, MAX_TEST_THREADS); thread++) {
-        prefix_scope.thread = thread + 1;
-        for (uint32_t i = 0; i < MIN(shape[thread], worker.request->calls); i++) {
-            bool twin = !worker.test.concurrent || rng_one_in(&worker.gen.rng, 4);
-            add_call(twin ? lead : pick_partner(probes, count, lead), i > 0);
+    uint64_t known = MIN(LENGTH(shapes), SMALL_SHAPES + runner_cost() / COST_PER_SHAPE);
+    const uint8_t *shape = shapes[rng_below(search_rng(search), (unsigned)known)];
+    const struct probe *lead = pick_lead(search, candidates);
+    search->test.concurrent = search->test.observers = 0;
+    for (uint32_t thread = 0; thread < MIN(search->request->threads, MAX_TEST_THREADS); thread++) {
+        search->scope.thread = thread + 1;
+        for (uint32_t i = 0; i < MIN(shape[thread], search->request->calls); i++) {
+            bool leads = !search->test.concurrent || rng_one_in(search_rng(search), 4);
+            add_call(search, leads ? lead : pick_partner(search, candidates, lead), i > 0);
         }
     }
-    prefix_scope.thread = 0;
-    prefix_scope.length = worker.test.prefix;
+    search->scope.thread = 0;
+    search->scope.length = search->test.prefix;
 }
 
-/* A test that holds a failing pair mostly fails the same way again, but may hide another bug. */
-void wide_test(const struct probe *const *probes, uint32_t count)
+/* A test that holds a failing pair mostly fails the same way again. It may hide another bug, so it
+ * is rare but not ruled out. */
+void wide_race(struct search *search, const struct candidates *candidates)
 {
+    struct rng *rng = search_rng(search);
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
-        compose(probes, count);
-        unsigned known = trial_pair_flags();
-        bool stale = (known & PAIR_FAILED) && !rng_one_in(&worker.gen.rng, STALE_ODDS);
-        if (worker.test.concurrent > 2 && !stale && gen_valid(&worker.gen, &prefix_scope)) {
-            trial_run(trial_ration(WIDE_EFFORT),
-                      !(known & PAIR_FAILED_BY_FAULT) && rng_one_in(&worker.gen.rng, 2));
-            break;
+        compose(search, candidates);
+        unsigned flags = check_pair_flags(search);
+        bool known = (flags & PAIR_FAILED) && !rng_one_in(rng, KNOWN_FAILURE_ODDS);
+        if (search->test.concurrent > 2 && !known && gen_valid(&search->gen, &search->scope)) {
+            bool faults = !(flags & PAIR_FAILED_BY_FAULT) && rng_one_in(rng, 2);
+            check_test(search, check_scale_budget(WIDE_BUDGET), faults);
+            return;
         }
     }
 }

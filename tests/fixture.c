@@ -1,7 +1,5 @@
 #include "tests/fixture.h"
 
-#include "cluster/run.h"
-
 #include <glib/gstdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -43,6 +41,11 @@ void fixture_copy(const char *folder)
     EXPECT_EXIT(0, "cp -R \"$SOURCE/%s/.\" . && chmod -R u+w .", folder);
 }
 
+void fixture_copy_target(const char *name)
+{
+    EXPECT_EXIT(0, "cp -R \"$SOURCE\"/targets/*/%s/. . && chmod -R u+w .", name);
+}
+
 int shell(const char *format, ...)
 {
     va_list arguments;
@@ -65,13 +68,15 @@ const char *output(void)
 
 cJSON *fixture_cases(void)
 {
-    g_autoptr(GDir) targets = g_dir_open(SOURCE_DIR "/targets", 0, NULL);
     cJSON *cases = cJSON_CreateObject();
-    for (const char *name; (name = g_dir_read_name(targets));) {
-        cJSON *answer =
-            json_parse_file(intern_printf(SOURCE_DIR "/targets/%s/case.json", name), NULL);
-        if (answer)
-            cJSON_AddItemToObject(cases, name, answer);
+    fixture_begin();
+    EXPECT_EXIT(0, "cd \"$SOURCE/targets\" && LC_ALL=C ls */*/case.json");
+    g_auto(GStrv) paths = g_strsplit(output(), "\n", 0);
+    for (char **path = paths; *path && **path; path++) {
+        g_auto(GStrv) parts = g_strsplit(*path, "/", 0);
+        cJSON *answer = json_parse_file(intern_printf(SOURCE_DIR "/targets/%s", *path), NULL);
+        if (EXPECT(answer, "%s is not JSON", *path))
+            cJSON_AddItemToObject(cases, parts[1], answer);
     }
     return cases;
 }

@@ -12,11 +12,14 @@ void fixture_write(const char *path, const char *text);
 /* Copies a folder of the source tree into the directory. */
 void fixture_copy(const char *folder);
 
+/* Copies the subject of this name from its group under targets/. */
+void fixture_copy_target(const char *name);
+
 /* Runs a shell command there, with the built duet on the path and $SOURCE as the source tree.
  * Returns its exit status. */
 G_GNUC_PRINTF(1, 2) int shell(const char *format, ...);
 
-/* All that the last command printed. */
+/* Returns all that the last command printed. */
 const char *output(void);
 
 #define EXPECT_EXIT(status, ...)                                                                   \
@@ -32,21 +35,24 @@ const char *output(void);
 /* Enough for every bug under targets/. */
 #define CASE_BUDGET "--seed 1 -j 1 --tests 12000 --executions 150000"
 
-/* The case.json of each folder under targets/ that has one, keyed by the folder's name. */
+/* Returns the case.json of each subject under targets/ that has one, keyed by the subject's name.
+ * The caller frees it. It calls fixture_begin. */
 cJSON *fixture_cases(void);
 
-/* Valid until the next call. NULL when the file is missing or is no JSON. */
+/* Return a file, or the findings of the last report, until the next call. They return NULL when the
+ * file is missing or is not JSON. */
 const cJSON *fixture_json(const char *path);
 const cJSON *fixture_findings(void);
 
-/* "kind in function" of each finding of the last report, sorted, with "; " between them. */
+/* Returns "kind in function" for each finding of the last report, sorted, with "; " between them.
+ */
 const char *fixture_titles(void);
 const char *fixture_id(int finding);
 
 /* Builds and runs a finding's reproducer by the commands in its heading. Returns its status. */
 int fixture_reproduce(const char *id, const char *compiler);
 
-/* The entry of a function in the last report. */
+/* Returns the entry of a function in the last report. */
 const cJSON *fixture_function(const char *name);
 
 #endif

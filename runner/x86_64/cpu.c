@@ -1,26 +1,16 @@
 #include "runner/x86_64/cpu.h"
 
 #include "base/fatal.h"
-#include "base/memory.h"
+#include "runner/x86_64/layout.h"
 
 #include <asm/hwcap2.h>
-#include <asm/prctl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
-#include <unistd.h>
 
-bool x86_has_wrfsbase;
-
-void x86_start(void)
+void cpu_detect(struct cpu *cpu)
 {
-    x86_has_wrfsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
-}
-
-void x86_set_tls_by_syscall(uintptr_t base)
-{
-    syscall(SYS_arch_prctl, ARCH_SET_FS, base);
+    cpu->has_wrfsbase = getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE;
 }
 
 struct tls_index {
@@ -43,7 +33,7 @@ uintptr_t *signal_pc(void *context)
     return (uintptr_t *)&((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
 }
 
-/* Entered with the guard in r10 and its number in r11d. rax counts vector arguments. */
+/* A detour jumps here with the guard in r10 and its number in r11d. rax counts vector arguments. */
 void detour_common(void);
 __asm__(".text\n"
         ".globl detour_common; .hidden detour_common; .type detour_common, @function\n"
@@ -73,11 +63,11 @@ uintptr_t detour_make(detour_guard guard, unsigned number)
 {
     static struct detour *next, *end;
     if (next == end) {
-        next = mmap(NULL, MEMORY_PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+        next = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC,
                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (next == MAP_FAILED)
             fatal("cannot map executable memory: %m");
-        end = next + MEMORY_PAGE / sizeof *next;
+        end = next + PAGE_BYTES / sizeof *next;
     }
     *next = (struct detour){{0x41, 0xbb},     number,       {0x49, 0xba},
                             (uintptr_t)guard, {0xff, 0x25}, (uintptr_t)detour_common};

@@ -1,19 +1,29 @@
-/* Contexts, thread-local storage and detours. This folder has all that is particular to x86-64. */
+/* Switches contexts and thread-local storage, and makes detours. */
 #ifndef DUET_RUNNER_X86_64_CPU_H
 #define DUET_RUNNER_X86_64_CPU_H
 
+#include "runner/memory/area.h"
+
+#include <asm/prctl.h>
 #include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 
 enum { STACK_RED_ZONE = 128, UNWIND_FRAME_POINTER = 6 /* the DWARF number of rbp */ };
+
+struct cpu {
+    bool has_wrfsbase;
+    struct area translated; /* the copies of prebuilt code, once there are any */
+};
 
 struct context {
     uintptr_t sp, fp, pc;
 };
 
-/* Inline, and a jump rather than a return, to keep the return predictor in step. */
+/* Saves the running context in `from`, and resumes `to`. It is inline, and it jumps rather than
+ * returns, to keep the return predictor in step. */
 __attribute__((always_inline)) static inline void context_switch(struct context *from,
                                                                  const struct context *to)
 {
@@ -29,7 +39,7 @@ __attribute__((always_inline)) static inline void context_switch(struct context 
                        "memory", "cc");
 }
 
-/* `entry` must not return. */
+/* Makes a context that will call `entry` on the given stack. `entry` must not return. */
 static inline void context_start(struct context *context, void *stack_top, void (*entry)(void))
 {
     uintptr_t *return_address = (uintptr_t *)stack_top - 1;
@@ -37,20 +47,23 @@ static inline void context_start(struct context *context, void *stack_top, void 
     *context = (struct context){(uintptr_t)return_address, 0, (uintptr_t)entry};
 }
 
-extern bool x86_has_wrfsbase;
-void x86_start(void);
-void x86_set_tls_by_syscall(uintptr_t base);
+/* Finds out what the processor can do. */
+void cpu_detect(struct cpu *cpu);
 
-/* `base` is the pthread_t of the thread whose thread-local storage to use. */
-static inline void set_tls(uintptr_t base)
+/* Switches to the thread-local storage of the thread whose pthread_t is `base`. */
+static inline void set_tls(const struct cpu *cpu, uintptr_t base)
 {
-    if (x86_has_wrfsbase)
+    long call = SYS_arch_prctl;
+    if (cpu->has_wrfsbase)
         __asm__ volatile("wrfsbase %0" : : "r"(base) : "memory");
     else
-        x86_set_tls_by_syscall(base);
+        __asm__ volatile("syscall"
+                         : "+a"(call)
+                         : "D"((long)ARCH_SET_FS), "S"(base)
+                         : "rcx", "r11", "memory");
 }
 
-/* The start of a module's thread-local block for the current thread, allocated if need be. */
+/* Returns the current thread's thread-local block for a module, and allocates it if need be. */
 void *tls_block(size_t module);
 
 /* Whether the relocation stores a symbol's address in a word. */
@@ -66,10 +79,10 @@ static inline bool relocation_is_address(const Elf64_Rela *relocation)
 typedef uintptr_t (*detour_guard)(unsigned number, uintptr_t caller);
 uintptr_t detour_make(detour_guard guard, unsigned number);
 
-/* Where a signal handler will return to. */
+/* Returns the saved pc in the context of a signal. The handler returns to what it holds. */
 uintptr_t *signal_pc(void *context);
 
-/* For a signal at the first instruction of a function. */
+/* Returns the return address of a function that got a signal at its first instruction. */
 uintptr_t signal_return_address(void *context);
 
 #endif

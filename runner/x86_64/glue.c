@@ -1,16 +1,32 @@
 #include "runner/x86_64/glue.h"
 
-__attribute__((used)) struct machine_access *glue_accesses;
-__attribute__((used)) uintptr_t glue_saved_rax;
-__attribute__((used)) bool glue_saves_all;
+/* The assembly below names these. */
+__attribute__((used)) static const struct machine_access *glue_accesses;
+__attribute__((used)) static uintptr_t glue_saved_rax;
+__attribute__((used)) static bool glue_saves_all;
 
 #define XMM "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15"
 
 /* Originals are negated, so that `lea` compares them without touching the flags. */
-__attribute__((used)) struct {
+__attribute__((used)) static struct {
     uintptr_t negated_originals[GLUE_TARGETS], copies[GLUE_TARGETS];
     uintptr_t rcx, rdx, next;
 } glue_targets;
+
+void glue_use_accesses(const struct machine_access *accesses)
+{
+    glue_accesses = accesses;
+}
+
+void glue_save_all_registers(void)
+{
+    glue_saves_all = true;
+}
+
+uintptr_t *glue_rax_slot(void)
+{
+    return &glue_saved_rax;
+}
 
 void glue_remember(uintptr_t original, uintptr_t copy)
 {

@@ -36,9 +36,9 @@ struct instruction {
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 };
 
-struct area translated_code;
 static struct cache prebuilt, assembly;
 static struct table offsets = {.limit = 1 << 23}; /* of each copied instruction in its cache */
+static struct machine_access *accesses;           /* by number */
 static uint32_t access_count;
 
 static struct {
@@ -57,17 +57,18 @@ static void open_cache(struct cache *cache, uintptr_t near)
     if (cache->start == MAP_FAILED)
         fatal("cannot map executable memory: %m");
     cache->next = mempcpy(cache->start, slots, sizeof slots);
-    if (!glue_accesses) {
-        glue_accesses = memory_reserve(MAX_ACCESSES * sizeof *glue_accesses);
+    if (!accesses) {
+        accesses = memory_reserve(MAX_ACCESSES * sizeof *accesses);
+        glue_use_accesses(accesses);
         job.branches = memory_reserve(MAX_BRANCHES * sizeof *job.branches);
     }
 }
 
-void translate_start(uintptr_t near, struct area module)
+void translate_start(struct cpu *cpu, uintptr_t near, struct area module)
 {
     open_cache(&assembly, align_up(module.end, CACHE_SIZE));
     open_cache(&prebuilt, near - CACHE_SIZE);
-    translated_code =
+    cpu->translated =
         (struct area){(uintptr_t)prebuilt.start, (uintptr_t)prebuilt.start + CACHE_SIZE};
 }
 
@@ -165,7 +166,7 @@ static void emit_hook(const struct instruction *instruction, const ZydisDecodedO
 {
     bool atomic = (instruction->code.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
                   instruction->code.mnemonic == ZYDIS_MNEMONIC_XCHG;
-    glue_accesses[access_count] = (struct machine_access){
+    accesses[access_count] = (struct machine_access){
         instruction->pc + 1, (uint16_t)(operand->size / 8),
         atomic                                               ? EVENT_UPDATE
         : operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? EVENT_WRITE
@@ -183,7 +184,7 @@ static void emit_hook(const struct instruction *instruction, const ZydisDecodedO
 static void emit_dispatch(const struct instruction *instruction, bool calls)
 {
     const ZydisDecodedOperand *target = instruction->operands;
-    const uintptr_t *saved = &glue_saved_rax;
+    const uintptr_t *saved = glue_rax_slot();
     EMIT("\x48\xa3"); /* movabs %rax, saved */
     emit(&saved, sizeof saved);
     if (target->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
@@ -238,7 +239,8 @@ static void emit_copy(const struct instruction *instruction)
 static bool translate_instruction(const struct instruction *instruction)
 {
     ZydisMnemonic mnemonic = instruction->code.mnemonic;
-    glue_saves_all |= instruction->code.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
+    if (instruction->code.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+        glue_save_all_registers();
     for (unsigned i = instruction->code.operand_count; i-- > 0;)
         if (may_be_shared(instruction, &instruction->operands[i]))
             emit_hook(instruction, &instruction->operands[i]);

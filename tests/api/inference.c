@@ -1,5 +1,4 @@
 /* How `duet api` reads declarations. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -121,7 +120,7 @@ TEST(flags_nodes_and_locks)
 TEST(only_keeps_a_constructor_for_the_prefix)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     EXPECT_EXIT(0, "duet api ringq.h --only '*_pop'");
     EXPECT_PART(output(), "in prefixes only");
     EXPECT_PART(output(), "2 of 2 functions");
@@ -150,4 +149,26 @@ TEST(an_initialiser_never_runs_on_a_live_object)
     EXPECT_PART(output(), "not called: initialises");
     EXPECT_EXIT(0, "sed -i /create_list/d lib.h && duet api lib.h");
     EXPECT_PART(output(), "1 of 1 functions can be called");
+}
+
+TEST(a_limit_that_cuts_the_model_is_reported_for_each_function)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "struct wide { int a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q; };\n"
+                  "struct wide first(void);\nstruct wide second(void);\n"
+                  "void mode(int flags);\n");
+    EXPECT_EXIT(0, "for i in $(seq 0 24); do echo \"#define F_$i (1 << $i)\"; done >>lib.h");
+    EXPECT_EXIT(0, "duet api lib.h >api && grep -c 'first 16 fields of struct wide' api");
+    EXPECT_TEXT(output(), "2\n");
+    EXPECT_EXIT(0, "grep -A 1 ^mode api");
+    EXPECT_PART(output(), "limit: only the first 24 flag macros are passed as flags");
+}
+
+TEST(a_full_table_is_named)
+{
+    fixture_begin();
+    EXPECT_EXIT(0, "seq 1025 | sed 's/.*/struct s& *get&(void);/' >lib.h");
+    EXPECT_EXIT(2, "duet api lib.h");
+    EXPECT_PART(output(), "more than the limit of 1024 types of object");
 }

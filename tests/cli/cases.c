@@ -1,5 +1,4 @@
 /* The subjects under targets/, against the answers in their case.json. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -32,7 +31,7 @@ static bool shows(const cJSON *finding, const cJSON *bug)
     return false;
 }
 
-/* What is there by design is in the fixed twin too. */
+/* A finding that is there by design stays when the subject is built with -DFIXED. */
 static void check_reproducer(const char *id, const cJSON *answer, const char *compiler)
 {
     const cJSON *design;
@@ -96,7 +95,7 @@ static void check_cases(const char *compiler, const char *tier)
         if (!g_str_equal(json_text(answer, "tier"), tier))
             continue;
         fixture_begin();
-        fixture_copy(intern_printf("targets/%s", name));
+        fixture_copy_target(name);
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
             check_bugs(name, answer, compiler);
         check_fixed(name, answer, compiler);

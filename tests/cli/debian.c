@@ -1,5 +1,4 @@
 /* Debian's libraries, as installed, from the configurations in targets/debian. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>

@@ -1,6 +1,5 @@
 /* The same input gives the same result, whatever the process or the machine is like. */
-#include "cli/session.h"
-#include "cli/workers.h"
+#include "driver/driver.h"
 #include "report/report.h"
 #include "tests/fixture.h"
 
@@ -24,42 +23,48 @@ static void expect_the_same_report(const char *arguments)
 TEST(a_seed_and_a_counted_budget_give_the_same_report)
 {
     fixture_begin();
-    fixture_copy("targets/kv-store");
+    fixture_copy_target("kv-store");
     expect_the_same_report("*.[hc] " QUICK);
     fixture_begin();
-    fixture_copy("targets/work-pool");
+    fixture_copy_target("work-pool");
     expect_the_same_report("*.[hc] --seed 1 -j 1 --tests 200");
     fixture_begin();
     fixture_copy("targets/debian");
     expect_the_same_report("--config jansson.json --seed 1 -j 1 --tests 100");
 }
 
-/* Every event with its value, and all that a reader is told. */
-static char *digest(const struct narrative *narrative)
+/* Hashes every event with its value, the message and the results. */
+static char *digest(const struct failure_trace *trace)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-    g_checksum_update(sum, (const guchar *)narrative->message, -1);
-    g_checksum_update(sum, (const guchar *)narrative->results, sizeof narrative->results);
-    for (uint32_t i = 0; i < narrative->event_count; i++) {
-        struct event event = narrative->events[i].event;
-        event.value = narrative->events[i].after; /* a local's first write replaces garbage */
+    g_checksum_update(sum, (const guchar *)trace->message, -1);
+    g_checksum_update(sum, (const guchar *)trace->results, sizeof trace->results);
+    for (uint32_t i = 0; i < trace->event_count; i++) {
+        struct event event = trace->events[i].event;
+        event.value = trace->events[i].after; /* a local's first write replaces garbage */
         g_checksum_update(sum, (const guchar *)&event, sizeof event);
     }
     return g_strdup(g_checksum_get_string(sum));
 }
 
-static void replay_often(struct session *session, const struct finding *finding, long count)
+static void replay_often(struct subject *subject, const struct finding *finding, long count)
 {
+    const struct pool_job replay = {.request = {.job = JOB_REPLAY}, .workers = 1};
     g_autofree char *first = NULL;
     g_autoptr(GError) error = NULL;
+    const char *problem;
     long same = 0;
     for (long i = 0; i < count && !error; i++) {
-        session_reset(session);
-        session_post(session, finding->test, finding->schedule, finding->kind);
-        workers_run(session, &(struct shift){.job = JOB_REPLAY, .workers = 1}, &error);
-        g_autofree char *seen = digest(&session->board->witnesses->narrative);
+        channel_reset(&subject->channel);
+        const struct failure_record *record =
+            failures_post(subject, finding->test, finding->schedule, finding->kind, &problem);
+        pool_run(subject, &replay, &error);
+        g_autoptr(GPtrArray) failures = failures_confirmed(subject);
+        if (!failures->len || record->refound)
+            break;
+        g_autofree char *seen = digest(&((const struct failure *)failures->pdata[0])->trace);
         first = first ? first : g_strdup(seen);
-        same += session->board->witnesses->state == WITNESS_CONFIRMED && g_str_equal(seen, first);
+        same += g_str_equal(seen, first);
     }
     EXPECT(same == count, "%ld of %ld replays agree: %s", same, count, finding->test);
 }
@@ -67,18 +72,18 @@ static void replay_often(struct session *session, const struct finding *finding,
 static unsigned replay_case(const char *name, long count)
 {
     g_autoptr(GError) error = NULL;
-    struct session session;
     fixture_begin();
-    fixture_copy(intern_printf("targets/%s", name));
+    fixture_copy_target(name);
     EXPECT_EXIT(1, "duet run *.[hc] " CASE_BUDGET);
     struct run *run = report_load("duet-out/report.json", &error);
     if (!run)
         return 0;
     unsigned findings = 0;
-    if (session_open(&session, config_from_json(run->config, name, &error), "duet-out", &error))
-        for (; findings < run->findings->len; findings++)
-            replay_often(&session, run->findings->pdata[findings], count);
-    session_close(&session);
+    struct subject *subject =
+        subject_open(config_from_json(run->config, name, &error), "duet-out", &error);
+    for (; subject && findings < run->findings->len; findings++)
+        replay_often(subject, run->findings->pdata[findings], count);
+    subject_close(subject);
     run_free(run);
     return findings;
 }
@@ -93,7 +98,7 @@ TEST(every_replay_fails_the_same_way)
     cJSON_ArrayForEach (answer, cases)
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
             findings += replay_case(answer->string, count);
-    static const int taken[] = {SIGCHLD, SIGINT, SIGTERM}; /* by workers_run */
+    static const int taken[] = {SIGCHLD, SIGINT, SIGTERM}; /* by pool_run */
     for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
         signal(taken[i], SIG_DFL);
     sigset_t none;

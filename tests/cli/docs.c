@@ -4,8 +4,8 @@
 static void run_page(const char *page)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
-    fixture_copy("targets/seeded");
+    fixture_copy_target("ring-queue");
+    fixture_copy_target("seeded");
     fixture_write("script", "duet() { command duet \"$@\" || [ $? = 1 ]; }\n");
     EXPECT_EXIT(0,
                 "sed -n '/^```sh$/,/^```$/{/^```/!p}' \"$SOURCE/docs/%s.md\" >>script && "

@@ -12,7 +12,7 @@
 TEST(a_killed_driver_leaves_no_worker_and_the_last_report)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     EXPECT_EXIT(1, "duet run *.[hc] " QUICK
                    "; status=$?; cp duet-out/report.json good.json; exit $status");
     EXPECT_EXIT(137, START_RUN "kill -KILL $driver;" AWAIT_END);
@@ -22,7 +22,7 @@ TEST(a_killed_driver_leaves_no_worker_and_the_last_report)
 TEST(an_interrupted_run_writes_its_report_and_keeps_others_out)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     fixture_write("duet-out/mine.txt", "mine");
     shell(START_RUN
           "duet run *.[hc] 2>&1 | grep another && duet merge other; kill -TERM $driver;" AWAIT_END);
@@ -36,7 +36,7 @@ TEST(an_interrupted_run_writes_its_report_and_keeps_others_out)
 TEST(a_report_of_another_program_is_left_alone)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     fixture_write("report.json", "{\"coverage\": 97}");
     EXPECT_EXIT(2, "duet run *.[hc] --out . " QUICK);
     CU_ASSERT_EQUAL(json_number(fixture_json("report.json"), "coverage"), 97);
@@ -46,7 +46,7 @@ TEST(a_report_of_another_program_is_left_alone)
 static void begin_with_stored_files(void)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     EXPECT_EXIT(1, "duet run *.[hc] " QUICK);
     EXPECT_EXIT(0,
                 "duet mark %s bug --why known && cp -R duet-out good && cp duet-verdicts.json good",
@@ -138,7 +138,7 @@ TEST(a_read_only_directory_is_refused_before_the_search)
 TEST(a_closed_pipe_or_a_careless_parent_costs_no_report)
 {
     fixture_begin();
-    fixture_copy("targets/kv-store");
+    fixture_copy_target("kv-store");
     shell("perl -e 'pipe R, W; close R; open STDOUT, \">&W\"; $SIG{CHLD} = \"IGNORE\"; exec @ARGV' "
           "duet run *.[hc] " QUICK);
     CU_ASSERT(cJSON_GetArraySize(fixture_findings()) >= 3);

@@ -1,5 +1,4 @@
 /* What duet reports of subjects that go wrong in each way. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -34,7 +33,7 @@ TEST(a_finding_names_the_fault_that_it_needs)
                                            {"timed-slot", "It takes a timeout."}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         fixture_begin();
-        fixture_copy(intern_printf("targets/%s", cases[i][0]));
+        fixture_copy_target(cases[i][0]);
         EXPECT_EXIT(1, "duet run *.[hc] " QUICK);
         EXPECT_PART(output(), cases[i][1]);
     }
@@ -43,7 +42,7 @@ TEST(a_finding_names_the_fault_that_it_needs)
 TEST(a_deadlock_shows_who_holds_and_who_wants)
 {
     fixture_begin();
-    fixture_copy("targets/bank");
+    fixture_copy_target("bank");
     EXPECT_EXIT(1, "duet run *.[hc] --first " QUICK);
     EXPECT_PART(output(), "account_transfer  locks from->lock");
     EXPECT_PART(output(), "wants to->lock, which thread 2 holds");
@@ -55,7 +54,7 @@ TEST(the_terminal_shows_the_bug)
     static const char *const compilers[] = {"gcc", "clang"};
     for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
         fixture_begin();
-        fixture_copy("targets/ring-queue");
+        fixture_copy_target("ring-queue");
         EXPECT_EXIT(1, "CC=%s duet run *.[hc] --seed 1 --test '" RING_TEST "' >all", compilers[i]);
         EXPECT_EXIT(0,
                     "sed '/duet replay/q' all | diff \"$SOURCE/tests/cli/ring-queue.expected\" -");
@@ -80,7 +79,7 @@ TEST(compilers_hide_no_access)
 TEST(the_random_scheduler_switches_between_plain_accesses)
 {
     fixture_begin();
-    fixture_copy("targets/histogram");
+    fixture_copy_target("histogram");
     EXPECT_EXIT(1, "duet run *.[hc] --scheduler random --executions 500 -j 1 --seed 1 --test "
                    "'h = hist_new(); { hist_record_many(h, 5, 2) } || { hist_record(h, 4) }'");
     EXPECT_TEXT(fixture_titles(), "wrong-result in hist_record_many");
@@ -94,7 +93,7 @@ TEST(every_strategy_finds_a_shallow_bug)
     static const char *const strategies[] = {"guided", "ballerina", "random"};
     for (size_t i = 0; i < G_N_ELEMENTS(strategies); i++) {
         fixture_begin();
-        fixture_copy("targets/ring-queue");
+        fixture_copy_target("ring-queue");
         EXPECT_EXIT(1, "duet run *.[hc] --first --strategy %s " QUICK, strategies[i]);
         EXPECT_TEXT(fixture_titles(), "wrong-result in ringq_pop");
     }
@@ -122,7 +121,7 @@ TEST(an_unruly_function_costs_a_test_and_not_the_run)
 TEST(a_contract_excuses_what_it_names_and_no_more)
 {
     fixture_begin();
-    fixture_copy("targets/spsc-ring");
+    fixture_copy_target("spsc-ring");
     fixture_write("duet.json", "{\"exclusive\": [[\"*_push\", \"*_push\"]]}");
     EXPECT_EXIT(1, "duet run *.[hc] " QUICK);
     EXPECT(strstr(fixture_titles(), "spsc_ring_pop") && !strstr(fixture_titles(), "push"), "%s",

@@ -10,7 +10,7 @@ static void expect_refusal(const char *command, const char *words)
 TEST(bad_files_give_the_cause_and_exit_2)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     fixture_write("broken.h", "int fine(void);\nunknown_t broken(void);\n");
     fixture_write("broken.c", "int broken(void) { return }\n");
     fixture_write("needy.c", "int elsewhere(void);\nint needy(void) { return elsewhere(); }\n");
@@ -31,7 +31,7 @@ TEST(bad_files_give_the_cause_and_exit_2)
 TEST(bad_options_give_the_cause_and_exit_2)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     expect_refusal("duet rnu", "Did you mean run?");
     expect_refusal("duet run *.[hc] --time soon", "--time needs");
     expect_refusal("duet run *.[hc] --threads 9", "from 2 to 3");
@@ -58,7 +58,7 @@ TEST(a_bad_configuration_says_what_and_where)
         {"{\"setup\": \"ringq_size\"}", "takes parameters"},
     };
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         fixture_write("duet.json", cases[i][0]);
         expect_refusal("duet run *.[hc]", cases[i][1]);
@@ -68,7 +68,7 @@ TEST(a_bad_configuration_says_what_and_where)
 TEST(input_past_a_limit_is_refused)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     expect_refusal("truncate -s 65M big.h; duet api big.h", "larger than the limit of 64 MiB");
     expect_refusal("mv big.h big.c; duet run ringq.h big.c", "larger than the limit of 64 MiB");
     expect_refusal("seq -f 'int f%g(void);' 3073 >many.h; duet api many.h", "the limit is 3072");
@@ -96,7 +96,7 @@ TEST(a_run_that_tests_nothing_is_no_pass)
 TEST(files_from_windows_give_the_same_finding)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     EXPECT_EXIT(1, "duet run *.[hc] --first " QUICK);
     const char *id = fixture_id(0);
     fixture_write(
@@ -114,7 +114,7 @@ TEST(saved_tests_may_have_any_line_ends)
 {
     static const char *const ends[] = {"\n", "\r\n", "\r"};
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
         fixture_write("suite.txt",
                       intern_printf("\xef\xbb\xbf# caf\xc3\xa9%1$s%1$s{ ringq_create() } || { "
@@ -128,7 +128,7 @@ TEST(saved_tests_may_have_any_line_ends)
 TEST(a_changed_header_is_compiled_again)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     fixture_write("choice.h", "#define FIXED\n");
     EXPECT_EXIT(0, "duet run ringq.h ringq.c " QUICK " -- -include choice.h");
     EXPECT_EXIT(0, "touch -d 2001-01-01 duet-out/.duet-build/*.o; duet run ringq.h ringq.c " QUICK
@@ -141,7 +141,7 @@ TEST(a_changed_header_is_compiled_again)
 TEST(compile_commands_give_the_sources_and_their_flags)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     fixture_write("tool.c", "int main(void) { return missing(); }\n");
     EXPECT_EXIT(0, "mkdir build; printf '[{\"directory\": \"%%s\", \"file\": \"../ringq.c\", "
                    "\"command\": \"cc -O3 -Werror -D FIXED -I.. -c ../ringq.c\"},"
@@ -154,7 +154,7 @@ TEST(compile_commands_give_the_sources_and_their_flags)
 TEST(init_writes_a_file_that_run_reads)
 {
     fixture_begin();
-    fixture_copy("targets/spsc-ring");
+    fixture_copy_target("spsc-ring");
     fixture_write("more.h", "void log_all(int count, ...);\n");
     EXPECT_EXIT(0, "duet init spsc.h more.h spsc.c -I. && cat duet.json");
     EXPECT_PART(output(), "\"headers\": [\"spsc.h\", \"more.h\"]");

@@ -1,5 +1,4 @@
 /* From a finding to a proven fix: seeds, a reference, explain, verify and reduce. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -9,7 +8,7 @@
 static void begin_with(const char *target)
 {
     fixture_begin();
-    fixture_copy(intern_printf("targets/%s", target));
+    fixture_copy_target(target);
 }
 
 TEST(seeds_reach_a_bug_behind_a_handshake)
@@ -35,7 +34,7 @@ TEST(seeds_reach_a_bug_behind_a_handshake)
 TEST(structs_buffers_and_storage_are_recorded)
 {
     begin_with("token-bucket");
-    fixture_copy("targets/byte-pipe");
+    fixture_copy_target("byte-pipe");
     fixture_write("own.c",
                   "#include \"token_bucket.h\"\n#include \"bytepipe.h\"\nint main(void)\n{\n"
                   "    struct token_bucket b;\n    char out[4];\n"

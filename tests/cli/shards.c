@@ -1,5 +1,4 @@
 /* duet merge and duet bench. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 static double count_tests(const char *report)
@@ -10,7 +9,7 @@ static double count_tests(const char *report)
 TEST(shards_under_parallel_merge_into_one_run)
 {
     fixture_begin();
-    fixture_copy("targets/kv-store");
+    fixture_copy_target("kv-store");
     shell("parallel --will-cite duet run *.[hc] --seed 1 -j 1 --tests 3000 --shard {}/3 --out "
           "shard-{} ::: 1 2 3");
     EXPECT_EXIT(1, "duet merge shard-* --out duet-out");
@@ -32,7 +31,7 @@ TEST(shards_under_parallel_merge_into_one_run)
 TEST(bench_counts_misses_as_censored)
 {
     fixture_begin();
-    fixture_copy("targets/grow-map");
+    fixture_copy_target("grow-map");
     EXPECT_EXIT(0, "duet bench *.[hc] --first --seed 1 --runs 3 --executions 6000");
     EXPECT_PART(output(), "guided               3/3");
     EXPECT_PART(output(), "random 3,2,1         0/3       miss");
@@ -45,7 +44,7 @@ TEST(bench_counts_misses_as_censored)
 TEST(bench_times_each_finding)
 {
     fixture_begin();
-    fixture_copy("targets/kv-store");
+    fixture_copy_target("kv-store");
     EXPECT_EXIT(
         0, "duet bench *.[hc] --strategy guided --seed 1 --runs 2 --tests 6000 | grep -c ' 2/2 '");
     EXPECT_TEXT(output(), "5\n");

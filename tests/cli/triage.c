@@ -1,5 +1,4 @@
 /* Ids, verdicts, and what one run knows of the last. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -9,7 +8,7 @@
 static const char *run_once(const char *target)
 {
     fixture_begin();
-    fixture_copy(intern_printf("targets/%s", target));
+    fixture_copy_target(target);
     EXPECT_EXIT(1, RUN QUICK);
     return fixture_id(0);
 }
@@ -26,7 +25,7 @@ TEST(ids_survive_seeds_compilers_and_moved_lines)
                    {"aba-stack", 50000}};
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         fixture_begin();
-        fixture_copy(intern_printf("targets/%s", targets[i].name));
+        fixture_copy_target(targets[i].name);
         EXPECT_EXIT(0,
                     "ids() { rm -rf duet-out; " RUN "-j 1 --tests %u --seed $1 >log; "
                     "duet list | cut -c 1-6 | sort; }; ids 1 >first; test -s first || exit; "
@@ -107,23 +106,8 @@ TEST(bad_marks_lose_nothing)
 TEST(files_that_duet_did_not_write_stay)
 {
     fixture_begin();
-    fixture_copy("targets/ring-queue");
+    fixture_copy_target("ring-queue");
     fixture_write("report.html", "mine");
     EXPECT_EXIT(2, RUN "--out . " QUICK);
     EXPECT_EXIT(0, "grep -x mine report.html");
-}
-
-TEST(what_earlier_releases_stored_opens_whole)
-{
-    fixture_begin();
-    fixture_copy("targets/ring-queue");
-    fixture_copy("tests/formats/1");
-    EXPECT_EXIT(0,
-                "mkdir duet-out && sed \"s|/project|$PWD|\" report.json >duet-out/report.json && "
-                "duet show 7f");
-    EXPECT_PART(output(), "Marked bug: two consumers get one item");
-    EXPECT_PART(output(), "writes queue->count = 0");
-    EXPECT_EXIT(1, "duet replay 7f");
-    EXPECT_EXIT(1, "duet run --seed 1 -j 1 --tests 1");
-    EXPECT_PART(output(), "(bug;");
 }

@@ -1,8 +1,11 @@
 /* Gives each input to the parsers of tests and schedules, and to the readers of stored files. A
  * report that loads is also written in every form. */
 #include "api/api.h"
-#include "cluster/verdicts.h"
+#include "cluster/cluster.h"
+#include "compile/compile.h"
 #include "model/schedule.h"
+#include "model/test_parse.h"
+#include "model/test_print.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -12,11 +15,11 @@ static struct api api;
 static void read_api(void)
 {
     struct config *config = config_new();
-    config_add_file(config, SOURCE_DIR "/targets/token-bucket/token_bucket.h", NULL);
-    config_add_file(config, SOURCE_DIR "/targets/byte-pipe/bytepipe.h", NULL);
-    config_add_file(config, SOURCE_DIR "/targets/ring-queue/ringq.h", NULL);
+    config_add_file(config, SOURCE_DIR "/targets/atomicity/token-bucket/token_bucket.h", NULL);
+    config_add_file(config, SOURCE_DIR "/targets/atomicity/byte-pipe/bytepipe.h", NULL);
+    config_add_file(config, SOURCE_DIR "/targets/atomicity/ring-queue/ringq.h", NULL);
     struct recipe *recipe = recipe_make(config, NULL);
-    g_ptr_array_unref(api_read(config, recipe, &api, NULL));
+    g_ptr_array_unref(api_read(config, &recipe->headers, &api, NULL));
     recipe_free(recipe);
     config_free(config);
 }
@@ -26,7 +29,7 @@ static void parse_test(const char *text)
 {
     static struct test test;
     static struct schedule schedule;
-    char reason[REASON_SIZE];
+    char reason[MESSAGE_SIZE];
     schedule_parse(text, &schedule);
     if (!test_parse(&api, text, &test, reason))
         return;

@@ -1,7 +1,10 @@
 /* The text form of tests and schedules. */
 #include "api/api.h"
+#include "compile/compile.h"
 #include "gen/gen.h"
 #include "model/schedule.h"
+#include "model/test_parse.h"
+#include "model/test_print.h"
 #include "tests/fixture.h"
 
 #include <stdio.h>
@@ -26,7 +29,7 @@ static struct api *read_api(void)
     fixture_write("box.h", header);
     config_add_file(config, "box.h", NULL);
     struct recipe *recipe = recipe_make(config, NULL);
-    g_ptr_array_unref(api_read(config, recipe, api, NULL));
+    g_ptr_array_unref(api_read(config, &recipe->headers, api, NULL));
     recipe_free(recipe);
     config_free(config);
     return api;
@@ -57,7 +60,7 @@ TEST(a_printed_test_parses_to_the_same_test)
     struct generator gen;
     gen_start(&gen, api, facts, 1);
     for (unsigned round = 0; round < ROUNDS; round++) {
-        char error[REASON_SIZE];
+        char error[MESSAGE_SIZE];
         draw_test(&gen, &drawn);
         g_autofree char *text = test_text(api, &drawn);
         if (!EXPECT(test_parse(api, text, &parsed, error), "%s: %s", text, error))
@@ -75,7 +78,7 @@ TEST(a_printed_test_parses_to_the_same_test)
 TEST(removing_a_call_removes_what_needs_it)
 {
     static struct test test;
-    char error[REASON_SIZE];
+    char error[MESSAGE_SIZE];
     g_autofree struct api *api = read_api();
     CU_ASSERT_FATAL(test_parse(
         api,
@@ -95,7 +98,7 @@ TEST(a_schedule_reads_back_and_nonsense_does_not)
     char text[64] = "";
     CU_ASSERT_FATAL(schedule_parse("9/20001a,1000000000bc0/12f0", &schedule));
     CU_ASSERT(schedule.faults == 9 && schedule.site_count == 2 && schedule.length == 4 &&
-              schedule.choices[2] == 15);
+              schedule.decisions[2].option == 15);
     FILE *out = fmemopen(text, sizeof text, "w");
     schedule_print(out, &schedule);
     fclose(out);

@@ -1,5 +1,4 @@
 /* The forms of a report, read by the programs that users read them with. */
-#include "cluster/run.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -16,7 +15,7 @@ static const cJSON *first_of(const cJSON *parent, const char *key)
 static void run_on_store(void)
 {
     fixture_begin();
-    fixture_copy("targets/kv-store");
+    fixture_copy_target("kv-store");
     EXPECT_EXIT(1, "duet run *.[hc] --seed 1 -j 1 --tests 6000");
     EXPECT_EXIT(1, "duet mark %s expected --why approximate && duet run *.[hc] --tap >tap " QUICK,
                 fixture_id(4));

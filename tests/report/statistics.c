@@ -1,7 +1,7 @@
 #include "report/statistics.h"
 #include "base/bits.h"
-#include "base/census.h"
 #include "base/hash.h"
+#include "base/hyperloglog.h"
 #include "base/rng.h"
 #include "tests/suite.h"
 
@@ -55,13 +55,13 @@ TEST(a12_counts_pairs_with_ties_and_misses)
     }
 }
 
-TEST(a_census_counts_repeats_once)
+TEST(a_hyperloglog_counts_repeats_once)
 {
     for (uint64_t count = 1; count <= 1000000; count *= 10) {
-        struct census census = {{0}};
+        struct hyperloglog counter = {{0}};
         for (uint64_t i = 0; i < 3 * count; i++)
-            census_add(&census, hash_mix(hash_mix(0, i % count), 0));
-        double error = (double)census_count(&census) / (double)count - 1;
+            hyperloglog_add(&counter, hash_mix(hash_mix(0, i % count), 0));
+        double error = (double)hyperloglog_count(&counter) / (double)count - 1;
         EXPECT(fabs(error) < 0.05, "%lu is off by %g", count, error);
     }
 }

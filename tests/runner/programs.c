@@ -1,5 +1,7 @@
 #include "tests/runner/programs.h"
 
+#include "runner/runtime.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -244,7 +246,7 @@ struct scenario programs_draw(struct rng *rng, bool safe)
 void programs_point_everywhere(void)
 {
     for (uintptr_t place = FIRST_PLACE; place < FIRST_PLACE + PLACES; place++)
-        sites_add(place);
+        sites_add(&runtime.sites, place);
 }
 
 const char *programs_text(const struct scenario *scenario)

@@ -1,5 +1,6 @@
-/* Properties of the explorer, on seeded random programs. */
+/* Properties of the partial-order reduction, on seeded random programs. */
 #include "tests/runner/programs.h"
+#include "tests/search/judge_rig.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,8 @@
 #include "tests/runner/rig.h"
 
-#include "base/memory.h"
-#include "runner/hooks.h"
-#include "runner/signals.h"
-#include "runner/snapshot.h"
-#include "runner/spin.h"
+#include "runner/calls/calls.h"
+#include "runner/memory/hooks.h"
+#include "runner/memory/snapshot.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -22,6 +20,9 @@ void __tsan_atomic_thread_fence(int order);
 union rig_memory rig_memory;
 bool rig_is_real;
 static const struct scenario *current;
+static struct api api;
+static struct facts facts[FUNCTIONS];
+static struct test test;
 
 /* Real plain accesses are atomic, as the engine's are. */
 uint32_t rig_read(const uint32_t *address, uintptr_t place)
@@ -97,41 +98,47 @@ static void start(void)
         {call_prepare, NULL}, {call_act, NULL}, {call_observe, NULL}};
     static const struct duet_stubs stubs = {.functions = functions};
     static const struct type word = {.kind = TYPE_INT, .size = sizeof(uint64_t)};
-    struct board *board = memory_reserve(sizeof *board);
-    struct api *api = &board->api;
-    api->function_count = FUNCTIONS;
-    api->params[0] = (struct param){.type = word, .length = NO_PARAM};
-    api->functions[ACT] = (struct function){.result = word, .params = {0, 1}, .slots = 1};
-    api->functions[OBSERVE].result = word;
-    board->request.job = JOB_SHRINK;
-    worker = (struct worker){
-        .board = board, .api = api, .request = &board->request, .tally = board->tallies};
-    subject.api = api;
-    subject.stubs = &stubs;
-    subject.facts = board->facts;
-    engine_start();
+    api.function_count = FUNCTIONS;
+    api.params[0] = (struct param){.type = word, .length = NO_PARAM};
+    api.functions[ACT] = (struct function){.result = word, .params = {0, 1}, .slots = 1};
+    api.functions[OBSERVE].result = word;
+    runtime_start(&api, facts);
+    runtime.subject.stubs = &stubs;
     calls_start();
-    signals_start();
     snapshot_cover((struct area){(uintptr_t)&rig_memory, (uintptr_t)(&rig_memory + 1)});
     memset(&rig_memory, 0, sizeof rig_memory);
     snapshot_take(LEVEL_ROOT);
 }
 
-static void load(const struct scenario *scenario)
+void rig_load_scenario(const struct scenario *scenario)
 {
-    struct test *test = &worker.test;
-    if (!worker.board)
+    if (!api.function_count)
         start();
     current = scenario;
-    test->prefix = test->observers = 1;
-    test->concurrent = scenario->count;
-    test->calls[0] = (struct call){.function = PREPARE};
+    test.prefix = test.observers = 1;
+    test.concurrent = scenario->count;
+    test.calls[0] = (struct call){.function = PREPARE};
     for (uint32_t i = 0; i < scenario->count; i++)
-        test->calls[1 + i] = (struct call){
+        test.calls[1 + i] = (struct call){
             ACT, scenario->calls[i].thread, {{FORM_LITERAL, scenario->calls[i].number}}};
-    test->calls[1 + scenario->count] = (struct call){.function = OBSERVE};
-    spin_forget();
-    CU_ASSERT_TRUE_FATAL(runner_prepare(test));
+    test.calls[1 + scenario->count] = (struct call){.function = OBSERVE};
+    runner_forget_spins();
+    CU_ASSERT_TRUE_FATAL(runner_prepare(&test));
+}
+
+const struct api *rig_api(void)
+{
+    return &api;
+}
+
+struct facts *rig_facts(void)
+{
+    return facts;
+}
+
+struct test *rig_test(void)
+{
+    return &test;
 }
 
 bool outcomes_have(const struct outcomes *outcomes, const char *text)
@@ -157,7 +164,7 @@ static void write_outcome(const struct outcome *outcome, bool real_time, char te
     FILE *out = fmemopen(text, OUTCOME_TEXT, "w");
     bool finished = true;
     for (uint32_t i = 0; i < current->count; i++) {
-        const struct result *result = &outcome->results[i];
+        const struct call_result *result = &outcome->results[i];
         finished &= result->state == CALL_RETURNED;
         fputs(i ? " " : "", out);
         if (result->state == CALL_RETURNED)
@@ -167,30 +174,24 @@ static void write_outcome(const struct outcome *outcome, bool real_time, char te
         if (real_time)
             fprintf(out, "/%x", outcome->preceding[i]);
     }
-    struct result observed;
-    if (current->observe && finished && rig_is_real)
+    if (current->observe && finished && rig_is_real) {
         fprintf(out, " = %" PRIu64, current->observe());
-    else if (current->observe && finished &&
-             runner_call(1 + current->count, &observed, NULL, WORK_BUDGET) == CALL_END_CLEAN)
-        fprintf(out, " = %" PRIu64, observed.values[0]);
+    } else if (current->observe && finished) {
+        const struct call_run *observer = runner_call(&test, 1 + current->count, NULL, WORK_BUDGET);
+        if (observer->end == CALL_END_CLEAN)
+            fprintf(out, " = %" PRIu64, observer->result.values[0]);
+    }
     fclose(out);
 }
 
-static struct scheduler *begin_exploring(struct rig_options options)
-{
-    static struct explorer *explorer;
-    if (!explorer)
-        explorer = explorer_new();
-    return explorer_begin(explorer, !options.unreduced);
-}
-
-/* False when a new site makes it start again. */
+/* Returns false when a new site calls for a fresh start. */
 static bool explore_once(struct rig_options options, struct outcomes *outcomes)
 {
-    static struct execution execution;
-    struct scheduler *scheduler = begin_exploring(options);
-    struct plan plan = {scheduler, options.faults, FAULT_BUDGET, WORK_BUDGET, NULL};
-    struct races races;
+    static struct dpor *dpor;
+    if (!dpor)
+        dpor = dpor_new();
+    struct scheduler *scheduler = dpor_begin(dpor, !options.unreduced);
+    struct plan plan = {scheduler, options.faults, FAULT_BUDGET, WORK_BUDGET, NULL, RACES_LEARN};
     outcomes->count = 0;
     outcomes->complete = outcomes->races = false;
     for (outcomes->executions = 0; scheduler->start(scheduler); outcomes->executions++) {
@@ -198,22 +199,21 @@ static bool explore_once(struct rig_options options, struct outcomes *outcomes)
         if ((options.limit && outcomes->executions == options.limit) ||
             outcomes->count + 1 == MAX_OUTCOMES)
             return true;
-        runner_execute(&plan, &execution);
-        scheduler->finish(scheduler);
-        races_find(&races, true);
-        if (races.new_sites)
+        const struct execution *execution = runner_execute(&test, &plan);
+        struct result ending = execution->history.ending;
+        if (execution->new_sites)
             return false;
-        if (engine.ending.end == END_ABANDONED)
+        if (result_has_reason(ending, REASON_ABANDONED))
             continue;
-        outcomes->races |= races.count > 0;
-        if (engine.ending.end == END_AT_REST)
-            write_outcome(&execution.outcome, options.real_time, text);
+        outcomes->races |= execution->races.count > 0;
+        if (result_passed(ending))
+            write_outcome(&execution->history.outcome, options.real_time, text);
         else
             snprintf(text, OUTCOME_TEXT, "%s",
-                     engine.ending.end == END_FAILED ? kind_name(engine.ending.kind) : "unknown");
+                     result_failed(ending) ? kind_name(ending.kind) : "unknown");
         outcomes->count += !outcomes_have(outcomes, text);
     }
-    outcomes->complete = explorer_complete((struct explorer *)scheduler);
+    outcomes->complete = dpor_complete(dpor);
     return true;
 }
 
@@ -225,27 +225,12 @@ static int compare_texts(const void *a, const void *b)
 void rig_explore(const struct scenario *scenario, struct rig_options options,
                  struct outcomes *outcomes)
 {
-    load(scenario);
+    rig_load_scenario(scenario);
     if (!options.keep_sites)
-        sites_adopt(&(struct schedule){0});
+        runner_use_sites(NULL);
     while (!explore_once(options, outcomes))
         continue;
     qsort(outcomes->texts, outcomes->count, sizeof *outcomes->texts, compare_texts);
-}
-
-static uint32_t ignore_failure(const struct failure *failure)
-{
-    (void)failure;
-    return 1;
-}
-
-unsigned rig_judge(struct rig_options options)
-{
-    struct explored explored = explore(&(struct exploration){.scheduler = begin_exploring(options),
-                                                             .faults = options.faults,
-                                                             .effort = UINT64_MAX,
-                                                             .failed = ignore_failure});
-    return explored.misuse ? bit(KIND_COUNT) : explored.kinds;
 }
 
 static struct {

@@ -2,8 +2,9 @@
 #ifndef DUET_TESTS_RUNNER_RIG_H
 #define DUET_TESTS_RUNNER_RIG_H
 
-#include "runner/bind.h"
-#include "search/explore.h"
+#include "base/bits.h"
+#include "runner/loader/bind.h"
+#include "runner/runner.h"
 #include "tests/suite.h"
 
 enum { RIG_MEMORY = 1024, OUTCOME_TEXT = 160, MAX_OUTCOMES = 4096 };
@@ -45,19 +46,25 @@ struct rig_options {
     uint64_t limit; /* executions; 0 is none */
 };
 
-/* The outcomes of every schedule, sorted. */
+/* Builds the scenario's test and prepares it. The first call starts the engine. It borrows the
+ * scenario until the next call. */
+void rig_load_scenario(const struct scenario *scenario);
+
+/* These return the rig's own API, its facts, and the test that was loaded last. */
+const struct api *rig_api(void);
+struct facts *rig_facts(void);
+struct test *rig_test(void);
+
+/* Loads the scenario, and writes the sorted outcomes of all its schedules. */
 void rig_explore(const struct scenario *scenario, struct rig_options options,
                  struct outcomes *outcomes);
 
-/* The set of kinds of failure that the judge finds, after rig_explore. */
-unsigned rig_judge(struct rig_options options);
-
-/* One outcome on real threads. */
+/* Runs the scenario once on real threads, and writes its outcome. */
 void rig_run_really(const struct scenario *scenario, char text[OUTCOME_TEXT]);
 
 bool outcomes_have(const struct outcomes *outcomes, const char *text);
 
-/* With "|" between them. Valid until the next call. */
+/* Returns the outcomes with "|" between them. The text is valid until the next call. */
 const char *outcomes_text(const struct outcomes *outcomes);
 
 /* Plain accesses with a place of their own, and atomics. */

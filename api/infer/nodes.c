@@ -1,0 +1,119 @@
+#include "api/infer/nodes.h"
+
+#include "api/infer/objects.h"
+
+#define LINKING_WORDS                                                                              \
+    "push add insert enqueue append prepend put link post send submit register schedule attach"
+#define UNLINKING_WORDS "remove unlink del delete erase detach cancel unregister"
+
+static bool is_constructed(const struct reader *reader, uint32_t class)
+{
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (function->product.kind == TYPE_OBJECT && function->product.index == class &&
+            (function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER))
+            return true;
+    return false;
+}
+
+static void add_storage(struct reader *reader, const struct usage *usage)
+{
+    g_auto(GStrv) words = words_split(usage->name);
+    g_autofree char *stem =
+        g_strjoinv("_", words + (words[0] && word_in(words[0], "struct union")));
+    struct function *function = &reader->api->functions[reader->api->function_count++];
+    *function = (struct function){.role = ROLE_STORAGE,
+                                  .product_param = NO_PARAM,
+                                  .helper = true,
+                                  .lock = NO_FUNCTION,
+                                  .unlock = NO_FUNCTION};
+    function->product =
+        (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = (uint32_t)usage->class};
+    g_snprintf(function->name, sizeof function->name, "zeroed_%s", stem);
+    g_ptr_array_add(reader->chosen, NULL);
+}
+
+/* If the name of the function has a word of the vocabulary, returns the node that it takes after
+ * another object. Otherwise returns NULL. */
+static struct param *node_of(const struct reader *reader, const struct function *function,
+                             uint32_t class, const char *vocabulary)
+{
+    struct param *params = reader_params(reader, function);
+    if (function->role != ROLE_OPERATION || !words_have(function->name, vocabulary) ||
+        !function->params.count || params[0].type.kind != TYPE_OBJECT ||
+        params[0].type.index == class)
+        return NULL;
+    for (struct param *param = params + 1; param < params + function->params.count; param++)
+        if (param_needs_object(param) && param->type.index == class)
+            return param;
+    return NULL;
+}
+
+static bool is_linked(const struct reader *reader, uint32_t class)
+{
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (node_of(reader, function, class, LINKING_WORDS))
+            return true;
+    return false;
+}
+
+/* A removed node is not linked again, since it may need a new initialisation first. A removal with
+ * no result is assumed not to check whether another call has removed the node already. */
+static void link_nodes(struct reader *reader, const struct usage *usage)
+{
+    uint32_t class = (uint32_t)usage->class;
+    struct object_class linked = reader->api->classes[class];
+    int linked_class = -1;
+    g_snprintf(linked.name, sizeof linked.name, "linked %s", usage->name);
+    linked.size = 0;
+    linked.confined = true;
+    FOR_EACH_FUNCTION (function, reader->api) {
+        struct param *node = node_of(reader, function, class, UNLINKING_WORDS);
+        if (!node)
+            continue;
+        if (function->result.kind == TYPE_VOID && usage->returned)
+            function_exclude(
+                function,
+                "needs a node that is still linked; wrap the calls in a static inline function");
+        linked_class = linked_class < 0 ? (int)reader_add_class(reader, linked) : linked_class;
+        node->type.index = (uint32_t)linked_class;
+        node->consumes = true;
+    }
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (function->role == ROLE_OPERATION && function->product.kind == TYPE_OBJECT &&
+            function->product.index == class && is_linked(reader, class))
+            function->product = (struct type){.kind = TYPE_VOID};
+    FOR_EACH_FUNCTION (function, reader->api) {
+        struct param *node = node_of(reader, function, class, LINKING_WORDS);
+        if (!node)
+            continue;
+        node->consumes = reader->api->classes[class].confined = true;
+        if (linked_class >= 0 && function->product.kind == TYPE_VOID) {
+            function->product = node->type;
+            function->product.index = (uint32_t)linked_class;
+            function->product_param = (int)(node - reader_params(reader, function));
+        }
+    }
+}
+
+static const struct usage *usage_of_class(const struct reader *reader, uint32_t class)
+{
+    const struct usage *usage =
+        g_hash_table_lookup(reader->usages, reader->api->classes[class].name);
+    return usage && usage->class == (int)class ? usage : NULL;
+}
+
+/* A struct of libc's, like FILE, is not valid when it is zeroed. */
+void nodes_provide(struct reader *reader)
+{
+    for (uint32_t class = 0, count = reader->api->class_count; class < count; class ++) {
+        const struct usage *usage = usage_of_class(reader, class);
+        if (!usage || !usage->taken || !reader->api->classes[class].size ||
+            words_have(usage->name, "io file pthread"))
+            continue;
+        bool constructed = is_constructed(reader, class);
+        if (!constructed)
+            add_storage(reader, usage);
+        if (usage->passed_along && (!constructed || usage->initialised))
+            link_nodes(reader, usage);
+    }
+}

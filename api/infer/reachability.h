@@ -1,0 +1,11 @@
+/* Finds the objects that no sequence of calls can make. */
+#ifndef DUET_API_INFER_REACHABILITY_H
+#define DUET_API_INFER_REACHABILITY_H
+
+#include "api/infer/reader.h"
+
+/* Excludes each function whose first parameter is such an object. As a later parameter, or as one
+ * of a constructor, an object that no function makes is passed as NULL. */
+void reachability_resolve(const struct reader *reader);
+
+#endif

@@ -1,0 +1,78 @@
+#include "api/infer/reader.h"
+
+#include <string.h>
+
+void reader_note_limit(struct reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!list_has(reader->limits, note))
+        list_add(reader->limits, note);
+}
+
+void reader_copy_name(struct reader *reader, char *field, size_t size, const char *name)
+{
+    if (g_strlcpy(field, name, size) >= size)
+        reader_note_limit(reader, "the name %s is cut to %zu characters", name, size - 1);
+}
+
+static bool has_room(struct reader *reader, uint32_t needed, uint32_t limit, const char *entries)
+{
+    if (needed > limit && !reader->full_table)
+        reader->full_table = intern_printf("%u %s", limit, entries);
+    return needed <= limit;
+}
+
+struct param *reader_add_params(struct reader *reader, uint32_t count, struct range *range)
+{
+    struct api *api = reader->api;
+    bool fits = has_room(reader, api->param_count + count, API_MAX_PARAMS, "parameters and fields");
+    *range = (struct range){fits ? api->param_count : API_MAX_PARAMS - count, count};
+    api->param_count = range->first + count;
+    for (uint32_t i = 0; i < count; i++)
+        api->params[range->first + i] = (struct param){.length = NO_PARAM};
+    return &api->params[range->first];
+}
+
+void reader_add_constant(struct reader *reader, const char *text, uint64_t value,
+                         struct range *range)
+{
+    struct api *api = reader->api;
+    if (!has_room(reader, api->constant_count + 1, API_MAX_CONSTANTS, "constants"))
+        return;
+    if (!range->count++)
+        range->first = api->constant_count;
+    struct constant *constant = &api->constants[api->constant_count++];
+    reader_copy_name(reader, constant->text, sizeof constant->text, text);
+    constant->value = value;
+}
+
+uint32_t reader_add_class(struct reader *reader, struct object_class class)
+{
+    struct api *api = reader->api;
+    if (has_room(reader, api->class_count + 1, API_MAX_CLASSES, "types of object"))
+        api->classes[api->class_count++] = class;
+    return api->class_count - 1;
+}
+
+uint32_t reader_add_callback(struct reader *reader, struct callback callback)
+{
+    struct api *api = reader->api;
+    if (has_room(reader, api->callback_count + 1, API_MAX_CALLBACKS, "types of callback"))
+        api->callbacks[api->callback_count++] = callback;
+    return api->callback_count - 1;
+}
+
+void function_exclude(struct function *function, const char *format, ...)
+{
+    static const char ellipsis[] = "...";
+    if (!function_callable(function))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    if (g_vsnprintf(function->why_not, MESSAGE_SIZE, format, arguments) >= MESSAGE_SIZE)
+        memcpy(function->why_not + MESSAGE_SIZE - sizeof ellipsis, ellipsis, sizeof ellipsis);
+    va_end(arguments);
+}

@@ -1,0 +1,126 @@
+#include "api/infer/selection.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static bool matches(const GPtrArray *patterns, const char *name)
+{
+    FOR_EACH (const char, pattern, patterns)
+        if (fnmatch(pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
+bool selection_choose(struct reader *reader, GError **error)
+{
+    const struct config *config = reader->config;
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    FOR_EACH (struct declaration, declaration, reader->headers->declarations) {
+        declaration->selected =
+            !matches(config->skip, declaration->name) &&
+            (config->only->len ? matches(config->only, declaration->name) : declaration->own);
+        if (declaration->selected)
+            g_hash_table_add(files, declaration->file);
+    }
+    FOR_EACH (struct declaration, declaration, reader->headers->declarations) {
+        bool nearby = declaration->own || g_hash_table_contains(files, declaration->file);
+        if (declaration->selected || g_strcmp0(config->setup, declaration->name) == 0 ||
+            g_strcmp0(config->invariant, declaration->name) == 0 ||
+            (nearby && !matches(config->skip, declaration->name)))
+            g_ptr_array_add(reader->chosen, declaration);
+    }
+    if (reader->chosen->len > API_MAX_FUNCTIONS - API_MAX_CLASSES)
+        return refuse(error,
+                      "the headers declare %u functions, and the limit is %d. Name fewer headers.",
+                      reader->chosen->len, API_MAX_FUNCTIONS - API_MAX_CLASSES);
+    return true;
+}
+
+static bool constructs(const struct function *function)
+{
+    return function_callable(function) && function->product.kind == TYPE_OBJECT &&
+           function->role != ROLE_OPERATION && function->role != ROLE_RETAIN;
+}
+
+static void note_needs(const struct reader *reader, const struct function *function, bool *needed)
+{
+    const struct param *params = reader_params(reader, function);
+    for (const struct param *param = params; param < params + function->params.count; param++)
+        if (param_needs_object(param))
+            needed[param->type.index] = true;
+}
+
+/* Keeps the simplest constructor of a class that is needed and that nothing kept makes. */
+static bool keep_one_helper(const struct reader *reader, bool *kept)
+{
+    const struct api *api = reader->api;
+    bool needed[API_MAX_CLASSES] = {false};
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (kept[i] && function_callable(&api->functions[i]))
+            note_needs(reader, &api->functions[i], needed);
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (kept[i] && constructs(&api->functions[i]))
+            needed[api->functions[i].product.index] = false;
+    const struct function *best = NULL;
+    FOR_EACH_FUNCTION (function, reader->api) {
+        if (kept[function - api->functions] || !function_callable(function) ||
+            function->product.kind != TYPE_OBJECT || !needed[function->product.index] ||
+            function->role == ROLE_RETAIN)
+            continue;
+        if (!best || (constructs(function) != constructs(best)
+                          ? constructs(function)
+                          : function->params.count < best->params.count))
+            best = function;
+    }
+    if (best)
+        kept[best - api->functions] = true;
+    return best;
+}
+
+/* Returns whether a selected function shares its header or its prefix with a start-up function. */
+static bool starts_selected(const struct reader *reader, const struct declaration *startup)
+{
+    const char *last = strrchr(startup->name, '_');
+    FOR_EACH (const struct declaration, other, reader->headers->declarations)
+        if (other->selected && (other->file == startup->file ||
+                                (last && strncmp(other->name, startup->name,
+                                                 (size_t)(last - startup->name) + 1) == 0)))
+            return true;
+    return false;
+}
+
+void selection_drop_idle_helpers(struct reader *reader)
+{
+    struct api *api = reader->api;
+    g_autofree bool *kept = g_new0(bool, api->function_count + 1);
+    g_autofree int *places = g_new(int, api->function_count + 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < api->function_count; i++) {
+        const struct function *function = &api->functions[i];
+        const struct declaration *declaration = reader->chosen->pdata[i];
+        kept[i] = !function->helper || function->invariant || function->role == ROLE_SETUP ||
+                  (function->role == ROLE_STARTUP && !reader->config->setup &&
+                   starts_selected(reader, declaration));
+    }
+    while (keep_one_helper(reader, kept))
+        continue;
+    for (uint32_t i = 0; i < api->function_count; i++) {
+        const struct function *function = &api->functions[i];
+        if (kept[i] && function->lock != NO_FUNCTION)
+            kept[function->lock] = true;
+        if (kept[i] && function->unlock != NO_FUNCTION)
+            kept[function->unlock] = true;
+    }
+    for (uint32_t i = 0; i < api->function_count; i++) {
+        places[i] = (int)count;
+        api->functions[count] = api->functions[i];
+        reader->chosen->pdata[count] = reader->chosen->pdata[i];
+        count += kept[i];
+    }
+    api->function_count = count;
+    g_ptr_array_set_size(reader->chosen, (int)count);
+    FOR_EACH_FUNCTION (function, api) {
+        function->lock = function->lock == NO_FUNCTION ? NO_FUNCTION : places[function->lock];
+        function->unlock = function->unlock == NO_FUNCTION ? NO_FUNCTION : places[function->unlock];
+    }
+}

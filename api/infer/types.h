@@ -1,0 +1,14 @@
+/* Translates C types into those of the model: scalars, pointers, callbacks and small structs. */
+#ifndef DUET_API_INFER_TYPES_H
+#define DUET_API_INFER_TYPES_H
+
+#include "api/infer/reader.h"
+
+/* Fills in `described`. Returns false if duet cannot make or compare a value of the type. `name` is
+ * that of the parameter or field, and hints at the role of a callback. */
+bool types_describe(struct reader *reader, CXType type, const char *name, struct type *described);
+
+/* Frees a value of reader->known_types. */
+void known_type_free(void *known);
+
+#endif

@@ -1,0 +1,46 @@
+#include "api/parse/clang.h"
+
+#include <glib.h>
+
+char *take_string(CXString string)
+{
+    char *text = g_strdup(clang_getCString(string) ? clang_getCString(string) : "");
+    clang_disposeString(string);
+    return text;
+}
+
+CXFile cursor_file(CXCursor cursor)
+{
+    CXFile file;
+    clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
+    return file;
+}
+
+CXType type_pointee(CXType type)
+{
+    type = clang_getCanonicalType(type);
+    if (type.kind == CXType_FunctionProto || type.kind == CXType_FunctionNoProto)
+        return type;
+    CXType element = clang_getArrayElementType(type);
+    return element.kind != CXType_Invalid ? element : clang_getPointeeType(type);
+}
+
+CXType type_named(CXType type)
+{
+    return type.kind == CXType_Elaborated ? clang_Type_getNamedType(type) : type;
+}
+
+/* In a canonical type, the qualifier of an array's elements is on the array. */
+bool type_points_to_const(CXType type)
+{
+    CXType canonical = clang_getCanonicalType(type);
+    return clang_isConstQualifiedType(clang_getArrayElementType(canonical).kind == CXType_Invalid
+                                          ? type_pointee(type)
+                                          : canonical);
+}
+
+bool type_is_integer(CXType type)
+{
+    enum CXTypeKind kind = clang_getCanonicalType(type).kind;
+    return kind >= CXType_Char_U && kind <= CXType_LongLong && kind != CXType_UInt128;
+}

@@ -1,0 +1,44 @@
+/* Parses the headers with libclang, and lists their functions and macros. */
+#ifndef DUET_API_PARSE_HEADERS_H
+#define DUET_API_PARSE_HEADERS_H
+
+#include "api/header_set.h"
+#include "api/parse/clang.h"
+#include "model/api.h"
+
+/* A function of the headers, with its types as libclang has them. */
+struct declaration {
+    CXCursor cursor;
+    CXFile file;
+    char *name;
+    CXType result;
+    unsigned arity; /* it may exceed MAX_ARITY; the arrays then hold the first parameters */
+    CXType types[MAX_ARITY];
+    char *names[MAX_ARITY];
+    bool own;          /* a header that the user named declares it */
+    bool selected;     /* `only` and `skip` select it; inference sets this */
+    GPtrArray *limits; /* see struct detail; inference adds to this */
+};
+
+struct macro {
+    char *name;
+    uint64_t value;
+};
+
+struct parsed_headers {
+    struct header_set *set;
+    CXIndex index;
+    CXTranslationUnit unit;
+    GPtrArray *declarations; /* of struct declaration: every function but libc's */
+};
+
+/* Parses the set, and adds libc's headers to it if only that makes it parse. Returns NULL on error.
+ * The caller frees the result with headers_free, before the set. */
+struct parsed_headers *headers_parse(struct header_set *set, GError **error);
+void headers_free(struct parsed_headers *headers);
+
+/* Returns a struct macro for each integer macro in the files that hold `declarations`. The caller
+ * unrefs the array. */
+GPtrArray *headers_macros(const struct parsed_headers *headers, const GPtrArray *declarations);
+
+#endif

@@ -1,0 +1,185 @@
+#include "cluster/annotated_trace.h"
+
+#include "model/test_parse.h"
+
+#include <string.h>
+
+/* An atomic update from 0 to 1 takes a lock if the same call later clears the word. Returns the
+ * event that clears it, or NO_EVENT. */
+static int find_custom_unlock(const struct annotated_trace *trace, int index)
+{
+    const struct traced_event *take = trace_event(trace, index);
+    if (take->event.kind != EVENT_UPDATE || !(take->event.flags & EVENT_ACQUIRES) ||
+        take->event.value || take->after != 1)
+        return NO_EVENT;
+    for (int i = index + 1; i < trace_length(trace); i++) {
+        const struct traced_event *later = trace_event(trace, i);
+        if (later->event.address != take->event.address || later->after == take->after)
+            continue;
+        bool own = later->event.thread == take->event.thread && later->call == take->call;
+        return own && !later->after ? i : NO_EVENT;
+    }
+    return NO_EVENT;
+}
+
+static void find_lock_actions(const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++) {
+        enum event_kind kind = trace_event(trace, i)->event.kind;
+        struct annotation *annotation = &trace->annotations[i];
+        int unlock = find_custom_unlock(trace, i);
+        if (kind == EVENT_LOCK || unlock != NO_EVENT)
+            annotation->action = LOCK_TAKES;
+        else if (kind == EVENT_READ_LOCK)
+            annotation->action = LOCK_SHARES;
+        else if (kind == EVENT_UNLOCK || kind == EVENT_READ_UNLOCK)
+            annotation->action = LOCK_GIVES;
+        if (unlock != NO_EVENT)
+            trace->annotations[unlock].action = LOCK_GIVES;
+    }
+}
+
+/* Whether the lock that `take` took is given back before `index`. */
+static bool given_back(const struct annotated_trace *trace, int take, int index)
+{
+    for (int at = trace->annotations[index].previous; at > take;
+         at = trace->annotations[at].previous)
+        if (trace->annotations[at].action == LOCK_GIVES &&
+            trace_event(trace, at)->event.address == trace_event(trace, take)->event.address)
+            return true;
+    return false;
+}
+
+static void annotate(const struct annotated_trace *trace)
+{
+    int last[MAX_THREADS];
+    memset(last, NO_EVENT, sizeof last);
+    find_lock_actions(trace);
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        struct annotation *annotation = &trace->annotations[i];
+        int previous = last[event->event.thread % MAX_THREADS];
+        last[event->event.thread % MAX_THREADS] = i;
+        annotation->previous =
+            previous != NO_EVENT && trace_event(trace, previous)->call == event->call ? previous
+                                                                                      : NO_EVENT;
+        annotation->holder = NO_EVENT;
+        if (annotation->previous == NO_EVENT)
+            continue;
+        enum lock_action before = trace->annotations[previous].action;
+        annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES
+                                 ? previous
+                                 : trace->annotations[previous].holder;
+        while (before == LOCK_GIVES && annotation->holder != NO_EVENT &&
+               given_back(trace, annotation->holder, i))
+            annotation->holder = trace->annotations[annotation->holder].holder;
+    }
+}
+
+struct annotated_trace *trace_annotate(struct debuginfo *debuginfo, const struct api *api,
+                                       const struct failure *failure)
+{
+    char error[MESSAGE_SIZE];
+    struct annotated_trace *trace = g_new(struct annotated_trace, 1);
+    *trace = (struct annotated_trace){debuginfo,
+                                      api,
+                                      failure,
+                                      &failure->trace,
+                                      g_new(struct test, 1),
+                                      g_new0(struct annotation, failure->trace.event_count + 1),
+                                      g_array_new(false, false, sizeof(struct suspect)),
+                                      false};
+    if (!test_parse(api, failure->test, trace->test, error)) {
+        trace_free(trace);
+        return NULL;
+    }
+    annotate(trace);
+    return trace;
+}
+
+void trace_free(void *data)
+{
+    struct annotated_trace *trace = data;
+    g_free(trace->test);
+    g_free(trace->annotations);
+    g_array_unref(trace->suspects);
+    g_free(trace);
+}
+
+GPtrArray *trace_annotate_all(struct debuginfo *debuginfo, const struct api *api,
+                              const GPtrArray *failures)
+{
+    GPtrArray *traces = g_ptr_array_new_with_free_func(trace_free);
+    FOR_EACH (const struct failure, failure, failures) {
+        struct annotated_trace *trace = trace_annotate(debuginfo, api, failure);
+        if (trace)
+            g_ptr_array_add(traces, trace);
+    }
+    return traces;
+}
+
+const struct stack_snapshot *trace_stack(const struct annotated_trace *trace,
+                                         const struct traced_event *event)
+{
+    return event->stack < 0 ? NULL : &trace->raw->stacks[event->stack];
+}
+
+unsigned trace_frames(const struct annotated_trace *trace, const struct stack_snapshot *stack,
+                      struct frame frames[MAX_FRAMES])
+{
+    unsigned count = 0;
+    for (uint32_t i = stack ? stack->depth : 0; i-- > 0;) {
+        const char *function = debuginfo_locate(trace->debuginfo, stack->frames[i].pc).function;
+        if (*function && !g_str_has_prefix(function, "duet_"))
+            frames[count++] = stack->frames[i];
+    }
+    return count;
+}
+
+struct location trace_locate(const struct annotated_trace *trace, const struct traced_event *event)
+{
+    struct frame frames[MAX_FRAMES];
+    unsigned count = trace_frames(trace, trace_stack(trace, event), frames);
+    for (unsigned i = count; i-- > 0;)
+        if (debuginfo_locate(trace->debuginfo, frames[i].pc).line &&
+            frames[i].cfa >= trace_name(trace, event).cfa)
+            return debuginfo_locate(trace->debuginfo, frames[i].pc);
+    return debuginfo_locate(trace->debuginfo, count ? frames[count - 1].pc : event->event.pc);
+}
+
+struct place_name trace_name(const struct annotated_trace *trace, const struct traced_event *event)
+{
+    const struct stack_snapshot *stack = trace_stack(trace, event);
+    const struct traced_event *events = trace->raw->events;
+    bool listed = event >= events && event < events + trace_length(trace);
+    struct annotation unlisted = {0},
+                      *annotation = listed ? &trace->annotations[event - events] : &unlisted;
+    if (!annotation->named && stack && !(event->event.address & TRACE_ABSTRACT))
+        annotation->name = fields_name(trace->debuginfo, trace->raw, event, stack);
+    annotation->named = true;
+    return annotation->name;
+}
+
+bool trace_holds(const struct annotated_trace *trace, int index, uint64_t lock)
+{
+    for (int take = trace->annotations[index].holder; take != NO_EVENT;
+         take = trace->annotations[take].holder)
+        if (trace_event(trace, take)->event.address == lock && !given_back(trace, take, index))
+            return true;
+    return false;
+}
+
+const struct traced_race *trace_race(const struct annotated_trace *trace)
+{
+    const struct failure_trace *raw = trace->raw;
+    for (const struct traced_race *race = raw->races; race < raw->races + raw->race_count; race++)
+        if (race_signature(raw->events[race->earlier].event.pc,
+                           raw->events[race->later].event.pc) == trace->failure->signature)
+            return race;
+    return raw->race_count ? raw->races : NULL;
+}
+
+const char *trace_function(const struct annotated_trace *trace, int call)
+{
+    return g_intern_string(trace->api->functions[test_concurrent(trace->test)[call].function].name);
+}

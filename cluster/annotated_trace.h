@@ -1,0 +1,101 @@
+/* A failure's trace, annotated with the locks that each thread holds and with names from the debug
+ * information. An `index` is that of an event in the trace. */
+#ifndef DUET_CLUSTER_ANNOTATED_TRACE_H
+#define DUET_CLUSTER_ANNOTATED_TRACE_H
+
+#include "cluster/fields.h"
+
+enum { NO_EVENT = -1 };
+
+enum lock_action { LOCK_NONE, LOCK_TAKES, LOCK_SHARES, LOCK_GIVES };
+
+/* What is known of an event beyond what the worker recorded. */
+struct annotation {
+    enum lock_action action; /* a lock that the subject builds from atomics counts too */
+    int holder;              /* the event that took the latest lock which the thread still has */
+    int previous;            /* the thread's event before this, in the same call */
+    bool named;              /* `name` has been looked up */
+    struct place_name name;
+};
+
+/* A possible cause of a failure. The function and the field identify it. */
+struct suspect {
+    const char *function, *field;
+    struct location location;
+    int event;
+    unsigned weight; /* how strongly the execution points to it */
+    unsigned depth; /* the number of calls between it and the function that has the whole stretch */
+};
+
+struct annotated_trace {
+    struct debuginfo *debuginfo;
+    const struct api *api;
+    const struct failure *failure;
+    const struct failure_trace *raw; /* the trace as the worker recorded it */
+    struct test *test;
+    struct annotation *annotations; /* one for each event */
+    GArray *suspects;               /* of struct suspect; cause_find_suspects adds them */
+    bool by_race;                   /* its data races cause the failure */
+};
+
+/* Returns a trace that borrows all three arguments, or NULL when the failure's test does not parse.
+ * The caller frees it with trace_free. */
+struct annotated_trace *trace_annotate(struct debuginfo *debuginfo, const struct api *api,
+                                       const struct failure *failure);
+void trace_free(void *trace);
+
+/* Annotates each struct failure in `failures` whose test parses. The caller frees the array, which
+ * owns the traces. */
+GPtrArray *trace_annotate_all(struct debuginfo *debuginfo, const struct api *api,
+                              const GPtrArray *failures);
+
+static inline const struct traced_event *trace_event(const struct annotated_trace *trace, int index)
+{
+    return &trace->raw->events[index];
+}
+
+static inline int trace_length(const struct annotated_trace *trace)
+{
+    return (int)trace->raw->event_count;
+}
+
+/* Returns how far a concurrent call got. `call` may be NO_CALL. */
+static inline enum call_state trace_call_state(const struct annotated_trace *trace, int call)
+{
+    return call == NO_CALL ? CALL_NOT_STARTED : trace->raw->states[(int)trace->test->prefix + call];
+}
+
+/* Whether the event accesses shared memory, and is not an operation on a lock. */
+static inline bool trace_is_data(const struct annotated_trace *trace, int index)
+{
+    const struct traced_event *event = trace_event(trace, index);
+    return event->shared && event->event.kind < EVENT_LOCK &&
+           trace->annotations[index].action == LOCK_NONE;
+}
+
+/* Returns the event's stack snapshot, or NULL when the worker took none. */
+const struct stack_snapshot *trace_stack(const struct annotated_trace *trace,
+                                         const struct traced_event *event);
+
+/* Copies the frames of `stack` that are in the subject, outermost first, and returns their number.
+ * `stack` may be NULL. */
+unsigned trace_frames(const struct annotated_trace *trace, const struct stack_snapshot *stack,
+                      struct frame frames[MAX_FRAMES]);
+
+/* Returns the event's innermost location that has a line, or else one that has a name. It skips a
+ * function that only gets a pointer to the field, such as a library's own atomic load. */
+struct location trace_locate(const struct annotated_trace *trace, const struct traced_event *event);
+
+/* Returns the names of the address that the event accesses. */
+struct place_name trace_name(const struct annotated_trace *trace, const struct traced_event *event);
+
+/* Whether the event's thread holds the lock at the address `lock`. */
+bool trace_holds(const struct annotated_trace *trace, int index, uint64_t lock);
+
+/* Returns the race that has the failure's signature, or else the first race, or else NULL. */
+const struct traced_race *trace_race(const struct annotated_trace *trace);
+
+/* Returns the interned name of the function of a concurrent call. */
+const char *trace_function(const struct annotated_trace *trace, int call);
+
+#endif

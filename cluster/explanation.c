@@ -1,0 +1,116 @@
+#include "cluster/explanation.h"
+
+#include "base/bits.h"
+#include "cluster/steps.h"
+
+static const char *result_text(const struct annotated_trace *trace, uint32_t index)
+{
+    const struct failure_trace *raw = trace->raw;
+    switch (raw->states[index]) {
+    case CALL_RETURNED:
+        return g_intern_string(raw->results[index]);
+    case CALL_UNFINISHED:
+        if (raw->failing_thread < 0)
+            return "never returns";
+        return raw->failing_thread == (int)trace->test->calls[index].thread ? kind_name(raw->kind)
+                                                                            : "...";
+    default:
+        return "not run";
+    }
+}
+
+static void fill_calls(struct finding *finding, const struct annotated_trace *trace)
+{
+    const struct test *test = trace->test;
+    for (uint32_t i = 0; i < test_length(test); i++) {
+        bool makes = i < test->prefix &&
+                     trace->api->functions[test->calls[i].function].product.kind != TYPE_VOID;
+        *APPEND(finding->calls, struct shown_call) = (struct shown_call){
+            shown_call_text(trace->api, test, i), makes ? "" : result_text(trace, i),
+            test->calls[i].thread, i >= test->prefix + test->concurrent};
+    }
+}
+
+static void fill_stack(struct finding *finding, const struct annotated_trace *trace)
+{
+    struct frame frames[MAX_FRAMES];
+    const struct traced_event failing = {.stack = trace->raw->failing_stack};
+    for (unsigned i = trace_frames(trace, trace_stack(trace, &failing), frames); i-- > 0;)
+        *APPEND(finding->stack, struct location) = debuginfo_locate(trace->debuginfo, frames[i].pc);
+}
+
+G_GNUC_PRINTF(2, 3) static void say(struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(finding->explanation, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void explain_wrong_result(struct finding *finding, const struct failure_trace *raw)
+{
+    g_autoptr(GString) alternatives = g_string_new(NULL);
+    for (uint32_t i = 0; i < raw->alternative_count; i++)
+        g_string_append_printf(alternatives, "%s(%s)", i ? " or " : "", raw->alternatives[i]);
+    say(finding, "No serial order gives this. They give %s%s.", alternatives->str,
+        raw->alternative_count == MAX_ALTERNATIVES ? ", among others" : "");
+}
+
+static void explain_kind(struct finding *finding, const struct annotated_trace *trace)
+{
+    static const char *const sentences[KIND_COUNT] = {
+        [KIND_DEADLOCK] = "A thread waits for a lock that will never be released. No serial order "
+                          "blocks like this.",
+        [KIND_HANG] = "A call never returns, though it does when the calls run one after another.",
+        [KIND_LOCK_MISUSE] = "The call returns with a lock held. On other paths it does not, and "
+                             "no function releases it.",
+        [KIND_LEAK] = "Memory is left that nothing points to. No serial order leaves as much.",
+        [KIND_DATA_RACE] = "Nothing orders these two accesses, which is a data race in C11. No "
+                           "wrong result was seen.",
+    };
+    const struct failure_trace *raw = trace->raw;
+    if (raw->failing_thread > 0)
+        say(finding, "Thread %s %s. No serial order does.",
+            steps_thread_name((unsigned)raw->failing_thread), raw->message);
+    else if (!raw->failing_thread)
+        say(finding, "Afterwards, an observer %s. It does not after any serial order.",
+            raw->message);
+    else if (raw->kind == KIND_WRONG_RESULT)
+        explain_wrong_result(finding, raw);
+    else if (sentences[raw->kind])
+        say(finding, "%s", sentences[raw->kind]);
+    FOR_EACH_BIT (fault, raw->faults)
+        say(finding, "It takes %s.", fault_name(fault));
+}
+
+/* Mentions each constructor call whose arguments say how the object may be used. */
+static void explain_construction(struct finding *finding, const struct annotated_trace *trace)
+{
+    for (uint32_t i = 0; i < trace->test->prefix; i++) {
+        const struct function *function = &trace->api->functions[trace->test->calls[i].function];
+        const struct param *params = api_params(trace->api, function->params);
+        bool chosen = false;
+        for (uint32_t j = 0; j < function->params.count; j++)
+            chosen |= params[j].required || params[j].fixed || params[j].meaning == MEANS_FLAGS;
+        if (chosen && (function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER))
+            say(finding, "It shows with the constructor's arguments as in %s.",
+                ((struct shown_call *)finding->calls->pdata[i])->text);
+    }
+}
+
+void explanation_fill(struct finding *finding, const struct annotated_trace *trace,
+                      const struct suspect *cause)
+{
+    finding->kind = trace->raw->kind;
+    finding->location = cause->location;
+    finding->field = cause->field;
+    finding->test = g_intern_string(trace->failure->test);
+    finding->schedule = g_intern_string(trace->failure->schedule);
+    finding->preemptions = trace->raw->preemptions;
+    finding->faults = trace->raw->faults;
+    fill_calls(finding, trace);
+    fill_stack(finding, trace);
+    explain_kind(finding, trace);
+    explain_construction(finding, trace);
+    steps_fill(finding, trace, cause);
+}

@@ -1,0 +1,103 @@
+#include "driver/directory.h"
+
+#include "base/file.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+char *directory_report_path(const char *out)
+{
+    return g_build_filename(out, "report.json", NULL);
+}
+
+/* The directory has a name of its own, so that `--out .` does not touch a project's `build`. */
+char *directory_build_path(const char *out)
+{
+    g_autofree char *relative = g_build_filename(out, ".duet-build", NULL);
+    return g_canonicalize_filename(relative, NULL);
+}
+
+int directory_lock(const char *out, GError **error)
+{
+    g_autofree char *directory = directory_build_path(out);
+    int lock = -1;
+    if (g_mkdir_with_parents(directory, 0777) != 0 || access(out, W_OK) != 0 ||
+        (lock = open(directory, O_RDONLY | O_CLOEXEC)) < 0)
+        refuse(error, "cannot write to %s: %s", out, g_strerror(errno));
+    else if (flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        refuse(error, "another duet is using %s. Wait for it, or give this one its own --out.",
+               out);
+    else
+        return lock;
+    close(lock);
+    return -1;
+}
+
+struct run *directory_load(const char *out, GError **error)
+{
+    g_autofree char *path = directory_report_path(out);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        refuse(
+            error,
+            "there is no run in %s. Start one with `duet run`, or name its directory with --out.",
+            out);
+        return NULL;
+    }
+    struct run *run = report_load(path, error);
+    g_autoptr(cJSON) verdicts = run ? verdicts_load(VERDICTS_FILE, error) : NULL;
+    if (!verdicts) {
+        run_free(run);
+        return NULL;
+    }
+    verdicts_apply(verdicts, run);
+    run_rank(run);
+    return run;
+}
+
+static const struct report_file {
+    const char *file;
+    char *(*render)(const struct run *run);
+} forms[] = {
+    {"report.html", report_html}, {"junit.xml", report_junit}, {"report.sarif", report_sarif}};
+
+bool directory_claim(const char *out, struct run **last, GError **error)
+{
+    g_autofree char *path = directory_report_path(out);
+    *last = g_file_test(path, G_FILE_TEST_EXISTS) ? report_load(path, error) : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(forms) && !*last && !*error; i++)
+        if (g_file_test(intern_printf("%s/%s", out, forms[i].file), G_FILE_TEST_EXISTS))
+            refuse(error, "%s is there, but no report.json", forms[i].file);
+    g_prefix_error(error,
+                   "will not replace the report in %s. Remove it, or choose another --out: ", out);
+    return !*error;
+}
+
+bool directory_write_reports(const char *out, const struct run *run, GError **error)
+{
+    g_autofree char *path = directory_report_path(out);
+    g_autoptr(cJSON) json = report_to_json(run);
+    bool written = json_write(path, json, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(forms) && written; i++) {
+        g_autofree char *text = forms[i].render(run);
+        written = file_write(intern_printf("%s/%s", out, forms[i].file), text, error);
+    }
+    return written;
+}
+
+const char *directory_reproducer_path(const char *out, const struct finding *finding)
+{
+    return intern_printf("%s/reproducers/test_%s.c", out, finding->id);
+}
+
+bool directory_write_reproducer(const char *out, const struct finding *finding, const char *source,
+                                GError **error)
+{
+    g_autofree char *directory = g_path_get_dirname(directory_reproducer_path(out, finding));
+    g_mkdir_with_parents(directory, 0777);
+    return file_write(intern_printf("%s/" REPRODUCER_SUPPORT, directory), reproducer_support(),
+                      error) &&
+           file_write(directory_reproducer_path(out, finding), source, error);
+}

@@ -1,0 +1,24 @@
+/* What a run takes from earlier ones: the last run's findings and the stored verdicts. Their tests
+ * are replayed before the search, so that finding a known bug does not depend on the seed. */
+#ifndef DUET_DRIVER_HISTORY_H
+#define DUET_DRIVER_HISTORY_H
+
+#include "driver/subject.h"
+
+struct run_history;
+
+/* Reads the verdicts and the run in the directory `out`. It ignores that run unless its headers are
+ * those of `config`. Returns NULL on error. The caller frees the result with history_close. */
+struct run_history *history_open(const char *out, const cJSON *config, GError **error);
+void history_close(struct run_history *history);
+
+/* Appends the tests of the last run and of the verdicts to the subject's failure log. */
+void history_post(struct run_history *history, struct subject *subject);
+
+/* Gives the findings their verdicts. If the tests were posted, it also tells the run which findings
+ * it has seen before, which are fixed, and which verdicts match nothing. `finding_of` is from
+ * collect_findings. */
+void history_apply(const struct run_history *history, struct run *run,
+                   struct finding *const *finding_of);
+
+#endif

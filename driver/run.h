@@ -1,0 +1,26 @@
+/* A whole run: it builds the subject, searches it, compares with earlier runs, and writes the
+ * reports. */
+#ifndef DUET_DRIVER_RUN_H
+#define DUET_DRIVER_RUN_H
+
+#include "driver/search.h"
+
+/* Appends to `findings` the sequential differences between the subject and the reference that its
+ * configuration names. Returns false on error. */
+typedef bool (*reference_check)(struct subject *subject, uint64_t seed, GPtrArray *findings,
+                                GError **error);
+
+struct run_settings {
+    const char *out;               /* the run's directory */
+    struct search_settings search; /* its source and lines come from the next three */
+    const char *test;              /* one test as text, or NULL */
+    const char *seeds, *suite;     /* paths, or NULL; at most one of the three may be set */
+    reference_check check_reference;
+};
+
+/* Does a run, and takes over `config` as subject_open does. Returns the run, which the caller frees
+ * with run_free, or NULL on error. If only writing the files fails, it sets the error and still
+ * returns the run, so that the findings can be shown. */
+struct run *run_subject(struct config *config, const struct run_settings *settings, GError **error);
+
+#endif

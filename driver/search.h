@@ -1,0 +1,40 @@
+/* One search of a built subject, which leaves confirmed failures in its log. */
+#ifndef DUET_DRIVER_SEARCH_H
+#define DUET_DRIVER_SEARCH_H
+
+#include "driver/subject.h"
+
+struct search_settings {
+    enum test_source source;
+    const GPtrArray *lines; /* the seeds, the one test or the suite, as `source` says; or NULL */
+    enum strategy strategy;
+    struct shape shape;
+    uint64_t seed;
+    uint32_t workers;
+    uint32_t shard, shards;  /* the shard counts from 1 */
+    uint32_t threads, calls; /* the most in a test, and the most on each thread */
+
+    /* The budget, where 0 is no limit. With no limit at all, the search runs for a default time. */
+    double seconds, cpu_seconds;
+    uint64_t tests, executions;
+
+    bool first;       /* stop at the first failure that is more than a data race */
+    bool sample;      /* sample schedules in place of exploring them */
+    bool lists_tests; /* pool_take_lines then gives each test that ran */
+};
+
+/* Replays the failures that are already in the log, searches, and then shrinks and replays the new
+ * failures. Returns false on error. */
+bool search_subject(struct subject *subject, const struct search_settings *settings,
+                    GError **error);
+
+/* Whether the settings limit the search in any way. */
+bool search_has_budget(const struct search_settings *settings);
+
+/* Returns the static name that options and reports use. */
+const char *strategy_name(enum strategy strategy);
+
+/* Sets `strategy` from its name. Returns false when no strategy has that name. */
+bool strategy_parse(const char *name, enum strategy *strategy);
+
+#endif

@@ -1,0 +1,96 @@
+#include "driver/subject.h"
+
+#include "driver/directory.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+char *subject_helper_path(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *directory = g_path_get_dirname(self ? self : "");
+    g_autofree char *beside = g_build_filename(directory, name, NULL);
+    return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
+                                                   : g_build_filename(HELPER_DIR, name, NULL);
+}
+
+static bool open_channel(struct subject *subject, GError **error)
+{
+    if (!channel_open(&subject->channel)) {
+        g_set_error(error, DUET_ERROR, STATUS_FAULT, "cannot make shared memory: %s",
+                    g_strerror(errno));
+        return false;
+    }
+    subject->api = &subject->channel.input->api;
+    return true;
+}
+
+static bool build_library(struct subject *subject, GError **error)
+{
+    struct build *build = build_start(subject->recipe, subject->directory, error);
+    if (!build)
+        return false;
+    g_autofree char *first = subject_helper_path("duet-first.so");
+    subject->details =
+        api_read(subject->config, &subject->recipe->headers, &subject->channel.input->api, error);
+    if (subject->details)
+        subject->library = build_finish(build, subject->api, subject->details, first, error);
+    build_free(build);
+    return subject->library;
+}
+
+struct subject *subject_open(struct config *config, const char *out, GError **error)
+{
+    if (!config)
+        return NULL;
+    struct subject *subject = g_new(struct subject, 1);
+    *subject = (struct subject){.config = config,
+                                .recipe = recipe_make(config, error),
+                                .directory = directory_build_path(out),
+                                .channel = {.descriptor = -1},
+                                .lock = -1};
+    if (subject->recipe)
+        subject->lock = directory_lock(out, error);
+    if (subject->lock >= 0 && open_channel(subject, error) && build_library(subject, error))
+        return subject;
+    subject_close(subject);
+    return NULL;
+}
+
+void subject_close(struct subject *subject)
+{
+    if (!subject)
+        return;
+    g_clear_pointer(&subject->debuginfo, debuginfo_close);
+    g_clear_pointer(&subject->recipe, recipe_free);
+    g_clear_pointer(&subject->details, g_ptr_array_unref);
+    config_free(subject->config);
+    channel_close(&subject->channel);
+    close(subject->lock);
+    g_free(subject->directory);
+    g_free(subject->library);
+    g_free(subject);
+}
+
+struct debuginfo *subject_debuginfo(struct subject *subject)
+{
+    if (subject->debuginfo)
+        return subject->debuginfo;
+    const struct loaded_subject *loaded = &subject->channel.output->subject;
+    g_autoptr(GPtrArray) modules = list_new();
+    for (uint32_t i = 0; i < MIN(loaded->module_count, MAX_MODULES); i++)
+        list_add(modules, loaded->modules[i]);
+    subject->debuginfo = debuginfo_open(modules);
+    return subject->debuginfo;
+}
+
+struct api *subject_read_api(const struct config *config, GPtrArray **details, GError **error)
+{
+    struct recipe *recipe = recipe_make(config, error);
+    if (!recipe)
+        return NULL;
+    g_autofree struct api *api = g_new0(struct api, 1);
+    *details = api_read(config, &recipe->headers, api, error);
+    recipe_free(recipe);
+    return *details ? g_steal_pointer(&api) : NULL;
+}

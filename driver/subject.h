@@ -1,0 +1,42 @@
+/* A subject that has been read and built, and the channel to its workers. */
+#ifndef DUET_DRIVER_SUBJECT_H
+#define DUET_DRIVER_SUBJECT_H
+
+#include "api/api.h"
+#include "cluster/cluster.h"
+#include "compile/compile.h"
+#include "protocol/protocol.h"
+
+struct subject {
+    struct config *config;
+    struct recipe *recipe;
+    const struct api *api; /* it lies in the channel's input */
+    GPtrArray *details;    /* a struct detail for each function */
+    char *directory;       /* for what is built, and for the workers' scratch directories */
+    char *library;         /* the shared object that workers load */
+    struct channel channel;
+    struct debuginfo *debuginfo; /* use subject_debuginfo */
+    int lock;                    /* from directory_lock */
+};
+
+/* Builds the subject under the run's directory `out`, which stays locked until subject_close. It
+ * takes over `config`. Returns NULL on error, or when `config` is NULL because of an earlier one.
+ */
+struct subject *subject_open(struct config *config, const char *out, GError **error);
+
+/* Accepts NULL. */
+void subject_close(struct subject *subject);
+
+/* Returns the debug information of the modules that workers have loaded, so call it only after a
+ * job. The subject owns it. */
+struct debuginfo *subject_debuginfo(struct subject *subject);
+
+/* Reads the API and builds nothing. Returns NULL on error. Otherwise the caller frees the API with
+ * g_free, and also frees `*details`. */
+struct api *subject_read_api(const struct config *config, GPtrArray **details, GError **error);
+
+/* Returns the path of one of duet's own programs, which the caller frees. In a build tree the
+ * program is beside the driver; otherwise it is where it was installed. */
+char *subject_helper_path(const char *name);
+
+#endif

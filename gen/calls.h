@@ -1,0 +1,22 @@
+/* Draws the arguments of a call. */
+#ifndef DUET_GEN_CALLS_H
+#define DUET_GEN_CALLS_H
+
+#include "gen/generator.h"
+
+enum { NO_CLASS = -1 };
+
+enum draw {
+    DRAW_FRESH,  /* values that the test has not used */
+    DRAW_SHARED, /* a key that it has used, with fresh values */
+    DRAW_ANY,
+};
+
+/* Writes a call of the function. Returns false when the scope lacks an object that it needs. */
+bool gen_call(struct generator *gen, const struct scope *scope, uint32_t function, enum draw draw,
+              struct call *call);
+
+/* Returns the class of an object that the function needs and the scope lacks, or NO_CLASS. */
+int gen_missing_class(const struct generator *gen, const struct scope *scope, uint32_t function);
+
+#endif

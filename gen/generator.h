@@ -1,0 +1,56 @@
+/* The generator's state: its random numbers, and the values that comparisons have suggested. */
+#ifndef DUET_GEN_GENERATOR_H
+#define DUET_GEN_GENERATOR_H
+
+#include "base/rng.h"
+#include "model/facts.h"
+
+enum { POOL_SIZE = 24, MAX_REPEAT = 400, SMALL_VALUE = 5 };
+
+struct pool {
+    uint32_t count;
+    uint64_t values[POOL_SIZE];
+};
+
+struct generator {
+    const struct api *api;
+    const struct facts *facts;
+    struct rng rng;
+    struct pool *operands; /* by function and slot: values that the argument was compared with */
+    struct pool repeats;   /* small operands of any comparison */
+};
+
+/* The calls of a test so far, and which of their variables a new call can use. */
+struct scope {
+    const struct test *test;
+    uint32_t length;
+    uint32_t thread; /* the one that the new call is for */
+    bool usable[MAX_CALLS];
+    uint64_t values[MAX_CALLS];
+};
+
+/* Sets up `gen`, which borrows `api` and `facts`. */
+void gen_start(struct generator *gen, const struct api *api, const struct facts *facts,
+               uint64_t seed);
+
+/* Takes in the operands of a comparison of `size` bytes that the call made. */
+void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right,
+               unsigned size);
+
+/* Draws how often to repeat a call: often just past a number that the subject compares with. */
+uint32_t gen_repeat_count(struct generator *gen);
+
+/* Returns the values that one argument of a function has been compared with. */
+static inline struct pool *gen_operands(const struct generator *gen, uint32_t function,
+                                        uint32_t slot)
+{
+    return &gen->operands[(size_t)function * MAX_SLOTS + slot];
+}
+
+/* Returns one of `count` values, at random. */
+static inline uint64_t gen_pick(struct generator *gen, const uint64_t *values, uint32_t count)
+{
+    return values[rng_below(&gen->rng, count)];
+}
+
+#endif

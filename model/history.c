@@ -1,0 +1,29 @@
+#include "model/history.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+void history_copy(struct history *to, const struct history *from, uint32_t calls)
+{
+    size_t results = sizeof from->outcome.results;
+    memcpy(to, from, calls * sizeof *from->outcome.results);
+    memcpy((char *)to + results, (const char *)from + results, sizeof *from - results);
+}
+
+uint64_t history_hash(const struct history *history, uint32_t calls)
+{
+    const struct outcome *outcome = &history->outcome;
+    uint64_t hash = outcome->background + outcome->releases + history->holding;
+    for (uint32_t call = 0; call < calls; call++) {
+        const struct call_result *result = &outcome->results[call];
+        hash = hash_mix(hash, (uint64_t)outcome->preceding[call] << 16 |
+                                  (uint64_t)history->faults_met[call] << 8 | result->state);
+        if (result->state != CALL_RETURNED)
+            continue;
+        hash += result->unwritten | (uint64_t)result->fresh << 32;
+        for (uint32_t i = 0; i < result->count; i++)
+            hash = hash_mix(hash, result->values[i]);
+    }
+    return hash;
+}

@@ -1,0 +1,21 @@
+/* Enumerates the serial orders of concurrent calls. */
+#ifndef DUET_ORACLE_ORDERS_H
+#define DUET_ORACLE_ORDERS_H
+
+#include "model/outcome.h"
+
+struct orders {
+    struct order order;             /* the current one */
+    unsigned needs[MAX_CONCURRENT]; /* by call: those that must come before it */
+    unsigned left;
+    bool started;
+};
+
+/* Returns an iterator over the orders of the set `calls` that keep each thread's own order. Unless
+ * `preceding` is NULL, they also keep real time; see struct outcome. */
+struct orders orders_of(const struct test *test, unsigned calls, const uint16_t *preceding);
+
+/* Moves to the first order, or the next. Returns false when there is none left. */
+bool orders_next(struct orders *orders);
+
+#endif

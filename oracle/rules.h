@@ -1,0 +1,53 @@
+/* The exceptions to the oracle's rule. Each has a name, and all stand in one table. */
+#ifndef DUET_ORACLE_RULES_H
+#define DUET_ORACLE_RULES_H
+
+#include "model/trace.h"
+#include "oracle/source.h"
+
+enum { MAX_RULES = 32 };
+
+/* What a rule excuses. */
+enum rule_scope {
+    RULE_IGNORES_RESULT,    /* a call's result is not compared */
+    RULE_OMITS_CALL,        /* a call may have had no effect, so serial orders may leave it out */
+    RULE_IGNORES_OBSERVERS, /* an observer that ended badly proves nothing */
+    RULE_ALLOWS_KEPT_LOCK,  /* a call may return with a lock held */
+    RULE_IGNORES_RACE,      /* a data race with this access is no failure */
+    RULE_OVERTURNS_FAILURE, /* a failure gets the rule's result instead */
+};
+
+struct linearization;
+
+/* What a rule is asked about. Each scope sets only the members that it needs. */
+struct question {
+    const struct oracle *oracle;
+    const struct recording *seen;
+    const struct linearization *linearization; /* NULL when no orders were compared */
+    enum kind kind;                            /* of the failure */
+    uint32_t call;                             /* its index in the test */
+    bool varies; /* its result has just been seen to follow the clock or rand */
+    const struct racing_access *access;
+    const struct observation *bad_observation, *serial_observation;
+};
+
+struct rule {
+    const char *name;
+    enum rule_scope scope;
+    bool (*applies)(const struct question *question);
+    struct result result; /* for RULE_OVERTURNS_FAILURE */
+};
+
+/* Returns the rule of a number from 0, or NULL past the last. */
+const struct rule *rules_at(unsigned number);
+
+/* Returns the first rule of the scope that applies, or NULL. */
+const struct rule *rules_find(enum rule_scope scope, const struct question *question);
+
+/* Notes that the rule has excused something. */
+void rules_count(const struct oracle *oracle, const struct rule *rule);
+
+/* Like rules_find, and counts the rule that it returns. */
+const struct rule *rules_excuse(enum rule_scope scope, const struct question *question);
+
+#endif

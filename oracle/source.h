@@ -1,0 +1,82 @@
+/* What the oracle is given: a test, and a source of serial outcomes for it. */
+#ifndef DUET_ORACLE_SOURCE_H
+#define DUET_ORACLE_SOURCE_H
+
+#include "model/facts.h"
+#include "model/history.h"
+
+/* An execution that the source can run again. */
+struct recording {
+    struct history history;
+    struct order order;           /* empty when the calls were concurrent */
+    uint64_t digest;              /* of the memory that it left; of no use if it had effects */
+    bool fault_is_avoided;        /* the last fault that it met is known to break serial orders */
+    const struct recording *next; /* in its serial set */
+};
+
+/* The outcomes of one serial order. Faults and the subject's own threads can give it many. */
+struct serial_set {
+    const struct recording *first;   /* those that ran until no thread could go on */
+    struct result usual;             /* how it ends under the usual schedule, with no fault */
+    bool complete;                   /* every schedule has run */
+    bool breaks;                     /* some schedule fails, or meets something not modelled */
+    uint8_t reached[MAX_CONCURRENT]; /* by call: the set of faults that some schedule offered */
+};
+
+/* What the test's observers returned. They stop after the first that does not end cleanly. */
+struct observation {
+    uint32_t count;
+    struct result last; /* how the last one ended; a pass if cleanly, a hang if never */
+    bool blocked;       /* the last one waits, as opposed to running on */
+    bool slow;          /* one of them used much of its budget */
+    struct inputs inputs;
+    struct call_result results[MAX_OBSERVERS];
+};
+
+struct serial_source {
+    /* Returns the outcomes of an order: under the usual schedule, or under every one. The set stays
+     * valid while the test is judged. */
+    const struct serial_set *(*run)(struct serial_source *self, const struct order *order,
+                                    bool every_schedule);
+
+    /* Runs an order once with the given variation of the clock and rand; 0 is the usual one. The
+     * result is valid until the next call. */
+    const struct history *(*run_varied)(struct serial_source *self, const struct order *order,
+                                        unsigned variation);
+
+    /* Runs an execution that spent its budget again, with a far larger one. Returns its ending. */
+    struct result (*run_longer)(struct serial_source *self, const struct recording *recording);
+
+    /* Returns the state that an execution leaves. */
+    struct state (*state)(struct serial_source *self, const struct recording *recording);
+
+    /* Gives the test its first sequence of observers, or its next. They are chosen to end well
+     * after `serial`. Returns false when there is none left. */
+    bool (*choose_observers)(struct serial_source *self, const struct recording *serial,
+                             bool first);
+
+    /* Runs the test's observers after an execution. */
+    void (*observe)(struct serial_source *self, const struct recording *recording,
+                    unsigned variation, struct observation *observation);
+
+    /* Evaluates one of the API's constant expressions. */
+    uint64_t (*constant)(uint32_t index);
+};
+
+/* The oracle owns none of these. */
+struct oracle {
+    const struct api *api;
+    const struct test *test;
+    struct facts *facts;
+    struct serial_source *source;
+    bool replaying;    /* the failure is a stored one, and `facts` may have nothing from a search */
+    uint64_t *excused; /* by rule: how often it has excused something */
+};
+
+/* Returns the set of all concurrent calls. */
+static inline unsigned oracle_calls(const struct oracle *oracle)
+{
+    return (1U << oracle->test->concurrent) - 1;
+}
+
+#endif

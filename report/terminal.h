@@ -1,0 +1,23 @@
+/* Findings as text for a terminal. Each function appends to `out`. */
+#ifndef DUET_REPORT_TERMINAL_H
+#define DUET_REPORT_TERMINAL_H
+
+#include "cluster/cluster.h"
+
+struct style {
+    bool colour;
+    bool full;       /* show every call, cluster and source line */
+    bool unstored;   /* no report has the finding, so do not offer a command that replays it */
+    const char *out; /* the --out that commands need, or NULL */
+};
+
+/* Appends a finding's test, explanation and steps. */
+void report_finding(GString *out, const struct finding *finding, const struct style *style);
+
+/* Appends one line for each finding, those that are fixed included. */
+void report_list(GString *out, const struct run *run, const struct style *style);
+
+/* Appends what was and was not tested, and the run's notes. */
+void report_summary(GString *out, const struct run *run);
+
+#endif

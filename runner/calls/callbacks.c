@@ -1,0 +1,131 @@
+#include "runner/calls/callbacks.h"
+
+#include "runner/calls/results.h"
+#include "runner/calls/tokens.h"
+#include "runner/fiber/engine.h"
+#include "runner/memory/allocation.h"
+
+enum {
+    MAX_KEY = 64,
+    RESOURCE_SIZE = 64,
+    RELEASE_BITS = 4,
+    RELEASE_BUCKETS = 16,
+    MAX_RELEASES = 15
+};
+
+void callbacks_begin_execution(void)
+{
+    runtime.callbacks.background = runtime.callbacks.releases = 0;
+}
+
+/* Keys that a test made are strings. Any other pointer is known only by its first word. */
+static uint64_t key_of(const struct param *param, duet_word word)
+{
+    if (param->type.kind < TYPE_STRING || !word)
+        return word;
+    const struct block *block = heap_find(word);
+    const char *bytes = (const char *)word;
+    size_t limit = block ? MIN(MAX_KEY, block->start + block->size - word) : MAX_KEY;
+    if (param->type.kind != TYPE_STRING && !tokens_hold(word) && !(block && block->owner))
+        limit = MIN(limit, sizeof(uint64_t));
+    size_t length = strnlen(bytes, limit);
+    uint64_t key = 0;
+    for (size_t i = 0; i < length; i++)
+        key = key * 31 + (unsigned char)bytes[i];
+    return key;
+}
+
+static duet_word compare(const struct callback *callback, const duet_word *words)
+{
+    const struct param *params = api_params(runtime.subject.api, callback->params);
+    uint64_t a = key_of(&params[0], words[0]), b = key_of(&params[1], words[1]);
+    return callback->role == CALLBACK_EQUAL ? a == b : (duet_word)((a > b) - (a < b));
+}
+
+static duet_word allocate(const struct callback *callback, const duet_word *words)
+{
+    const struct param *params = api_params(runtime.subject.api, callback->params);
+    size_t size = 1, kept = 0;
+    const struct block *old = NULL;
+    for (uint32_t i = 0; i < callback->params.count; i++) {
+        if (params[i].type.kind == TYPE_INT)
+            size *= words[i];
+        else if (heap_find(words[i]) && heap_find(words[i])->owner == OWNER_CALLBACK)
+            old = heap_find(words[i]);
+    }
+    void *memory = calls_storage(size, OWNER_CALLBACK);
+    kept = old ? MIN(old->size, size) : 0;
+    return (uintptr_t)(kept ? memcpy(memory, (const void *)old->start, kept) : memory);
+}
+
+/* Memory from an allocating callback is really freed. Any thread may be the one to release an
+ * item, so releases are counted for the outcome as a whole. */
+static void release(const struct callback *callback, const duet_word *words, uintptr_t pc)
+{
+    const struct param *params = api_params(runtime.subject.api, callback->params);
+    for (uint32_t i = 0; i < callback->params.count; i++) {
+        const struct block *block = params[i].type.kind == TYPE_TOKEN ? heap_find(words[i]) : NULL;
+        if (block && block->owner == OWNER_CALLBACK && block->start == words[i]) {
+            allocation_free((void *)words[i], pc);
+            return;
+        }
+    }
+    if (!tokens_hold(words[0]))
+        return;
+    uint64_t shift = (words[0] - TOKENS_BASE) / TOKEN_SIZE % RELEASE_BUCKETS * RELEASE_BITS;
+    if ((runtime.callbacks.releases >> shift & MAX_RELEASES) < MAX_RELEASES)
+        runtime.callbacks.releases += (uint64_t)1 << shift;
+}
+
+/* A leading out-parameter asks for a resource, which a race may well make once more
+ * than needed; that callback is not recorded. */
+static bool provide(const struct callback *callback, const duet_word *words)
+{
+    const struct param *params = api_params(runtime.subject.api, callback->params);
+    if (!callback->params.count || params[0].passing != PASS_OUT ||
+        params[0].type.kind != TYPE_TOKEN || !words[0])
+        return false;
+    *(void **)words[0] = calls_storage(RESOURCE_SIZE, OWNER_CALLBACK);
+    return true;
+}
+
+static void record(unsigned index, const duet_word *words)
+{
+    const struct callback *callback = &runtime.subject.api->callbacks[index];
+    const struct param *params = api_params(runtime.subject.api, callback->params);
+    uint64_t hash = index;
+    for (uint32_t i = 0; i < callback->params.count; i++)
+        if (params[i].passing == PASS_VALUE)
+            hash = hash_mix(hash, results_hash_value(&params[i].type, words[i]));
+    struct callback_log *log = &runtime.callbacks.made[runtime.log.thread];
+    if (runtime.log.thread >= FIRST_BACKGROUND)
+        runtime.callbacks.background += hash_mix(hash, 1);
+    else
+        *log = (struct callback_log){hash_mix(log->hash, hash), log->count + 1};
+}
+
+EXPORTED duet_word duet_callback(unsigned index, unsigned answer, const duet_word *words)
+{
+    const struct callback *callback = &runtime.subject.api->callbacks[index];
+    const struct param *params = api_params(runtime.subject.api, callback->params);
+    switch (callback->role) {
+    case CALLBACK_HASH:
+        return key_of(params, words[0]);
+    case CALLBACK_COMPARE:
+    case CALLBACK_EQUAL:
+        return compare(callback, words);
+    case CALLBACK_ALLOCATE:
+        return allocate(callback, words);
+    case CALLBACK_RELEASE:
+        release(callback, words, CALLER_PC);
+        return 0;
+    case CALLBACK_NOTIFY:
+        break;
+    }
+    if (provide(callback, words))
+        return answer;
+    record(index, words);
+    if (callback->result.kind < TYPE_STRING)
+        return callback->result.kind == TYPE_FLOAT ? 0 : answer;
+    return callback->params.count && params[0].type.kind == callback->result.kind ? words[0] : 0;
+}

@@ -1,0 +1,112 @@
+/* The hooks of -fsanitize-coverage=trace-pc,trace-cmp. */
+#include "runner/calls/coverage.h"
+
+#include "runner/fiber/engine.h"
+
+enum { BLOCKS_PER_EVENT = 4, MAX_CASES = 16 };
+
+static block_watcher watcher;
+static void *watcher_context;
+static uint16_t stamps[COVERAGE_SIZE], stamp; /* the last recording to have each feature */
+
+void coverage_record(struct coverage *coverage)
+{
+    runtime.coverage.recording = coverage;
+    if (!coverage)
+        return;
+    coverage->path = coverage->blocks = coverage->comparison_count = 0;
+    coverage->novel = false;
+    stamp = (uint16_t)(stamp % UINT16_MAX + 1);
+}
+
+void coverage_watch(block_watcher reached, void *context)
+{
+    watcher = reached;
+    watcher_context = context;
+}
+
+enum sighting { SEEN_IN_CALL, SEEN_BEFORE, NEVER_SEEN };
+
+static enum sighting note(uintptr_t feature)
+{
+    uint16_t *last = &stamps[feature % COVERAGE_SIZE];
+    if (*last == stamp)
+        return SEEN_IN_CALL;
+    enum sighting sighting = *last ? SEEN_BEFORE : NEVER_SEEN;
+    runtime.coverage.recording->novel |= sighting == NEVER_SEEN;
+    runtime.coverage.recording->path += hash_mix(0, feature);
+    *last = stamp;
+    return sighting;
+}
+
+__attribute__((noinline)) static void note_block(uintptr_t pc)
+{
+    if (runtime.coverage.recording) {
+        runtime.coverage.recording->blocks++;
+        if (note(pc) != SEEN_IN_CALL && watcher)
+            watcher(watcher_context, pc);
+    }
+    if (!runtime.coverage.blocks_left) {
+        runtime.coverage.blocks_left = BLOCKS_PER_CHARGE;
+        engine_spend(BLOCKS_PER_CHARGE / BLOCKS_PER_EVENT);
+    }
+}
+
+void coverage_note_place(uintptr_t pc)
+{
+    runtime.coverage.recording->blocks++;
+    note(pc);
+}
+
+EXPORTED void __sanitizer_cov_trace_pc(void)
+{
+    if (UNLIKELY(!--runtime.coverage.blocks_left || runtime.coverage.recording))
+        note_block(HOOK_PC);
+}
+
+__attribute__((noinline)) static void note_comparison(struct comparison comparison, uintptr_t pc)
+{
+    unsigned outcome = comparison.left == comparison.right  ? 1
+                       : comparison.left < comparison.right ? 2
+                                                            : 3;
+    if (note(pc - outcome) != SEEN_IN_CALL &&
+        runtime.coverage.recording->comparison_count < MAX_COMPARISONS)
+        runtime.coverage.recording->comparisons[runtime.coverage.recording->comparison_count++] =
+            comparison;
+}
+
+#define COMPARISON_HOOK(name, type, constant)                                                      \
+    EXPORTED void __sanitizer_cov_trace_##name(type left, type right)                              \
+    {                                                                                              \
+        if (UNLIKELY(runtime.coverage.recording))                                                  \
+            note_comparison((struct comparison){left, right, sizeof(type), constant}, HOOK_PC);    \
+    }
+#define COMPARISON_HOOKS(size, type)                                                               \
+    COMPARISON_HOOK(cmp##size, type, false)                                                        \
+    COMPARISON_HOOK(const_cmp##size, type, true)
+
+COMPARISON_HOOKS(1, uint8_t)
+COMPARISON_HOOKS(2, uint16_t)
+COMPARISON_HOOKS(4, uint32_t)
+COMPARISON_HOOKS(8, uint64_t)
+
+/* gcc calls these for floats, whose branches the blocks already show. */
+EXPORTED void __sanitizer_cov_trace_cmpf(void)
+{
+}
+
+EXPORTED void __sanitizer_cov_trace_cmpd(void)
+{
+}
+
+/* `cases` holds their number, their width in bits, and then each value. */
+EXPORTED void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases)
+{
+    if (!runtime.coverage.recording || note(HOOK_PC - 1) == SEEN_IN_CALL)
+        return;
+    for (uint64_t i = 0; i < MIN(cases[0], MAX_CASES); i++)
+        if (runtime.coverage.recording->comparison_count < MAX_COMPARISONS)
+            runtime.coverage.recording
+                ->comparisons[runtime.coverage.recording->comparison_count++] =
+                (struct comparison){cases[2 + i], value, (uint8_t)(cases[1] / 8), true};
+}

@@ -1,0 +1,27 @@
+/* Records the path that a call takes, and the comparisons that it makes. */
+#ifndef DUET_RUNNER_CALLS_COVERAGE_H
+#define DUET_RUNNER_CALLS_COVERAGE_H
+
+#include "runner/runtime.h"
+#include "runner/sequential.h"
+#include "runner/settings.h"
+
+/* A loop that touches no memory logs no events, so basic blocks count against the budget too. */
+enum { BLOCKS_PER_CHARGE = 1 << 14 };
+
+/* Starts the count of blocks afresh. */
+static inline void coverage_begin_run(void)
+{
+    runtime.coverage.blocks_left = BLOCKS_PER_CHARGE;
+}
+
+/* Clears `coverage` and records into it from now on. NULL stops the recording. */
+void coverage_record(struct coverage *coverage);
+
+/* Records an access of prebuilt code, which has no hooks for blocks. A recording must be on. */
+void coverage_note_place(uintptr_t pc);
+
+/* See runner_watch_blocks. */
+void coverage_watch(block_watcher reached, void *context);
+
+#endif

@@ -1,0 +1,432 @@
+#include "runner/fiber/engine.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "runner/fiber/queue.h"
+#include "runner/fiber/spin.h"
+#include "runner/fiber/tls.h"
+#include "runner/memory/journal.h"
+
+#include <stdarg.h>
+
+enum { FAIR_STREAK = 256, STEP_COST = 8, RUN_COST = 24, STACK_STAGGER = 320 };
+
+static struct table avoided = {.limit = 1 << 16}; /* the places of faults that are not explored */
+static struct thread outside;                     /* the worker itself */
+
+void engine_start(void)
+{
+    runtime.engine.budget_factor = 1;
+    runtime.engine.switches_tls = true;
+    outside.tls = tls_own();
+    outside.id = MAX_THREADS;
+    for (unsigned id = 0; id < MAX_THREADS; id++) {
+        char *stack =
+            memory_reserve_at(STACKS_BASE + id * (size_t)(STACK_SIZE + STACK_GUARD), STACK_SIZE);
+        /* The tops are staggered, so that they do not compete for the same cache sets. */
+        runtime.engine.threads[id] =
+            (struct thread){.id = id, .stack_top = stack + STACK_SIZE - id * (size_t)STACK_STAGGER};
+    }
+    tls_borrow();
+}
+
+__attribute__((always_inline)) static inline void switch_to(struct thread *from, struct thread *to)
+{
+    if (runtime.engine.switches_tls)
+        set_tls(&runtime.cpu, to->tls);
+    context_switch(&from->context, &to->context);
+}
+
+_Noreturn static void end_run(struct result result)
+{
+    struct thread *from = runtime.engine.current;
+    runtime.engine.ending.result = result;
+    runtime.engine.ending.thread = from->id;
+    switch_to(from, &outside);
+    __builtin_unreachable();
+}
+
+_Noreturn void engine_stop(enum reason reason)
+{
+    end_run(result_unknown(reason));
+}
+
+_Noreturn void engine_fail(enum kind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(runtime.engine.ending.message, sizeof runtime.engine.ending.message, format,
+              arguments);
+    va_end(arguments);
+    if (runtime.log.watcher)
+        runtime.log.watcher(NULL, false);
+    end_run(result_fail(kind));
+}
+
+_Noreturn void engine_unmodelled(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(runtime.engine.ending.message, sizeof runtime.engine.ending.message, format,
+              arguments);
+    va_end(arguments);
+    engine_stop(REASON_UNMODELLED);
+}
+
+static void set_budget_end(void)
+{
+    uint64_t budget = runtime.engine.options.work_budget;
+    runtime.engine.budget_end =
+        trace_current()->events +
+        MIN(budget - MIN(runtime.engine.work, budget), (uint64_t)TRACE_CAPACITY);
+}
+
+void engine_spend(uint64_t work)
+{
+    runtime.engine.work += work;
+    if (engine_work() >= runtime.engine.options.work_budget)
+        engine_stop(REASON_BUDGET);
+    set_budget_end();
+}
+
+/* Ends the run if its budget is spent. Otherwise the trace is full, and this empties it. */
+static void truncate_trace(void)
+{
+    engine_spend(0);
+    runtime.engine.work += trace_length();
+    trace_clear();
+    trace_current()->truncated = true;
+    set_budget_end();
+}
+
+static inline unsigned decide(const struct choice *choice)
+{
+    struct scheduler *scheduler = runtime.engine.options.scheduler;
+    if (UNLIKELY(!scheduler || runtime.engine.schedule.length == MAX_DECISIONS))
+        return choice->usual;
+    unsigned option = scheduler->choose(scheduler, choice);
+    if (UNLIKELY(option == CHOICE_ABANDON))
+        return option;
+    runtime.engine.schedule.decisions[runtime.engine.schedule.length++] =
+        (struct decision){(uint8_t)choice->type, (uint8_t)option};
+    return option;
+}
+
+static unsigned choose(const struct choice *choice)
+{
+    unsigned option = decide(choice);
+    if (option == CHOICE_ABANDON)
+        engine_stop(REASON_ABANDONED);
+    return option;
+}
+
+unsigned engine_choose_thread(unsigned threads)
+{
+    if (!several_bits(threads))
+        return lowest_bit(threads);
+    return choose(&(struct choice){.type = DECISION_WAITER,
+                                   .options = threads,
+                                   .useful = threads,
+                                   .usual = lowest_bit(threads),
+                                   .free = true});
+}
+
+bool engine_choose_unusual(enum decision_type type, bool useful)
+{
+    unsigned both = bit(0) | bit(1);
+    return choose(&(struct choice){
+        .type = type, .options = both, .useful = useful ? both : bit(0), .usual = 0});
+}
+
+void engine_meet(enum fault fault)
+{
+    runtime.engine.current->faults_met |= bit(fault) & FAULTS_VISIBLE;
+}
+
+void engine_avoid_fault(uintptr_t pc)
+{
+    *table_at(&avoided, pc) = pc != 0;
+}
+
+bool engine_avoids_fault(uintptr_t pc)
+{
+    return *table_at(&avoided, pc);
+}
+
+bool engine_inject(enum fault fault, uintptr_t pc)
+{
+    if (runtime.engine.fault_count == runtime.engine.options.fault_budget ||
+        runtime.engine.completing_spin ||
+        !engine_choose_unusual(DECISION_FAULT, !engine_avoids_fault(pc)))
+        return false;
+    runtime.engine.last_fault = pc;
+    runtime.engine.fault_count++;
+    runtime.engine.faults_injected |= bit(fault);
+    engine_meet(fault);
+    return true;
+}
+
+__attribute__((always_inline)) static inline unsigned runnable(unsigned threads)
+{
+    threads &= runtime.engine.sets.live;
+    FOR_EACH_BIT (id, threads & runtime.engine.sets.waiting)
+        threads &= ~((unsigned)!wait_satisfied(runtime.engine.threads[id].awaited) << id);
+    if (UNLIKELY(runtime.engine.sets.parked))
+        threads &= ~spin_unchanged(threads & runtime.engine.sets.parked);
+    return threads;
+}
+
+unsigned engine_runnable(unsigned threads)
+{
+    return runnable(threads);
+}
+
+/* When no thread can run, this tries what else can happen, the least drastic first. Returns the
+ * threads that can then run. */
+__attribute__((noinline)) static unsigned wake_from_idle(void)
+{
+    struct thread_sets *sets = &runtime.engine.sets;
+    for (;;) {
+        unsigned threads = spin_release();
+        if (threads)
+            return threads;
+        if (!queue_expire_background() &&
+            !(runtime.engine.options.when_idle && runtime.engine.options.when_idle()) &&
+            !queue_expire_foreground()) {
+            if (!sets->awaiting_idle)
+                return 0;
+            sets->awaiting_idle = 0;
+        }
+        threads = runnable(~(sets->held_back | sets->awaiting_idle));
+        if (threads)
+            return threads;
+    }
+}
+
+/* Picks a thread and starts its step. Returns the worker itself when the execution is over. */
+__attribute__((always_inline)) static inline struct thread *pick(const struct thread *from)
+{
+    unsigned threads =
+        runnable(~(runtime.engine.sets.held_back | runtime.engine.sets.awaiting_idle));
+    if (!threads) {
+        threads = runtime.engine.sets.live ? wake_from_idle() : 0;
+        if (!threads)
+            return &outside;
+    }
+    if (UNLIKELY(runtime.log.next >= runtime.engine.budget_end))
+        truncate_trace();
+    unsigned id = lowest_bit(threads), decision = NO_DECISION, flags = 0;
+    if (several_bits(threads)) {
+        bool stays = has_bit(threads, from->id);
+        if (UNLIKELY(++runtime.engine.streak > FAIR_STREAK) && stays) {
+            unsigned later = threads & -bit(from->id + 1);
+            id = later ? lowest_bit(later) : id;
+        } else {
+            bool fresh = trace_current()->step_count &&
+                         (trace_current()->steps[trace_current()->step_count - 1].flags &
+                          STEP_STARTS_THREAD);
+            decision = runtime.engine.schedule.length;
+            id = decide(&(struct choice){.type = DECISION_THREAD,
+                                         .options = threads,
+                                         .useful = threads,
+                                         .usual = stays ? from->id : id,
+                                         .free = !stays || fresh});
+            if (UNLIKELY(id == CHOICE_ABANDON)) {
+                runtime.engine.ending.result = result_unknown(REASON_ABANDONED);
+                return &outside;
+            }
+            flags = (unsigned)(stays & !fresh & (id != from->id)) * STEP_PREEMPTS;
+        }
+    }
+    trace_current()->steps[trace_current()->step_count++] =
+        (struct step){trace_length(), trace_current()->visible_count, (uint16_t)decision,
+                      (uint8_t)id, (uint8_t)flags};
+    runtime.log.thread = (uint16_t)id;
+    runtime.log.checkpoint = runtime.log.next + TRACE_CHECKPOINT;
+    runtime.log.limit = runtime.log.watcher ? trace_current()->events : runtime.log.checkpoint;
+    return runtime.engine.current = &runtime.engine.threads[id];
+}
+
+__attribute__((always_inline)) static inline void schedule(struct thread *self)
+{
+    struct thread *next = pick(self);
+    if (next != self) {
+        runtime.engine.streak = 0;
+        switch_to(self, next);
+    }
+}
+
+__attribute__((always_inline)) static inline void point(struct thread *self, uintptr_t address,
+                                                        uintptr_t pc)
+{
+    bool checkpoint = runtime.log.next >= runtime.log.checkpoint;
+    if (UNLIKELY(spin_suspected(address, pc) || checkpoint)) {
+        if (spin_point(address, pc))
+            return;
+        runtime.engine.streak += checkpoint ? YIELD_WEIGHT : 0;
+    }
+    schedule(self);
+    if (UNLIKELY(runtime.engine.sets.parked))
+        spin_resume();
+    if (self->began) {
+        *self->began = trace_current()->step_count;
+        self->began = NULL;
+        trace_current()->steps[trace_current()->step_count - 1].flags |= STEP_BEGINS_CALL;
+    }
+}
+
+void engine_point(const volatile void *address, uintptr_t pc)
+{
+    if (UNLIKELY(runtime.log.watcher))
+        runtime.log.watcher(
+            &(struct event){(uintptr_t)address, 0, pc, 1, EVENT_YIELD, 0, runtime.log.thread},
+            true);
+    point(runtime.engine.current, (uintptr_t)address, pc);
+}
+
+void engine_wait(struct wait_condition awaited, enum event_kind kind, uintptr_t pc)
+{
+    struct thread *self = runtime.engine.current;
+    self->awaited = awaited;
+    self->pending = (struct event){
+        (uintptr_t)awaited.word, 0, pc, sizeof *awaited.word, (uint8_t)kind, 0, (uint16_t)self->id};
+    if (UNLIKELY(runtime.log.watcher))
+        runtime.log.watcher(&self->pending, true);
+    /* A bad address must crash in this thread, not in whichever next tests the condition. */
+    (void)*(const volatile uint32_t *)awaited.word;
+    runtime.engine.sets.waiting |= bit(self->id);
+    point(self, (uintptr_t)awaited.word, pc);
+    runtime.engine.sets.waiting &= ~bit(self->id);
+}
+
+void engine_yield(unsigned weight, uintptr_t pc)
+{
+    runtime.engine.streak += weight;
+    engine_point((void *)TRACE_ABSTRACT, pc);
+    trace_abstract(EVENT_YIELD, 0, 0, pc);
+}
+
+void engine_await_idle(void)
+{
+    if (!(runtime.engine.sets.live & ~(unsigned)FOREGROUND))
+        return;
+    runtime.engine.sets.awaiting_idle = bit(runtime.engine.current->id);
+    queue_reset_expiries();
+    schedule(runtime.engine.current);
+    trace_abstract(EVENT_YIELD, 0, 0, 0);
+}
+
+__attribute__((always_inline)) _Noreturn static inline void exit_thread(void)
+{
+    struct thread *self = runtime.engine.current;
+    runtime.engine.sets.live &= ~bit(self->id);
+    if (UNLIKELY(runtime.engine.completing_spin))
+        spin_end_completion();
+    runtime.engine.streak = 0;
+    switch_to(self, pick(self));
+    __builtin_unreachable();
+}
+
+_Noreturn void engine_exit_thread(void)
+{
+    exit_thread();
+}
+
+/* exit_thread is inline, since a call that never returns would put the processor's return predictor
+ * out of step. */
+static void thread_entry(void)
+{
+    trace_current()->steps[trace_current()->step_count - 1].flags |= STEP_STARTS_THREAD;
+    runtime.engine.current->body();
+    exit_thread();
+}
+
+static void keep_only(struct thread_sets *sets, unsigned threads)
+{
+    *sets = (struct thread_sets){sets->live & threads,
+                                 sets->waiting & threads,
+                                 sets->timed & threads,
+                                 sets->parked & threads,
+                                 sets->stuck & threads,
+                                 0,
+                                 0};
+}
+
+static void save_sets(void)
+{
+    struct thread_sets now = runtime.engine.sets;
+    keep_only(&runtime.engine.sets, ~(unsigned)FOREGROUND);
+    JOURNAL(runtime.engine.sets);
+    runtime.engine.sets = now;
+}
+
+struct thread *engine_spawn(unsigned id, void (*body)(void))
+{
+    struct thread *thread = &runtime.engine.threads[id];
+    if (id >= FIRST_BACKGROUND) {
+        save_sets();
+        tls_reset(id);
+    }
+    context_start(&thread->context, thread->stack_top, thread_entry);
+    thread->body = body;
+    thread->faults = runtime.engine.options.faults & ~bit(FAULT_ALLOCATION);
+    thread->faults_met = 0;
+    thread->locks_held = 0;
+    thread->began = NULL;
+    thread->queue = thread->site = 0;
+    runtime.engine.sets.live |= bit(id);
+    return thread;
+}
+
+/* Snapshots do not cover background threads, so each run first saves them in the journal. */
+static void save_background(unsigned threads)
+{
+    save_sets();
+    FOR_EACH_BIT (id, threads) {
+        struct thread *thread = &runtime.engine.threads[id];
+        char *bottom = (char *)thread->context.sp - STACK_RED_ZONE;
+        JOURNAL(*thread);
+        journal_save(bottom, (size_t)(thread->stack_top - bottom));
+        tls_save(id);
+        spin_save(id);
+        thread->faults = runtime.engine.options.faults & ~bit(FAULT_ALLOCATION);
+    }
+}
+
+void engine_run(void)
+{
+    unsigned background = runtime.engine.sets.live & ~(unsigned)FOREGROUND;
+    if (background)
+        save_background(background);
+    trace_clear();
+    trace_current()->truncated = runtime.engine.completing_spin = runtime.engine.spin_chosen =
+        false;
+    runtime.engine.runs++;
+    runtime.engine.work = runtime.engine.streak = runtime.engine.schedule.length = 0;
+    runtime.engine.faults_offered = runtime.engine.faults_injected = runtime.engine.fault_count = 0;
+    runtime.engine.schedule.faults = runtime.engine.options.faults;
+    runtime.engine.ending.result = result_pass();
+    set_budget_end();
+    spin_begin_run();
+    queue_reset_expiries();
+
+    schedule(&outside);
+
+    runtime.engine.current = NULL;
+    trace_current()->event_count = trace_length();
+    runtime.engine.cost +=
+        engine_work() + STEP_COST * (uint64_t)trace_current()->step_count + RUN_COST;
+    runtime.engine.unfinished = runtime.engine.sets.live;
+    runtime.engine.blocked =
+        runtime.engine.sets.waiting
+            ? runtime.engine.sets.waiting & ~runnable(runtime.engine.sets.waiting)
+            : 0;
+    keep_only(&runtime.engine.sets, ~(unsigned)FOREGROUND);
+}
+
+void engine_run_alone(void (*body)(void), uint64_t work_budget)
+{
+    runtime.engine.options = (struct engine_options){.work_budget = work_budget};
+    engine_spawn(0, body);
+    engine_run();
+}

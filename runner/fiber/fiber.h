@@ -1,0 +1,62 @@
+/* A thread of the subject, which the engine runs as a fiber. Thread 0 runs the prefix and the
+ * observers, and the next ones run the concurrent calls. The rest are background threads: those
+ * that the subject starts. */
+#ifndef DUET_RUNNER_FIBER_FIBER_H
+#define DUET_RUNNER_FIBER_FIBER_H
+
+#include "model/event.h"
+#include "model/test.h"
+#include "runner/x86_64/arch.h"
+
+enum {
+    FIRST_BACKGROUND = 1 + MAX_TEST_THREADS,
+    FOREGROUND = (1 << FIRST_BACKGROUND) - 1, /* the set of the threads before it */
+    STACK_SIZE = 8 << 20,
+    STACK_GUARD = 1 << 20,
+};
+
+/* It holds when the word has none of the mask's bits or, with `when_set`, when it has any. */
+struct wait_condition {
+    const uint32_t *word;
+    uint32_t mask;
+    bool when_set;
+};
+
+struct thread {
+    struct context context;
+    uintptr_t tls;
+    char *stack_top;
+    void (*body)(void);
+    unsigned id;
+
+    struct wait_condition awaited;
+    struct event pending; /* what it waits to do */
+    uintptr_t site;       /* the site at which it has stopped, or 0 */
+
+    unsigned faults;     /* the set that it may meet */
+    unsigned faults_met; /* the visible ones that it has met */
+    int locks_held;
+    uint32_t *began; /* unless it is NULL, it receives the number of the thread's next step */
+
+    uintptr_t queue; /* the key of the queue that it is in, or 0; see queue.h */
+    uint32_t woken;
+    bool timed_out, sleeping;
+    int64_t deadline;
+};
+
+/* Each member is a set of threads. */
+struct thread_sets {
+    unsigned live;
+    unsigned waiting;       /* they can run only when their wait condition holds */
+    unsigned timed;         /* their wait has a deadline */
+    unsigned parked, stuck; /* see spin.h */
+    unsigned held_back;     /* a serial order is running another thread's call */
+    unsigned awaiting_idle; /* they go on only when no other thread can */
+};
+
+static inline bool wait_satisfied(struct wait_condition awaited)
+{
+    return ((*awaited.word & awaited.mask) != 0) == awaited.when_set;
+}
+
+#endif

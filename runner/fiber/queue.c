@@ -1,0 +1,196 @@
+#include "runner/fiber/queue.h"
+
+#include "runner/memory/journal.h"
+
+#define START_TIME (INT64_C(1700000000) * NANOSECONDS)
+#define MAX_SECONDS INT64_C(4000000000)
+
+enum { EXPIRIES_WHILE_AWAITED = 16, EXPIRIES_WHEN_IDLE = 2 };
+
+static int64_t now = START_TIME;
+
+int64_t time_now(void)
+{
+    runtime.inputs.time_read = true;
+    if (runtime.input_variation)
+        time_pass(runtime.input_variation * (NANOSECONDS + 1001001));
+    return now;
+}
+
+void time_reach(int64_t deadline)
+{
+    if (deadline <= now)
+        return;
+    JOURNAL(now);
+    now = MIN(deadline, MAX_SECONDS * NANOSECONDS);
+    runtime.inputs.time_moved = true;
+}
+
+int64_t time_after(int64_t nanoseconds)
+{
+    return now + nanoseconds;
+}
+
+void time_pass(int64_t nanoseconds)
+{
+    time_reach(time_after(nanoseconds));
+}
+
+int64_t time_from(const struct timespec *time)
+{
+    return MAX(0, MIN(time->tv_sec, MAX_SECONDS)) * NANOSECONDS + time->tv_nsec;
+}
+
+static void time_out(struct thread *thread, int64_t deadline)
+{
+    time_reach(deadline);
+    thread->faults_met |= bit(FAULT_TIMEOUT);
+    runtime.inputs.background_timer |= thread->id >= FIRST_BACKGROUND;
+}
+
+static void arm(int64_t deadline, bool sleeping)
+{
+    struct thread *self = runtime.engine.current;
+    self->deadline = deadline;
+    self->timed_out = false;
+    self->sleeping = sleeping;
+    if (deadline != NO_DEADLINE)
+        runtime.engine.sets.timed |= bit(self->id);
+}
+
+static bool times_out_at_once(int64_t deadline)
+{
+    if (deadline == NO_DEADLINE || !engine_fault(FAULT_TIMEOUT))
+        return false;
+    time_out(runtime.engine.current, deadline);
+    return true;
+}
+
+enum wakeup queue_join(uintptr_t key, int64_t deadline, bool may_be_spurious)
+{
+    if (times_out_at_once(deadline))
+        return WAKEUP_TIMED_OUT;
+    if (may_be_spurious && engine_fault(FAULT_SPURIOUS_WAKEUP))
+        return WAKEUP_SPURIOUS;
+    runtime.engine.current->queue = key;
+    runtime.engine.current->woken = 0;
+    arm(deadline, !key);
+    return WAKEUP_SIGNALLED;
+}
+
+enum wakeup queue_block(uintptr_t pc)
+{
+    struct thread *self = runtime.engine.current;
+    engine_wait((struct wait_condition){&self->woken, 1, true}, EVENT_TAKE, pc);
+    trace_access(EVENT_TAKE, self->timed_out ? 0 : EVENT_ACQUIRES, &self->woken, sizeof self->woken,
+                 pc);
+    return self->timed_out ? WAKEUP_TIMED_OUT : WAKEUP_SIGNALLED;
+}
+
+unsigned queue_waiters(uintptr_t key)
+{
+    unsigned waiters = 0;
+    FOR_EACH_BIT (id, runtime.engine.sets.live)
+        waiters |= runtime.engine.threads[id].queue == key ? bit(id) : 0;
+    return waiters;
+}
+
+static void dequeue(struct thread *thread)
+{
+    thread->woken = 1;
+    thread->queue = 0;
+    runtime.engine.sets.timed &= ~bit(thread->id);
+}
+
+unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc)
+{
+    unsigned waiters = queue_waiters(key), woken = 0;
+    for (; waiters && woken < count; woken++) {
+        bool all = count - woken >= count_bits(waiters);
+        struct thread *thread =
+            &runtime.engine.threads[all ? lowest_bit(waiters) : engine_choose_thread(waiters)];
+        trace_access(EVENT_POST, EVENT_RELEASES, &thread->woken, sizeof thread->woken, pc);
+        dequeue(thread);
+        waiters &= ~bit(thread->id);
+    }
+    return woken;
+}
+
+/* A timeout that is injected makes the wait an attempt, which fails unless the condition
+ * holds. */
+bool queue_wait_until(struct wait_condition awaited, enum event_kind kind, int64_t deadline,
+                      uintptr_t pc)
+{
+    struct thread *self = runtime.engine.current;
+    if (deadline == NO_DEADLINE) {
+        engine_wait(awaited, kind, pc);
+        return true;
+    }
+    if (engine_fault(FAULT_TIMEOUT)) {
+        engine_point(awaited.word, pc);
+        if (wait_satisfied(awaited) && !runtime.engine.options.when_idle)
+            return true;
+    } else {
+        arm(deadline, false);
+        engine_wait(awaited, kind, pc);
+        runtime.engine.sets.timed &= ~bit(self->id);
+        if (!self->timed_out)
+            return true;
+    }
+    time_out(self, deadline);
+    trace_access(EVENT_TRY_FAILED, 0, awaited.word, sizeof *awaited.word, pc);
+    return false;
+}
+
+/* A call that sleeps only lets others run. A background thread really waits, or one that polls
+ * would never be idle. */
+void queue_sleep(int64_t deadline, uintptr_t pc)
+{
+    if (runtime.engine.current->id >= FIRST_BACKGROUND) {
+        trace_abstract(EVENT_WAIT, 0, 0, pc);
+        if (queue_join(0, deadline, false) == WAKEUP_SIGNALLED) {
+            queue_block(pc);
+            return;
+        }
+    }
+    time_reach(deadline);
+    engine_yield(YIELD_WEIGHT, pc);
+}
+
+static bool expire_earliest(unsigned threads, unsigned *count, unsigned limit)
+{
+    struct thread *earliest = NULL;
+    FOR_EACH_BIT (id, threads & runtime.engine.sets.timed)
+        if (!earliest || runtime.engine.threads[id].deadline < earliest->deadline)
+            earliest = &runtime.engine.threads[id];
+    if (!earliest || *count >= limit)
+        return false;
+    ++*count;
+    time_out(earliest, earliest->deadline);
+    earliest->timed_out = true;
+    dequeue(earliest);
+    runtime.engine.sets.waiting &= ~bit(earliest->id);
+    runtime.engine.sets.parked &= ~bit(earliest->id);
+    runtime.engine.sets.held_back &= ~bit(earliest->id);
+    return true;
+}
+
+bool queue_expire_background(void)
+{
+    unsigned threads = runtime.engine.sets.timed & ~(unsigned)FOREGROUND;
+    if (runtime.engine.sets.live & FOREGROUND &
+        ~(runtime.engine.sets.awaiting_idle | runtime.engine.sets.held_back))
+        return expire_earliest(threads, &runtime.engine.expiries.background,
+                               EXPIRIES_WHILE_AWAITED * runtime.engine.budget_factor);
+    FOR_EACH_BIT (id, threads)
+        if (!runtime.engine.threads[id].sleeping)
+            threads &= ~bit(id);
+    return expire_earliest(threads, &runtime.engine.expiries.background,
+                           EXPIRIES_WHEN_IDLE * count_bits(threads));
+}
+
+bool queue_expire_foreground(void)
+{
+    return expire_earliest(FOREGROUND, &runtime.engine.expiries.foreground,
+                           EXPIRIES_WHILE_AWAITED * runtime.engine.budget_factor);
+}

@@ -1,0 +1,266 @@
+#include "runner/fiber/spin.h"
+
+#include "base/table.h"
+#include "runner/fiber/queue.h"
+#include "runner/memory/journal.h"
+
+enum {
+    MAX_PERIOD = 96,
+    MAX_LOOKBACK = 2048,
+    COMPLETION_EVENTS = 8192,
+    EAGER_SEARCHES = 24,
+    LATER_SEARCHES = 31
+};
+
+struct loop {
+    uint32_t length;
+    uint64_t key;
+    struct event events[MAX_PERIOD]; /* one round, starting at the point where it was found */
+};
+
+static struct loop loops[MAX_THREADS];
+static struct table endless = {.limit = 1 << 12};
+
+static struct call_start {
+    uint64_t run;
+    uint32_t event;
+    unsigned searches; /* how often find_loop has been called since it last found one */
+} call_starts[MAX_THREADS];
+
+/* The spin to completion that is under way, or about to start. */
+static struct {
+    unsigned thread;         /* the one that spin_release picked last */
+    bool due;                /* that thread starts when it is next scheduled */
+    bool chosen;             /* the scheduler chose it, although other threads could run */
+    uint32_t event, visible; /* the lengths of the trace at its start */
+    uint64_t spent;          /* in events */
+} completion;
+
+void spin_forget(void)
+{
+    table_clear(&endless);
+}
+
+void spin_save(unsigned thread)
+{
+    if (has_bit(runtime.engine.sets.parked, thread))
+        JOURNAL(loops[thread]);
+}
+
+static bool same_place(const struct event *event, uintptr_t address, uintptr_t pc)
+{
+    return event->pc == pc && (event->address == address || (event->address & TRACE_ABSTRACT));
+}
+
+static bool on_stack(unsigned thread, uintptr_t address)
+{
+    return (uintptr_t)runtime.engine.threads[thread].stack_top - address <= STACK_SIZE;
+}
+
+/* Counters and temporaries on the thread's own stack may change in a loop that only waits. */
+static bool watched(const struct event *event)
+{
+    return !(event->address & TRACE_ABSTRACT) &&
+           !(event_is_plain(event->kind) && !(event->flags & EVENT_POINT) &&
+             on_stack(event->thread, event->address));
+}
+
+static bool same_event(const struct event *a, const struct event *b)
+{
+    return a->pc == b->pc && a->address == b->address && a->kind == b->kind &&
+           a->kind != EVENT_WAIT && (a->value == b->value || !watched(a));
+}
+
+static bool loop_unchanged(const struct loop *loop)
+{
+    for (const struct event *event = loop->events; event < loop->events + loop->length; event++) {
+        if (!watched(event) || trace_peek(event->address, event->size) == event->value)
+            continue;
+        const struct event *earlier = loop->events;
+        while (earlier < event && !(events_overlap(earlier, event) && event_writes(earlier->kind)))
+            earlier++;
+        if (earlier == event)
+            return false;
+    }
+    return true;
+}
+
+unsigned spin_unchanged(unsigned threads)
+{
+    FOR_EACH_BIT (id, threads)
+        if (!loop_unchanged(&loops[id]))
+            threads &= ~bit(id);
+    return threads;
+}
+
+/* Lists the current thread's latest events in this call, newest first, and returns their count. */
+static uint32_t recent_events(const struct event *recent[2 * MAX_PERIOD])
+{
+    unsigned id = runtime.log.thread;
+    uint32_t count = 0, end = trace_length();
+    uint32_t start = trace_current()->truncated ? 0 : call_starts[id].event;
+    for (uint32_t at = end; at > start && end - at < MAX_LOOKBACK && count < 2 * MAX_PERIOD; at--)
+        if (trace_current()->events[at - 1].thread == id)
+            recent[count++] = &trace_current()->events[at - 1];
+    return count;
+}
+
+static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
+{
+    const struct event *recent[2 * MAX_PERIOD];
+    struct call_start *call = &call_starts[runtime.log.thread];
+    if (call->run != runtime.engine.runs)
+        *call = (struct call_start){.run = runtime.engine.runs};
+    /* A long call that makes progress comes here at every point, so most of its searches are
+     * skipped. */
+    if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES &&
+        runtime.log.next < runtime.log.checkpoint)
+        return false;
+    uint32_t count = recent_events(recent);
+    for (uint32_t length = 1; 2 * length <= count; length++) {
+        if (!same_place(recent[length - 1], address, pc))
+            continue;
+        uint32_t same = 0;
+        while (same < length && same_event(recent[same], recent[same + length]))
+            same++;
+        if (same < length)
+            continue;
+        call->searches = 0;
+        loop->length = length;
+        loop->key =
+            (uintptr_t)runtime.engine.current->stack_top - (uintptr_t)__builtin_frame_address(0);
+        for (uint32_t i = 0; i < length; i++) {
+            loop->events[i] = *recent[length - 1 - i];
+            loop->key = hash_mix(loop->key, loop->events[i].pc);
+        }
+        return loop_unchanged(loop);
+    }
+    return false;
+}
+
+/* Every access is a checkpoint while a thread spins to completion, so that the end of the loop is
+ * seen at once. */
+static void begin_completion(bool chosen)
+{
+    runtime.engine.completing_spin = true;
+    completion.chosen = chosen;
+    completion.event = trace_length();
+    completion.visible = trace_current()->visible_count;
+    completion.spent = 0;
+    runtime.log.checkpoint = runtime.log.limit = trace_current()->events;
+}
+
+void spin_end_completion(void)
+{
+    runtime.engine.completing_spin = false;
+    if (completion.chosen)
+        engine_meet(FAULT_CONTENTION);
+}
+
+void spin_begin_call(void)
+{
+    call_starts[runtime.log.thread] = (struct call_start){runtime.engine.runs, trace_length(), 0};
+    if (runtime.engine.completing_spin)
+        spin_end_completion();
+}
+
+static bool in_loop(const struct loop *loop, uintptr_t address, uintptr_t pc)
+{
+    for (uint32_t i = 0; i < loop->length; i++)
+        if (same_place(&loop->events[i], address, pc))
+            return true;
+    return false;
+}
+
+static unsigned others_runnable(void)
+{
+    return engine_runnable(~(runtime.engine.sets.held_back | runtime.engine.sets.awaiting_idle |
+                             bit(runtime.log.thread)));
+}
+
+enum completion_state { COMPLETION_GOES_ON, COMPLETION_OVER, COMPLETION_STUCK };
+
+/* Each round of the loop is removed from the trace. It also moves the clock on by a second, so that
+ * a loop that watches the clock ends. */
+static enum completion_state continue_completion(const struct loop *loop, uintptr_t address,
+                                                 uintptr_t pc)
+{
+    if (!in_loop(loop, address, pc) || trace_length() - completion.event > 2 * MAX_PERIOD)
+        return COMPLETION_OVER;
+    if (same_place(loop->events, address, pc)) {
+        if (!loop_unchanged(loop))
+            return COMPLETION_OVER;
+        runtime.log.next = trace_current()->events + completion.event;
+        trace_current()->visible_count = completion.visible;
+        completion.spent += loop->length;
+        runtime.engine.cost += loop->length;
+        uint32_t *known = table_at(&endless, loop->key);
+        if (*known ||
+            completion.spent > (uint64_t)COMPLETION_EVENTS * runtime.engine.budget_factor) {
+            *known = true;
+            return COMPLETION_STUCK;
+        }
+        time_pass(NANOSECONDS);
+    }
+    bool waiting = has_bit(runtime.engine.sets.waiting, runtime.log.thread) &&
+                   !wait_satisfied(runtime.engine.current->awaited);
+    return waiting || (!completion.chosen && others_runnable()) ? COMPLETION_OVER
+                                                                : COMPLETION_GOES_ON;
+}
+
+bool spin_point(uintptr_t address, uintptr_t pc)
+{
+    unsigned id = runtime.log.thread;
+    struct loop *loop = &loops[id];
+    if (runtime.engine.completing_spin) {
+        enum completion_state state = continue_completion(loop, address, pc);
+        if (state == COMPLETION_GOES_ON)
+            return true;
+        spin_end_completion();
+        if (state == COMPLETION_STUCK) {
+            if (completion.chosen)
+                engine_stop(REASON_ABANDONED);
+            runtime.engine.sets.parked |= bit(id);
+            runtime.engine.sets.stuck |= bit(id);
+            return false;
+        }
+    }
+    if (!find_loop(loop, address, pc))
+        return false;
+    bool waiting = has_bit(runtime.engine.sets.waiting, id) &&
+                   !wait_satisfied(runtime.engine.current->awaited);
+    if (!runtime.engine.spin_chosen && !waiting && others_runnable()) {
+        if (engine_choose_unusual(DECISION_SPIN, !*table_at(&endless, loop->key))) {
+            runtime.engine.spin_chosen = true;
+            begin_completion(true);
+            return true;
+        }
+    }
+    runtime.engine.sets.parked |= bit(id);
+    return false;
+}
+
+unsigned spin_release(void)
+{
+    const struct thread_sets *sets = &runtime.engine.sets;
+    unsigned threads = sets->live & sets->parked & ~(sets->stuck | sets->held_back);
+    FOR_EACH_BIT (id, threads & sets->waiting)
+        if (!wait_satisfied(runtime.engine.threads[id].awaited))
+            threads &= ~bit(id);
+    if (!threads)
+        return 0;
+    unsigned later = runtime.engine.current ? threads & -bit(runtime.engine.current->id + 1) : 0;
+    completion.thread = lowest_bit(later ? later : threads);
+    completion.due = true;
+    return bit(completion.thread);
+}
+
+void spin_resume(void)
+{
+    unsigned id = runtime.log.thread;
+    runtime.engine.sets.parked &= ~bit(id);
+    runtime.engine.sets.stuck &= ~bit(id);
+    if (completion.due && completion.thread == id)
+        begin_completion(false);
+    completion.due = false;
+}

@@ -1,0 +1,54 @@
+#include "runner/fiber/stack.h"
+
+#include "runner/fiber/engine.h"
+#include "runner/loader/modules.h"
+
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
+enum { MAX_UNWOUND = 64 };
+
+static uint64_t read_register(unw_cursor_t *cursor, int number)
+{
+    unw_word_t value = 0;
+    unw_get_reg(cursor, number, &value);
+    return value;
+}
+
+static void copy_stack(struct stack_snapshot *snapshot, uintptr_t start)
+{
+    uintptr_t top = (uintptr_t)runtime.engine.current->stack_top;
+    snapshot->stack_start = start;
+    snapshot->stack_size =
+        top - start < STACK_SIZE / 2 ? (uint32_t)MIN(top - start, STACK_EXCERPT) : 0;
+    memcpy(snapshot->stack, (const void *)start, snapshot->stack_size);
+}
+
+void stack_capture(struct stack_snapshot *snapshot)
+{
+    unw_context_t context;
+    unw_cursor_t cursor;
+    snapshot->depth = snapshot->stack_size = 0;
+    unw_getcontext(&context);
+    unw_init_local(&cursor, &context);
+    for (unsigned steps = 0; steps < MAX_UNWOUND && snapshot->depth < MAX_FRAMES; steps++) {
+        uintptr_t found = read_register(&cursor, UNW_REG_IP), pc = original_pc(&runtime.cpu, found);
+        uintptr_t sp = read_register(&cursor, UNW_REG_SP);
+        /* This also changes the return address, which is harmless: a return to the original code
+         * leads back to its copy. */
+        if (pc != found)
+            unw_set_reg(&cursor, UNW_REG_IP, pc);
+        struct frame frame = {modules_encode(pc), 0, read_register(&cursor, UNWIND_FRAME_POINTER)};
+        /* After a signal the pc is that of the instruction itself. */
+        frame.pc += frame.pc && unw_is_signal_frame(&cursor) > 0;
+        bool more = unw_step(&cursor) > 0;
+        if (frame.pc) {
+            if (!snapshot->depth)
+                copy_stack(snapshot, sp);
+            frame.cfa = read_register(&cursor, UNW_REG_SP);
+            snapshot->frames[snapshot->depth++] = frame;
+        }
+        if (!more)
+            return;
+    }
+}

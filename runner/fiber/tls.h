@@ -1,0 +1,30 @@
+/* Thread-local storage. Each fiber borrows the storage of a real thread that does nothing else,
+ * so errno, __thread and pthread_self differ by fiber without a model. */
+#ifndef DUET_RUNNER_FIBER_TLS_H
+#define DUET_RUNNER_FIBER_TLS_H
+
+#include "runner/memory/area.h"
+
+#include <stddef.h>
+
+/* Returns the storage that is in use, in the form that set_tls takes. */
+uintptr_t tls_own(void);
+
+/* Gives each of the engine's threads its storage. */
+void tls_borrow(void);
+
+/* Registers the thread-local variables of one of the subject's modules. It borrows `image`, which
+ * has their first values. */
+void tls_add_module(size_t module, const void *image, size_t image_size, size_t size);
+
+/* Allocates every fiber's blocks, and has snapshots cover those of the foreground threads. */
+void tls_cover(void);
+
+/* Returns a thread's block number `index`, or an empty area past the last one. */
+struct area tls_area(unsigned thread, unsigned index);
+
+/* These save a background thread's variables in the journal, and give them their first values. */
+void tls_save(unsigned thread);
+void tls_reset(unsigned thread);
+
+#endif

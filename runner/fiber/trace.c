@@ -1,0 +1,27 @@
+#include "runner/fiber/trace.h"
+
+#include "base/memory.h"
+#include "runner/fiber/engine.h"
+
+void trace_start(void)
+{
+    /* A step may overshoot the capacity by a checkpoint's worth. */
+    size_t capacity = TRACE_CAPACITY + 4 * (size_t)TRACE_CHECKPOINT;
+    trace_current()->events = memory_reserve(capacity * sizeof *trace_current()->events);
+    trace_current()->visible = memory_reserve(capacity * sizeof *trace_current()->visible);
+    trace_current()->steps = memory_reserve(capacity * sizeof *trace_current()->steps);
+    trace_clear();
+}
+
+void trace_check_heap(const struct event *event)
+{
+    struct result result = heap_check(event->address, event->size);
+    const char *verb = event->kind >= EVENT_LOCK   ? "uses a lock"
+                       : event_writes(event->kind) ? "writes"
+                                                   : "reads";
+    if (result_has_kind(result, KIND_USE_AFTER_FREE))
+        engine_fail(result.kind, "%s in a freed block of %u bytes", verb,
+                    heap_find(event->address)->size);
+    if (result_has_kind(result, KIND_HEAP_OVERFLOW))
+        engine_fail(result.kind, "%s outside any heap block", verb);
+}

@@ -1,0 +1,86 @@
+/* Logs the events of the current run in the runtime's trace. */
+#ifndef DUET_RUNNER_FIBER_TRACE_H
+#define DUET_RUNNER_FIBER_TRACE_H
+
+#include "base/bits.h"
+#include "runner/runtime.h"
+
+#include <string.h>
+
+enum { TRACE_CHECKPOINT = 1024 }; /* after this many events in a step, any access is a point */
+
+/* Reserves the memory of the trace. */
+void trace_start(void);
+
+/* Ends the execution if the event, which has been logged, is an error on the heap. */
+void trace_check_heap(const struct event *event);
+
+/* Returns the trace that is being written. Its event_count is set only when the run ends. */
+static inline struct trace *trace_current(void)
+{
+    return &runtime.execution.trace;
+}
+
+static inline uint32_t trace_length(void)
+{
+    return (uint32_t)(runtime.log.next - trace_current()->events);
+}
+
+static inline void trace_clear(void)
+{
+    runtime.log.next = trace_current()->events;
+    trace_current()->visible_count = trace_current()->step_count = 0;
+}
+
+/* Returns the value in memory, or 0 when it is wider than 8 bytes. */
+static inline uint64_t trace_peek(uintptr_t address, size_t size)
+{
+    uint64_t value = 0;
+    if (size <= sizeof value)
+        memcpy(&value, (const void *)address, size);
+    return value;
+}
+
+/* Logs an event and returns it. The caller reads the value afterwards, since that may crash. */
+static inline struct event *trace_append(enum event_kind kind, unsigned flags, uintptr_t address,
+                                         size_t size, uintptr_t pc)
+{
+    struct event *event = runtime.log.next++;
+    *event = (struct event){
+        address,           0, pc, (uint32_t)MIN(size, UINT32_MAX), (uint8_t)kind, (uint8_t)flags,
+        runtime.log.thread};
+    return event;
+}
+
+/* Logs an event that is not checked against the heap, and has no value. */
+__attribute__((always_inline)) static inline struct event *
+trace_unchecked(enum event_kind kind, unsigned flags, uintptr_t address, size_t size, uintptr_t pc)
+{
+    if (!event_is_plain(kind) || (flags & EVENT_POINT))
+        trace_current()->visible[trace_current()->visible_count++] = trace_length();
+    struct event *event = trace_append(kind, flags, address, size, pc);
+    if (UNLIKELY(runtime.log.watcher))
+        runtime.log.watcher(event, false);
+    return event;
+}
+
+/* Logs an event on something that is not memory, named by `key`. The key 0 conflicts with
+ * nothing. */
+static inline void trace_abstract(enum event_kind kind, unsigned flags, uintptr_t key, uintptr_t pc)
+{
+    trace_unchecked(kind, flags, key | TRACE_ABSTRACT, key ? 1 : 0, pc);
+}
+
+/* Logs and checks an access to memory, before it happens. */
+__attribute__((always_inline)) static inline void trace_access(enum event_kind kind, unsigned flags,
+                                                               const volatile void *pointer,
+                                                               size_t size, uintptr_t pc)
+{
+    uintptr_t address = (uintptr_t)pointer;
+    struct event *event = trace_unchecked(kind, flags, address, size, pc);
+    if (UNLIKELY(heap_suspects(address, size)))
+        trace_check_heap(event);
+    event->value = trace_peek(address, size);
+}
+
+#endif

@@ -1,0 +1,112 @@
+#include "runner/loader/binary.h"
+
+#include "base/fatal.h"
+#include "runner/calls/coverage.h"
+#include "runner/fiber/engine.h"
+
+#include <sys/mman.h>
+
+static void protect_code(const struct module *module, int protection)
+{
+    uintptr_t start = module->code.start & -(size_t)PAGE_BYTES;
+    if (mprotect((void *)start, module->code.end - start, protection) != 0)
+        fatal("cannot change the protection of %s: %m", module->path);
+}
+
+static uintptr_t resolve(const int *offset)
+{
+    return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
+}
+
+void binary_start(const struct duet_stubs *stubs)
+{
+    uintptr_t lowest = UINTPTR_MAX;
+    for (const struct module *module = runtime.modules + 1;
+         module < runtime.modules + runtime.module_count; module++) {
+        protect_code(module, PROT_READ);
+        lowest = MIN(lowest, module->extent.start);
+    }
+    if (runtime.module_count > 1)
+        translate_start(&runtime.cpu, lowest, runtime.modules->extent);
+    if (stubs->assembly == stubs->assembly_end)
+        return;
+    protect_code(runtime.modules, PROT_READ | PROT_WRITE);
+    for (const int *offsets = stubs->assembly; offsets < stubs->assembly_end; offsets += 2)
+        translate_assembly((struct area){resolve(offsets), resolve(offsets + 1)},
+                           runtime.modules->extent);
+    protect_code(runtime.modules, PROT_READ | PROT_EXEC);
+}
+
+bool binary_handle_entry(uintptr_t address, void *context)
+{
+    const struct module *module = modules_find(address);
+    uintptr_t *pc = signal_pc(context);
+    if (*pc != address || !module || module == runtime.modules || address < module->code.start ||
+        address >= module->code.end)
+        return false;
+    *pc = translate_prebuilt(address, module->code, module->data);
+    /* A fault costs as much as hundreds of calls, so a compiled caller takes it only once. */
+    uintptr_t caller = signal_return_address(context);
+    if (caller > runtime.modules->code.start && caller < runtime.modules->code.end &&
+        translate_calls_directly(caller, address, runtime.modules->relro)) {
+        protect_code(runtime.modules, PROT_READ | PROT_WRITE);
+        translate_divert_call(caller, *pc);
+        protect_code(runtime.modules, PROT_READ | PROT_EXEC);
+    }
+    return true;
+}
+
+/* Optimised code keeps so much on its stack that none of that is logged. */
+__attribute__((always_inline, target("general-regs-only"))) static inline bool
+is_private(uintptr_t address)
+{
+    return (uintptr_t)runtime.engine.current->stack_top - address <= STACK_SIZE;
+}
+
+/* This repeats trace_append and its checks, since nothing here may touch a vector register. */
+__attribute__((used, target("general-regs-only"))) bool
+translated_access_quickly(const struct machine_access *access, uintptr_t address)
+{
+    uintptr_t offset = address - HEAP_BASE;
+    size_t size = access->size;
+    if (access->kind != EVENT_UPDATE && is_private(address))
+        return true;
+    if (access->kind == EVENT_UPDATE || access->in_assembly || access->repeats ||
+        runtime.coverage.recording || runtime.log.next >= runtime.log.limit ||
+        runtime.sites.slots[access->pc % SITE_TABLE_SIZE] ||
+        (offset < HEAP_SIZE &&
+         address % HEAP_GRANULE + size > ((const uint8_t *)HEAP_SHADOW)[offset / HEAP_GRANULE]))
+        return false;
+    struct event *event = runtime.log.next++;
+    *event =
+        (struct event){address, 0, access->pc, access->size, access->kind, 0, runtime.log.thread};
+    event->value = size == 8   ? *(const uint64_t *)address
+                   : size == 4 ? *(const uint32_t *)address
+                   : size == 2 ? *(const uint16_t *)address
+                   : size == 1 ? *(const uint8_t *)address
+                               : 0;
+    return true;
+}
+
+/* Machine code does not say which loads and stores were atomic. So those of inline assembly, and
+ * those that have been seen to race, acquire and release. */
+void translated_access(const struct machine_access *access, uintptr_t address, size_t size)
+{
+    const void *pointer = (const void *)address;
+    if (runtime.coverage.recording)
+        coverage_note_place(access->pc);
+    if (access->kind == EVENT_UPDATE || access->in_assembly) {
+        engine_point(pointer, access->pc);
+    } else if (!sites_contain(&runtime.sites, access->pc)) {
+        trace_access(access->kind, engine_site(pointer, access->pc), pointer, size, access->pc);
+        return;
+    }
+    unsigned point =
+        access->kind == EVENT_UPDATE || access->in_assembly ? 0 : engine_site(pointer, access->pc);
+    if (access->kind == EVENT_READ)
+        trace_access(EVENT_LOAD, EVENT_ACQUIRES | point, pointer, size, access->pc);
+    else if (access->kind == EVENT_WRITE)
+        trace_access(EVENT_STORE, EVENT_RELEASES | point, pointer, size, access->pc);
+    else
+        trace_access(EVENT_UPDATE, EVENT_ACQ_REL, pointer, size, access->pc);
+}

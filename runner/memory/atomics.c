@@ -1,0 +1,157 @@
+/* The atomic operations of -fsanitize=thread. Only one fiber runs at a time, so plain C can
+ * do them. */
+#include "runner/fiber/engine.h"
+
+static unsigned flags_of(int order)
+{
+    static const uint8_t flags[] = {
+        [__ATOMIC_RELAXED] = 0,
+        [__ATOMIC_CONSUME] = EVENT_ACQUIRES,
+        [__ATOMIC_ACQUIRE] = EVENT_ACQUIRES,
+        [__ATOMIC_RELEASE] = EVENT_RELEASES,
+        [__ATOMIC_ACQ_REL] = EVENT_ACQ_REL,
+        [__ATOMIC_SEQ_CST] = EVENT_ACQ_REL,
+    };
+    return flags[MIN(order & UINT8_MAX, __ATOMIC_SEQ_CST)]; /* gcc keeps hints in the high bits */
+}
+
+__attribute__((always_inline)) static inline void begin(enum event_kind kind, const void *address,
+                                                        size_t size, int order, uintptr_t pc)
+{
+    unsigned possible = kind == EVENT_LOAD    ? EVENT_ACQUIRES
+                        : kind == EVENT_STORE ? EVENT_RELEASES
+                                              : EVENT_ACQ_REL;
+    engine_point(address, pc);
+    trace_access(kind, flags_of(order) & possible, address, size, pc);
+}
+
+struct exchange {
+    void *address, *expected;
+    const void *desired;
+    size_t size;
+    int success, failure; /* memory orders */
+    bool weak;
+};
+
+/* An exchange that fails is a load. */
+static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
+{
+    engine_point(exchange.address, pc);
+    bool swaps = memcmp(exchange.address, exchange.expected, exchange.size) == 0 &&
+                 !(exchange.weak && engine_fault(FAULT_WEAK_CAS));
+    trace_access(swaps ? EVENT_UPDATE : EVENT_LOAD,
+                 swaps ? flags_of(exchange.success) : flags_of(exchange.failure) & EVENT_ACQUIRES,
+                 exchange.address, exchange.size, pc);
+    if (swaps)
+        memcpy(exchange.address, exchange.desired, exchange.size);
+    else
+        memcpy(exchange.expected, exchange.address, exchange.size);
+    return swaps;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): types cannot be parenthesised */
+#define UPDATE(bits, type, name, expression)                                                       \
+    EXPORTED type __tsan_atomic##bits##_##name(type *address, type value, int order)               \
+    {                                                                                              \
+        begin(EVENT_UPDATE, address, sizeof(type), order, HOOK_PC);                                \
+        type old = *address;                                                                       \
+        *address = (type)(expression);                                                             \
+        return old;                                                                                \
+    }
+
+#define COMPARE_EXCHANGE(bits, type, name, weak)                                                   \
+    EXPORTED int __tsan_atomic##bits##_compare_exchange_##name(                                    \
+        type *address, type *expected, type desired, int success, int failure)                     \
+    {                                                                                              \
+        return compare_exchange(                                                                   \
+            (struct exchange){address, expected, &desired, sizeof(type), success, failure, weak},  \
+            HOOK_PC);                                                                              \
+    }
+
+#define ATOMICS(bits, type)                                                                        \
+    EXPORTED type __tsan_atomic##bits##_load(const type *address, int order)                       \
+    {                                                                                              \
+        begin(EVENT_LOAD, address, sizeof(type), order, HOOK_PC);                                  \
+        return *address;                                                                           \
+    }                                                                                              \
+    EXPORTED void __tsan_atomic##bits##_store(type *address, type value, int order)                \
+    {                                                                                              \
+        begin(EVENT_STORE, address, sizeof(type), order, HOOK_PC);                                 \
+        *address = value;                                                                          \
+    }                                                                                              \
+    EXPORTED type __tsan_atomic##bits##_compare_exchange_val(                                      \
+        type *address, type expected, type desired, int success, int failure)                      \
+    {                                                                                              \
+        compare_exchange((struct exchange){address, &expected, &desired, sizeof(type), success,    \
+                                           failure, false},                                        \
+                         HOOK_PC);                                                                 \
+        return expected;                                                                           \
+    }                                                                                              \
+    COMPARE_EXCHANGE(bits, type, strong, false)                                                    \
+    COMPARE_EXCHANGE(bits, type, weak, true)                                                       \
+    UPDATE(bits, type, exchange, value)                                                            \
+    UPDATE(bits, type, fetch_add, old + value)                                                     \
+    UPDATE(bits, type, fetch_sub, old - value)                                                     \
+    UPDATE(bits, type, fetch_and, old &value)                                                      \
+    UPDATE(bits, type, fetch_or, old | value)                                                      \
+    UPDATE(bits, type, fetch_xor, old ^ value)                                                     \
+    UPDATE(bits, type, fetch_nand, ~(old & value))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+ATOMICS(8, uint8_t)
+ATOMICS(16, uint16_t)
+ATOMICS(32, uint32_t)
+ATOMICS(64, uint64_t)
+ATOMICS(128, uint128)
+
+/* Executions are sequentially consistent, so a fence is no point; it only orders for races. */
+EXPORTED void __tsan_atomic_thread_fence(int order)
+{
+    if (runtime.log.next >= runtime.log.checkpoint)
+        engine_point((void *)TRACE_ABSTRACT, HOOK_PC);
+    trace_abstract(EVENT_FENCE, flags_of(order), 0, HOOK_PC);
+}
+
+EXPORTED void __tsan_atomic_signal_fence(void)
+{
+}
+
+/* Both compilers call libatomic for larger types. */
+
+EXPORTED void duet_atomic_load(size_t size, const void *address, void *value,
+                               int order) __asm__("__atomic_load");
+void duet_atomic_load(size_t size, const void *address, void *value, int order)
+{
+    begin(EVENT_LOAD, address, size, order, HOOK_PC);
+    memcpy(value, address, size);
+}
+
+EXPORTED void duet_atomic_store(size_t size, void *address, const void *value,
+                                int order) __asm__("__atomic_store");
+void duet_atomic_store(size_t size, void *address, const void *value, int order)
+{
+    begin(EVENT_STORE, address, size, order, HOOK_PC);
+    memcpy(address, value, size);
+}
+
+EXPORTED void duet_atomic_exchange(size_t size, char *address, const char *value, char *old,
+                                   int order) __asm__("__atomic_exchange");
+void duet_atomic_exchange(size_t size, char *address, const char *value, char *old, int order)
+{
+    begin(EVENT_UPDATE, address, size, order, HOOK_PC);
+    for (size_t i = 0; i < size; i++) {
+        char byte = value[i];
+        old[i] = address[i];
+        address[i] = byte;
+    }
+}
+
+EXPORTED bool duet_atomic_compare_exchange(size_t size, void *address, void *expected,
+                                           const void *desired, int success,
+                                           int failure) __asm__("__atomic_compare_exchange");
+bool duet_atomic_compare_exchange(size_t size, void *address, void *expected, const void *desired,
+                                  int success, int failure)
+{
+    return compare_exchange(
+        (struct exchange){address, expected, desired, size, success, failure, false}, HOOK_PC);
+}

@@ -1,0 +1,218 @@
+#include "runner/memory/snapshot.h"
+
+#include "base/bits.h"
+#include "base/fatal.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "runner/memory/heap.h"
+#include "runner/memory/journal.h"
+#include "runner/runtime.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define STORE_SIZE ((size_t)1 << 32)
+
+enum {
+    MAX_AREAS = 512,
+    MAX_WATCHES = LEVEL_COUNT * (MAX_AREAS + MAX_THREADS),
+    MAX_SPANS = STORE_SIZE / PAGE_BYTES,
+    COPY_LIMIT = 4 * PAGE_BYTES, /* protecting more than this beats copying it */
+    HOT_LIMIT = 64,              /* pages that stay writable from one prefix to the next */
+};
+
+struct span {
+    char *address, *copy;
+    size_t size;
+};
+
+struct snapshot {
+    struct span *spans;
+    size_t count, eager; /* the spans after the eager ones are pages that have been written */
+    char *store, *store_next;
+    size_t journal;
+    size_t watches; /* how many this level and those below have */
+    uintptr_t tops[MAX_THREADS];
+};
+
+static struct area areas[MAX_AREAS];
+static struct area watches[MAX_WATCHES]; /* the ranges that are write-protected */
+static size_t area_count, watch_count;
+static struct snapshot snapshots[LEVEL_COUNT];
+static enum level newest;
+static enum level lowest; /* the lowest level that this process may change */
+static bool unprotected;
+
+void snapshot_cover(struct area area)
+{
+    if (area_count == MAX_AREAS)
+        fatal("the subject has more than %d areas of static memory", MAX_AREAS);
+    if (area.start < area.end)
+        areas[area_count++] = area;
+}
+
+const struct area *snapshot_areas(size_t *count)
+{
+    *count = area_count;
+    return areas;
+}
+
+static void protect(struct area area, int protection)
+{
+    if (mprotect((void *)area.start, area.end - area.start, protection) != 0)
+        fatal("mprotect: %m");
+}
+
+static void save(struct snapshot *snapshot, uintptr_t start, uintptr_t end)
+{
+    if (start == end)
+        return;
+    struct span *span = &snapshot->spans[snapshot->count++];
+    *span = (struct span){(char *)start, snapshot->store_next, end - start};
+    memcpy(span->copy, span->address, span->size);
+    snapshot->store_next += align_up(span->size, 64);
+}
+
+static void include(struct snapshot *snapshot, struct area area)
+{
+    for (size_t i = 0; i < watch_count; i++) {
+        if (watches[i].start >= area.start && watches[i].end <= area.end) {
+            save(snapshot, area.start, watches[i].start);
+            area.start = watches[i].end;
+        }
+    }
+    if (area.end - area.start > COPY_LIMIT) {
+        struct area pages = {align_up(area.start, PAGE_BYTES), area.end & -(size_t)PAGE_BYTES};
+        watches[watch_count++] = pages;
+        if (!unprotected)
+            protect(pages, PROT_READ);
+        save(snapshot, area.start, pages.start);
+        area.start = pages.end;
+    }
+    save(snapshot, area.start, area.end);
+}
+
+void snapshot_take(enum level level)
+{
+    struct snapshot *snapshot = &snapshots[level];
+    if (!snapshot->spans) {
+        snapshot->spans = memory_reserve(MAX_SPANS * sizeof *snapshot->spans);
+        snapshot->store = memory_reserve(STORE_SIZE);
+    }
+    snapshot->count = 0;
+    snapshot->store_next = snapshot->store;
+    for (size_t i = 0; i < area_count; i++)
+        include(snapshot, areas[i]);
+    for (unsigned i = 0; i < MAX_THREADS; i++)
+        snapshot->tops[i] = runtime.heap.regions[i].top;
+    FOR_EACH_BIT (i, runtime.heap.used)
+        include(snapshot, (struct area){heap_region_start(i), runtime.heap.regions[i].top});
+    snapshot->eager = snapshot->count;
+    if (level > LEVEL_ROOT) {
+        const struct snapshot *below = snapshot - 1;
+        for (const struct span *page = below->spans + below->eager;
+             page < below->spans + below->count; page++)
+            save(snapshot, (uintptr_t)page->address, (uintptr_t)page->address + page->size);
+    }
+    snapshot->journal = runtime.journal_size;
+    snapshot->watches = watch_count;
+    newest = level;
+}
+
+/* Protects the root's written pages again, so that one large test does not slow all later ones. */
+static void protect_root_again(struct snapshot *root)
+{
+    for (size_t i = 0; i < watch_count; i++)
+        protect(watches[i], PROT_READ);
+    root->count = root->eager;
+    root->store_next = root->spans[root->eager].copy;
+}
+
+void snapshot_restore(enum level level)
+{
+    struct snapshot *snapshot = &snapshots[level];
+    for (; UNLIKELY(watch_count > snapshot->watches); watch_count--)
+        protect(watches[watch_count - 1], PROT_READ | PROT_WRITE);
+    newest = level;
+    if (runtime.journal_size > snapshot->journal)
+        journal_undo(snapshot->journal);
+    for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count;
+         span++)
+        memcpy(span->address, span->copy, span->size);
+    if (level == LEVEL_ROOT && snapshot->count - snapshot->eager > HOT_LIMIT)
+        protect_root_again(snapshot);
+}
+
+bool snapshot_lacks(uintptr_t address)
+{
+    return heap_holds(address) &&
+           address >= snapshots[newest].tops[(address - HEAP_BASE) / HEAP_REGION_SIZE];
+}
+
+bool snapshot_changed(void)
+{
+    const struct snapshot *snapshot = &snapshots[newest];
+    for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count;
+         span++)
+        if (memcmp(span->address, span->copy, span->size) != 0)
+            return true;
+    return false;
+}
+
+uint64_t snapshot_hash(void)
+{
+    const struct snapshot *snapshot = &snapshots[newest];
+    uint64_t hash = 0;
+    for (size_t i = 0; i < snapshot->count; i++) {
+        const struct span *span = &snapshot->spans[i];
+        if (memcmp(span->address, span->copy, span->size) != 0)
+            hash += hash_bytes((uintptr_t)span->address, span->address, span->size);
+    }
+    FOR_EACH_BIT (i, runtime.heap.used) {
+        uintptr_t start = snapshot->tops[i];
+        if (runtime.heap.regions[i].top != start)
+            hash += hash_bytes(start, (void *)start, runtime.heap.regions[i].top - start);
+    }
+    return hash;
+}
+
+bool snapshot_handle_write(uintptr_t address)
+{
+    uintptr_t page = address & -(size_t)PAGE_BYTES;
+    for (size_t i = 0; i < watch_count; i++) {
+        if (page < watches[i].start || page >= watches[i].end)
+            continue;
+        for (enum level level = lowest; level <= newest; level++)
+            if (i < snapshots[level].watches)
+                save(&snapshots[level], page, page + PAGE_BYTES);
+        protect((struct area){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE);
+        return true;
+    }
+    return false;
+}
+
+void snapshot_unprotect(void)
+{
+    unprotected = true;
+    for (size_t i = 0; i < watch_count; i++)
+        protect(watches[i], PROT_READ | PROT_WRITE);
+}
+
+void snapshot_protect_again(void)
+{
+    const struct snapshot *root = &snapshots[LEVEL_ROOT];
+    unprotected = false;
+    lowest = LEVEL_PREFIX;
+    for (size_t i = 0; i < watch_count; i++)
+        protect(watches[i], PROT_READ);
+    for (const struct span *page = root->spans + root->eager; page < root->spans + root->count;
+         page++)
+        protect((struct area){(uintptr_t)page->address, (uintptr_t)page->address + page->size},
+                PROT_READ | PROT_WRITE);
+}
+
+void snapshot_resume_parent(bool still_child)
+{
+    unprotected = false;
+    lowest = still_child ? LEVEL_PREFIX : LEVEL_ROOT;
+}

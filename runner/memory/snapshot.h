@@ -1,0 +1,51 @@
+/* Nested snapshots of the subject's statics, thread-local storage and heap, and of the journal.
+ * Restoring needs no hooks: small ranges are copied whole, and large ones are write-protected
+ * so that only the pages ever written are copied. */
+#ifndef DUET_RUNNER_MEMORY_SNAPSHOT_H
+#define DUET_RUNNER_MEMORY_SNAPSHOT_H
+
+#include "runner/memory/area.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum level { LEVEL_ROOT, LEVEL_PREFIX, LEVEL_COUNT };
+
+/* Makes snapshots cover memory outside the heap. Call it before the first snapshot. */
+void snapshot_cover(struct area area);
+
+/* Returns the areas that were added, and sets their count. */
+const struct area *snapshot_areas(size_t *count);
+
+/* Takes a snapshot. The levels below must have one, and this level must not. */
+void snapshot_take(enum level level);
+
+/* Returns to a snapshot, and drops those above it. */
+void snapshot_restore(enum level level);
+
+/* Whether the address is in a block that was allocated after the newest snapshot. */
+bool snapshot_lacks(uintptr_t address);
+
+/* Whether any memory that the newest snapshot has is now different. */
+bool snapshot_changed(void);
+
+/* Returns a hash of the bytes that differ from the newest snapshot, or 0 when none does. */
+uint64_t snapshot_hash(void);
+
+/* The handler of SIGSEGV calls this. If the fault was the first write to a protected page, it saves
+ * the page and returns true. */
+bool snapshot_handle_write(uintptr_t address);
+
+/* A forked child shares the snapshots with its parent. It lifts the protection, because a system
+ * call that writes to a protected page fails and raises no signal. */
+void snapshot_unprotect(void);
+
+/* The child protects the pages again before it takes the prefix's snapshot. From then on it leaves
+ * the root snapshot alone. */
+void snapshot_protect_again(void);
+
+/* The parent calls this when it takes over. `still_child` says that it has a parent itself. */
+void snapshot_resume_parent(bool still_child);
+
+#endif

@@ -1,0 +1,121 @@
+#include "runner/memory/walk.h"
+
+#include "base/memory.h"
+#include "runner/fiber/engine.h"
+#include "runner/fiber/tls.h"
+#include "runner/memory/snapshot.h"
+#include "runner/threads/key.h"
+
+static struct walk {
+    uint32_t visit, count, scanned;
+    uint64_t hash;
+    struct block **queue;
+} walk;
+
+static uint64_t canonical(uint64_t word)
+{
+    struct block *block = heap_holds(word & ADDRESS_MASK) ? heap_find(word & ADDRESS_MASK) : NULL;
+    if (!block)
+        return word;
+    if (block->freed)
+        return HEAP_BASE;
+    if (block->visit != walk.visit) {
+        block->visit = walk.visit;
+        block->number = walk.count;
+        walk.queue[walk.count++] = block;
+    }
+    return hash_mix(block->number, word - block->start);
+}
+
+/* Packed structs hold pointers at any offset, but those only matter for reachability. */
+static void scan(struct area area, size_t stride)
+{
+    uint64_t word = 0;
+    for (; area.start + sizeof word <= area.end; area.start += stride) {
+        memcpy(&word, (const void *)area.start, sizeof word);
+        walk.hash = (walk.hash + canonical(word)) * 0x9e3779b97f4a7c15U;
+        walk.hash ^= walk.hash >> 29;
+    }
+    if (area.start < area.end)
+        walk.hash = hash_mix(walk.hash, trace_peek(area.start, area.end - area.start));
+}
+
+static void scan_blocks(size_t stride)
+{
+    for (; walk.scanned < walk.count; walk.scanned++) {
+        const struct block *block = walk.queue[walk.scanned];
+        scan((struct area){block->start, block->start + block->size}, stride);
+    }
+}
+
+/* Counts the subject's blocks that the walk has not reached. The blocks that duet made are roots.
+ */
+static uint32_t count_unreached(void)
+{
+    uint32_t count = 0;
+    FOR_EACH_BIT (thread, runtime.heap.used) {
+        const struct region *region = &runtime.heap.regions[thread];
+        for (const struct block *block = region->blocks; block < region->blocks + region->count;
+             block++) {
+            if (block->owner)
+                canonical(block->start);
+            count += !block->freed && block->visit != walk.visit;
+        }
+    }
+    return count;
+}
+
+static uint32_t count_leaked(uint32_t calls)
+{
+    if (!count_unreached())
+        return 0;
+    for (uint32_t i = 0; i < calls; i++)
+        scan((struct area){(uintptr_t)runtime.subject.returned[i].pointers,
+                           (uintptr_t)(runtime.subject.returned[i].pointers +
+                                       runtime.subject.returned[i].count)},
+             sizeof(uint64_t));
+    FOR_EACH_BIT (id, runtime.engine.unfinished) {
+        const struct thread *thread = &runtime.engine.threads[id];
+        scan((struct area){thread->context.sp - STACK_RED_ZONE, (uintptr_t)thread->stack_top},
+             sizeof(uint64_t));
+        canonical(thread->context.fp);
+    }
+    scan_blocks(sizeof(uint64_t));
+    if (!count_unreached())
+        return 0;
+    walk.scanned = 0;
+    scan_blocks(1);
+    return count_unreached();
+}
+
+static void scan_roots(uint32_t calls)
+{
+    size_t area_count;
+    const struct area *areas = snapshot_areas(&area_count);
+    if (!walk.queue)
+        walk.queue = memory_reserve(HEAP_REGION_SIZE);
+    walk = (struct walk){.visit = walk.visit + 1, .queue = walk.queue};
+    for (uint32_t i = 0; i < calls; i++)
+        if (runtime.subject.variables[i].live)
+            walk.hash = hash_mix(walk.hash, canonical(runtime.subject.variables[i].value));
+    for (size_t i = 0; i < area_count; i++)
+        scan(areas[i], sizeof(uint64_t));
+    FOR_EACH_BIT (id, runtime.engine.unfinished | FOREGROUND) {
+        scan(key_values(id), sizeof(uint64_t));
+        for (unsigned i = 0; id >= FIRST_BACKGROUND && tls_area(id, i).start; i++)
+            scan(tls_area(id, i), sizeof(uint64_t));
+    }
+    scan_blocks(sizeof(uint64_t));
+}
+
+uint64_t walk_hash(uint32_t calls)
+{
+    scan_roots(calls);
+    return walk.hash;
+}
+
+struct state walk_state(uint32_t calls)
+{
+    uint64_t hash = walk_hash(calls);
+    return (struct state){hash, count_leaked(calls)};
+}

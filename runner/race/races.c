@@ -1,0 +1,320 @@
+/* Clocks change only at synchronisation, so the trace falls into segments with one clock each.
+ * Accesses are compared only where two segments are unordered, which under a lock is nowhere. */
+#include "runner/race/races.h"
+
+#include "base/bits.h"
+#include "base/table.h"
+#include "runner/execution.h"
+#include "runner/race/clock.h"
+
+enum { MAX_VISIBLE = INT16_MAX - 1, SYNC_CACHE_SIZE = 1024, PAIRWISE_LIMIT = 4096, GRANULE = 8 };
+
+struct segment {
+    uint32_t first, end;
+    const struct segment *previous; /* of the same thread */
+    int16_t time;
+    bool summarised;
+    uint64_t touched, written, plain; /* unions of event_filter */
+};
+
+/* An address that threads synchronise on. A thread that acquires it comes after `released`. */
+struct sync {
+    struct clock released;
+    uintptr_t address;
+    uint16_t writer;
+    bool tried;
+};
+
+struct thread_clocks {
+    struct clock clock;
+    struct clock fenced;   /* as of its last release fence */
+    struct clock observed; /* what its next acquire fence takes in */
+    const struct segment *last;
+};
+
+static struct segment segments[3 * MAX_VISIBLE];
+static struct sync syncs[2 * MAX_VISIBLE];
+static uint16_t sync_cache[SYNC_CACHE_SIZE]; /* by a hash of the address: an index in `syncs` */
+
+struct analysis {
+    const struct trace *trace;
+    struct sites *sites; /* or NULL */
+    struct races *races;
+    bool new_sites, any_tried;
+    uint32_t segment_count, sync_count;
+    unsigned threads;
+    struct thread_clocks clocks[MAX_THREADS];
+};
+
+static struct sync *sync_at(struct analysis *analysis, uintptr_t address)
+{
+    uint16_t *cached = &sync_cache[address / 2 % SYNC_CACHE_SIZE];
+    if (*cached < analysis->sync_count && syncs[*cached].address == address)
+        return &syncs[*cached];
+    uint32_t at = 0;
+    while (at < analysis->sync_count && syncs[at].address != address)
+        at++;
+    if (at == analysis->sync_count)
+        syncs[analysis->sync_count++] = (struct sync){.address = address};
+    *cached = (uint16_t)at;
+    return &syncs[at];
+}
+
+static void learn_site(struct analysis *analysis, const struct event *event)
+{
+    bool optional = event_is_plain(event->kind) || event->kind == EVENT_UNLOCK ||
+                    event->kind == EVENT_READ_UNLOCK;
+    if (analysis->sites && optional && sites_add(analysis->sites, event->pc))
+        analysis->new_sites = true;
+}
+
+static void compare(struct analysis *analysis, uint32_t earlier, uint32_t later)
+{
+    const struct trace *trace = analysis->trace;
+    const struct event *a = &trace->events[earlier], *b = &trace->events[later];
+    struct races *races = analysis->races;
+    if (!events_race(a, b))
+        return;
+    learn_site(analysis, a);
+    learn_site(analysis, b);
+    for (uint32_t i = 0; i < races->count; i++)
+        if (trace->events[races->list[i].earlier.event].pc == a->pc &&
+            trace->events[races->list[i].later.event].pc == b->pc)
+            return;
+    if (races->count < MAX_RACES)
+        races->list[races->count++] = (struct race){{.event = earlier}, {.event = later}};
+}
+
+static void summarise(const struct trace *trace, struct segment *segment)
+{
+    if (segment->summarised)
+        return;
+    segment->summarised = true;
+    segment->touched = segment->written = segment->plain = 0;
+    for (const struct event *event = trace->events + segment->first;
+         event < trace->events + segment->end; event++) {
+        uint64_t filter = event_filter(event);
+        segment->touched |= filter;
+        segment->written |= event_writes(event->kind) ? filter : 0;
+        segment->plain |= event_is_plain(event->kind) ? filter : 0;
+    }
+}
+
+static bool in_one_granule(const struct event *event)
+{
+    return event->address % GRANULE + event->size <= GRANULE;
+}
+
+/* Chains the earlier segment's accesses by granule, with the wider ones under the key 0. */
+static void compare_large(struct analysis *analysis, const struct segment *earlier,
+                          const struct segment *later)
+{
+    static struct table heads = {.limit = 4 * TRACE_CAPACITY};
+    static uint32_t links[2 * TRACE_CAPACITY];
+    const struct trace *trace = analysis->trace;
+    table_clear(&heads);
+    for (uint32_t i = earlier->first; i < earlier->end; i++) {
+        const struct event *event = &trace->events[i];
+        uint32_t *head = table_at(&heads, in_one_granule(event) ? event->address / GRANULE : 0);
+        if (*head && trace->events[*head - 1].pc == event->pc &&
+            trace->events[*head - 1].address == event->address)
+            continue;
+        links[i] = *head;
+        *head = i + 1;
+    }
+    for (uint32_t j = later->first; j < later->end; j++) {
+        const struct event *event = &trace->events[j];
+        if (!in_one_granule(event)) {
+            for (uint32_t i = earlier->first; i < earlier->end; i++)
+                compare(analysis, i, j);
+            continue;
+        }
+        const uint64_t keys[] = {event->address / GRANULE, 0};
+        for (size_t k = 0; k < LENGTH(keys); k++)
+            for (uint32_t i = *table_at(&heads, keys[k]); i; i = links[i - 1])
+                compare(analysis, i - 1, j);
+    }
+}
+
+__attribute__((noinline)) static void
+compare_segments(struct analysis *analysis, struct segment *earlier, struct segment *later)
+{
+    const struct trace *trace = analysis->trace;
+    summarise(trace, earlier);
+    summarise(trace, later);
+    uint64_t conflicts = (earlier->written & later->touched) | (earlier->touched & later->written);
+    if (!(conflicts & (earlier->plain | later->plain)))
+        return;
+    if ((uint64_t)(earlier->end - earlier->first) * (later->end - later->first) > PAIRWISE_LIMIT) {
+        compare_large(analysis, earlier, later);
+        return;
+    }
+    for (uint32_t j = later->first; j < later->end; j++)
+        if (event_filter(&trace->events[j]) & conflicts)
+            for (uint32_t i = earlier->first; i < earlier->end; i++)
+                compare(analysis, i, j);
+}
+
+static inline void add_segment(struct analysis *analysis, unsigned thread, uint32_t first,
+                               uint32_t end)
+{
+    if (first == end)
+        return;
+    struct thread_clocks *own = &analysis->clocks[thread];
+    struct segment *segment = &segments[analysis->segment_count++];
+    segment->first = first;
+    segment->end = end;
+    segment->previous = own->last;
+    segment->time = own->clock.times[thread];
+    segment->summarised = false;
+    own->last = segment;
+    FOR_EACH_BIT (other, analysis->threads & ~bit(thread))
+        for (const struct segment *earlier = analysis->clocks[other].last;
+             earlier && earlier->time > own->clock.times[other]; earlier = earlier->previous)
+            compare_segments(analysis, &segments[earlier - segments], segment);
+}
+
+/* Readers of an rwlock release to a clock of their own, which only writers acquire. */
+static uintptr_t readers_key(const struct event *event)
+{
+    return event->address + 2;
+}
+
+static void acquire(struct analysis *analysis, struct thread_clocks *own, const struct event *event)
+{
+    if (event->kind == EVENT_FENCE) {
+        if (event->flags & EVENT_ACQUIRES)
+            clock_join(&own->clock, &own->observed);
+        return;
+    }
+    bool tried = (event->flags & EVENT_TRIED) || event->kind == EVENT_TRY_FAILED;
+    bool reads = event->kind == EVENT_LOAD || event->kind == EVENT_UPDATE;
+    if (!tried && !reads && !(event->flags & EVENT_ACQUIRES))
+        return;
+    struct sync *sync = sync_at(analysis, event->address);
+    sync->tried |= tried;
+    analysis->any_tried |= tried;
+    if (event->flags & EVENT_ACQUIRES)
+        clock_join(&own->clock, &sync->released);
+    else if (reads)
+        clock_join(&own->observed, &sync->released);
+    if (event->flags & EVENT_AFTER_READERS)
+        clock_join(&own->clock, &sync_at(analysis, readers_key(event))->released);
+}
+
+/* A store by another thread ends a release sequence; an update continues it. */
+static void release(struct analysis *analysis, struct thread_clocks *own, const struct event *event)
+{
+    bool releases = event->flags & EVENT_RELEASES;
+    if (event->kind == EVENT_FENCE) {
+        own->fenced = own->clock;
+        return;
+    }
+    struct sync *sync =
+        sync_at(analysis, event->kind == EVENT_READ_UNLOCK ? readers_key(event) : event->address);
+    if (event->kind == EVENT_STORE && sync->writer != event->thread)
+        sync->released = (struct clock){{0}};
+    if (event->kind == EVENT_STORE || releases)
+        sync->writer = event->thread;
+    clock_join(&sync->released, releases ? &own->clock : &own->fenced);
+}
+
+static struct thread_clocks *clocks_of(struct analysis *analysis, unsigned thread)
+{
+    struct thread_clocks *own = &analysis->clocks[thread];
+    if (!has_bit(analysis->threads, thread)) {
+        analysis->threads |= bit(thread);
+        own->clock = own->fenced = own->observed = (struct clock){{0}};
+        own->last = NULL;
+        own->clock.times[thread] = 1;
+    }
+    return own;
+}
+
+static void add_step(struct analysis *analysis, unsigned thread, uint32_t visible,
+                     uint32_t end_visible, uint32_t *first, uint32_t end)
+{
+    const struct trace *trace = analysis->trace;
+    struct thread_clocks *own = clocks_of(analysis, thread);
+    for (; visible < end_visible; visible++) {
+        uint32_t at = trace->visible[visible];
+        const struct event *event = &trace->events[at];
+        if (event_is_plain(event->kind))
+            continue;
+        if (event->flags & EVENT_ACQUIRES) {
+            add_segment(analysis, thread, *first, at);
+            *first = at;
+        }
+        acquire(analysis, own, event);
+        if (event->flags & EVENT_RELEASES) {
+            add_segment(analysis, thread, *first, at + 1);
+            *first = at + 1;
+            release(analysis, own, event);
+            own->clock.times[thread]++;
+        } else if (event->kind == EVENT_STORE || event->kind == EVENT_UPDATE) {
+            release(analysis, own, event);
+        }
+    }
+    add_segment(analysis, thread, *first, end);
+    *first = end;
+}
+
+/* A trylock can only find a lock held if the holder can be preempted before it unlocks. */
+static void learn_tried_unlocks(struct analysis *analysis)
+{
+    const struct trace *trace = analysis->trace;
+    for (uint32_t visible = 0; visible < trace->visible_count; visible++) {
+        const struct event *event = &trace->events[trace->visible[visible]];
+        if ((event->kind == EVENT_UNLOCK || event->kind == EVENT_READ_UNLOCK) &&
+            sync_at(analysis, event->address)->tried)
+            learn_site(analysis, event);
+    }
+}
+
+/* Whether the trace is nothing but whole critical sections of one lock, which orders all of it. */
+static bool is_one_monitor(const struct trace *trace)
+{
+    uint32_t next = 0;
+    for (const uint32_t *visible = trace->visible;
+         visible + 1 < trace->visible + trace->visible_count; visible += 2) {
+        const struct event *lock = &trace->events[visible[0]], *unlock = &trace->events[visible[1]];
+        if (visible[0] != next || lock->kind != EVENT_LOCK || lock->flags != EVENT_ACQUIRES ||
+            unlock->kind != EVENT_UNLOCK || unlock->flags != EVENT_RELEASES ||
+            lock->address != trace->events->address || unlock->address != lock->address ||
+            unlock->thread != lock->thread)
+            return false;
+        next = visible[1] + 1;
+    }
+    return next == trace->event_count;
+}
+
+__attribute__((noinline)) static bool analyse(const struct trace *trace, struct sites *sites,
+                                              struct races *races)
+{
+    struct analysis analysis;
+    analysis.races = races;
+    analysis.trace = trace;
+    analysis.sites = sites;
+    analysis.new_sites = analysis.any_tried = false;
+    analysis.segment_count = analysis.sync_count = analysis.threads = 0;
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < trace->step_count; i++) {
+        const struct step *step = &trace->steps[i];
+        bool last = i + 1 == trace->step_count;
+        add_step(&analysis, step->thread, step->visible,
+                 last ? trace->visible_count : step[1].visible, &first,
+                 last ? trace->event_count : step[1].event);
+    }
+    if (analysis.any_tried)
+        learn_tried_unlocks(&analysis);
+    return analysis.new_sites;
+}
+
+bool races_find(const struct trace *trace, struct sites *sites, struct races *races)
+{
+    races->count = 0;
+    if (trace->truncated || trace->visible_count > MAX_VISIBLE || trace->step_count > MAX_VISIBLE ||
+        is_one_monitor(trace))
+        return false;
+    return analyse(trace, sites, races);
+}

@@ -1,0 +1,318 @@
+/* The failing execution runs twice. The first run, at full speed, shows which events are worth a
+ * stack snapshot. The second run takes the snapshots. */
+#include "runner/record.h"
+
+#include "base/table.h"
+#include "runner/fiber/engine.h"
+#include "runner/fiber/stack.h"
+#include "runner/sequential.h"
+#include "runner/settings.h"
+
+enum {
+    GRANULE = 4,
+    MAX_GRANULES = 1024, /* of one event */
+    LEADING_EVENTS = 6,
+    LATE_STACKS = 64,
+    EARLY_STACKS = MAX_STACKS - LATE_STACKS - 6 * MAX_THREADS, /* the rest is for races and waits */
+};
+
+static struct traced_event events[MAX_TRACED_EVENTS];
+static struct stack_snapshot stacks[MAX_STACKS];
+
+static struct {
+    struct failure_trace *failure;
+    bool wanted[MAX_TRACED_EVENTS]; /* the events that get a stack snapshot */
+    uint32_t next_event;
+    uint32_t failing_event; /* the event at which a debugger should stop */
+    unsigned cut_off;       /* the threads that were still preempted when the execution ended */
+    bool observing;
+} recorder;
+
+/* A debugger breaks on this name. */
+__attribute__((noinline)) void duet_failing_step(void)
+{
+    __asm__ volatile("");
+}
+
+/* The table holds, for each granule, the set of threads that touch it, and above that the set of
+ * those that write it. With `add`, this adds the event to the table. Without, it returns whether
+ * the event conflicts with another thread's. */
+static bool visit_granules(struct table *granules, const struct event *event, bool add)
+{
+    uint64_t first = event->address / GRANULE,
+             end = (event->address + event->size + GRANULE - 1) / GRANULE;
+    uint32_t own = bit(event->thread),
+             touch = own | (event_writes(event->kind) ? own << MAX_THREADS : 0);
+    uint32_t conflicting =
+        event_writes(event->kind) ? UINT16_MAX & ~own : (UINT16_MAX & ~own) << MAX_THREADS;
+    for (uint64_t granule = first; event->size && granule < MIN(end, first + MAX_GRANULES);
+         granule++) {
+        uint32_t *users = table_at(granules, granule);
+        if (add)
+            *users |= touch;
+        else if (*users & conflicting)
+            return true;
+    }
+    return false;
+}
+
+static void find_shared_events(const struct trace *trace, uint32_t count)
+{
+    static struct table granules = {.limit = 1 << 22};
+    table_clear(&granules);
+    for (uint32_t i = 0; i < count; i++)
+        visit_granules(&granules, &trace->events[i], true);
+    for (uint32_t i = 0; i < count; i++)
+        events[i].shared = visit_granules(&granules, &trace->events[i], false);
+}
+
+/* Wants the shared and the synchronising events, and returns how many it wants. A cause is named
+ * after the first field that its stretch of code touches, so this also wants the first few events
+ * of each call and after each lock or unlock. */
+static uint32_t want_interactions(const struct execution *execution, uint32_t count)
+{
+    uint32_t total = 0;
+    int calls[MAX_THREADS];
+    unsigned leads[MAX_THREADS] = {0};
+    memset(calls, NO_CALL, sizeof calls);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct event *event = &execution->trace.events[i];
+        int call = execution_call_at(execution, i);
+        bool wanted = events[i].shared || (event->kind >= EVENT_LOCK && event->kind <= EVENT_POST);
+        if ((event->kind >= EVENT_LOCK && event->kind <= EVENT_READ_UNLOCK) ||
+            call != calls[event->thread])
+            leads[event->thread] = LEADING_EVENTS;
+        calls[event->thread] = call;
+        if (leads[event->thread] && !engine_stacks_hold(event->address)) {
+            leads[event->thread]--;
+            wanted = true;
+        }
+        recorder.wanted[i] = wanted;
+        total += wanted;
+    }
+    return total;
+}
+
+/* When there are too many, the first ones show the cause and the last ones show the failure. */
+static void keep_first_and_last(uint32_t count, uint32_t total)
+{
+    for (uint32_t i = 0, seen = 0; i < count; i++) {
+        seen += recorder.wanted[i];
+        recorder.wanted[i] &= seen <= EARLY_STACKS || total - seen < LATE_STACKS;
+    }
+}
+
+static void want_races(const struct races *races)
+{
+    struct failure_trace *failure = recorder.failure;
+    for (uint32_t i = 0; i < races->count; i++) {
+        uint32_t earlier = races->list[i].earlier.event, later = races->list[i].later.event;
+        if (later >= failure->event_count)
+            continue;
+        failure->races[failure->race_count++] = (struct traced_race){earlier, later};
+        recorder.wanted[earlier] = recorder.wanted[later] = true;
+    }
+}
+
+/* Wants a thread's events on both sides of each preemption. Returns the first event with which a
+ * preempted thread resumes, or `count`. */
+static uint32_t want_preemptions(const struct trace *trace, uint32_t count)
+{
+    uint32_t first_resumed = count;
+    recorder.cut_off = 0;
+    for (uint32_t step = 1; step < trace->step_count; step++) {
+        if (!(trace->steps[step].flags & STEP_PREEMPTS))
+            continue;
+        recorder.failure->preemptions++;
+        unsigned preempted = trace->steps[step - 1].thread;
+        uint32_t at = trace->steps[step].event;
+        if (at - 1 < count)
+            events[at - 1].pauses = recorder.wanted[at - 1] = true;
+        while (at < count && trace->events[at].thread != preempted)
+            at++;
+        first_resumed = MIN(first_resumed, at);
+        if (at < count)
+            events[at].resumes = recorder.wanted[at] = true;
+        else if (count == trace->event_count)
+            recorder.cut_off |= bit(preempted);
+    }
+    return first_resumed;
+}
+
+static void choose_stacks(const struct execution *execution, const struct races *races)
+{
+    const struct failure_trace *failure = recorder.failure;
+    uint32_t count = failure->event_count;
+    find_shared_events(&execution->trace, count);
+    keep_first_and_last(count, want_interactions(execution, count));
+    want_races(races);
+    recorder.failing_event = want_preemptions(&execution->trace, count);
+    if (failure->kind == KIND_DATA_RACE && failure->race_count)
+        recorder.failing_event = failure->races[0].later;
+    if (result_failed(execution->history.ending)) {
+        recorder.failing_event = UINT32_MAX;
+        recorder.wanted[MAX(count, 1) - 1] = true;
+    }
+}
+
+/* Takes a stack snapshot, in place of `reused` unless that is NO_STACK. Returns its index, or
+ * NO_STACK when there is no room. */
+static int16_t take_stack(int16_t reused)
+{
+    struct failure_trace *failure = recorder.failure;
+    if (reused == NO_STACK && failure->stack_count == MAX_STACKS)
+        return NO_STACK;
+    int16_t index = (int16_t)(reused == NO_STACK ? (int)failure->stack_count++ : reused);
+    memset(&stacks[index], 0, sizeof stacks[index]);
+    stack_capture(&stacks[index]);
+    return index;
+}
+
+static void annotate(struct traced_event *entry, const struct event *event)
+{
+    const struct block *block = heap_find(event->address);
+    /* An overflow is named by the block before it. */
+    for (uintptr_t back = HEAP_ALIGNMENT; !block && back <= 4 * (uintptr_t)HEAP_ALIGNMENT;
+         back += HEAP_ALIGNMENT)
+        block = heap_find(event->address - back);
+    entry->event = *event;
+    entry->event.pc = modules_encode(event->pc);
+    entry->block = block ? block->start : 0;
+    entry->on_stack = engine_stacks_hold(event->address);
+    entry->call = (int16_t)execution_current_call(&runtime.execution, event->thread);
+}
+
+/* Reads the values of the last event, which has happened by the time that any thread logs the next.
+ * gcc's struct copies are the exception, but they are wider than the values that are kept. */
+static void read_last_values(void)
+{
+    uint32_t next = recorder.next_event;
+    if (!next || next > recorder.failure->event_count || recorder.observing)
+        return;
+    const struct event *event = &trace_current()->events[next - 1];
+    struct traced_event *entry = &events[next - 1];
+    bool has_value = !(event->address & TRACE_ABSTRACT) && event->kind != EVENT_FREE;
+    entry->event.value = event->value;
+    entry->after = has_value && event_writes(event->kind) ? trace_peek(event->address, event->size)
+                                                          : event->value;
+}
+
+static void on_failure(void)
+{
+    struct failure_trace *failure = recorder.failure;
+    failure->failing_thread = runtime.log.thread;
+    if (!recorder.observing && trace_length() == failure->event_count && trace_length() &&
+        runtime.log.next[-1].thread == runtime.log.thread)
+        failure->fatal_event = (int)failure->event_count - 1;
+    failure->failing_stack = take_stack(NO_STACK);
+    duet_failing_step();
+}
+
+static void on_pending_event(const struct event *event)
+{
+    struct traced_wait *wait = &recorder.failure->waits[event->thread];
+    annotate(&wait->event, event);
+    if (wait->waits || has_bit(recorder.cut_off, event->thread))
+        wait->event.stack = take_stack(wait->event.stack);
+}
+
+static void on_event(const struct event *event)
+{
+    uint32_t index = (uint32_t)(event - trace_current()->events);
+    if (index == recorder.next_event)
+        read_last_values();
+    recorder.next_event = index + 1;
+    if (index < recorder.failure->event_count && !trace_current()->truncated) {
+        annotate(&events[index], event);
+        if (recorder.wanted[index])
+            events[index].stack = take_stack(events[index].stack);
+    }
+    if (index == recorder.failing_event)
+        duet_failing_step();
+}
+
+static void watch(const struct event *event, bool pending)
+{
+    if (!event)
+        on_failure();
+    else if (recorder.observing)
+        return;
+    else if (pending)
+        on_pending_event(event);
+    else
+        on_event(event);
+}
+
+static const struct execution *replay(const struct test *test, struct plan plan)
+{
+    plan.races = RACES_IGNORE;
+    plan.scheduler->start(plan.scheduler);
+    return runner_execute(test, &plan);
+}
+
+static void run_unwatched(const struct test *test, const struct plan *plan,
+                          const struct races *races)
+{
+    struct failure_trace *failure = recorder.failure;
+    const struct execution *execution = replay(test, *plan);
+    const struct trace *trace = &execution->trace;
+    failure->event_count = trace->truncated ? 0 : MIN(trace->event_count, MAX_TRACED_EVENTS);
+    failure->holding = execution->history.holding;
+    failure->faults = execution->faults_injected;
+    for (uint32_t i = 0; i < failure->event_count; i++)
+        events[i] = (struct traced_event){.stack = NO_STACK};
+    choose_stacks(execution, races);
+    for (unsigned id = 0; id < MAX_THREADS; id++)
+        failure->waits[id] = (struct traced_wait){has_bit(execution->blocked_threads, id),
+                                                  execution_lock_holder(execution, id),
+                                                  {.stack = NO_STACK}};
+}
+
+/* Appends the events that preempted threads were about to do, if there is room for all. */
+static void append_cut_off_events(void)
+{
+    struct failure_trace *failure = recorder.failure;
+    if (failure->event_count + MAX_THREADS >= MAX_TRACED_EVENTS)
+        return;
+    FOR_EACH_BIT (thread, recorder.cut_off) {
+        events[failure->event_count] = failure->waits[thread].event;
+        events[failure->event_count++].resumes = true;
+    }
+}
+
+static void run_watched(const struct test *test, const struct plan *plan)
+{
+    struct failure_trace *failure = recorder.failure;
+    const struct ending *ending = &runtime.engine.ending;
+    recorder.next_event = 0;
+    runtime.log.watcher = watch;
+    if (result_passed(replay(test, *plan)->history.ending))
+        read_last_values();
+    append_cut_off_events();
+    recorder.observing = true;
+    runner_run_observers(test, failure->states);
+    recorder.observing = false;
+    runtime.log.watcher = NULL;
+    if (result_failed(ending->result))
+        memcpy(failure->message, ending->message, sizeof failure->message);
+}
+
+void runner_record_failure(const struct test *test, const struct plan *plan, enum kind kind,
+                           const struct races *races, struct failure_trace *trace)
+{
+    const struct races counted = *races; /* the next run may overwrite the original */
+    recorder.failure = memset(trace, 0, sizeof *trace);
+    trace->kind = kind;
+    trace->failing_thread = trace->fatal_event = -1;
+    trace->failing_stack = NO_STACK;
+    trace->bias = runtime.modules[0].bias;
+    trace->events = events;
+    trace->stacks = stacks;
+    runner_describe_results(trace->results);
+    runner_prepare(test);
+    for (uint32_t i = 0; i < test->prefix; i++)
+        trace->states[i] = CALL_RETURNED;
+    run_unwatched(test, plan, &counted);
+    run_watched(test, plan);
+    runner_describe_results(NULL);
+}

@@ -1,0 +1,129 @@
+/* The runner's one global. The subject enters the hooks and the models with no argument that could
+ * lead to the threads, the trace or the heap, so they find them here. Private to runner/. */
+#ifndef DUET_RUNNER_RUNTIME_H
+#define DUET_RUNNER_RUNTIME_H
+
+#include "model/facts.h"
+#include "model/stubs.h"
+#include "runner/execution.h"
+#include "runner/fiber/fiber.h"
+#include "runner/loader/modules.h"
+#include "runner/memory/heap.h"
+#include "runner/race/sites.h"
+#include "runner/schedule/scheduler.h"
+
+enum { SPIN_FILTER_SIZE = 1024 };
+
+/* Gets each event as it is logged, and with `pending` each event that a thread may stop before. It
+ * gets NULL when the execution fails. */
+typedef void (*trace_watcher)(const struct event *event, bool pending);
+
+/* The place in the trace where events are being written. See fiber/trace.h. */
+struct trace_log {
+    struct event *next;
+    struct event *limit;      /* plain accesses take the slow path from here on */
+    struct event *checkpoint; /* from here on, any access is a scheduling point */
+    trace_watcher watcher;    /* or NULL */
+    uint16_t thread;          /* the running one */
+};
+
+struct engine_options {
+    struct scheduler *scheduler; /* NULL always takes the usual option */
+    unsigned faults, fault_budget;
+    uint64_t work_budget;
+    bool real_time;          /* the order in which calls start and return matters */
+    bool (*when_idle)(void); /* may release a thread that is held back; returns whether it did */
+};
+
+/* See fiber/engine.h. */
+struct engine {
+    struct thread *current; /* NULL between runs */
+    struct thread_sets sets;
+    struct engine_options options;
+    unsigned streak;        /* how many steps the current thread has taken in a row */
+    unsigned budget_factor; /* multiplies every bound on waiting */
+    bool completing_spin;   /* see fiber/spin.h */
+    bool switches_tls;
+    uint64_t runs;
+    uint64_t cost;            /* of all runs so far, in units of about one event */
+    uintptr_t last_fault;     /* the place of the last fault that any run injected */
+    struct event *budget_end; /* from this event on, the trace is full or the budget is spent */
+    struct expiries {
+        unsigned background, foreground;
+    } expiries; /* how many deadlines have passed because no thread could run */
+
+    /* These describe the current run, or the last one. */
+    uint64_t work; /* what it has used of its budget, apart from the events in the trace */
+    unsigned faults_offered, faults_injected, fault_count;
+    unsigned unfinished; /* the threads that were alive at its end */
+    unsigned blocked;    /* those of them whose wait condition did not hold */
+    bool spin_chosen;    /* the scheduler has chosen to run a spin loop to completion */
+    struct ending ending;
+
+    struct thread threads[MAX_THREADS];
+    struct schedule schedule;
+};
+
+/* The subject's API, and what the test's calls have got from it. See calls/calls.h. */
+struct subject {
+    const struct api *api;
+    const struct duet_stubs *stubs;
+    const struct test *test;
+    struct facts *facts;             /* by function */
+    char (*texts)[RESULT_TEXT_SIZE]; /* unless it is NULL, each call writes its result here */
+    uint32_t fresh_count;            /* how many pointers results_number has numbered */
+    struct variable variables[MAX_CALLS];
+    struct returned_pointers {
+        uint32_t count;
+        uintptr_t pointers[MAX_ARITY];
+    } returned[MAX_CALLS]; /* by call: the pointers that it gave back, which are no leaks */
+};
+
+/* The callbacks that the subject has made. See calls/callbacks.c. */
+struct callbacks {
+    struct callback_log {
+        uint64_t hash;
+        uint32_t count;
+    } made[MAX_THREADS];           /* in each foreground thread's current call */
+    uint64_t background, releases; /* see struct outcome */
+};
+
+/* See calls/coverage.h. */
+struct coverage_state {
+    struct coverage *recording; /* or NULL */
+    uint32_t blocks_left;       /* until the basic blocks are next charged to the budget */
+};
+
+/* Counts the visits to scheduling points, by a hash of the point. See fiber/spin.h. */
+struct spin_filter {
+    uint32_t epoch;                    /* it grows with each run, so that old counts lapse */
+    uint32_t visits[SPIN_FILTER_SIZE]; /* the epoch plus the count */
+};
+
+struct runtime {
+    struct trace_log log;
+    struct coverage_state coverage;
+    struct cpu cpu;
+    struct inputs inputs;     /* those read since the last execution began */
+    unsigned input_variation; /* unless it is 0, the clock and rand give other values */
+    bool has_effects;         /* see os/effects.h */
+    size_t journal_size;      /* in bytes; see memory/journal.h */
+    struct engine engine;
+    struct execution
+        execution; /* the current or last one; a call that runs alone reuses its trace */
+    struct subject subject;
+    struct callbacks callbacks;
+    struct heap heap;
+    unsigned module_count;
+    struct module modules[MAX_MODULES]; /* the compiled module is the first */
+    struct spin_filter spin_filter;
+    struct sites sites;
+};
+
+extern struct runtime runtime;
+
+/* Reserves the runtime's memory, and starts the engine and the signal handlers. Call it once. It
+ * borrows `api` and `facts` for good. */
+void runtime_start(const struct api *api, struct facts *facts);
+
+#endif

@@ -1,0 +1,251 @@
+#include "runner/schedule/dependence.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+#include "runner/race/clock.h"
+
+enum { MAX_STEPS = 4096, NONE = -1 };
+
+/* A step, or the one that a blocked thread would take. A clock holds, for each thread, the number
+ * from 1 of its last step that comes before this one in every equivalent execution. */
+struct node {
+    struct clock clock;
+    const struct event *pending; /* for a blocked thread: its one event */
+    uint32_t first_visible, end_visible;
+    uint64_t touched, written; /* unions of event_filter */
+    int previous;              /* the thread's step before this one */
+    uint8_t thread, flags;
+};
+
+struct dependence {
+    struct node nodes[MAX_STEPS + 1];
+};
+
+struct dependence *dependence_new(void)
+{
+    return memory_reserve(sizeof(struct dependence));
+}
+
+static uint32_t end_visible(const struct trace *trace, uint32_t step)
+{
+    return step + 1 < trace->step_count ? trace->steps[step + 1].visible : trace->visible_count;
+}
+
+/* Real time orders one call's return and another's start. Steps have these flags only in executions
+ * where real time matters. */
+static bool ordered_in_time(unsigned a, unsigned b)
+{
+    return ((a & STEP_ENDS_CALL) && (b & STEP_BEGINS_CALL)) ||
+           ((b & STEP_ENDS_CALL) && (a & STEP_BEGINS_CALL));
+}
+
+struct footprint dependence_footprint(const struct trace *trace, uint32_t step)
+{
+    struct footprint footprint = {.flags = trace->steps[step].flags, .valid = true};
+    for (uint32_t index = trace->steps[step].visible; index < end_visible(trace, step); index++) {
+        const struct event *event = &trace->events[trace->visible[index]];
+        if (footprint.count == FOOTPRINT_TOUCHES)
+            return (struct footprint){.valid = false};
+        footprint.touches[footprint.count++] =
+            (struct touch){event->address, event->size, event_writes(event->kind)};
+    }
+    return footprint;
+}
+
+bool dependence_disturbs(const struct trace *trace, uint32_t step,
+                         const struct footprint *footprint)
+{
+    for (uint32_t index = trace->steps[step].visible; index < end_visible(trace, step); index++) {
+        for (unsigned i = 0; i < footprint->count; i++) {
+            const struct touch *touch = &footprint->touches[i];
+            struct event other = {.address = touch->address,
+                                  .size = touch->size,
+                                  .kind = touch->writes ? EVENT_WRITE : EVENT_READ};
+            if (events_conflict(&trace->events[trace->visible[index]], &other))
+                return true;
+        }
+    }
+    return ordered_in_time(trace->steps[step].flags, footprint->flags);
+}
+
+static const struct event *event_of(const struct trace *trace, const struct node *node,
+                                    uint32_t index)
+{
+    return node->pending ? node->pending : &trace->events[trace->visible[index]];
+}
+
+/* Whether `later` could not have happened before `earlier`, since it waited for it. */
+static bool enables(const struct event *earlier, const struct event *later)
+{
+    if (later->flags & EVENT_TRIED)
+        return false;
+    if (earlier->kind == EVENT_TRY_FAILED &&
+        (later->kind == EVENT_LOCK || later->kind == EVENT_TAKE))
+        return true;
+    if (later->kind == EVENT_LOCK || later->kind == EVENT_READ_LOCK)
+        return earlier->kind == EVENT_UNLOCK || earlier->kind == EVENT_READ_UNLOCK;
+    return later->kind == EVENT_TAKE && earlier->kind == EVENT_POST && !earlier->value;
+}
+
+/* Only a step's first event may block. Two steps race head on when the later one's first event is
+ * part of the race, and was not blocked before the earlier step. */
+enum relation { INDEPENDENT, ENABLING, RACING, RACING_HEAD_ON };
+
+static bool may_conflict(const struct node *a, const struct node *b)
+{
+    return (a->written & b->touched) | (a->touched & b->written);
+}
+
+static enum relation relate(const struct trace *trace, const struct node *earlier,
+                            const struct node *later)
+{
+    enum relation relation = ordered_in_time(earlier->flags, later->flags) ? RACING : INDEPENDENT;
+    if (!may_conflict(earlier, later))
+        return relation;
+    for (uint32_t i = earlier->first_visible; i < earlier->end_visible; i++) {
+        const struct event *a = event_of(trace, earlier, i);
+        for (uint32_t j = later->first_visible; j < later->end_visible; j++) {
+            const struct event *b = event_of(trace, later, j);
+            if (!events_conflict(a, b))
+                continue;
+            if (j == later->first_visible)
+                return enables(a, b)                       ? ENABLING
+                       : b->kind == EVENT_LOCK && a->value ? RACING
+                                                           : RACING_HEAD_ON;
+            relation = RACING;
+        }
+    }
+    return relation;
+}
+
+/* Returns the threads that can start an execution in which `later` overtakes `earlier`. */
+static unsigned initials(const struct node *nodes, int earlier, int later)
+{
+    unsigned racer = nodes[earlier].thread, seen = bit(racer), found = 0;
+    int firsts[MAX_THREADS];
+    unsigned leading = 0; /* threads with a step between the two that does not follow `earlier` */
+    for (int i = earlier + 1; i <= later; i++) {
+        const struct node *node = &nodes[i];
+        if (has_bit(seen, node->thread))
+            continue;
+        seen |= bit(node->thread);
+        if (i != later && node->clock.times[racer] > earlier)
+            continue;
+        bool initial = true;
+        FOR_EACH_BIT (other, leading)
+            initial &= node->clock.times[other] <= firsts[other];
+        found |= initial ? bit(node->thread) : 0;
+        leading |= bit(node->thread);
+        firsts[node->thread] = i;
+    }
+    return found;
+}
+
+static void summarise(const struct trace *trace, struct node *node)
+{
+    node->touched = node->written = 0;
+    for (uint32_t index = node->first_visible; index < node->end_visible; index++) {
+        const struct event *event = event_of(trace, node, index);
+        node->touched |= event_filter(event);
+        node->written |= event_writes(event->kind) ? event_filter(event) : 0;
+    }
+}
+
+static bool may_block(const struct trace *trace, const struct node *node)
+{
+    const struct event *event =
+        node->first_visible < node->end_visible ? event_of(trace, node, node->first_visible) : NULL;
+    return event && (event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK ||
+                     event->kind == EVENT_TAKE);
+}
+
+struct analysis {
+    const struct trace *trace;
+    struct node *nodes;
+    int last[MAX_THREADS];
+    unsigned threads;
+    reversal reverse;
+    void *context;
+};
+
+/* Returns the latest step of one thread, from `at` back to `least`, that the filters do not rule
+ * out, or NONE. */
+static int next_candidate(const struct node *nodes, const struct node *node, int at, int least)
+{
+    for (; at >= least; at = nodes[at].previous) {
+        if (may_conflict(&nodes[at], node) || ordered_in_time(nodes[at].flags, node->flags))
+            return at;
+    }
+    return NONE;
+}
+
+/* Computes a step's clock, by walking back over the steps of other threads that nothing yet orders
+ * before it. With `report`, it also asks for their races to be reversed. */
+static void link_node(struct analysis *analysis, int index, bool report)
+{
+    const struct trace *trace = analysis->trace;
+    struct node *nodes = analysis->nodes, *node = &nodes[index];
+    int cursors[MAX_THREADS];
+    unsigned open = analysis->threads & ~bit(node->thread);
+    summarise(trace, node);
+    node->previous = has_bit(analysis->threads, node->thread) ? analysis->last[node->thread] : NONE;
+    node->clock = node->previous == NONE ? (struct clock){{0}} : nodes[node->previous].clock;
+    struct clock settled = node->clock; /* leaves out the steps that it could not overtake */
+    memcpy(cursors, analysis->last, sizeof cursors);
+    while (open && (node->touched || node->flags)) {
+        int at = NONE;
+        FOR_EACH_BIT (thread, open) {
+            cursors[thread] = next_candidate(nodes, node, cursors[thread], settled.times[thread]);
+            if (cursors[thread] == NONE)
+                open &= ~bit(thread);
+            at = MAX(at, cursors[thread]);
+        }
+        if (at == NONE)
+            break;
+        cursors[nodes[at].thread] = nodes[at].previous;
+        enum relation relation = relate(trace, &nodes[at], node);
+        if (relation != INDEPENDENT)
+            clock_join(&node->clock, &nodes[at].clock);
+        if (relation == INDEPENDENT || (report && relation == ENABLING))
+            continue;
+        bool reversed =
+            report && analysis->reverse(analysis->context, (uint32_t)at, initials(nodes, at, index),
+                                        node->thread, may_block(trace, node));
+        if (!report || !may_block(trace, node) || (reversed && relation == RACING_HEAD_ON))
+            clock_join(&settled, &nodes[at].clock);
+    }
+    node->clock.times[node->thread] = (int16_t)(index + 1);
+}
+
+bool dependence_reverse_races(struct dependence *dependence, const struct execution *execution,
+                              uint32_t same, uint32_t first, reversal reverse, void *context)
+{
+    const struct trace *trace = &execution->trace;
+    struct node *nodes = dependence->nodes;
+    struct analysis analysis = {
+        .trace = trace, .nodes = nodes, .reverse = reverse, .context = context};
+    uint32_t count = MIN(trace->step_count, MAX_STEPS);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct step *step = &trace->steps[i];
+        if (i >= same) {
+            nodes[i] = (struct node){.first_visible = step->visible,
+                                     .end_visible = end_visible(trace, i),
+                                     .thread = step->thread,
+                                     .flags = step->flags & (STEP_BEGINS_CALL | STEP_ENDS_CALL)};
+            link_node(&analysis, (int)i, i >= first);
+        }
+        analysis.last[step->thread] = (int)i;
+        analysis.threads |= bit(step->thread);
+    }
+    if (count < trace->step_count)
+        return false;
+    /* A step that was never taken might have been any part of its call. */
+    FOR_EACH_BIT (id, execution->blocked_threads) {
+        nodes[count] = (struct node){.pending = &execution->pending[id],
+                                     .end_visible = 1,
+                                     .thread = (uint8_t)id,
+                                     .flags = STEP_BEGINS_CALL | STEP_ENDS_CALL};
+        link_node(&analysis, (int)count, true);
+    }
+    return true;
+}

@@ -1,0 +1,61 @@
+/* Runs calls one at a time, and saves and restores the state that a test's prefix leaves. */
+#ifndef DUET_RUNNER_SEQUENTIAL_H
+#define DUET_RUNNER_SEQUENTIAL_H
+
+#include "runner/execution.h"
+
+enum { SEQUENTIAL_BUDGET = 1 << 22, OBSERVER_BUDGET = 1 << 17 };
+enum { MAX_COMPARISONS = 48, COVERAGE_SIZE = 1 << 16 };
+
+struct comparison {
+    uint64_t left, right;
+    uint8_t size;
+    bool constant; /* the left operand is a constant */
+};
+
+struct coverage {
+    uint64_t path; /* a hash of the set of blocks and comparison outcomes */
+    uint32_t blocks;
+    bool novel; /* it has a block or an outcome that no call had before */
+    uint32_t comparison_count;
+    struct comparison comparisons[MAX_COMPARISONS];
+};
+
+enum call_end {
+    CALL_END_CLEAN,
+    CALL_END_SKIPPED, /* an object that it needs is not there */
+    CALL_END_BLOCKED,
+    CALL_END_HOLDS_LOCK,
+    CALL_END_BROKEN, /* the ending says how */
+};
+
+struct call_run {
+    enum call_end end;
+    struct call_result result;
+    const struct ending *ending;
+    struct trace trace;
+    uint64_t work;             /* what it used of its budget */
+    int locks_held;            /* the locks that it took, less those that it released */
+    bool denied;               /* the sandbox refused it a write */
+    bool background_callbacks; /* one of the subject's own threads made a callback meanwhile */
+    struct inputs inputs;      /* all that were read since the last runner_execute began */
+};
+
+/* Returns to the state before any call. */
+void runner_reset(void);
+
+/* Runs the test's call number `index` on thread 0, in the current state. It records into `coverage`
+ * unless that is NULL. The result is valid until the next run. */
+const struct call_run *runner_call(const struct test *test, uint32_t index,
+                                   struct coverage *coverage, uint64_t budget);
+
+/* Takes a snapshot of the current state, in which a test's prefix has run. */
+void runner_save_prefix(void);
+
+/* Resets, runs the test's prefix and saves it. Returns false when a call does not end cleanly. */
+bool runner_prepare(const struct test *test);
+
+/* Returns to the saved state. `test` has the prefix that led to it, in case it must run again. */
+void runner_rewind(const struct test *test);
+
+#endif

@@ -1,0 +1,51 @@
+#include "runner/settings.h"
+
+#include "runner/calls/coverage.h"
+#include "runner/fiber/spin.h"
+
+void runner_set_budget_factor(unsigned factor)
+{
+    runtime.engine.budget_factor = factor;
+}
+
+unsigned runner_budget_factor(void)
+{
+    return runtime.engine.budget_factor;
+}
+
+void runner_vary_inputs(unsigned variation)
+{
+    runtime.input_variation = variation;
+}
+
+void runner_use_sites(const struct schedule *schedule)
+{
+    sites_clear(&runtime.sites);
+    for (uint32_t i = 0; schedule && i < schedule->site_count; i++)
+        sites_add(&runtime.sites, modules_decode(schedule->sites[i]));
+}
+
+void runner_forget_spins(void)
+{
+    spin_forget();
+}
+
+void runner_avoid_fault(uintptr_t pc)
+{
+    engine_avoid_fault(pc);
+}
+
+bool runner_avoids_fault(uintptr_t pc)
+{
+    return engine_avoids_fault(pc);
+}
+
+void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE])
+{
+    runtime.subject.texts = texts;
+}
+
+void runner_watch_blocks(block_watcher reached, void *context)
+{
+    coverage_watch(reached, context);
+}

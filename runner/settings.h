@@ -1,0 +1,34 @@
+/* Settings that outlast a run. Use them after runner_open. */
+#ifndef DUET_RUNNER_SETTINGS_H
+#define DUET_RUNNER_SETTINGS_H
+
+#include "model/outcome.h"
+#include "model/schedule.h"
+
+/* The factor multiplies every bound on how long a thread may wait or spin. It starts as 1. */
+void runner_set_budget_factor(unsigned factor);
+unsigned runner_budget_factor(void);
+
+/* A variation other than 0 makes the clock and rand give other values. */
+void runner_vary_inputs(unsigned variation);
+
+/* Makes the schedule's sites the only plain accesses that are scheduling points. With NULL, none
+ * is one. */
+void runner_use_sites(const struct schedule *schedule);
+
+/* Forgets which spin loops have proved endless. */
+void runner_forget_spins(void);
+
+/* Stops exploring the fault at a place in the code; and says whether that has been done. */
+void runner_avoid_fault(uintptr_t pc);
+bool runner_avoids_fault(uintptr_t pc);
+
+/* From now on, each call also writes its result as text, at its index in the test. The runner
+ * borrows `texts` until it is given NULL. */
+void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE]);
+
+/* `reached` gets each basic block once for each call whose coverage is recorded. */
+typedef void (*block_watcher)(void *context, uintptr_t pc);
+void runner_watch_blocks(block_watcher reached, void *context);
+
+#endif

@@ -1,0 +1,49 @@
+/* Barriers. As in glibc, the last thread to arrive is the serial one. */
+#include "runner/fiber/model.h"
+#include "runner/memory/hooks.h"
+
+#include <limits.h>
+
+struct barrier {
+    uint32_t arrived, count;
+};
+
+static int model_init(struct barrier *barrier, const pthread_barrierattr_t *attributes,
+                      unsigned count)
+{
+    (void)attributes;
+    if (!count || count >= INT_MAX)
+        return EINVAL;
+    hooks_access(EVENT_WRITE, barrier, sizeof *barrier, CALLER_PC);
+    *barrier = (struct barrier){0, count};
+    return 0;
+}
+
+static int model_destroy(struct barrier *barrier)
+{
+    hooks_access(EVENT_WRITE, barrier, sizeof *barrier, CALLER_PC);
+    if (barrier->arrived)
+        engine_fail(KIND_LOCK_MISUSE, "destroys a barrier that has waiters");
+    return 0;
+}
+
+static int model_wait(struct barrier *barrier)
+{
+    engine_point(barrier, CALLER_PC);
+    trace_access(EVENT_WAIT, EVENT_ACQ_REL, barrier, sizeof barrier->arrived, CALLER_PC);
+    if (++barrier->arrived < barrier->count) {
+        queue_join((uintptr_t)barrier, NO_DEADLINE, false);
+        queue_block(CALLER_PC);
+        return 0;
+    }
+    barrier->arrived = 0;
+    queue_wake((uintptr_t)barrier, UINT_MAX, CALLER_PC);
+    return PTHREAD_BARRIER_SERIAL_THREAD;
+}
+
+const struct binding barrier_bindings[] = {
+    BIND(pthread_barrier_init, model_init),
+    BIND(pthread_barrier_destroy, model_destroy),
+    BIND(pthread_barrier_wait, model_wait),
+    {0},
+};

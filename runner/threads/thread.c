@@ -1,0 +1,176 @@
+#include "runner/threads/thread.h"
+
+#include "runner/memory/journal.h"
+#include "runner/threads/key.h"
+
+static struct record {
+    void *(*routine)(void *);
+    void *argument, *result;
+    uint32_t started; /* events use its address; nothing reads it */
+    uint32_t finished;
+    bool used, detached;
+    unsigned cleanups;
+} records[MAX_THREADS];
+
+static struct record *edit(unsigned id)
+{
+    JOURNAL(records[id]);
+    return &records[id];
+}
+
+_Noreturn void thread_exit(void *result, uintptr_t pc)
+{
+    if (runtime.log.thread < FIRST_BACKGROUND)
+        engine_unmodelled("ends its caller's thread");
+    if (records[runtime.log.thread].cleanups)
+        engine_unmodelled("leaves a thread through cleanup handlers");
+    key_run_destructors();
+    model_update(KEY_THREADS, pc);
+    struct record *self = edit(runtime.log.thread);
+    trace_access(EVENT_POST, EVENT_RELEASES, &self->finished, sizeof self->finished, pc);
+    self->result = result;
+    self->finished = 1;
+    self->used = !self->detached;
+    engine_exit_thread();
+}
+
+static void run(void)
+{
+    const struct record *self = &records[runtime.log.thread];
+    uintptr_t pc = (uintptr_t)self->routine + 1;
+    trace_access(EVENT_TAKE, EVENT_ACQUIRES, &self->started, sizeof self->started, pc);
+    errno = 0;
+    thread_exit(self->routine(self->argument), pc);
+}
+
+int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), void *argument,
+                  uintptr_t pc)
+{
+    model_update(KEY_THREADS, pc);
+    unsigned id = FIRST_BACKGROUND;
+    while (id < MAX_THREADS && records[id].used)
+        id++;
+    if (id == MAX_THREADS)
+        engine_unmodelled("starts more than %d threads", MAX_THREADS - FIRST_BACKGROUND);
+    struct record *record = edit(id);
+    *record = (struct record){
+        .routine = routine, .argument = argument, .used = true, .detached = detached};
+    *thread = engine_spawn(id, run)->tls;
+    trace_access(EVENT_POST, EVENT_RELEASES, &record->started, sizeof record->started, pc);
+    return 0;
+}
+
+/* Returns the thread's id, or 0 when there is no such thread. */
+static unsigned find(pthread_t thread)
+{
+    for (unsigned id = FIRST_BACKGROUND; id < MAX_THREADS; id++)
+        if (records[id].used && runtime.engine.threads[id].tls == thread)
+            return id;
+    return 0;
+}
+
+int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintptr_t pc)
+{
+    unsigned id = find(thread);
+    if (thread == runtime.engine.current->tls)
+        return EDEADLK;
+    if (!id)
+        engine_fail(KIND_CRASH, "joins a thread that does not exist, or has been joined");
+    if (records[id].detached)
+        return EINVAL;
+    int error = wait_acquire((struct wait_condition){&records[id].finished, 1, true}, limit,
+                             EVENT_TAKE, 0, pc);
+    if (error)
+        return error;
+    if (!records[id].used)
+        engine_fail(KIND_CRASH, "joins a thread that another thread has joined");
+    trace_abstract(EVENT_SIGNAL, 0, KEY_THREADS, pc);
+    if (result)
+        *result = records[id].result;
+    edit(id)->used = false;
+    return 0;
+}
+
+int thread_detach(pthread_t thread, uintptr_t pc)
+{
+    model_update(KEY_THREADS, pc);
+    unsigned id = find(thread);
+    if (!id || records[id].detached)
+        return id ? EINVAL : ESRCH;
+    struct record *record = edit(id);
+    record->detached = true;
+    record->used = !record->finished;
+    return 0;
+}
+
+static int model_create(pthread_t *thread, const pthread_attr_t *attributes,
+                        void *(*routine)(void *), void *argument)
+{
+    int state = PTHREAD_CREATE_JOINABLE;
+    if (attributes)
+        pthread_attr_getdetachstate(attributes, &state);
+    return thread_create(thread, state == PTHREAD_CREATE_DETACHED, routine, argument, CALLER_PC);
+}
+
+static int model_join(pthread_t thread, void **result)
+{
+    return thread_join(thread, result, FOREVER, CALLER_PC);
+}
+
+static int model_tryjoin(pthread_t thread, void **result)
+{
+    return thread_join(thread, result, NEVER, CALLER_PC);
+}
+
+static int model_timedjoin(pthread_t thread, void **result, const struct timespec *deadline)
+{
+    return thread_join(thread, result, UNTIL(deadline), CALLER_PC);
+}
+
+static int model_detach(pthread_t thread)
+{
+    return thread_detach(thread, CALLER_PC);
+}
+
+static void model_exit(void *result)
+{
+    thread_exit(result, CALLER_PC);
+}
+
+static pthread_t model_self(void)
+{
+    return runtime.engine.current->tls;
+}
+
+static int model_yield(void)
+{
+    engine_yield(YIELD_WEIGHT, CALLER_PC);
+    return 0;
+}
+
+static void model_push_cleanup(void)
+{
+    edit(runtime.log.thread)->cleanups++;
+}
+
+static void model_pop_cleanup(void)
+{
+    edit(runtime.log.thread)->cleanups--;
+}
+
+const struct binding thread_bindings[] = {
+    BIND(pthread_create, model_create),
+    BIND(pthread_join, model_join),
+    BIND(pthread_tryjoin_np, model_tryjoin),
+    BIND(pthread_timedjoin_np, model_timedjoin),
+    BIND(pthread_detach, model_detach),
+    BIND(pthread_exit, model_exit),
+    BIND(pthread_self, model_self),
+    BIND(thrd_current, model_self),
+    BIND(sched_yield, model_yield),
+    BIND(pthread_yield, model_yield),
+    BIND(thrd_yield, model_yield),
+    BIND(__pthread_register_cancel, model_push_cleanup),
+    BIND(__pthread_unregister_cancel, model_pop_cleanup),
+    {0},
+};

@@ -1,0 +1,25 @@
+/* The hooks that translated code calls before an access to memory. loader/binary.c defines them. */
+#ifndef DUET_RUNNER_X86_64_ACCESS_H
+#define DUET_RUNNER_X86_64_ACCESS_H
+
+#include "model/event.h"
+
+#include <stddef.h>
+
+/* One access of one instruction. */
+struct machine_access {
+    uintptr_t pc; /* inside the original instruction */
+    uint16_t size;
+    uint8_t kind; /* EVENT_READ, EVENT_WRITE or EVENT_UPDATE */
+    bool repeats; /* the size is that of one element of a string instruction */
+    bool in_assembly;
+};
+
+/* This one is tried first, and may use only general registers. It returns false when the access
+ * needs translated_access. */
+bool translated_access_quickly(const struct machine_access *access, uintptr_t address);
+
+/* Logs the access, after a scheduling point if it is one. */
+void translated_access(const struct machine_access *access, uintptr_t address, size_t size);
+
+#endif

@@ -1,0 +1,23 @@
+#include "search/budget.h"
+
+enum { BARREN_ROUNDS = 2000, CHECKS_BETWEEN_CLOCKS = 64 };
+
+double budget_cpu_seconds(struct search *search)
+{
+    search->statistics->cpu_seconds = search->budget.earlier_cpu_seconds + runner_cpu_seconds();
+    return search->statistics->cpu_seconds;
+}
+
+bool budget_finished(struct search *search)
+{
+    const struct search_request *request = search->request;
+    if (++search->budget.checks % CHECKS_BETWEEN_CLOCKS == 0 &&
+        budget_cpu_seconds(search) >= request->cpu_seconds)
+        search->budget.out_of_time = request->cpu_seconds > 0;
+    return budget_spent(search) || search->statistics->tests > request->tests - 1;
+}
+
+bool budget_allows_round(struct search *search, uint64_t round)
+{
+    return !budget_finished(search) && (round < BARREN_ROUNDS || search->statistics->tests);
+}

@@ -1,0 +1,102 @@
+#include "search/check.h"
+
+#include "base/bits.h"
+#include "search/budget.h"
+#include "search/failure_sink.h"
+
+enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32 };
+
+uint64_t check_scale_budget(uint64_t budget)
+{
+    return runner_background_threads() ? MIN(budget, FIRST_BUDGET + runner_cost() / BUDGET_SHARES)
+                                       : budget;
+}
+
+static uint8_t *flags_of(const struct search *search, const struct call *a, const struct call *b)
+{
+    return &search->shared->feedback.pairs[pair_index(search->api, a->function, b->function)];
+}
+
+static bool is_harmful(unsigned kinds)
+{
+    return kinds & ~bit(KIND_DATA_RACE);
+}
+
+static void count_pair(struct search *search, const struct explored *explored, bool by_fault)
+{
+    const struct call *calls = test_concurrent(&search->test);
+    for (uint32_t i = 0; i < 2 && explored->kinds == bit(KIND_DATA_RACE); i++)
+        search->lone_races[calls[i].function]++;
+    uint8_t *flags = flags_of(search, &calls[0], &calls[1]);
+    enum pair_flag flag = is_harmful(explored->kinds)
+                              ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)
+                          : explored->complete ? PAIR_COMPLETE
+                                               : PAIR_SAMPLED;
+    if (!(*flags & flag) && (flag != PAIR_SAMPLED || !budget_spent(search)))
+        *flags |= (uint8_t)flag;
+}
+
+static void count_test(struct search *search, const struct explored *explored, bool by_fault)
+{
+    const struct test *test = &search->test;
+    search->statistics->complete += explored->complete;
+    search->statistics->misused += explored->misuse;
+    if (explored->misuse || !explored->executions)
+        return;
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        search->statistics->functions[test_concurrent(test)[i].function].raced = true;
+    if (test->concurrent == 2)
+        count_pair(search, explored, by_fault);
+    if (search->request->lists_tests)
+        search_list_test(search);
+}
+
+/* Reusing freed memory multiplies the schedules, and seldom matters with only two calls. */
+static unsigned faults_to_inject(struct search *search, unsigned offered)
+{
+    bool spares_reuse = search->test.concurrent <= 2 || rng_one_in(search_rng(search), 2);
+    offered &= FAULTS_INJECTED;
+    return spares_reuse && search->request->source != TESTS_GIVEN ? offered & ~bit(FAULT_REUSE)
+                                                                  : offered;
+}
+
+struct explored check_test(struct search *search, uint64_t budget, bool faults)
+{
+    const struct test *test = &search->test;
+    struct statistics *statistics = search->statistics;
+    struct random_scheduler random = random_scheduler_make(rng_next(search_rng(search)), true);
+    struct exploration exploration = {
+        .listener = failure_sink_listener(search->failure_sink),
+        .scheduler = search->request->sample ? &random.scheduler : NULL,
+        .samples = true,
+        .budget = budget,
+        .after_failure = search->request->source == TESTS_GIVEN ? 0 : AFTER_FAILURE};
+    statistics->tests++;
+    hyperloglog_add(&statistics->distinct_tests, test_hash(search->api, test));
+    /* If the worker dies, the test's functions take the blame in turn. */
+    search->status->function =
+        (int)test_concurrent(test)[statistics->tests % test->concurrent].function;
+    struct explored explored = explore(search, &exploration);
+    exploration.faults = faults_to_inject(search, explored.faults_offered);
+    faults &= exploration.faults && !explored.misuse && !is_harmful(explored.kinds);
+    if (faults) {
+        struct explored faulty = explore(search, &exploration);
+        explored.executions += faulty.executions;
+        explored.kinds |= faulty.kinds;
+    }
+    count_test(search, &explored, faults);
+    search->status->function = NO_FUNCTION;
+    return explored;
+}
+
+unsigned check_pair_flags(const struct search *search)
+{
+    unsigned flags = 0;
+    const struct call *calls = test_concurrent(&search->test),
+                      *end = calls + search->test.concurrent;
+    for (const struct call *a = calls; a < end; a++)
+        for (const struct call *b = a + 1; b < end; b++)
+            if (a->thread != b->thread)
+                flags |= *flags_of(search, a, b);
+    return flags;
+}

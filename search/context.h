@@ -1,0 +1,62 @@
+/* The state of one worker's search, which every part of search/ takes. */
+#ifndef DUET_SEARCH_CONTEXT_H
+#define DUET_SEARCH_CONTEXT_H
+
+#include "gen/gen.h"
+#include "protocol/protocol.h"
+#include "runner/runner.h"
+
+struct budget {
+    bool limited; /* false in the jobs that only work on given tests */
+    bool out_of_time;
+    unsigned checks;            /* the clock is read at only some of them */
+    double earlier_cpu_seconds; /* of the processes that this one replaces */
+};
+
+struct search {
+    const struct api *api;
+    const struct search_request *request;
+    const struct line_buffer *input;
+    struct job_output *shared; /* with the other workers and the driver */
+    struct facts *facts;       /* a part of `shared` */
+    struct statistics *statistics;
+    struct worker_status *status;
+    struct budget budget;
+    struct generator gen;
+
+    /* Each of these is private to the file of its name. */
+    struct judge *judge;
+    struct explorer *explorer;
+    struct failure_sink *failure_sink;
+    struct prober *prober;
+    struct corpus *corpus;
+    struct pair_selector *pair_selector;
+
+    uint32_t lone_races[API_MAX_FUNCTIONS]; /* the pairs that showed a data race, and no worse */
+    struct scope scope;                     /* the variables of the test's prefix */
+    struct test test;                       /* the runner is in a state that its prefix leads to */
+};
+
+/* Returns a search for the channel's job, which lasts as long as the process. Only JOB_SEARCH has a
+ * budget and writes the worker's statistics. */
+struct search *search_new(const struct worker_channel *channel, uint64_t seed);
+
+/* Whether tests may call the function at all. */
+bool search_may_call(const struct search *search, uint32_t function);
+
+/* Whether the subject defines every function of the test. If not, `message` names one. */
+bool search_defines(const struct search *search, const struct test *test,
+                    char message[MESSAGE_SIZE]);
+
+/* If a run of the function met something that is not modelled, keeps that for the report. */
+void search_note_ending(struct search *search, uint32_t function, const struct ending *ending);
+
+/* Writes the current test as an output line. */
+void search_list_test(struct search *search);
+
+static inline struct rng *search_rng(struct search *search)
+{
+    return &search->gen.rng;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* Runs the current test under many schedules, and has each new outcome judged. */
+#ifndef DUET_SEARCH_EXPLORATION_H
+#define DUET_SEARCH_EXPLORATION_H
+
+#include "search/context.h"
+
+enum { MAX_PREEMPTIONS = 8 };
+
+/* An execution of the search's test. Meanwhile the test has any observers that show the failure. */
+struct failing_execution {
+    enum kind kind;
+    uint64_t signature; /* differs between causes, as far as the trace can tell */
+    int preempted;      /* the first call that was preempted, or NO_CALL */
+    uint32_t preemption_count;
+    uint64_t preemptions[MAX_PREEMPTIONS]; /* a hash of the thread and the place of each */
+    struct schedule schedule;
+};
+
+struct failure_listener {
+    /* Takes a new failure, and returns a tag from 1 that stands for it. */
+    uint32_t (*failed)(struct failure_listener *self, const struct failing_execution *failure);
+    /* Takes the tag of a failure that has happened again. It may be NULL. */
+    void (*repeated)(struct failure_listener *self, uint32_t tag);
+    bool satisfied; /* set it to end the exploration */
+};
+
+/* What makes a failure a new one, besides another outcome. */
+enum failure_identity { BY_OUTCOME, BY_SIGNATURE, BY_PREEMPTIONS };
+
+struct exploration {
+    struct failure_listener *listener;
+    enum failure_identity identity;
+    struct scheduler *scheduler; /* NULL explores the schedules systematically */
+    bool unreduced;              /* then it runs every one, without partial-order reduction */
+    bool samples;                /* and if the budget ends first, it samples some more */
+    unsigned faults;             /* the set that may be injected */
+    uint64_t budget;             /* see runner_cost */
+    uint64_t after_failure;      /* the executions to go on for once one has failed; 0 is all */
+};
+
+struct explored {
+    uint64_t executions;
+    unsigned kinds, faults_offered; /* sets */
+    bool complete;                  /* no schedule was left out */
+    bool misuse;                    /* a serial order goes wrong, so the test is void */
+};
+
+/* Returns the state that explorations need, which lasts as long as the process. */
+struct explorer *explorer_new(void);
+
+/* Explores the search's test, whose prefix must be the runner's saved one. */
+struct explored explore(struct search *search, const struct exploration *exploration);
+
+/* Hashes the set of preemptions. For a single preemption it returns that one's own hash. */
+uint64_t failing_execution_key(const struct failing_execution *failure);
+
+#endif

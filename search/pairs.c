@@ -1,0 +1,154 @@
+#include "search/pairs.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+#include "base/table.h"
+#include "search/budget.h"
+#include "search/check.h"
+
+#include <stdlib.h>
+
+enum {
+    TOURNAMENT = 6,
+    CHEAP_CALL = 512,
+    NEW_PAIRS_BUDGET = 3000000,
+    FAIR_SHARES = 2, /* past this many shares of the cost, a pair only gets its new conflicts */
+    COST_UNIT = 256,
+    MIN_CONFLICTS = 1 << 14,
+    CONFLICTS_PER_PAIR = 64,
+};
+
+struct pair_selector {
+    struct table costs; /* by pair of functions, in COST_UNIT */
+};
+
+struct pair_selector *pair_selector_new(void)
+{
+    struct pair_selector *selector = memory_reserve(sizeof *selector);
+    selector->costs.limit = 1 << 24;
+    return selector;
+}
+
+static size_t index_of_pair(const struct search *search, const struct probe *a,
+                            const struct probe *b)
+{
+    return pair_index(search->api, a->call.function, b->call.function);
+}
+
+/* Returns the count of how often the conflict between two calls has been raced. It is NULL when
+ * they must not run together, or cannot fail. Each pair of functions runs once even so, for the
+ * report to say that it has. */
+static uint8_t *tries_of(const struct search *search, const struct probe *a, const struct probe *b)
+{
+    struct feedback *feedback = &search->shared->feedback;
+    uint64_t conflict = probe_conflict(a, b);
+    if ((!conflict && feedback->pairs[index_of_pair(search, a, b)]) ||
+        !gen_compatible(&search->gen, &search->scope, &a->call, &b->call))
+        return NULL;
+    size_t functions = search->api->function_count;
+    size_t size =
+        MIN(MAX(functions * functions * CONFLICTS_PER_PAIR, MIN_CONFLICTS), MAX_CONFLICTS);
+    uint64_t key = hash_mix(a->path + b->path + (a == b), conflict);
+    return &feedback->conflicts[((key >> 32) * size) >> 32];
+}
+
+/* A call that races with itself mostly keeps its key and changes its other values, so that the two
+ * can be told apart. Returns false when the contract forbids the test. */
+static bool place_calls(struct search *search, const struct probe *a, const struct probe *b,
+                        bool novel)
+{
+    struct call *calls = &search->test.calls[search->test.prefix];
+    calls[0] = a->call;
+    calls[1] = b->call;
+    if (a == b && (novel || !rng_one_in(search_rng(search), 4)))
+        gen_vary(search->api, &calls[1], novel || rng_one_in(search_rng(search), 2));
+    gen_place(search->api, &calls[0], 1);
+    gen_place(search->api, &calls[1], 2);
+    search->test.concurrent = 2;
+    search->test.observers = 0;
+    return gen_valid(&search->gen, &search->scope);
+}
+
+static void race(struct search *search, const struct probe *a, const struct probe *b,
+                 uint8_t *tries)
+{
+    struct table *costs = &search->pair_selector->costs;
+    bool novel = !*tries;
+    *tries = (uint8_t)(*tries + (*tries < UINT8_MAX));
+    if (!place_calls(search, a, b, novel))
+        return;
+    uint64_t before = runner_cost();
+    uint32_t *spent = table_at(costs, index_of_pair(search, a, b));
+    if (!novel && (uint64_t)*spent * costs->count > FAIR_SHARES * (before / COST_UNIT))
+        return;
+    bool faults = novel || rng_one_in(search_rng(search), 4);
+    unsigned kinds = check_test(search, check_scale_budget(PAIR_BUDGET), faults).kinds;
+    /* A race between equal calls may only seem harmless because they write the same. */
+    if (novel && a == b && kinds == bit(KIND_DATA_RACE) && !budget_finished(search) &&
+        gen_has_values(search->api, a->call.function)) {
+        gen_vary(search->api, &search->test.calls[search->test.prefix + 1], false);
+        check_test(search, check_scale_budget(PAIR_BUDGET), false);
+    }
+    *spent += (uint32_t)((runner_cost() - before) / COST_UNIT);
+}
+
+/* Each shard takes its own part of the new conflicts. */
+static bool is_mine(const struct search *search, const uint8_t *tries)
+{
+    return (size_t)(tries - search->shared->feedback.conflicts) % search->request->shards ==
+           search->request->shard;
+}
+
+static int compare_costs(const void *a, const void *b)
+{
+    const struct probe *first = *(const struct probe *const *)a,
+                       *second = *(const struct probe *const *)b;
+    int order =
+        __builtin_clzll(second->cost | CHEAP_CALL) - __builtin_clzll(first->cost | CHEAP_CALL);
+    return order ? order : (int)(first - second);
+}
+
+static void race_if_new(struct search *search, const struct probe *a, const struct probe *b,
+                        uint64_t end, struct pairs_raced *raced)
+{
+    uint8_t *tries = tries_of(search, a, b);
+    if (!tries || *tries || !is_mine(search, tries))
+        return;
+    raced->all = !budget_finished(search) && runner_cost() <= end;
+    raced->any |= raced->all;
+    if (raced->all)
+        race(search, a, b, tries);
+}
+
+struct pairs_raced pairs_race_new(struct search *search, struct candidates *candidates)
+{
+    const struct probe **probes = candidates->probes;
+    struct pairs_raced raced = {.all = true};
+    uint64_t end = runner_cost() + NEW_PAIRS_BUDGET;
+    qsort(probes, candidates->count, sizeof(struct probe *), compare_costs);
+    for (uint32_t i = 0; candidates->focus && raced.all && i < candidates->count; i++)
+        race_if_new(search, candidates->focus, probes[i], end, &raced);
+    for (uint32_t j = 0; raced.all && j < candidates->count; j++)
+        for (uint32_t i = j + 1; raced.all && i-- > 0;)
+            race_if_new(search, probes[i], probes[j], end, &raced);
+    return raced;
+}
+
+void pairs_race_least_tried(struct search *search, const struct candidates *candidates)
+{
+    struct rng *rng = search_rng(search);
+    const struct probe *best[2] = {NULL, NULL};
+    uint8_t *fewest = NULL;
+    for (unsigned round = 1 + rng_below(rng, TOURNAMENT); round--;) {
+        const struct probe *a = candidates->probes[rng_below(rng, candidates->count)];
+        const struct probe *b = candidates->probes[rng_below(rng, candidates->count)];
+        uint8_t *tries = tries_of(search, a, b);
+        if (tries && (!fewest || *tries < *fewest)) {
+            fewest = tries;
+            best[0] = a;
+            best[1] = b;
+        }
+    }
+    if (fewest)
+        race(search, best[0], best[1], fewest);
+}

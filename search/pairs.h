@@ -1,0 +1,32 @@
+/* Chooses which two probed calls to race: first those that conflict in a way that has not been
+ * tried, and then the least-tried ones (CovCon; Choudhary, Lu and Pradel, ICSE 2016). */
+#ifndef DUET_SEARCH_PAIRS_H
+#define DUET_SEARCH_PAIRS_H
+
+#include "search/probe.h"
+
+enum { MAX_CANDIDATES = 320 };
+
+/* The calls that may run on a thread after the current prefix. */
+struct candidates {
+    uint32_t count;
+    const struct probe *probes[MAX_CANDIDATES];
+    const struct probe *focus; /* the one that the prefix was kept for, or NULL */
+};
+
+struct pairs_raced {
+    bool any; /* it found a new conflict */
+    bool all; /* the budget was enough for every new conflict */
+};
+
+/* Returns the record of what each pair of functions has cost. It lasts as long as the process. */
+struct pair_selector *pair_selector_new(void);
+
+/* Races each new conflict: those of the focus first, and then those of cheap calls. It sorts the
+ * candidates by their cost. */
+struct pairs_raced pairs_race_new(struct search *search, struct candidates *candidates);
+
+/* Draws a few pairs, and races the one whose conflict has been tried least. */
+void pairs_race_least_tried(struct search *search, const struct candidates *candidates);
+
+#endif

@@ -1,0 +1,124 @@
+#include "search/supply.h"
+
+#include "search/prefix.h"
+
+enum {
+    ATTEMPTS = 6,
+    MAX_DEPTH = 6,
+    OBJECTS_PER_CLASS = 5,
+    OBJECTS_PER_MAKER = 2,
+    NODES_PER_MAKER = 3,
+    CONSTRUCTOR_WEIGHT = 8,
+    DRAWS_PER_FUNCTION = 64
+};
+
+static bool makes(const struct function *function, uint32_t class)
+{
+    return function->product.kind == TYPE_OBJECT && function->product.index == class;
+}
+
+/* Returns a random function that makes objects of the class, or for NO_CLASS a startup function.
+ * Returns NO_FUNCTION when there is none. */
+static int choose_maker(struct search *search, int class)
+{
+    int chosen = NO_FUNCTION;
+    unsigned total = 0;
+    for (uint32_t i = 0; i < search->api->function_count; i++) {
+        const struct function *function = &search->api->functions[i];
+        bool fits =
+            class == NO_CLASS ? function->role == ROLE_STARTUP : makes(function, (uint32_t) class);
+        if (!fits || !search_may_call(search, i))
+            continue;
+        bool incidental = function->role == ROLE_OPERATION || function->role == ROLE_RETAIN;
+        unsigned weight = incidental ? 1 : CONSTRUCTOR_WEIGHT;
+        total += weight;
+        if (rng_below(search_rng(search), total) < weight)
+            chosen = (int)i;
+    }
+    return chosen;
+}
+
+void supply_operands(struct search *search, const struct call *call,
+                     const struct coverage *coverage)
+{
+    for (uint32_t i = 0; i < coverage->comparison_count; i++) {
+        const struct comparison *comparison = &coverage->comparisons[i];
+        gen_learn(&search->gen, call, comparison->left, comparison->right, comparison->size);
+    }
+}
+
+static bool supply(struct search *search, uint32_t function, enum draw draw, unsigned depth);
+
+static bool append_maker(struct search *search, int class, enum draw draw, unsigned depth)
+{
+    struct call call;
+    struct coverage coverage = {0};
+    int function = choose_maker(search, class);
+    if (function == NO_FUNCTION || !supply(search, (uint32_t)function, draw, depth + 1) ||
+        !gen_call(&search->gen, &search->scope, (uint32_t)function, draw, &call))
+        return false;
+    if (prefix_append(search, &call, &coverage))
+        return true;
+    supply_operands(search, &call, &coverage);
+    return false;
+}
+
+static bool supply(struct search *search, uint32_t function, enum draw draw, unsigned depth)
+{
+    unsigned failures = 0;
+    int class;
+    while ((class = gen_missing_class(&search->gen, &search->scope, function)) != NO_CLASS) {
+        if (depth == MAX_DEPTH || failures >= (depth ? 2U : ATTEMPTS))
+            return false;
+        append_maker(search, class, failures ? DRAW_ANY : draw, depth);
+        failures += gen_missing_class(&search->gen, &search->scope, function) == class;
+    }
+    return true;
+}
+
+bool supply_objects(struct search *search, uint32_t function, enum draw draw)
+{
+    return supply(search, function, draw, 0);
+}
+
+bool supply_start(struct search *search)
+{
+    prefix_clear(search);
+    if (choose_maker(search, NO_CLASS) == NO_FUNCTION)
+        return true;
+    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++)
+        if (append_maker(search, NO_CLASS, attempt ? DRAW_ANY : DRAW_FRESH, 0))
+            return true;
+    return false;
+}
+
+bool supply_is_pointless(const struct search *search, uint32_t index)
+{
+    const struct api *api = search->api;
+    const struct function *function = &api->functions[index];
+    if (function->role == ROLE_STARTUP || function->role == ROLE_SHUTDOWN ||
+        search->facts[index].lends_lock)
+        return true;
+    if (function->role == ROLE_OPERATION || function->product.kind != TYPE_OBJECT)
+        return false;
+    unsigned live = 0, own = 0;
+    for (uint32_t i = 0; i < search->scope.length; i++) {
+        uint32_t maker = search->test.calls[i].function;
+        live += search->scope.usable[i] && makes(&api->functions[maker], function->product.index);
+        own += search->scope.usable[i] && maker == index;
+    }
+    bool plentiful =
+        function->role == ROLE_RETAIN || api->classes[function->product.index].confined;
+    return live >= OBJECTS_PER_CLASS || own >= (plentiful ? NODES_PER_MAKER : OBJECTS_PER_MAKER);
+}
+
+int supply_random_function(struct search *search)
+{
+    uint32_t count = search->api->function_count;
+    for (uint32_t attempt = 0; attempt < DRAWS_PER_FUNCTION * count; attempt++) {
+        uint32_t function = rng_below(search_rng(search), count);
+        if (search_may_call(search, function))
+            return (int)function;
+    }
+    return NO_FUNCTION;
+}

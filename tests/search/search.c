@@ -1,0 +1,134 @@
+/* The parts of the search, on a subject whose calls do as their number says. */
+#include "base/bits.h"
+#include "search/budget.h"
+#include "search/check.h"
+#include "search/probe.h"
+#include "tests/search/judge_rig.h"
+
+#include <stdlib.h>
+
+enum { ADD_ATOMICALLY, ADD_IN_TWO_STEPS, ADD_PLAINLY, LOAD, LOAD_OTHER, CRASH };
+
+static uint32_t *words;
+
+static void prepare(void)
+{
+    words = LIBC(calloc)(16, sizeof *words);
+}
+
+static uint64_t act(uint64_t number)
+{
+    uint32_t value;
+    switch (number) {
+    case ADD_ATOMICALLY:
+        return rig_add(words, 1, __ATOMIC_SEQ_CST);
+    case ADD_IN_TWO_STEPS:
+        value = rig_load(words, __ATOMIC_SEQ_CST);
+        rig_store(words, value + 1, __ATOMIC_SEQ_CST);
+        return value;
+    case ADD_PLAINLY:
+        rig_write(words + 1, 1, 1);
+        return 0;
+    case CRASH:
+        return rig_load(NULL, __ATOMIC_SEQ_CST);
+    default:
+        return rig_load(number == LOAD ? words : words + 8, __ATOMIC_SEQ_CST);
+    }
+}
+
+static struct search *begin(uint64_t first, uint64_t second)
+{
+    static struct scenario scenario;
+    scenario = (struct scenario){prepare, act, .count = 2, .calls = {{1, first}, {2, second}}};
+    rig_load_scenario(&scenario);
+    runner_use_sites(NULL);
+    return rig_search((struct search_request){.shards = 1, .threads = 2, .calls = 1});
+}
+
+static uint32_t logged(const struct search *search)
+{
+    return failure_log_count(&search->shared->failures);
+}
+
+TEST(a_correct_pair_is_explored_in_full_and_logs_nothing)
+{
+    struct search *search = begin(ADD_ATOMICALLY, ADD_ATOMICALLY);
+    struct explored explored = check_test(search, PAIR_BUDGET, true);
+    CU_ASSERT(explored.complete && !explored.kinds && !explored.misuse);
+    CU_ASSERT_EQUAL(explored.executions, 2);
+    CU_ASSERT_EQUAL(check_pair_flags(search), PAIR_COMPLETE);
+    CU_ASSERT_EQUAL(logged(search), 0);
+    CU_ASSERT(search->statistics->functions[search->test.calls[1].function].raced);
+}
+
+TEST(a_lost_update_is_logged_once_however_often_it_happens)
+{
+    struct search *search = begin(ADD_IN_TWO_STEPS, ADD_IN_TWO_STEPS);
+    const struct failure_record *record = search->shared->failures.records;
+    CU_ASSERT_EQUAL(check_test(search, PAIR_BUDGET, false).kinds, bit(KIND_WRONG_RESULT));
+    uint64_t count = record->count;
+    check_test(search, PAIR_BUDGET, false);
+    CU_ASSERT_EQUAL(logged(search), 1);
+    CU_ASSERT(record->state == RECORD_PENDING && record->kind == KIND_WRONG_RESULT);
+    CU_ASSERT(count > 0 && record->count == 2 * count && record->tests == 1);
+    CU_ASSERT_EQUAL(check_pair_flags(search), PAIR_FAILED);
+}
+
+TEST(a_race_that_does_no_harm_is_logged_as_a_race)
+{
+    struct search *search = begin(ADD_PLAINLY, ADD_PLAINLY);
+    CU_ASSERT_EQUAL(check_test(search, PAIR_BUDGET, false).kinds, bit(KIND_DATA_RACE));
+    CU_ASSERT(logged(search) == 1 && search->shared->failures.records->kind == KIND_DATA_RACE);
+}
+
+TEST(a_test_that_crashes_serially_is_a_misuse_and_races_nothing)
+{
+    struct search *search = begin(CRASH, LOAD);
+    CU_ASSERT(check_test(search, PAIR_BUDGET, true).misuse);
+    CU_ASSERT(!logged(search) && !check_pair_flags(search) && search->statistics->misused == 1);
+    CU_ASSERT_FALSE(search->statistics->functions[search->test.calls[1].function].raced);
+}
+
+TEST(the_budget_of_executions_cuts_a_test_short)
+{
+    begin(ADD_IN_TWO_STEPS, ADD_IN_TWO_STEPS);
+    struct search *search = rig_search((struct search_request){.shards = 1, .executions = 1});
+    CU_ASSERT_FALSE(budget_finished(search));
+    struct explored explored = check_test(search, PAIR_BUDGET, false);
+    CU_ASSERT(explored.executions == 1 && !explored.complete);
+    CU_ASSERT(budget_finished(search));
+}
+
+static struct probe probe_of(struct search *search, uint64_t number)
+{
+    struct probe probe = {.call = *test_concurrent(rig_test())};
+    probe.call.thread = 0;
+    probe.call.arguments->value = number;
+    probe_run(search, &probe);
+    return probe;
+}
+
+TEST(calls_conflict_only_if_one_writes_what_the_other_touches)
+{
+    struct search *search = begin(LOAD, LOAD);
+    struct probe add = probe_of(search, ADD_ATOMICALLY), load = probe_of(search, LOAD),
+                 other = probe_of(search, LOAD_OTHER);
+    CU_ASSERT(add.mutates && !load.mutates);
+    CU_ASSERT(probe_conflict(&add, &load) && probe_conflict(&add, &add));
+    CU_ASSERT(!probe_conflict(&load, &load) && !probe_conflict(&add, &other));
+}
+
+TEST(the_corpus_gives_each_fresh_entry_once_and_new_code_first)
+{
+    struct search *search = begin(LOAD, LOAD);
+    struct call by_path = probe_of(search, LOAD).call, by_code = probe_of(search, LOAD_OTHER).call;
+    corpus_add(search, NULL, &by_path, NOVELTY_PATH);
+    corpus_add(search, &by_path, &by_code, NOVELTY_CODE);
+    corpus_add(search, NULL, &by_path, NOVELTY_CODE);
+    const struct call *focus = corpus_load(search, corpus_next_fresh(search->corpus));
+    CU_ASSERT(focus && focus->arguments->value == LOAD_OTHER && search->test.prefix == 2);
+    focus = corpus_load(search, corpus_next_fresh(search->corpus));
+    CU_ASSERT(focus && focus->arguments->value == LOAD && search->test.prefix == 1);
+    CU_ASSERT_PTR_NULL(corpus_next_fresh(search->corpus));
+    CU_ASSERT_PTR_NOT_NULL(corpus_pick(search->corpus, search_rng(search)));
+}

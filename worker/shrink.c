@@ -1,0 +1,131 @@
+/* An exploration tries few preemptions first, so the first failure that it finds has the fewest. */
+#include "worker/shrink.h"
+
+#include "base/bits.h"
+#include "model/test_parse.h"
+#include "worker/items.h"
+
+/* Costs: for one variant; the least for one failure; and for all failures together. */
+enum { VARIANT_BUDGET = 400000, MIN_BUDGET = 600000, TOTAL_BUDGET = 100000000 };
+
+struct shrinker {
+    struct failure_listener listener; /* first, so that pointers convert */
+    struct search *search;
+    bool given; /* see struct shrink_request */
+    enum kind kind;
+    uint64_t signature;
+    bool keeps_signature; /* or else two causes in one cluster could become one */
+    uint64_t end;         /* see runner_cost */
+    struct test test;     /* the smallest so far */
+    struct schedule schedule;
+};
+
+static uint32_t take_failure(struct failure_listener *listener,
+                             const struct failing_execution *failure)
+{
+    struct shrinker *shrinker = (struct shrinker *)listener;
+    if (failure->kind == shrinker->kind &&
+        (!shrinker->keeps_signature || failure->signature == shrinker->signature)) {
+        listener->satisfied = true;
+        shrinker->signature = failure->signature;
+        test_copy(&shrinker->test, &shrinker->search->test);
+        schedule_copy(&shrinker->schedule, &failure->schedule);
+    }
+    return 1;
+}
+
+/* Whether the search's test fails in the same way. If so, it becomes the smallest so far. */
+static bool still_fails(struct shrinker *shrinker, unsigned faults)
+{
+    struct search *search = shrinker->search;
+    struct test *test = &search->test;
+    uint32_t prefix = test->prefix, concurrent = test->concurrent, observers = test->observers;
+    shrinker->listener.satisfied = false;
+    prefix_rebuild(search);
+    if (test->prefix != prefix || !concurrent)
+        return false;
+    test->concurrent = concurrent;
+    test->observers = observers;
+    if (!shrinker->given && !gen_valid(&search->gen, &search->scope))
+        return false;
+    runner_save_prefix();
+    explore(search, &(struct exploration){.listener = &shrinker->listener,
+                                          .identity = BY_SIGNATURE,
+                                          .faults = faults,
+                                          .budget = VARIANT_BUDGET});
+    return shrinker->listener.satisfied;
+}
+
+/* The signature of a wide test's failure may lie in a call that has no part in it. */
+static bool has_firm_signature(const struct shrinker *shrinker)
+{
+    return shrinker->kind == KIND_DATA_RACE || shrinker->test.concurrent <= 2;
+}
+
+/* Tries the variants from `*index` on, each with new observers. Returns whether one fails. */
+static bool shrink_once(struct shrinker *shrinker, uint32_t *index)
+{
+    struct search *search = shrinker->search;
+    struct test base;
+    test_copy(&base, &shrinker->test);
+    base.observers = 0;
+    shrinker->keeps_signature = has_firm_signature(shrinker);
+    for (; runner_cost() < shrinker->end && gen_smaller(search->api, &base, *index, &search->test);
+         ++*index) {
+        bool same =
+            test_length(&search->test) == test_length(&base) &&
+            memcmp(search->test.calls, base.calls, test_length(&base) * sizeof *base.calls) == 0;
+        if (!same && still_fails(shrinker, shrinker->schedule.faults))
+            return true;
+    }
+    return false;
+}
+
+/* The last observer is the one that shows the failure, so it stays. */
+static void shrink_observers(struct shrinker *shrinker)
+{
+    const struct test *best = &shrinker->test;
+    struct search *search = shrinker->search;
+    shrinker->keeps_signature = true;
+    for (uint32_t left = best->observers; left > 1; left = MIN(left - 1, best->observers)) {
+        test_copy(&search->test, best);
+        test_remove(search->api, &search->test, best->prefix + best->concurrent + left - 2);
+        if (search->test.observers)
+            still_fails(shrinker, shrinker->schedule.faults);
+    }
+}
+
+static void shrink(struct shrinker *shrinker, struct failure_record *record)
+{
+    struct search *search = shrinker->search;
+    char error[MESSAGE_SIZE];
+    if (!test_parse(search->api, record->test, &shrinker->test, error) ||
+        !schedule_parse(record->schedule, &shrinker->schedule))
+        return; /* its replay will say so */
+    uint32_t share = TOTAL_BUDGET / (failure_log_count(&search->shared->failures) + 4);
+    shrinker->kind = record->kind;
+    shrinker->signature = record->signature;
+    shrinker->end = runner_cost() + MAX(MIN_BUDGET, share);
+    shrinker->keeps_signature = has_firm_signature(shrinker);
+    runner_use_sites(&shrinker->schedule);
+    if (shrinker->schedule.faults) {
+        test_copy(&search->test, &shrinker->test);
+        still_fails(shrinker, 0);
+    }
+    for (bool shrunk = !shrinker->given; shrunk;) {
+        shrunk = false;
+        for (uint32_t index = 0; shrink_once(shrinker, &index);)
+            shrunk = true;
+    }
+    shrink_observers(shrinker);
+    record_write(record, search->api, &shrinker->test, &shrinker->schedule);
+}
+
+void shrink_job(struct search *search, const struct shrink_request *request)
+{
+    struct shrinker shrinker = {
+        .listener = {.failed = take_failure}, .search = search, .given = request->given};
+    for (struct failure_record *record; (record = items_next_record(search));)
+        if (!record->stored)
+            shrink(&shrinker, record);
+}
