@@ -32,11 +32,16 @@ enum reason {
     REASON_ABANDONED,       /* the scheduler gave the execution up */
     REASON_LIMIT,           /* one of duet's tables or buffers is too small */
     REASON_WORKER_DIED,
-    REASON_MISUSE,  /* not runnable: the calls go wrong even one after another */
-    REASON_INVALID, /* not runnable: the test does not fit the API */
+    REASON_NOT_REPEATED, /* the same schedule gave another outcome, so the snapshot missed state */
+    REASON_FORBIDDEN,    /* not runnable: the contract in duet.json rules the test out */
+    REASON_MISUSE,       /* not runnable: the calls go wrong even one after another */
+    REASON_INVALID,      /* not runnable: the test does not fit the API */
 };
 
 enum { REASON_COUNT = REASON_INVALID + 1 };
+
+/* Room for a count of each rule by which the oracle excuses an outcome. */
+enum { MAX_RULES = 32 };
 
 struct result {
     enum result_state state;

@@ -5,8 +5,6 @@
 #include "model/trace.h"
 #include "oracle/source.h"
 
-enum { MAX_RULES = 32 };
-
 /* What a rule excuses. */
 enum rule_scope {
     RULE_IGNORES_RESULT,    /* a call's result is not compared */

@@ -21,10 +21,12 @@ struct failure_record {
     uint64_t signature;
     _Atomic uint64_t count, tests; /* the executions and the tests that it stands for */
     struct first_failure first;
-    bool stored;   /* it comes from an earlier run, so the source may have changed */
-    bool expected; /* its verdict says so */
+    bool stored;                /* it comes from an earlier run, so the source may have changed */
+    bool has_verdict, expected; /* the second if that verdict is `expected` */
+    unsigned preemptions;       /* those that a stored failure is known to need, or 0 */
 
-    /* The replay. Its result fails if the failure is confirmed, and passes if it is gone. */
+    /* The replay. Its result fails if the failure is confirmed. It passes only if the failure is
+     * stored, and a new exploration of its test has judged every outcome and found none. */
     struct result result;
     char message[MESSAGE_SIZE]; /* explains the other results */
     bool departed;              /* the execution did not follow the schedule */
