@@ -16,7 +16,7 @@ AC_PROG_RANLIB
 AC_CHECK_PROG([HELP2MAN], [help2man], [help2man])
 AS_IF([test -z "$HELP2MAN"], [AC_MSG_ERROR([help2man is missing. Install it for the man pages])])
 
-PKG_CHECK_MODULES([DRIVER], [glib-2.0 >= 2.74 libcjson libdw libxxhash])
+PKG_CHECK_MODULES([DRIVER], [glib-2.0 >= 2.74 libcjson libdw libelf libxxhash])
 AC_CHECK_LIB([glpk], [glp_intopt], [DRIVER_LIBS="$DRIVER_LIBS -lglpk"],
              [AC_MSG_ERROR([GLPK is missing. Install libglpk-dev])])
 PKG_CHECK_MODULES([WORKER], [libunwind libseccomp libxxhash])

@@ -2,9 +2,11 @@
 #ifndef DUET_API_API_H
 #define DUET_API_API_H
 
+#include "api/clang_flags.h"
 #include "api/config.h"
 #include "api/describe.h"
 #include "api/header_set.h"
+#include "api/language.h"
 #include "api/read.h"
 #include "api/record/log.h"
 #include "api/record/wrappers.h"

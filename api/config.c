@@ -1,8 +1,11 @@
 #include "api/config.h"
 
+#include "api/language.h"
+
 #include <errno.h>
 #include <glob.h>
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -86,34 +89,67 @@ void config_free(struct config *config)
 
 static bool is_library(const char *path)
 {
-    return g_str_has_suffix(path, ".so") || g_str_has_suffix(path, ".a") || strstr(path, ".so.");
+    return g_str_has_suffix(path, ".so") || g_str_has_suffix(path, ".a") ||
+           g_str_has_suffix(path, ".o") || strstr(path, ".so.");
+}
+
+/* The options that take a path. A longer one comes before its own prefix. */
+static const struct path_option {
+    const char *name;
+    bool joined;   /* the result has the path in the same word */
+    bool searched; /* the compiler looks elsewhere for a path that does not exist */
+} path_options[] = {
+    {"-I", true, false},           {"-L", true, false},         {"@", true, false},
+    {"--sysroot=", true, false},   {"-specs=", true, true},     {"-fplugin=", true, true},
+    {"--sysroot", false, false},   {"-isysroot", false, false}, {"-isystem-after", false, false},
+    {"-isystem", false, false},    {"-iquote", false, false},   {"-idirafter", false, false},
+    {"-include-pch", false, true}, {"-include", false, true},   {"-imacros", false, true},
+};
+
+static const struct path_option *find_path_option(const char *flag)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(path_options); i++)
+        if (g_str_has_prefix(flag, path_options[i].name))
+            return &path_options[i];
+    return NULL;
+}
+
+/* The kernel resolves ".." after a symbolic link differently from GLib, so such a path keeps its
+ * dots. */
+static char *absolute_path(const char *path, const char *directory)
+{
+    g_autofree char *base = g_canonicalize_filename(directory ? directory : ".", NULL);
+    g_autofree char *literal =
+        g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(base, path, NULL);
+    g_autofree char *plain = g_canonicalize_filename(path, base);
+    g_autofree char *meant = realpath(literal, NULL), *reached = realpath(plain, NULL);
+    return meant && g_strcmp0(meant, reached) ? g_steal_pointer(&literal) : g_steal_pointer(&plain);
 }
 
 void config_add_flags(GPtrArray *to, const GPtrArray *flags, const char *directory)
 {
-    static const char *const options[] = {"-I",         "-L",       "-isystem", "-iquote",
-                                          "-idirafter", "-include", "-imacros"};
+    static const char *const verbatim[] = {
+        "-D", "-o", "-Xlinker", "-Xclang", "-Xpreprocessor", "-Xassembler", NULL};
     for (unsigned i = 0; i < flags->len; i++) {
-        const char *flag = list_at(flags, i), *const *option = options;
-        while (option < options + G_N_ELEMENTS(options) && !g_str_has_prefix(flag, *option))
-            option++;
-        if (option == options + G_N_ELEMENTS(options)) {
-            g_ptr_array_add(to, *flag != '-' && is_library(flag)
-                                    ? g_canonicalize_filename(flag, directory)
-                                    : g_strdup(flag));
+        const char *flag = list_at(flags, i);
+        const struct path_option *option = find_path_option(flag);
+        if (!option) {
+            g_ptr_array_add(to, *flag != '-' && is_library(flag) ? absolute_path(flag, directory)
+                                                                 : g_strdup(flag));
+            if (g_strv_contains(verbatim, flag) && i + 1 < flags->len)
+                list_add(to, list_at(flags, ++i));
             continue;
         }
-        const char *path = flag + strlen(*option);
+        const char *path = flag + strlen(option->name);
         if (!*path && i + 1 < flags->len)
             path = list_at(flags, ++i);
-        g_autofree char *absolute = g_canonicalize_filename(path, directory);
-        /* A file to include may instead be on the search path. */
-        bool searched =
-            g_str_has_prefix(*option, "-i") && !g_file_test(absolute, G_FILE_TEST_EXISTS);
-        if (strlen(*option) > 2)
-            list_add(to, *option);
+        g_autofree char *absolute = absolute_path(path, directory);
+        bool special = *path == '=' || g_str_equal(path, "-"); /* as in -I=/include and -I- */
+        bool stays = special || (option->searched && !g_file_test(absolute, G_FILE_TEST_EXISTS));
+        if (!option->joined)
+            list_add(to, option->name);
         g_ptr_array_add(
-            to, g_strconcat(strlen(*option) > 2 ? "" : *option, searched ? path : absolute, NULL));
+            to, g_strconcat(option->joined ? option->name : "", stays ? path : absolute, NULL));
     }
 }
 
@@ -135,13 +171,14 @@ bool config_add_file(struct config *config, const char *path, GError **error)
     else if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return refuse(
             error, "%s is not a file. Name headers and sources, as in: duet run lib.h lib.c", path);
-    else if (header || g_str_has_suffix(path, ".c") || is_library(path))
+    else if (header || language_of(path) || is_library(path))
         add_once(header             ? config->headers
                  : is_library(path) ? config->libs
                                     : config->sources,
                  absolute);
     else
-        return refuse(error, "%s is not a header (.h), a C source (.c) or a library (.so, .a)",
+        return refuse(error,
+                      "%s is not a header (.h), a source (.c, .cpp, .S) or a library (.so, .a, .o)",
                       path);
     return true;
 }

@@ -1,14 +1,15 @@
 libdriver_a_SOURCES += \
-	api/api.h api/config.c api/config.h api/describe.c api/describe.h api/header_set.c \
-	api/header_set.h api/infer/contract.c api/infer/contract.h api/infer/flags.c \
-	api/infer/flags.h api/infer/locks.c api/infer/locks.h api/infer/nodes.c \
-	api/infer/nodes.h api/infer/objects.c api/infer/objects.h api/infer/params.c \
-	api/infer/params.h api/infer/reachability.c api/infer/reachability.h api/infer/reader.c \
-	api/infer/reader.h api/infer/roles.c api/infer/roles.h api/infer/selection.c \
-	api/infer/selection.h api/infer/types.c api/infer/types.h api/infer/words.c \
-	api/infer/words.h api/parse/clang.c api/parse/clang.h api/parse/headers.c \
-	api/parse/headers.h api/read.c api/read.h api/record/log.c api/record/log.h \
-	api/record/wrappers.c api/record/wrappers.h api/spelling.c api/spelling.h
+	api/api.h api/clang_flags.c api/clang_flags.h api/config.c api/config.h api/describe.c \
+	api/describe.h api/header_set.c api/header_set.h api/infer/contract.c \
+	api/infer/contract.h api/infer/flags.c api/infer/flags.h api/infer/locks.c \
+	api/infer/locks.h api/infer/nodes.c api/infer/nodes.h api/infer/objects.c \
+	api/infer/objects.h api/infer/params.c api/infer/params.h api/infer/reachability.c \
+	api/infer/reachability.h api/infer/reader.c api/infer/reader.h api/infer/roles.c \
+	api/infer/roles.h api/infer/selection.c api/infer/selection.h api/infer/types.c \
+	api/infer/types.h api/infer/words.c api/infer/words.h api/language.c api/language.h \
+	api/parse/clang.c api/parse/clang.h api/parse/headers.c api/parse/headers.h api/read.c \
+	api/read.h api/record/log.c api/record/log.h api/record/wrappers.c api/record/wrappers.h \
+	api/spelling.c api/spelling.h
 
 test_driver_SOURCES += \
 	tests/api/inference.c

@@ -4,7 +4,12 @@
 
 #include "base/support.h"
 
-/* Rewrites the assembler source at `path`, if it has inline assembly that touches memory. */
+/* clang gathers all assembly at file scope into one block. The source must start and end that block
+ * with these labels. */
+#define ASSEMBLY_SCOPE_START ".Lduet_file_scope:"
+#define ASSEMBLY_SCOPE_END ".Lduet_file_scope_end:"
+
+/* Rewrites the assembler source at `path`, if it has inline assembly. */
 bool assembly_mark(const char *path, GError **error);
 
 #endif

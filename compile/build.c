@@ -1,176 +1,219 @@
 #include "compile/build.h"
 
-#include "base/hash.h"
-#include "compile/assembly.h"
-#include "compile/cache.h"
-#include "compile/compiler.h"
+#include "compile/flags.h"
+#include "compile/job.h"
+#include "compile/libraries.h"
+#include "compile/link.h"
+#include "compile/mention.h"
+#include "compile/paths.h"
+#include "compile/resolve.h"
 #include "compile/stubs.h"
 
-#include <glib/gstdio.h>
-#include <inttypes.h>
 #include <string.h>
-
-/* A fixed address makes the subject's code and statics the same in every worker. */
-#define LOAD_ADDRESS "0x200000000000"
-
-/* Without the check of bounds, an index out of range would seem to race with the next variable. */
-static const char common_flags[] =
-    "-S -fPIC -fno-plt -g -gdwarf-4 -w -Wno-error -fno-lto -fsanitize=thread -fno-builtin "
-    "-fsanitize-coverage=trace-pc,trace-cmp -U_FORTIFY_SOURCE -mcx16 -fasynchronous-unwind-tables "
-    "-fno-optimize-sibling-calls -MD";
-
-static const char gcc_flags[] =
-    "--param tsan-distinguish-volatile=1 --param tsan-instrument-func-entry-exit=0 "
-    "-D__builtin_memcpy=memcpy -D__builtin_memmove=memmove -D__builtin_memset=memset "
-    "-D__builtin_memcmp=memcmp -fsanitize=bounds -fsanitize-undefined-trap-on-error";
-
-static const char clang_flags[] =
-    "-mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 "
-    "-mllvm -tsan-instrument-read-before-write -gdwarf-aranges "
-    "-fsanitize=array-bounds -fsanitize-trap=array-bounds";
-
-struct job {
-    GPtrArray *command, *assembler;
-    char *source, *stem; /* the object, and the files about it, are the stem with a suffix */
-    GError *error;
-};
 
 struct build {
     struct recipe *recipe;
     char *directory;
-    struct compiler *compiler;
-    GPtrArray *jobs;
-    GThreadPool *pool;
+    struct toolchain toolchain;
+    GPtrArray *inputs; /* the stubs, the sources in their order, and then the prebuilt files */
+    struct unit *stubs;
+    bool exports_all; /* objects without hooks are in another library, and must reach the sources */
+    GThreadPool *pool; /* NULL when no job is running */
 };
 
-static void compile(void *data, void *unused)
+static void run_job(void *job, void *unused)
 {
     (void)unused;
-    struct job *job = data;
-    if (cache_is_fresh(job->stem))
-        return;
-    cache_invalidate(job->stem);
-    g_autofree char *what = g_strdup_printf("%s does not compile", job->source);
-    g_autofree char *assembly = g_strconcat(job->stem, ".s", NULL);
-    bool compiled = argv_run(job->command, what, NULL, &job->error) &&
-                    assembly_mark(assembly, &job->error) &&
-                    argv_run(job->assembler, what, NULL, &job->error);
-    g_unlink(assembly);
-    if (compiled)
-        cache_record(job->stem);
+    job_run(job);
 }
 
-static void free_job(void *data)
+static struct job *plan(const struct build *build, struct input *input)
 {
-    struct job *job = data;
-    g_ptr_array_unref(job->command);
-    g_ptr_array_unref(job->assembler);
-    g_free(job->source);
-    g_free(job->stem);
-    g_clear_error(&job->error);
-    g_free(job);
+    return job_new(input, toolchain_for(&build->toolchain, input->unit->language), build->directory,
+                   build->exports_all);
 }
 
-/* -O0 comes first, for the user's flags to override: optimisation can hide a bug. */
-static struct job *add_job(struct build *build, const char *source, const char *shown,
-                           const GPtrArray *flags)
+static void start_job(struct build *build, struct input *input)
 {
-    struct job *job = g_new0(struct job, 1);
-    job->command = list_new();
-    job->source = g_strdup(shown);
-    list_add_all(job->command, build->compiler->words);
-    list_add(job->command, "-O0");
-    list_add_all(job->command, flags);
-    argv_add_words(job->command, common_flags);
-    argv_add_words(job->command,
-                   strstr(build->compiler->version, "clang") ? clang_flags : gcc_flags);
-    list_add(job->command, source);
-    uint64_t key = hash_bytes(g_str_hash(PACKAGE_VERSION), build->compiler->version,
-                              strlen(build->compiler->version));
-    FOR_EACH (const char, word, job->command)
-        key = hash_bytes(key, word, strlen(word));
-    job->stem = g_strdup_printf("%s/%016" PRIx64, build->directory, key);
-    argv_add_words(job->command, "-MT object -o");
-    g_ptr_array_add(job->command, g_strconcat(job->stem, ".s", NULL));
-    job->assembler = list_new();
-    list_add_all(job->assembler, build->compiler->words);
-    argv_add_words(job->assembler, "-c -o");
-    g_ptr_array_add(job->assembler, g_strconcat(job->stem, ".o", NULL));
-    g_ptr_array_add(job->assembler, g_strconcat(job->stem, ".s", NULL));
-    g_ptr_array_add(build->jobs, job);
-    return job;
+    if (!build->pool)
+        build->pool = g_thread_pool_new_full(run_job, NULL, job_free, (int)g_get_num_processors(),
+                                             false, NULL);
+    g_thread_pool_push(build->pool, plan(build, input), NULL);
+}
+
+static void wait_for_jobs(struct build *build)
+{
+    if (build->pool)
+        g_thread_pool_free(g_steal_pointer(&build->pool), false, true);
+}
+
+static struct input *source_input(const struct unit *unit, const char *name)
+{
+    struct input *input = input_new(name, NULL);
+    input->unit = unit;
+    return input;
 }
 
 struct build *build_start(struct recipe *recipe, const char *directory, GError **error)
 {
-    struct compiler *compiler = compiler_find(error);
-    if (!compiler)
-        return NULL;
     struct build *build = g_new(struct build, 1);
-    *build = (struct build){
-        recipe, g_strdup(directory), compiler, g_ptr_array_new_with_free_func(free_job),
-        g_thread_pool_new(compile, NULL, (int)g_get_num_processors(), false, NULL)};
+    *build =
+        (struct build){.recipe = recipe,
+                       .directory = g_strdup(directory),
+                       .inputs = g_ptr_array_new_with_free_func(input_free),
+                       .stubs = unit_new(intern_printf("%s/stubs.c", directory), ORIGIN_NAMED)};
     FOR_EACH (const struct unit, unit, recipe->units)
-        g_thread_pool_push(build->pool, add_job(build, unit->source, unit->source, unit->flags),
-                           NULL);
+        g_ptr_array_add(build->inputs, source_input(unit, unit->source));
+    if (!toolchain_find(&build->toolchain, recipe->units, error) ||
+        !libraries_read(recipe->libs, &build->toolchain.c, directory, build->inputs, error)) {
+        build_free(build);
+        return NULL;
+    }
+    FOR_EACH (const struct input, input, build->inputs)
+        build->exports_all |= input_is_plain_object(input);
+    FOR_EACH (struct input, input, build->inputs)
+        if (input->unit && input->unit->origin != ORIGIN_SPARE)
+            start_job(build, input);
     return build;
+}
+
+static struct input *try_stubs(const struct build *build)
+{
+    struct input *input = source_input(
+        build->stubs, "The file that calls the API, with the expressions of duet.json,");
+    g_ptr_array_set_size(build->stubs->flags, 0);
+    list_add_all(build->stubs->flags, build->recipe->headers.flags);
+    input->forced = true;
+    job_run(plan(build, input));
+    return input;
 }
 
 /* libclang skips the bodies of inline functions, so only the compiler can find that they need
  * libc's headers. */
-static void compile_stubs(struct build *build, const char *path)
+static bool compile_stubs(const struct build *build, const char *text, GError **error)
 {
-    static const char shown[] = "The file that calls the API, with the expressions of duet.json,";
-    struct job *plain = add_job(build, path, shown, build->recipe->headers.flags);
-    compile(plain, NULL);
-    if (!plain->error || !header_set_assume_libc(&build->recipe->headers))
-        return;
-    struct job *again = add_job(build, path, shown, build->recipe->headers.flags);
-    compile(again, NULL);
-    g_ptr_array_remove(build->jobs, again->error ? again : plain);
+    if (!paths_write(build->stubs->source, text, strlen(text), error))
+        return false;
+    struct input *input = try_stubs(build);
+    if (input->error && header_set_assume_libc(&build->recipe->headers)) {
+        struct input *again = try_stubs(build);
+        bool better = !again->error;
+        input_free(better ? input : again);
+        input = better ? again : input;
+    }
+    g_ptr_array_insert(build->inputs, 0, input);
+    return true;
 }
 
-/* The stubs refer to the API weakly, which by itself would bring in no library and no member of an
- * archive. */
+static bool report_failure(const struct input *input, GError **error)
+{
+    g_propagate_error(error, g_error_copy(input->error));
+    return false;
+}
+
+/* The stubs come last, because an error in a header shows more plainly in a source. */
+static bool check_named_sources(const struct build *build, GError **error)
+{
+    const struct input *stubs = build->inputs->pdata[0];
+    FOR_EACH (const struct input, input, build->inputs)
+        if (input != stubs && input->error && input->unit->origin == ORIGIN_NAMED)
+            return report_failure(input, error);
+    return !stubs->error || report_failure(stubs, error);
+}
+
+/* Returns whether any spare source may define a missing symbol, and so has been compiled. */
+static bool compile_spares(struct build *build, const GPtrArray *missing)
+{
+    FOR_EACH (struct input, input, build->inputs)
+        if (!input->path && mention_find(input->unit, missing))
+            start_job(build, input);
+    bool any = build->pool;
+    wait_for_jobs(build);
+    return any;
+}
+
+/* A source that does not compile is an error if it seems to define a missing symbol, or if the
+ * build system puts it in one target with a linked source. */
+static bool check_failed_sources(const struct build *build, const GPtrArray *missing,
+                                 GError **error)
+{
+    FOR_EACH (const struct input, input, build->inputs) {
+        if (!input->error)
+            continue;
+        bool needed = mention_find(input->unit, missing) == MENTION_DEFINITION;
+        FOR_EACH (const struct input, other, build->inputs)
+            needed |= other->linked && other->unit && input->unit->target &&
+                      other->unit->target == input->unit->target;
+        if (needed)
+            return report_failure(input, error);
+    }
+    return true;
+}
+
+static bool choose_inputs(struct build *build, GError **error)
+{
+    for (;;) {
+        g_autoptr(GPtrArray) missing = resolve_inputs(build->inputs, error);
+        if (!missing)
+            return false;
+        if (!compile_spares(build, missing))
+            return check_failed_sources(build, missing, error);
+    }
+}
+
+static void drop_unit(const struct recipe *recipe, const struct unit *unit)
+{
+    unsigned index;
+    g_ptr_array_find(recipe->units, unit, &index);
+    if (unit->origin == ORIGIN_NAMED)
+        g_ptr_array_add(recipe->unused, g_ptr_array_steal_index(recipe->units, index));
+    else
+        g_ptr_array_remove_index(recipe->units, index);
+}
+
+/* Makes the recipe say what is linked, for those who build the subject again from it. Returns the
+ * language whose compiler must link. */
+static enum language settle_recipe(const struct build *build)
+{
+    enum language language = LANGUAGE_C;
+    FOR_EACH (struct input, input, build->inputs) {
+        const struct unit *unit = input->unit;
+        if (unit && input->linked) {
+            flags_add_runtimes(build->recipe->libs, unit->flags, unit->language);
+            language = unit->language == LANGUAGE_CXX ? LANGUAGE_CXX : language;
+        } else if (unit) {
+            drop_unit(build->recipe, g_steal_pointer(&input->unit));
+        }
+    }
+    return language;
+}
+
 char *build_finish(struct build *build, const struct api *api, const GPtrArray *details,
                    const char *first, GError **error)
 {
-    g_autofree char *stubs = stubs_source(api, details);
-    g_autofree char *stubs_path = g_build_filename(build->directory, "stubs.c", NULL);
-    g_autofree char *output = g_build_filename(build->directory, "subject.so", NULL);
-    g_autoptr(GPtrArray) command = list_new();
-    g_unlink(stubs_path);
-    if (!g_file_set_contents_full(stubs_path, stubs, -1, G_FILE_SET_CONTENTS_NONE, 0666, error))
+    if (!api->function_count) {
+        refuse(error, "the headers declare no function to test. If a macro guards the "
+                      "declarations, define it with -D; and check \"only\" and \"skip\".");
         return NULL;
-    compile_stubs(build, stubs_path);
-    g_thread_pool_free(g_steal_pointer(&build->pool), false, true);
-    list_add_all(command, build->compiler->words);
-    argv_add_words(command,
-                   "-shared "
-                   "-Wl,-Bsymbolic,-z,now,-z,relro,--no-as-needed,--disable-new-dtags,-Ttext-"
-                   "segment=" LOAD_ADDRESS " -o");
-    list_add(command, output);
-    FOR_EACH (struct job, job, build->jobs) {
-        if (job->error) {
-            g_propagate_error(error, g_steal_pointer(&job->error));
-            return NULL;
-        }
-        g_ptr_array_add(command, g_strconcat(job->stem, ".o", NULL));
     }
-    list_add(command, first);
-    list_add(command, "-Wl,--whole-archive");
-    argv_add_libraries(command, build->recipe->libs);
-    argv_add_words(command, "-Wl,--no-whole-archive,--as-needed -lm");
-    return argv_run(command, "the subject does not link", NULL, error) ? g_steal_pointer(&output)
-                                                                       : NULL;
+    g_autofree char *stubs = stubs_source(api, details);
+    if (!compile_stubs(build, stubs, error))
+        return NULL;
+    wait_for_jobs(build);
+    if (!check_named_sources(build, error) || !choose_inputs(build, error))
+        return NULL;
+    const struct compiler *linker = toolchain_for(&build->toolchain, settle_recipe(build));
+    return link_subject(
+        &(struct link){linker, build->directory, build->inputs, build->recipe->libs, first}, error);
 }
 
 void build_free(struct build *build)
 {
     if (build->pool)
         g_thread_pool_free(build->pool, true, true);
-    g_ptr_array_unref(build->jobs);
-    compiler_free(build->compiler);
+    g_ptr_array_unref(build->inputs);
+    unit_free(build->stubs);
+    toolchain_clear(&build->toolchain);
     g_free(build->directory);
     g_free(build);
 }

@@ -1,49 +1,67 @@
 #include "compile/cache.h"
 
-#include "base/file.h"
 #include "base/hash.h"
+#include "compile/paths.h"
 
 #include <glib/gstdio.h>
 #include <inttypes.h>
 #include <string.h>
 
-/* Returns a hash of the files that the compiler says it read, or NULL if that is not known. */
-static char *fingerprint(const char *stem)
+static uint64_t hash_text(uint64_t hash, const char *text)
 {
-    g_autofree char *path = g_strconcat(stem, ".d", NULL), *rule = NULL;
-    g_auto(GStrv) files = NULL;
-    if (!g_file_get_contents(path, &rule, NULL, NULL) ||
-        !g_shell_parse_argv(rule, NULL, &files, NULL))
-        return NULL;
+    return hash_bytes(hash, text, strlen(text));
+}
+
+static uint64_t hash_command(const GPtrArray *command)
+{
     uint64_t hash = 0;
-    for (char **file = files + 1; *file; file++) {
-        g_autoptr(GMappedFile) mapped = g_mapped_file_new(*file, false, NULL);
-        if (!mapped)
-            return NULL;
-        hash =
-            hash_bytes(hash, g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped));
-    }
+    FOR_EACH (const char, word, command)
+        hash = hash_text(hash, word);
+    return hash;
+}
+
+static uint64_t hash_program(uint64_t hash, const char *name)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    GStatBuf status;
+    if (!path || g_stat(path, &status) != 0)
+        return hash;
+    hash = hash_bytes(hash, &status.st_size, sizeof status.st_size);
+    return hash_bytes(hash, &status.st_mtim, sizeof status.st_mtim);
+}
+
+char *cache_stem(const char *directory, const GPtrArray *command)
+{
+    return g_strdup_printf("%s/%016" PRIx64, directory, hash_command(command));
+}
+
+/* The assembler reads the files that .incbin and .include name, and a plugin may read any. Both the
+ * compiler and duet may be rebuilt under the same version. The working directory is in the debug
+ * information. */
+char *cache_key(const GPtrArray *command, const GString *text, const char *log)
+{
+    if (strstr(text->str, ".incbin") || strstr(text->str, ".include ") ||
+        strstr(text->str, ".include\\") || strstr(log, "-fplugin=") ||
+        strstr(log, "-fpass-plugin="))
+        return NULL;
+    g_autofree char *here = g_get_current_dir();
+    uint64_t hash = hash_bytes(hash_command(command), text->str, text->len);
+    hash = hash_text(hash_text(hash, log), here);
+    hash = hash_program(hash_program(hash, list_at(command, 0)), "/proc/self/exe");
     return g_strdup_printf("%016" PRIx64, hash);
 }
 
-bool cache_is_fresh(const char *stem)
+bool cache_has(const char *stem, const char *key)
 {
-    g_autofree char *stamp_path = g_strconcat(stem, ".stamp", NULL),
+    g_autofree char *path = g_strconcat(stem, ".key", NULL),
                     *object = g_strconcat(stem, ".o", NULL);
-    g_autofree char *stamp = NULL, *current = fingerprint(stem);
-    return current && g_file_get_contents(stamp_path, &stamp, NULL, NULL) &&
-           strcmp(stamp, current) == 0 && g_file_test(object, G_FILE_TEST_EXISTS);
+    g_autofree char *stored = NULL;
+    return key && g_file_get_contents(path, &stored, NULL, NULL) && g_str_equal(stored, key) &&
+           g_file_test(object, G_FILE_TEST_EXISTS);
 }
 
-void cache_invalidate(const char *stem)
+bool cache_set(const char *stem, const char *key, GError **error)
 {
-    g_autofree char *stamp_path = g_strconcat(stem, ".stamp", NULL);
-    g_unlink(stamp_path);
-}
-
-void cache_record(const char *stem)
-{
-    g_autofree char *stamp_path = g_strconcat(stem, ".stamp", NULL), *current = fingerprint(stem);
-    if (current)
-        file_write(stamp_path, current, NULL);
+    g_autofree char *path = g_strconcat(stem, ".key", NULL);
+    return paths_write(path, key ? key : "", key ? strlen(key) : 0, error);
 }

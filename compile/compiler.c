@@ -1,56 +1,83 @@
 #include "compile/compiler.h"
 
-void argv_add_words(GPtrArray *command, const char *words)
-{
-    g_auto(GStrv) split = g_strsplit(words, " ", 0);
-    for (char **word = split; *word; word++)
-        list_add(command, *word);
-}
+#include "compile/argv.h"
 
-bool argv_run(const GPtrArray *command, const char *what, char **output, GError **error)
-{
-    g_autofree char *complaint = NULL, *ignored = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
-                      output ? output : &ignored, &complaint, &status, error))
-        return false;
-    return !status || refuse(error, "%s:\n%s", what, g_strchomp(complaint));
-}
+#include <string.h>
 
-void argv_add_libraries(GPtrArray *command, const GPtrArray *libs)
+GPtrArray *compiler_command(const struct compiler *compiler)
 {
-    FOR_EACH (const char, flag, libs) {
-        list_add(command, flag);
-        if (!g_str_has_prefix(flag, "-L") && !g_path_is_absolute(flag))
-            continue;
-        argv_add_words(command, "-Xlinker -rpath -Xlinker");
-        g_ptr_array_add(command, *flag == '-' ? g_strdup(flag + 2) : g_path_get_dirname(flag));
-    }
-}
-
-void compiler_free(struct compiler *compiler)
-{
-    g_ptr_array_unref(compiler->words);
-    g_free(compiler->version);
-    g_free(compiler);
-}
-
-struct compiler *compiler_find(GError **error)
-{
-    const char *named = g_getenv("CC");
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(named && *named ? named : "cc", NULL, &words, error))
-        return NULL;
-    struct compiler *compiler = g_new(struct compiler, 1);
-    *compiler = (struct compiler){list_new(), NULL};
-    for (char **word = words; *word; word++)
-        list_add(compiler->words, *word);
-    g_autoptr(GPtrArray) command = list_new();
+    GPtrArray *command = list_new();
     list_add_all(command, compiler->words);
-    list_add(command, "--version");
-    if (argv_run(command, "it does not run", &compiler->version, error))
-        return compiler;
-    g_prefix_error(error, "the C compiler, which $CC names: ");
-    compiler_free(compiler);
+    return command;
+}
+
+void compiler_add_source(GPtrArray *command, const struct unit *unit)
+{
+    if (unit->language != LANGUAGE_ASSEMBLY)
+        argv_add_words(command, unit->language == LANGUAGE_CXX ? "-x c++" : "-x c");
+    list_add(command, unit->source);
+}
+
+static const struct unit *first_in(const GPtrArray *units, enum language language)
+{
+    FOR_EACH (const struct unit, unit, units)
+        if (unit->language == language)
+            return unit;
     return NULL;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* Returns the compiler of a unit's command, quoted for the shell, or NULL if it is not installed.
+ */
+static const char *recorded(const struct unit *unit)
+{
+    g_autofree char *path = unit && unit->compiler ? g_find_program_in_path(unit->compiler) : NULL;
+    g_autofree char *quoted = path ? g_shell_quote(path) : NULL;
+    return g_intern_string(quoted);
+}
+
+static bool identify(struct compiler *compiler, const char *name, const char *role, GError **error)
+{
+    g_autofree char *version = NULL;
+    bool parsed = argv_add_quoted(compiler->words, name, error);
+    g_autoptr(GPtrArray) command = compiler_command(compiler);
+    list_add(command, "--version");
+    if (!parsed || !argv_run(command, "it does not run", &version, NULL, error)) {
+        g_prefix_error(error, "%s: ", role);
+        return false;
+    }
+    compiler->is_clang = strstr(version, "clang");
+    return true;
+}
+
+bool toolchain_find(struct toolchain *toolchain, const GPtrArray *units, GError **error)
+{
+    const struct unit *cxx_unit = first_in(units, LANGUAGE_CXX);
+    const char *c = variable("CC"), *cxx = variable("CXX");
+    *toolchain = (struct toolchain){{list_new(), false}, {list_new(), false}};
+    if (!cxx && !c)
+        cxx = recorded(cxx_unit);
+    if (!c)
+        c = recorded(first_in(units, LANGUAGE_C));
+    if (!c)
+        c = "cc";
+    return identify(&toolchain->c, c, "the C compiler, which $CC names", error) &&
+           (!cxx_unit ||
+            identify(&toolchain->cxx, cxx ? cxx : c, "the C++ compiler, which $CXX names", error));
+}
+
+void toolchain_clear(struct toolchain *toolchain)
+{
+    g_ptr_array_unref(toolchain->c.words);
+    g_ptr_array_unref(toolchain->cxx.words);
+}
+
+const struct compiler *toolchain_for(const struct toolchain *toolchain, enum language language)
+{
+    return language == LANGUAGE_CXX ? &toolchain->cxx : &toolchain->c;
 }

@@ -1,26 +1,31 @@
-/* Finds the user's compiler, and runs commands. */
+/* Finds the user's compilers. */
 #ifndef DUET_COMPILE_COMPILER_H
 #define DUET_COMPILE_COMPILER_H
 
-#include "base/support.h"
+#include "compile/unit.h"
 
 struct compiler {
-    GPtrArray *words; /* the start of each command: $CC, or cc */
-    char *version;    /* what --version prints */
+    GPtrArray *words; /* the start of each command */
+    bool is_clang;    /* otherwise it takes gcc's options */
 };
 
-/* Returns NULL if the compiler does not run. The caller frees the result with compiler_free. */
-struct compiler *compiler_find(GError **error);
-void compiler_free(struct compiler *compiler);
+/* The compiler of each language. Assembly goes to the C compiler. */
+struct toolchain {
+    struct compiler c, cxx;
+};
 
-/* Appends `words`, which single spaces separate, to a command. */
-void argv_add_words(GPtrArray *command, const char *words);
+/* Finds the compilers for `units`. For each language the first choice is $CC or $CXX, and the
+ * second is the one that the compile commands run, if it is installed. Then comes cc for C, and the
+ * C compiler for C++. Returns false if one does not run. Clear `toolchain` in either case. */
+bool toolchain_find(struct toolchain *toolchain, const GPtrArray *units, GError **error);
+void toolchain_clear(struct toolchain *toolchain);
 
-/* Appends linker flags and libraries to a command, with a run path for each directory in them. */
-void argv_add_libraries(GPtrArray *command, const GPtrArray *libs);
+const struct compiler *toolchain_for(const struct toolchain *toolchain, enum language language);
 
-/* Runs a command. If `output` is not NULL, it gets the standard output, which the caller frees. If
- * the command fails, the error is `what` followed by the standard error. */
-bool argv_run(const GPtrArray *command, const char *what, char **output, GError **error);
+/* Returns a new command that starts with the compiler. The caller unrefs it. */
+GPtrArray *compiler_command(const struct compiler *compiler);
+
+/* Appends the source of a unit to a command, with its language. */
+void compiler_add_source(GPtrArray *command, const struct unit *unit);
 
 #endif

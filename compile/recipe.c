@@ -1,218 +1,212 @@
 #include "compile/recipe.h"
 
 #include "base/file.h"
+#include "compile/argv.h"
+#include "compile/database.h"
+#include "compile/flags.h"
+#include "compile/include_path.h"
+#include "compile/paths.h"
+#include "compile/root.h"
 
 #include <string.h>
 
-static void free_unit(void *data)
-{
-    struct unit *unit = data;
-    g_free(unit->source);
-    g_ptr_array_unref(unit->flags);
-    g_free(unit);
-}
+/* The flags that every file gets. The user's -I comes before all other directories, and the user's
+ * other flags come last, so that both win. */
+struct common_flags {
+    GPtrArray *first, *last;
+};
 
 void recipe_free(struct recipe *recipe)
 {
     g_ptr_array_unref(recipe->headers.paths);
     g_ptr_array_unref(recipe->headers.flags);
     g_ptr_array_unref(recipe->units);
+    g_ptr_array_unref(recipe->unused);
     g_ptr_array_unref(recipe->libs);
     g_free(recipe);
-}
-
-static bool split_words(const char *command, GPtrArray *words, GError **error)
-{
-    g_auto(GStrv) split = NULL;
-    if (!command[strspn(command, " \n")])
-        return true;
-    if (!g_shell_parse_argv(command, NULL, &split, error))
-        return false;
-    for (char **word = split; *word; word++)
-        list_add(words, *word);
-    return true;
 }
 
 static bool ask_pkg_config(const char *option, const char *package, GPtrArray *flags,
                            GError **error)
 {
-    const char *command[] = {"pkg-config", option, "--", package, NULL};
-    g_autofree char *output = NULL, *complaint = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
-                      &complaint, &status, error))
-        return false;
-    if (status)
-        return refuse(error, "pkg-config does not know the package %s:\n%s", package,
-                      g_strchomp(complaint));
-    return split_words(output, flags, error);
+    g_autoptr(GPtrArray) command = list_new();
+    g_autofree char *output = NULL;
+    list_add(command, "pkg-config");
+    list_add(command, option);
+    list_add(command, "--");
+    list_add(command, package);
+    return argv_run(command, intern_printf("pkg-config does not know the package %s", package),
+                    &output, NULL, error) &&
+           argv_add_quoted(flags, output, error);
 }
 
-/* Keeps only the flags that change what the source means, and not those for output, warnings or
- * speed. */
-static void keep_meaningful(const GPtrArray *words, const char *directory, GPtrArray *flags)
+static bool read_common_flags(const struct config *config, const char *root,
+                              const struct common_flags *common, GPtrArray *libs, GError **error)
 {
-    static const char *const with_value[] = {
-        "-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", NULL};
-    static const char *const prefixes[] = {"-I",
-                                           "-D",
-                                           "-U",
-                                           "-i",
-                                           "-std=",
-                                           "-ansi",
-                                           "-m",
-                                           "-pthread",
-                                           "-fms-",
-                                           "-fcommon",
-                                           "-fgnu89-inline",
-                                           "-funsigned-char",
-                                           "-fsigned-char",
-                                           "-fwrapv",
-                                           "-fshort-",
-                                           "-fpack-struct",
-                                           "-fplan9-"};
-    g_autoptr(GPtrArray) kept = list_new();
-    for (unsigned i = 1; i < words->len; i++) {
-        const char *word = list_at(words, i);
-        bool meaningful = false;
-        for (size_t j = 0; j < G_N_ELEMENTS(prefixes); j++)
-            meaningful |= g_str_has_prefix(word, prefixes[j]);
-        if (meaningful)
-            list_add(kept, word);
-        if (g_strv_contains(with_value, word) && i + 1 < words->len)
-            list_add(kept, list_at(words, ++i));
-    }
-    config_add_flags(flags, kept, directory);
+    g_autoptr(GPtrArray) expanded = list_new(), own = list_new(), packages = list_new();
+    if (!flags_expand(config->libs, NULL, root, libs, error) ||
+        !flags_expand(config->cflags, NULL, root, expanded, error))
+        return false;
+    flags_sort(expanded, NULL, own, libs);
+    FOR_EACH (const char, package, config->packages)
+        if (!ask_pkg_config("--cflags", package, packages, error) ||
+            !ask_pkg_config("--libs", package, libs, error))
+            return false;
+    flags_sort(packages, NULL, common->last, NULL);
+    FOR_EACH (const char, flag, own)
+        list_add(g_str_has_prefix(flag, "-I") ? common->first : common->last, flag);
+    return true;
 }
 
 static struct unit *find_unit(const GPtrArray *units, const char *source)
 {
     FOR_EACH (struct unit, unit, units)
-        if (strcmp(unit->source, source) == 0)
+        if (paths_same_file(unit->source, source))
             return unit;
     return NULL;
 }
 
-static struct unit *add_unit(GPtrArray *units, const char *source)
+static char *stem_of(const char *path)
 {
-    struct unit *unit = g_new(struct unit, 1);
-    *unit = (struct unit){g_strdup(source), list_new()};
-    g_ptr_array_add(units, unit);
-    return unit;
+    char *name = g_path_get_basename(path), *dot = strrchr(name, '.');
+    if (dot)
+        *dot = '\0';
+    return name;
 }
 
-static bool read_entry(const cJSON *entry, GPtrArray *units, GError **error)
+/* Scores how likely a unit is to implement a header. */
+static int kinship(const struct unit *unit, const char *header)
 {
-    g_autoptr(GPtrArray) words = list_new();
-    g_autofree char *directory = g_canonicalize_filename(json_text(entry, "directory"), NULL);
-    g_autofree char *source = g_canonicalize_filename(json_text(entry, "file"), directory);
-    const cJSON *word;
-    if (!g_str_has_suffix(source, ".c") || find_unit(units, source))
-        return true;
-    cJSON_ArrayForEach (word, cJSON_GetObjectItemCaseSensitive(entry, "arguments"))
-        if (cJSON_IsString(word))
-            list_add(words, word->valuestring);
-    if (!words->len && !split_words(json_text(entry, "command"), words, error))
-        return false;
-    keep_meaningful(words, directory, add_unit(units, source)->flags);
-    return true;
+    enum { IN_C = 1, SAME_STEM = 2, INCLUDES_IT = 4, IN_LIBRARY = 8 };
+    g_autofree char *own_stem = stem_of(unit->source), *stem = stem_of(header);
+    g_autofree char *name = g_path_get_basename(header), *text = NULL;
+    if (unit->language == LANGUAGE_ASSEMBLY)
+        return 0;
+    bool includes = g_file_get_contents(unit->source, &text, NULL, NULL) && strstr(text, name);
+    return (unit->language == LANGUAGE_C) * IN_C + g_str_equal(own_stem, stem) * SAME_STEM +
+           includes * INCLUDES_IT + (unit->origin != ORIGIN_SPARE) * IN_LIBRARY;
 }
 
-static bool read_commands(const char *path, GPtrArray *units, GError **error)
+/* The headers, and a source that has no compile command, get the flags of the closest unit. Returns
+ * NULL if there are no commands. */
+static const struct unit *closest_unit(const GPtrArray *commands, const struct config *config)
 {
-    g_autoptr(cJSON) json = json_parse_file(path, error);
-    const cJSON *entry;
-    if (!json)
-        return false;
-    cJSON_ArrayForEach (entry, json)
-        if (cJSON_IsObject(entry) && !read_entry(entry, units, error))
-            return false;
-    return units->len || refuse(error, "%s has no command that compiles a C file", path);
-}
-
-/* Tests and tools are in a project's compile commands too, and each has a main. */
-static bool is_program(const char *source)
-{
-    g_autofree char *text = NULL;
-    return g_file_get_contents(source, &text, NULL, NULL) &&
-           g_regex_match_simple("^(int\\s+)?main\\s*\\(", text, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
-}
-
-static bool add_units(struct recipe *recipe, const struct config *config, GError **error)
-{
-    g_autoptr(GPtrArray) known = g_ptr_array_new_with_free_func(free_unit);
-    if (config->compile_commands && !read_commands(config->compile_commands, known, error))
-        return false;
-    FOR_EACH (const char, source, config->sources) {
-        const struct unit *command = find_unit(known, source);
-        struct unit *unit = add_unit(recipe->units, source);
-        if (known->len)
-            list_add_all(unit->flags, (command ? command : (struct unit *)known->pdata[0])->flags);
-    }
-    FOR_EACH (const struct unit, command, known)
-        if (!config->sources->len && !is_program(command->source))
-            list_add_all(add_unit(recipe->units, command->source)->flags, command->flags);
-    return true;
-}
-
-static bool find_header(struct recipe *recipe, const char *name, GError **error)
-{
-    g_autoptr(GPtrArray) directories = list_new();
-    const char *previous = "";
-    FOR_EACH (const char, flag, recipe->headers.flags) {
-        if (g_str_has_prefix(flag, "-I") || strcmp(previous, "-isystem") == 0)
-            list_add(directories, *flag == '-' ? flag + 2 : flag);
-        previous = flag;
-    }
-    list_add(directories, "/usr/local/include");
-    list_add(directories, "/usr/include/x86_64-linux-gnu");
-    list_add(directories, "/usr/include");
-    FOR_EACH (const char, directory, directories) {
-        g_autofree char *path = g_canonicalize_filename(name, directory);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            list_add(recipe->headers.paths, path);
-            return file_fits(path, error);
+    enum { NAMED = 16 };
+    const struct unit *best = NULL;
+    int best_score = 0;
+    FOR_EACH (const struct unit, unit, commands) {
+        int score = kinship(unit, list_at(config->headers, 0)) +
+                    list_has(config->sources, unit->source) * NAMED;
+        if (!best || score > best_score) {
+            best = unit;
+            best_score = score;
         }
     }
-    return refuse(error, "%s: No such file or directory, here or on the include path", name);
+    return best;
 }
 
-/* The headers' own directories come last, so that they hide nothing. */
-static void add_header_directories(const struct recipe *recipe, GPtrArray *flags)
+static void compose_flags(GPtrArray *to, const struct common_flags *common,
+                          const struct unit *command, enum language language)
 {
-    FOR_EACH (const char, header, recipe->headers.paths) {
-        list_add(flags, "-idirafter");
-        g_ptr_array_add(flags, g_path_get_dirname(header));
+    list_add_all(to, common->first);
+    if (command)
+        flags_add_for(to, command->flags, language);
+    flags_add_for(to, common->last, language);
+}
+
+static void add_unit(struct recipe *recipe, const char *source, enum origin origin,
+                     const struct common_flags *common, const struct unit *command,
+                     const struct unit *fallback)
+{
+    struct unit *unit = unit_new(source, origin);
+    if (command) {
+        unit->language = command->language;
+        unit->compiler = command->compiler;
+        unit->target = command->target;
+    }
+    compose_flags(unit->flags, common, command ? command : fallback, unit->language);
+    g_ptr_array_add(recipe->units, unit);
+}
+
+/* Named sources are the only ones; without any, every compile command gives one. */
+static bool add_units(struct recipe *recipe, const struct config *config, const char *root,
+                      const struct common_flags *common, GError **error)
+{
+    g_autoptr(GPtrArray) commands =
+        config->compile_commands
+            ? database_read(config->compile_commands, list_at(config->headers, 0), root, error)
+            : g_ptr_array_new();
+    if (!commands)
+        return false;
+    const struct unit *closest = closest_unit(commands, config);
+    compose_flags(recipe->headers.flags, common, closest, LANGUAGE_C);
+    FOR_EACH (const char, source, config->sources) {
+        if (!file_fits(source, error))
+            return false;
+        if (!language_of(source))
+            return refuse(error, "%s is not a source in C (.c), C++ (.cpp) or assembly (.S)",
+                          source);
+        add_unit(recipe, source, ORIGIN_NAMED, common, find_unit(commands, source), closest);
+    }
+    FOR_EACH (const struct unit, command, commands)
+        if (!config->sources->len)
+            add_unit(recipe, command->source, command->origin, common, command, NULL);
+    return true;
+}
+
+static bool find_headers(struct header_set *headers, const GPtrArray *names, GError **error)
+{
+    FOR_EACH (const char, name, names) {
+        char *path = include_path_find(name, headers->flags, error);
+        if (!path)
+            return false;
+        g_ptr_array_add(headers->paths, path);
+    }
+    return true;
+}
+
+/* The original directories stay on the path, for the generated headers beside the files. */
+static void move_to_root(struct recipe *recipe, const char *root)
+{
+    g_autoptr(GPtrArray) headers = list_new();
+    list_add_all(headers, recipe->headers.paths);
+    recipe->moved_files =
+        root_move_flags(root, recipe->headers.paths) + root_move_flags(root, recipe->libs);
+    root_move_flags(root, recipe->headers.flags);
+    include_path_extend(recipe->headers.flags, recipe->headers.paths);
+    include_path_add_last(recipe->headers.flags, headers);
+    FOR_EACH (struct unit, unit, recipe->units) {
+        g_autofree char *here = g_get_current_dir();
+        const char *moved = root_path(root, unit->source);
+        root_move_flags(root, unit->flags);
+        include_path_extend(unit->flags, recipe->headers.paths);
+        list_add(headers, unit->source);
+        include_path_add_last(unit->flags, headers);
+        g_ptr_array_set_size(headers, (int)headers->len - 1);
+        if (moved == unit->source && g_str_has_prefix(moved, here))
+            unit->origin = ORIGIN_SPARE;
+        recipe->moved_files += moved != unit->source;
+        unit->source = moved;
     }
 }
 
-static bool fill(struct recipe *recipe, const struct config *config, GError **error)
+static bool fill(struct recipe *recipe, const struct config *config, const char *root,
+                 GError **error)
 {
-    g_autoptr(GPtrArray) common = list_new();
+    g_autoptr(GPtrArray) first = list_new(), last = list_new();
+    const struct common_flags common = {first, last};
     if (!config->headers->len)
         return refuse(error,
                       "no header to read the API from. Name one, as in: duet run lib.h lib.c");
-    list_add_all(recipe->libs, config->libs);
-    FOR_EACH (const char, package, config->packages)
-        if (!ask_pkg_config("--cflags", package, common, error) ||
-            !ask_pkg_config("--libs", package, recipe->libs, error))
-            return false;
-    list_add_all(common, config->cflags);
-    if (!add_units(recipe, config, error))
+    if (!read_common_flags(config, root, &common, recipe->libs, error) ||
+        !add_units(recipe, config, root, &common, error) ||
+        !find_headers(&recipe->headers, config->headers, error))
         return false;
-    if (recipe->units->len)
-        list_add_all(recipe->headers.flags, ((struct unit *)recipe->units->pdata[0])->flags);
-    list_add_all(recipe->headers.flags, common);
-    FOR_EACH (const char, header, config->headers)
-        if (!find_header(recipe, header, error))
-            return false;
-    FOR_EACH (struct unit, unit, recipe->units) {
-        if (!file_fits(unit->source, error))
-            return false;
-        list_add_all(unit->flags, common);
-        add_header_directories(recipe, unit->flags);
-    }
-    add_header_directories(recipe, recipe->headers.flags);
+    if (root)
+        move_to_root(recipe, root);
+    FOR_EACH (struct unit, unit, recipe->units)
+        include_path_extend(unit->flags, recipe->headers.paths);
+    include_path_extend(recipe->headers.flags, recipe->headers.paths);
     FOR_EACH (const char, header, recipe->headers.paths) {
         list_add(recipe->headers.flags, "-include");
         list_add(recipe->headers.flags, header);
@@ -220,13 +214,20 @@ static bool fill(struct recipe *recipe, const struct config *config, GError **er
     return true;
 }
 
-struct recipe *recipe_make(const struct config *config, GError **error)
+struct recipe *recipe_make_at(const struct config *config, const char *root, GError **error)
 {
     struct recipe *recipe = g_new(struct recipe, 1);
-    *recipe = (struct recipe){
-        {list_new(), list_new(), false}, g_ptr_array_new_with_free_func(free_unit), list_new()};
-    if (fill(recipe, config, error))
+    *recipe = (struct recipe){.headers = {list_new(), list_new(), false},
+                              .units = g_ptr_array_new_with_free_func(unit_free),
+                              .unused = g_ptr_array_new_with_free_func(unit_free),
+                              .libs = list_new()};
+    if (fill(recipe, config, root, error))
         return recipe;
     recipe_free(recipe);
     return NULL;
+}
+
+struct recipe *recipe_make(const struct config *config, GError **error)
+{
+    return recipe_make_at(config, NULL, error);
 }

@@ -2,6 +2,8 @@
  * integer as a word, so few types need spelling. Names are in parentheses to get past macros. */
 #include "compile/stubs.h"
 
+#include "compile/rewrite.h"
+
 EMBED(stubs_interface, "model/stubs.h");
 EMBED(stubs_prologue, "compile/stubs.in.c");
 
@@ -121,10 +123,11 @@ static void note_callbacks(const struct api *api, struct range range, bool *used
 /* The references are weak, since a header may declare what its library lacks. */
 char *stubs_source(const struct api *api, const GPtrArray *details)
 {
-    GString *out = g_string_new(stubs_interface);
+    GString *out = g_string_new(REWRITE_END "\n");
     g_autoptr(GString) functions = g_string_new(NULL), constants = g_string_new(NULL),
                        callbacks = g_string_new(NULL);
     bool used[API_MAX_CALLBACKS] = {false};
+    g_string_append(out, stubs_interface);
     g_string_append(out, stubs_prologue);
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *function = &api->functions[i];

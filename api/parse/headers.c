@@ -1,7 +1,10 @@
 #include "api/parse/headers.h"
 
+#include "api/clang_flags.h"
+
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DIAGNOSTICS = 8 };
@@ -20,10 +23,8 @@ static void declaration_free(void *data)
 static CXTranslationUnit parse(const struct parsed_headers *headers, const char *text,
                                unsigned options)
 {
-    const GPtrArray *flags = headers->set->flags;
     struct CXUnsavedFile file = {"duet-headers.c", text, strlen(text)};
-    g_autoptr(GPtrArray) arguments = list_new();
-    list_add_all(arguments, flags);
+    g_autoptr(GPtrArray) arguments = clang_flags_adapt(headers->set->flags);
     list_add(arguments, "-w");
     list_add(arguments, "-fparse-all-comments");
     list_add(arguments, "-ferror-limit=0");
@@ -130,10 +131,11 @@ static void adopt_umbrella(const struct parsed_headers *headers)
         if (declaration->own)
             return;
     FOR_EACH (const char, header, headers->set->paths) {
-        g_autofree char *directory = g_path_get_dirname(header);
+        g_autofree char *parent = g_path_get_dirname(header), *directory = realpath(parent, NULL);
         FOR_EACH (struct declaration, declaration, headers->declarations) {
-            g_autofree char *path = take_string(clang_getFileName(declaration->file));
-            declaration->own |= g_str_has_prefix(path, directory);
+            g_autofree char *name = take_string(clang_getFileName(declaration->file)),
+                            *path = realpath(name, NULL);
+            declaration->own |= directory && path && g_str_has_prefix(path, directory);
         }
     }
 }

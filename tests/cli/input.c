@@ -13,7 +13,8 @@ TEST(bad_files_give_the_cause_and_exit_2)
     fixture_copy_target("ring-queue");
     fixture_write("broken.h", "int fine(void);\nunknown_t broken(void);\n");
     fixture_write("broken.c", "int broken(void) { return }\n");
-    fixture_write("needy.c", "int elsewhere(void);\nint needy(void) { return elsewhere(); }\n");
+    fixture_write("needy.c",
+                  "int elsewhere(void);\nint ringq_size(void) { return elsewhere(); }\n");
     expect_refusal("duet run broken.h ringq.c",
                    "broken.h:2:1: error: unknown type name 'unknown_t'");
     expect_refusal("duet run ringq.h broken.c", "broken.c:1:");
@@ -21,7 +22,7 @@ TEST(bad_files_give_the_cause_and_exit_2)
     expect_refusal("duet run absent.h ringq.c", "absent.h: No such file");
     expect_refusal("duet run ringq.c", "no header");
     expect_refusal("duet run case.json", "is not a header");
-    expect_refusal("duet run ringq.h ringq.c needy.c", "undefined symbol: elsewhere");
+    expect_refusal("duet run ringq.h needy.c", "undefined symbol: elsewhere");
     expect_refusal("duet run ringq.h -labsent", "-labsent");
     expect_refusal("duet run ringq.h --pkg absent", "does not know the package absent");
     expect_refusal("CC=absent duet run ringq.h ringq.c", "$CC");
