@@ -105,3 +105,31 @@ bool gen_valid(const struct generator *gen, const struct scope *scope)
     }
     return true;
 }
+
+static bool has_allowed_arguments(const struct api *api, const struct call *call)
+{
+    struct range range = api->functions[call->function].params;
+    const struct param *params = api_params(api, range);
+    for (const struct param *param = params; param < params + range.count; param++)
+        if (param->expressions.count && call->arguments[param->slot].form != FORM_EXPRESSION)
+            return false;
+    return true;
+}
+
+bool gen_contract_allows(const struct api *api, const struct test *test)
+{
+    const struct call *calls = test_concurrent(test), *end = calls + test->concurrent;
+    for (const struct call *call = test->calls; call < end; call++)
+        if (!has_allowed_arguments(api, call))
+            return false;
+    for (const struct call *a = calls; a < end; a++) {
+        const struct function *function = &api->functions[a->function];
+        if (function->helper)
+            return false;
+        for (const struct call *b = a + 1; b < end; b++)
+            if (a->thread != b->thread &&
+                functions_exclusive(function, &api->functions[b->function]))
+                return false;
+    }
+    return true;
+}

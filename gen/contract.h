@@ -11,6 +11,9 @@ bool gen_may_race(const struct generator *gen, uint32_t function);
 bool gen_compatible(const struct generator *gen, const struct scope *scope, const struct call *a,
                     const struct call *b);
 
+/* Whether the test keeps to what duet.json says: `exclusive`, `only` and `arguments`. */
+bool gen_contract_allows(const struct api *api, const struct test *test);
+
 /* Whether all concurrent calls of the scope's test may, and none uses an object that an earlier
  * call on its thread consumes. */
 bool gen_valid(const struct generator *gen, const struct scope *scope);

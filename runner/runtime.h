@@ -12,7 +12,10 @@
 #include "runner/race/sites.h"
 #include "runner/schedule/scheduler.h"
 
-enum { SPIN_FILTER_SIZE = 1024 };
+enum { SPIN_FILTER_SIZE = 1024, CODE_STATES = 1 << 24 };
+
+/* Of a place in the code; see calls/new_code.h. */
+enum code_state { CODE_NEW, CODE_LISTED, CODE_JUDGED };
 
 /* Gets each event as it is logged, and with `pending` each event that a thread may stop before. It
  * gets NULL when the execution fails. */
@@ -92,6 +95,7 @@ struct callbacks {
 struct coverage_state {
     struct coverage *recording; /* or NULL */
     uint32_t blocks_left;       /* until the basic blocks are next charged to the budget */
+    uint32_t new_count;         /* the length of the list in calls/new_code.c */
 };
 
 /* Counts the visits to scheduling points, by a hash of the point. See fiber/spin.h. */
@@ -118,6 +122,7 @@ struct runtime {
     struct module modules[MAX_MODULES]; /* the compiled module is the first */
     struct spin_filter spin_filter;
     struct sites sites;
+    uint8_t code_states[CODE_STATES]; /* enum code_state, by pc */
 };
 
 extern struct runtime runtime;

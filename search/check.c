@@ -30,21 +30,41 @@ static void count_pair(struct search *search, const struct explored *explored, b
     uint8_t *flags = flags_of(search, &calls[0], &calls[1]);
     enum pair_flag flag = is_harmful(explored->kinds)
                               ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)
-                          : explored->complete ? PAIR_COMPLETE
-                                               : PAIR_SAMPLED;
-    if (!(*flags & flag) && (flag != PAIR_SAMPLED || !budget_spent(search)))
+                          : explored->kinds            ? PAIR_RACY
+                          : explored_in_full(explored) ? PAIR_COMPLETE
+                                                       : PAIR_SAMPLED;
+    /* A test that the end of the search cuts short takes nothing from those that were finished. */
+    bool cut_short = budget_spent(search) && result_passed(explored->obstacle) && *flags;
+    if (!(*flags & flag) && (flag != PAIR_SAMPLED || !cut_short))
         *flags |= (uint8_t)flag;
 }
 
-static void count_test(struct search *search, const struct explored *explored, bool by_fault)
+static void count_function(struct search *search, uint32_t function,
+                           const struct explored *explored, uint64_t cost)
 {
     const struct test *test = &search->test;
-    search->statistics->complete += explored->complete;
-    search->statistics->misused += explored->misuse;
-    if (explored->misuse || !explored->executions)
-        return;
+    struct function_statistics *counts = &search->statistics->functions[function];
+    counts->tests++;
+    counts->cost += cost / test->concurrent;
+    if ((explored->judged || explored->kinds) && !explored_is_misuse(explored)) {
+        counts->raced |= test_concurrent(test)[test->concurrent - 1].thread > 1;
+    } else if (!result_passed(explored->obstacle) && !counts->raced) {
+        counts->obstacle = explored->obstacle;
+        snprintf(counts->detail, sizeof counts->detail, "%.60s %.138s",
+                 search->api->functions[explored->function].name, explored->message);
+    }
+}
+
+static void count_test(struct search *search, const struct explored *explored, bool by_fault,
+                       uint64_t cost)
+{
+    const struct test *test = &search->test;
+    search->statistics->complete += explored_in_full(explored);
+    search->statistics->misused += explored_is_misuse(explored);
     for (uint32_t i = 0; i < test->concurrent; i++)
-        search->statistics->functions[test_concurrent(test)[i].function].raced = true;
+        count_function(search, test_concurrent(test)[i].function, explored, cost);
+    if (explored_is_misuse(explored) || !explored->executions)
+        return;
     if (test->concurrent == 2)
         count_pair(search, explored, by_fault);
     if (search->request->lists_tests)
@@ -71,6 +91,7 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         .samples = true,
         .budget = budget,
         .after_failure = search->request->source == TESTS_GIVEN ? 0 : AFTER_FAILURE};
+    uint64_t cost = runner_cost();
     statistics->tests++;
     hyperloglog_add(&statistics->distinct_tests, test_hash(search->api, test));
     /* If the worker dies, the test's functions take the blame in turn. */
@@ -78,13 +99,12 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         (int)test_concurrent(test)[statistics->tests % test->concurrent].function;
     struct explored explored = explore(search, &exploration);
     exploration.faults = faults_to_inject(search, explored.faults_offered);
-    faults &= exploration.faults && !explored.misuse && !is_harmful(explored.kinds);
+    faults &= exploration.faults && !explored_is_misuse(&explored) && !is_harmful(explored.kinds);
     if (faults) {
         struct explored faulty = explore(search, &exploration);
-        explored.executions += faulty.executions;
-        explored.kinds |= faulty.kinds;
+        explored_add(&explored, &faulty);
     }
-    count_test(search, &explored, faults);
+    count_test(search, &explored, faults, runner_cost() - cost);
     search->status->function = NO_FUNCTION;
     return explored;
 }

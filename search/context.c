@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "model/test_print.h"
+#include "search/code_log.h"
 #include "search/corpus.h"
 #include "search/exploration.h"
 #include "search/failure_sink.h"
@@ -32,6 +33,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->judge = judge_new(search, request->job == JOB_REPLAY);
     search->explorer = explorer_new();
     search->failure_sink = failure_sink_new(search);
+    search->code_log = code_log_new();
     search->prober = prober_new();
     search->corpus = corpus_new();
     search->pair_selector = pair_selector_new();
@@ -65,6 +67,12 @@ void search_note_ending(struct search *search, uint32_t function, const struct e
     char *note = search->statistics->functions[function].note;
     if (result_has_reason(ending->result, REASON_UNMODELLED) && !note[0])
         memcpy(note, ending->message, MESSAGE_SIZE);
+}
+
+const char *search_describe_ending(const struct ending *ending)
+{
+    return result_has_reason(ending->result, REASON_BUDGET) ? "does not return within its budget"
+                                                            : ending->message;
 }
 
 void search_list_test(struct search *search)

@@ -28,6 +28,7 @@ struct search {
     struct judge *judge;
     struct explorer *explorer;
     struct failure_sink *failure_sink;
+    struct code_log *code_log;
     struct prober *prober;
     struct corpus *corpus;
     struct pair_selector *pair_selector;
@@ -50,6 +51,10 @@ bool search_defines(const struct search *search, const struct test *test,
 
 /* If a run of the function met something that is not modelled, keeps that for the report. */
 void search_note_ending(struct search *search, uint32_t function, const struct ending *ending);
+
+/* Returns a clause on a run that did not come to rest, as in "uses a null pointer". The text lasts
+ * as long as `ending`. */
+const char *search_describe_ending(const struct ending *ending);
 
 /* Writes the current test as an output line. */
 void search_list_test(struct search *search);

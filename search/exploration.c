@@ -4,12 +4,14 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "search/budget.h"
+#include "search/code_log.h"
 #include "search/judge.h"
 
-enum { MIN_EXECUTIONS = 6, SAMPLE_SHARE = 8 };
+enum { MIN_EXECUTIONS = 6, SAMPLE_SHARE = 8, UNJUDGEABLE_EXECUTIONS = 4 };
 
-/* What is remembered of an outcome or a race. A failure has MEMO_FAILURE plus its tag. */
-enum { MEMO_NONE, MEMO_PASS, MEMO_UNJUDGED, MEMO_FAILURE };
+/* What is remembered of an outcome or a race. An unknown result has MEMO_UNKNOWN plus its reason,
+ * and a failure has MEMO_FAILURE plus its tag. */
+enum { MEMO_NONE, MEMO_PASS, MEMO_VOID, MEMO_UNKNOWN, MEMO_FAILURE = MEMO_UNKNOWN + REASON_COUNT };
 
 struct explorer {
     struct dpor *dpor;
@@ -26,6 +28,9 @@ struct progress {
     uint64_t last_execution; /* the number at which it stops */
     uint32_t observers;      /* those that the test came with */
     bool restart;
+    bool with_fault;   /* the last execution had one injected */
+    uint32_t function; /* the call that it ended in, or else its first */
+    struct ending ending;
 };
 
 struct explorer *explorer_new(void)
@@ -97,19 +102,67 @@ static uint32_t report(struct progress *progress, enum kind kind)
     return MEMO_FAILURE + tag;
 }
 
+static void note_obstacle(struct progress *progress, struct result result, uint32_t function,
+                          const char *message)
+{
+    struct explored *explored = &progress->explored;
+    if (!result_passed(explored->obstacle) && result.reason != REASON_MISUSE)
+        return;
+    explored->obstacle = result;
+    explored->function = function;
+    snprintf(explored->message, sizeof explored->message, "%s", message);
+}
+
+static void void_test(struct progress *progress)
+{
+    const struct serial_ending *bad = judge_bad_ending(progress->search->judge);
+    note_obstacle(progress, result_not_runnable(REASON_MISUSE), bad->function,
+                  search_describe_ending(&bad->ending));
+    progress->last_execution = 0;
+}
+
+static const char *describe_unknown(const struct progress *progress, enum reason reason)
+{
+    if (progress->ending.result.state == RESULT_UNKNOWN)
+        return search_describe_ending(&progress->ending);
+    return reason == REASON_NOT_REPEATED ? "gives other results each time that it runs"
+           : reason == REASON_LIMIT      ? "passes one of duet's limits"
+                                    : "has an outcome that no serial order can be compared with";
+}
+
+/* Counts the last execution by the memo of its outcome. */
+static void account(struct progress *progress, uint32_t memo)
+{
+    struct search *search = progress->search;
+    if (memo == MEMO_PASS || memo > MEMO_FAILURE) {
+        progress->explored.judged = true;
+        code_log_judged(search);
+    } else if (memo >= MEMO_UNKNOWN) {
+        enum reason reason = memo - MEMO_UNKNOWN;
+        const char *message = describe_unknown(progress, reason);
+        note_obstacle(progress, result_unknown(reason), progress->function, message);
+        if (!budget_spent(search))
+            code_log_unjudged(search, progress->function, reason, message);
+    }
+}
+
+/* A serial order that does not survive a fault voids only the executions that meet it. */
 static uint32_t take_result(struct progress *progress, struct result result)
 {
+    struct statistics *statistics = progress->search->statistics;
     if (result_failed(result))
         return report(progress, result.kind);
     if (result_passed(result))
         return MEMO_PASS;
     if (result.reason == REASON_MISUSE) {
-        progress->explored.misuse = true;
-        progress->last_execution = 0;
-    } else if (!budget_spent(progress->search)) {
-        progress->search->statistics->unknown[result.reason]++;
+        if (!progress->with_fault)
+            void_test(progress);
+        return MEMO_VOID;
     }
-    return MEMO_UNJUDGED;
+    statistics->unknown[result.reason] += !budget_spent(progress->search);
+    if (result.reason == REASON_NOT_REPEATED)
+        statistics->functions[progress->function].unrepeatable = true;
+    return MEMO_UNKNOWN + result.reason;
 }
 
 /* Executions with the same key get the same judgement. */
@@ -129,6 +182,12 @@ static uint64_t outcome_key(const struct execution *execution, uint32_t calls)
                     failed ? REASON_NONE : history->ending.reason);
 }
 
+/* A data race needs no serial order, so it counts beside an unknown result too. */
+static bool counts_races(uint32_t memo)
+{
+    return memo == MEMO_PASS || (memo >= MEMO_UNKNOWN && memo < MEMO_FAILURE);
+}
+
 /* Judging runs other executions, so this one is described first. */
 __attribute__((noinline)) static void judge_anew(struct progress *progress,
                                                  const struct execution *execution,
@@ -142,7 +201,8 @@ __attribute__((noinline)) static void judge_anew(struct progress *progress,
         memo = take_result(progress, judge_execution(judge, &progress->plan, execution).result);
         *memo_at(progress, key) = memo;
     }
-    for (uint32_t i = 0; i < races->count && memo == MEMO_PASS; i++) {
+    account(progress, memo);
+    for (uint32_t i = 0; i < races->count && counts_races(memo); i++) {
         failure->signature = signature_of(&races->list[i]);
         if (*memo_at(progress, failure->signature) != MEMO_NONE)
             continue;
@@ -169,6 +229,35 @@ static bool repeat_races(const struct progress *progress, const struct races *ra
     return true;
 }
 
+/* Takes an execution that is more than a repeat of a passing one. */
+__attribute__((noinline)) static void
+examine(struct progress *progress, const struct execution *execution, uint64_t key, uint32_t memo)
+{
+    struct search *search = progress->search;
+    struct races races;
+    oracle_filter_races(judge_oracle(search->judge), &execution->races, &races);
+    progress->with_fault = execution->faults_injected;
+    progress->function = test_concurrent(&search->test)[MAX(execution->ending_call, 0)].function;
+    progress->ending.result = execution->ending->result;
+    if (progress->ending.result.state == RESULT_UNKNOWN)
+        progress->ending = *execution->ending;
+    enum failure_identity identity = progress->exploration->identity;
+    if (memo > MEMO_FAILURE && identity != BY_OUTCOME) {
+        struct failing_execution *failure = &progress->explorer->failure;
+        describe(failure, execution, &races);
+        key = hash_mix(key, identity == BY_SIGNATURE ? failure->signature
+                                                     : failing_execution_key(failure));
+        memo = *memo_at(progress, key);
+    }
+    if (memo == MEMO_NONE ||
+        (counts_races(memo) && races.count && !repeat_races(progress, &races))) {
+        judge_anew(progress, execution, &races, key);
+        return;
+    }
+    account(progress, memo);
+    repeat(progress, memo);
+}
+
 static inline void run_once(struct progress *progress)
 {
     struct search *search = progress->search;
@@ -182,24 +271,9 @@ static inline void run_once(struct progress *progress)
         return;
     uint64_t key = outcome_key(execution, search->test.concurrent);
     uint32_t memo = *memo_at(progress, key);
-    struct races races;
-    races.count = 0;
-    if (UNLIKELY(execution->races.count))
-        oracle_filter_races(judge_oracle(search->judge), &execution->races, &races);
-    if (memo == MEMO_PASS && (!races.count || repeat_races(progress, &races)))
-        return;
-    enum failure_identity identity = progress->exploration->identity;
-    if (memo > MEMO_FAILURE && identity != BY_OUTCOME) {
-        struct failing_execution *failure = &progress->explorer->failure;
-        describe(failure, execution, &races);
-        key = hash_mix(key, identity == BY_SIGNATURE ? failure->signature
-                                                     : failing_execution_key(failure));
-        memo = *memo_at(progress, key);
-    }
-    if (memo > MEMO_FAILURE)
-        repeat(progress, memo);
-    else if (memo != MEMO_UNJUDGED)
-        judge_anew(progress, execution, &races, key);
+    bool new_code = code_log_take(search, &execution->trace, memo == MEMO_PASS);
+    if (memo != MEMO_PASS || new_code || execution->races.count)
+        examine(progress, execution, key, memo);
 }
 
 /* Returns true when the scheduler has run out of schedules. */
@@ -225,7 +299,7 @@ static void run_schedules(struct progress *progress)
     if (exploration->scheduler) {
         run_with(progress, exploration->scheduler, exploration->budget);
     } else if (run_with(progress, dpor_begin(dpor, !exploration->unreduced), exploration->budget)) {
-        progress->explored.complete = dpor_complete(dpor);
+        progress->explored.exhausted = dpor_complete(dpor);
     } else if (exploration->samples) {
         struct random_scheduler random =
             random_scheduler_make(rng_next(search_rng(progress->search)), false);
@@ -246,12 +320,30 @@ struct explored explore(struct search *search, const struct exploration *explora
         .observers = search->test.observers};
     do {
         progress.restart = false;
-        progress.plan.work_budget = judge_begin(search->judge);
-        progress.explored.misuse = !progress.plan.work_budget;
-        if (progress.explored.misuse)
+        struct result serial = judge_begin(search->judge, &progress.plan.work_budget);
+        if (result_has_reason(serial, REASON_MISUSE)) {
+            void_test(&progress);
             break;
+        }
+        /* Little but races and crashes can then be judged, and each run may be very slow. */
+        if (serial.state == RESULT_UNKNOWN)
+            progress.last_execution = progress.explored.executions + UNJUDGEABLE_EXECUTIONS;
         table_clear(&search->explorer->memos);
         run_schedules(&progress);
     } while (progress.restart);
     return progress.explored;
+}
+
+void explored_add(struct explored *explored, const struct explored *later)
+{
+    explored->executions += later->executions;
+    explored->kinds |= later->kinds;
+    explored->judged |= later->judged;
+    explored->exhausted &= later->exhausted;
+    explored->bound = MIN(explored->bound, later->bound);
+    if (result_passed(explored->obstacle) && !result_passed(later->obstacle)) {
+        explored->obstacle = later->obstacle;
+        explored->function = later->function;
+        memcpy(explored->message, later->message, sizeof explored->message);
+    }
 }

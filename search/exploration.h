@@ -41,15 +41,36 @@ struct exploration {
 struct explored {
     uint64_t executions;
     unsigned kinds, faults_offered; /* sets */
-    bool complete;                  /* no schedule was left out */
-    bool misuse;                    /* a serial order goes wrong, so the test is void */
+    bool judged;                    /* some outcome has passed or failed */
+    bool exhausted;                 /* no schedule was left out */
+    unsigned
+        bound; /* unless that holds, every schedule with fewer preemptions and faults has run */
+
+    /* A pass, or why some outcome was not judged. REASON_MISUSE makes the whole test void. */
+    struct result obstacle;
+    uint32_t function;          /* the call that it lies in */
+    char message[MESSAGE_SIZE]; /* a clause on that call, as in "calls fork" */
 };
+
+static inline bool explored_is_misuse(const struct explored *explored)
+{
+    return result_has_reason(explored->obstacle, REASON_MISUSE);
+}
+
+/* Whether every schedule has run and has been judged. */
+static inline bool explored_in_full(const struct explored *explored)
+{
+    return explored->exhausted && result_passed(explored->obstacle);
+}
 
 /* Returns the state that explorations need, which lasts as long as the process. */
 struct explorer *explorer_new(void);
 
 /* Explores the search's test, whose prefix must be the runner's saved one. */
 struct explored explore(struct search *search, const struct exploration *exploration);
+
+/* Makes `explored` describe a later exploration of the same test as well. */
+void explored_add(struct explored *explored, const struct explored *later);
 
 /* Hashes the set of preemptions. For a single preemption it returns that one's own hash. */
 uint64_t failing_execution_key(const struct failing_execution *failure);

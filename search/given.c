@@ -3,7 +3,6 @@
 #include "model/test_parse.h"
 #include "search/budget.h"
 #include "search/check.h"
-#include "search/judge.h"
 #include "search/prefix.h"
 #include "search/probe.h"
 
@@ -25,7 +24,7 @@ static bool refuse(const struct function *function, const char *part, const char
     return false;
 }
 
-bool given_load(struct search *search, const struct test *test, char error[MESSAGE_SIZE])
+bool given_run_prefix(struct search *search, const struct test *test, char error[MESSAGE_SIZE])
 {
     if (!search_defines(search, test, error))
         return false;
@@ -38,6 +37,14 @@ bool given_load(struct search *search, const struct test *test, char error[MESSA
         prefix_accept(search);
     }
     runner_save_prefix();
+    test_copy(&search->test, test);
+    return true;
+}
+
+bool given_load(struct search *search, const struct test *test, char error[MESSAGE_SIZE])
+{
+    if (!given_run_prefix(search, test, error))
+        return false;
     learn_functions(search);
     test_copy(&search->test, test);
     return true;
@@ -49,11 +56,9 @@ static bool check_text(struct search *search, const char *text, uint64_t budget,
     struct test test;
     if (!test_parse(search->api, text, &test, error) || !given_load(search, &test, error))
         return false;
-    if (!check_test(search, budget, true).misuse)
-        return true;
-    const struct serial_ending *bad = judge_bad_ending(search->judge);
-    return refuse(&search->api->functions[bad->function], "a serial order",
-                  prefix_describe_end(CALL_END_BROKEN, &bad->ending), error);
+    struct explored explored = check_test(search, budget, true);
+    return !explored_is_misuse(&explored) || refuse(&search->api->functions[explored.function],
+                                                    "a serial order", explored.message, error);
 }
 
 void given_check_test(struct search *search)

@@ -12,6 +12,9 @@ void given_check_suite(struct search *search);
 
 /* Makes a test the search's, and runs and saves its prefix. On failure it returns false and writes
  * `error`. */
+bool given_run_prefix(struct search *search, const struct test *test, char error[MESSAGE_SIZE]);
+
+/* Does the same, and also calls each function once, so that observers can be chosen well. */
 bool given_load(struct search *search, const struct test *test, char error[MESSAGE_SIZE]);
 
 #endif

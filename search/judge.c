@@ -13,7 +13,6 @@ struct judge {
     struct oracle oracle;
     struct search *search;
     struct serial_cache *cache;
-    uint64_t excused[MAX_RULES];
     struct replayable seen;
     struct observer_choice observers;
     struct decision decisions[MAX_DECISIONS];
@@ -74,7 +73,7 @@ struct judge *judge_new(struct search *search, bool replaying)
     judge->source = (struct serial_source){
         run, run_varied, run_longer, state, choose_observers, observe, runner_constant};
     judge->oracle = (struct oracle){search->api,    &search->test, search->facts,
-                                    &judge->source, replaying,     judge->excused};
+                                    &judge->source, replaying,     search->statistics->excused};
     judge->search = search;
     judge->cache = serial_cache_new(search);
     return judge;
@@ -96,14 +95,14 @@ void judge_reset(struct judge *judge)
     judge->observers.given = judge->oracle.test->observers;
 }
 
-uint64_t judge_begin(struct judge *judge)
+struct result judge_begin(struct judge *judge, uint64_t *work_budget)
 {
     struct orders orders = orders_of(judge->oracle.test, oracle_calls(&judge->oracle), NULL);
     judge_reset(judge);
     orders_next(&orders);
-    if (!result_passed(serial_run(judge->cache, &orders.order, false)->usual))
-        return 0;
-    return SLACK_FACTOR * (serial_last_ending(judge->cache)->work + 1) + SLACK_WORK;
+    struct result usual = serial_run(judge->cache, &orders.order, false)->usual;
+    *work_budget = SLACK_FACTOR * (serial_last_ending(judge->cache)->work + 1) + SLACK_WORK;
+    return result_failed(usual) ? result_not_runnable(REASON_MISUSE) : usual;
 }
 
 struct judgement judge_execution(struct judge *judge, const struct plan *plan,

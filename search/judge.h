@@ -14,9 +14,9 @@ const struct oracle *judge_oracle(const struct judge *judge);
 /* Forgets the last test, and takes the observers that the current one has as given. */
 void judge_reset(struct judge *judge);
 
-/* Resets, and runs one serial order. Returns the work budget for a concurrent execution, or 0 when
- * the order does not end well. */
-uint64_t judge_begin(struct judge *judge);
+/* Resets, runs one serial order, and sets the work budget for a concurrent execution from it. The
+ * result is REASON_MISUSE if the test is void, and unknown if the order could not be finished. */
+struct result judge_begin(struct judge *judge, uint64_t *work_budget);
 
 /* Judges the execution that has just run, which may take many other runs. The test is left with the
  * observers that show a failure, or else with the given ones. */

@@ -1,5 +1,7 @@
 #include "search/prefix.h"
 
+#include "search/code_log.h"
+
 enum { CALL_BUDGET = 1 << 20 };
 
 void prefix_clear(struct search *search)
@@ -9,20 +11,43 @@ void prefix_clear(struct search *search)
     runner_reset();
 }
 
-static void count_call(struct function_statistics *counts, const struct call_run *run)
+/* A constructor that fails leaves nothing to test, and a failed startup leaves it unusable. */
+static bool has_succeeded(const struct search *search, const struct call_run *run)
 {
+    uint32_t index = search->test.prefix;
+    const struct function *function = &search->api->functions[search->test.calls[index].function];
+    if (run->end != CALL_END_CLEAN)
+        return false;
+    if (function->role == ROLE_STARTUP)
+        return !runner_variable(index).value;
+    return function->role == ROLE_OPERATION || function->product.kind == TYPE_VOID ||
+           runner_variable(index).live;
+}
+
+static void count_call(struct search *search, uint32_t function, const struct call_run *run)
+{
+    struct function_statistics *counts = &search->statistics->functions[function];
     struct result result = run->ending->result;
     counts->calls += run->end != CALL_END_SKIPPED;
+    counts->successes += has_succeeded(search, run);
+    counts->overruns += result_has_reason(result, REASON_BUDGET);
     if (result_passed(result) && run->trace.step_count > counts->points + 1)
         counts->points = run->trace.step_count - 1;
-    if (!result_passed(result) && !result_has_reason(result, REASON_UNMODELLED) &&
-        !counts->misuses++)
-        snprintf(counts->misuse, sizeof counts->misuse, "%s",
-                 result_failed(result) ? run->ending->message
-                                       : "does not return within its budget");
+    if (result_failed(result) && !counts->misuses++)
+        memcpy(counts->misuse, run->ending->message, sizeof counts->misuse);
     if (run->denied && !counts->note[0])
         strcpy(counts->note,
                "tries to change a file outside the scratch directory, which the sandbox refuses");
+}
+
+/* A call that cannot be run to its end alone will never race, so its code goes unchecked. The
+ * user's own tests are all that a search of them has to check. */
+static void log_unfinished(struct search *search, uint32_t function, const struct call_run *run)
+{
+    if (run->ending->result.state == RESULT_UNKNOWN && search->request->source == TESTS_GENERATED &&
+        gen_may_race(&search->gen, function) && code_log_take(search, &run->trace, false))
+        code_log_unjudged(search, function, run->ending->result.reason,
+                          search_describe_ending(run->ending));
 }
 
 const struct call_run *prefix_try(struct search *search, const struct call *call,
@@ -32,17 +57,20 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     test->concurrent = test->observers = 0;
     test->calls[test->prefix] = *call;
     search->status->function = (int)call->function;
+    uint64_t cost = runner_cost();
     const struct call_run *run = runner_call(test, test->prefix, coverage, CALL_BUDGET);
     search->status->function = NO_FUNCTION;
     search_note_ending(search, call->function, run->ending);
-    count_call(&search->statistics->functions[call->function], run);
+    search->statistics->functions[call->function].cost += runner_cost() - cost;
+    count_call(search, call->function, run);
+    log_unfinished(search, call->function, run);
     return run;
 }
 
 const char *prefix_describe_end(enum call_end end, const struct ending *ending)
 {
-    if (result_failed(ending->result) || result_has_reason(ending->result, REASON_UNMODELLED))
-        return ending->message;
+    if (!result_passed(ending->result))
+        return search_describe_ending(ending);
     return end == CALL_END_HOLDS_LOCK ? "returns with a lock held"
            : end == CALL_END_SKIPPED  ? "needs an object that is not there"
                                       : "does not return";
@@ -70,23 +98,13 @@ void prefix_rebuild(struct search *search)
         prefix_accept(search);
 }
 
-/* A constructor that fails leaves nothing to test, and a failed startup leaves it unusable. */
-static bool has_succeeded(const struct search *search, uint32_t index)
-{
-    const struct function *function = &search->api->functions[search->test.calls[index].function];
-    if (function->role == ROLE_STARTUP)
-        return !runner_variable(index).value;
-    return function->role == ROLE_OPERATION || function->product.kind == TYPE_VOID ||
-           runner_variable(index).live;
-}
-
 const struct call_run *prefix_append(struct search *search, const struct call *call,
                                      struct coverage *coverage)
 {
     if (search->test.prefix == MAX_PREFIX)
         return NULL;
     const struct call_run *run = prefix_try(search, call, coverage);
-    if (run->end == CALL_END_CLEAN && has_succeeded(search, search->test.prefix)) {
+    if (has_succeeded(search, run)) {
         prefix_accept(search);
         return run;
     }

@@ -5,7 +5,7 @@
 #include "worker/items.h"
 #include "worker/record_trace.h"
 
-enum { BUDGET_FACTOR = 32, AFRESH_BUDGET = 30000000 };
+enum { BUDGET_FACTOR = 32, AFRESH_BUDGET = 30000000, LIKELY_PREEMPTIONS = 2 };
 
 struct replay {
     struct failure_listener listener; /* first, so that pointers convert */
@@ -29,8 +29,8 @@ static bool confirm(struct replay *replay)
     runner_use_sites(schedule);
     runner_forget_spins();
     runner_set_budget_factor(BUDGET_FACTOR);
-    plan.work_budget = runner_prepare(&search->test) ? judge_begin(search->judge) : 0;
-    if (!plan.work_budget)
+    if (!runner_prepare(&search->test) ||
+        result_has_reason(judge_begin(search->judge, &plan.work_budget), REASON_MISUSE))
         return false;
     const struct execution *execution = runner_execute(&search->test, &plan);
     replay->record->departed |= scheduler.departed;
@@ -67,24 +67,24 @@ static uint32_t take_failure(struct failure_listener *listener,
     return 1;
 }
 
-/* Returns whether the test fails under some other schedule, which is then the replay's. */
-static bool explore_afresh(struct replay *replay)
+/* Explores the test from nothing. If it fails under some schedule, that becomes the replay's. */
+static struct explored explore_afresh(struct replay *replay)
 {
     struct search *search = replay->search;
-    struct exploration exploration = {.listener = &replay->listener, .budget = AFRESH_BUDGET};
+    struct exploration exploration = {
+        .listener = &replay->listener, .samples = true, .budget = AFRESH_BUDGET};
     unsigned faults = replay->schedule.faults | (FAULTS_INJECTED & ~bit(FAULT_REUSE));
     replay->listener.satisfied = false;
-    runner_set_budget_factor(1);
     runner_use_sites(NULL);
-    if (!runner_prepare(&search->test))
-        return false;
-    explore(search, &exploration);
+    struct explored explored = explore(search, &exploration);
     exploration.faults = faults;
-    if (!replay->listener.satisfied)
-        explore(search, &exploration);
+    if (!replay->listener.satisfied && !explored_is_misuse(&explored)) {
+        struct explored faulty = explore(search, &exploration);
+        explored_add(&explored, &faulty);
+    }
     if (replay->listener.satisfied)
         test_copy(&search->test, &replay->refound);
-    return replay->listener.satisfied;
+    return explored;
 }
 
 static void store_failure(struct replay *replay)
@@ -100,6 +100,66 @@ static void store_failure(struct replay *replay)
         record->result = result_fail(record->kind);
 }
 
+static void conclude_not_repeated(struct failure_record *record)
+{
+    record_conclude(record, result_unknown(REASON_NOT_REPEATED), "a fresh worker %s",
+                    record->departed ? "took another path under its schedule"
+                                     : "did not fail under its schedule");
+}
+
+/* A test with too many schedules passes once those have run that are as simple as the failing one.
+ */
+static void conclude_exploration(struct replay *replay, const struct explored *explored)
+{
+    struct failure_record *record = replay->record;
+    unsigned preemptions = record->preemptions ? record->preemptions : LIKELY_PREEMPTIONS;
+    if (!result_passed(explored->obstacle))
+        record_conclude(record, explored->obstacle, "%s%.60s %s",
+                        explored_is_misuse(explored) ? "even in a serial order, " : "",
+                        replay->search->api->functions[explored->function].name, explored->message);
+    else if (!explored->exhausted && explored->bound <= preemptions)
+        record_conclude(record, result_unknown(REASON_BUDGET),
+                        "its test has too many schedules to run all with %u preemptions",
+                        preemptions);
+    else
+        record->result = result_pass();
+}
+
+/* The source may have changed, so the schedule may no longer be the one that fails. */
+static void check_stored(struct replay *replay)
+{
+    struct failure_record *record = replay->record;
+    struct explored explored = explore_afresh(replay);
+    if (!replay->listener.satisfied)
+        conclude_exploration(replay, &explored);
+    else if ((record->refound = confirm(replay)))
+        store_failure(replay);
+    else
+        conclude_not_repeated(record);
+}
+
+/* Runs a stored test's prefix. Returns false, with the record concluded, if the test cannot run or
+ * must not. A verdict stands against what duet has only inferred. */
+static bool load_stored(struct replay *replay)
+{
+    struct search *search = replay->search;
+    struct failure_record *record = replay->record;
+    char error[MESSAGE_SIZE];
+    struct test test;
+    test_copy(&test, &search->test);
+    runner_set_budget_factor(1);
+    bool allowed = gen_contract_allows(search->api, &test);
+    if (allowed && !given_run_prefix(search, &test, error)) {
+        record_conclude(record, result_not_runnable(REASON_MISUSE), "%s", error);
+        return false;
+    }
+    if (allowed && (record->has_verdict || gen_valid(&search->gen, &search->scope)))
+        return true;
+    record_conclude(record, result_not_runnable(REASON_FORBIDDEN),
+                    "the contract does not let its calls run together");
+    return false;
+}
+
 static void replay_record(struct replay *replay, struct failure_record *record)
 {
     struct search *search = replay->search;
@@ -111,15 +171,15 @@ static void replay_record(struct replay *replay, struct failure_record *record)
         record_conclude(record, result_not_runnable(REASON_INVALID), "%s", error);
         return;
     }
+    if (record->stored && !load_stored(replay))
+        return;
     record->departed = !schedule_parse(record->schedule, &replay->schedule);
-    if (!record->departed && confirm(replay)) {
+    if (!record->departed && confirm(replay))
         store_failure(replay);
-    } else if (record->stored && explore_afresh(replay) && confirm(replay)) {
-        record->refound = true;
-        store_failure(replay);
-    } else {
-        record->result = result_pass();
-    }
+    else if (!record->stored)
+        conclude_not_repeated(record);
+    else if (load_stored(replay))
+        check_stored(replay);
 }
 
 void replay_job(struct search *search)

@@ -41,6 +41,7 @@ static enum sighting note(uintptr_t feature)
 
 __attribute__((noinline)) static void note_block(uintptr_t pc)
 {
+    new_code_note(pc);
     if (runtime.coverage.recording) {
         runtime.coverage.recording->blocks++;
         if (note(pc) != SEEN_IN_CALL && watcher)
@@ -60,7 +61,8 @@ void coverage_note_place(uintptr_t pc)
 
 EXPORTED void __sanitizer_cov_trace_pc(void)
 {
-    if (UNLIKELY(!--runtime.coverage.blocks_left || runtime.coverage.recording))
+    if (UNLIKELY(!--runtime.coverage.blocks_left || runtime.coverage.recording ||
+                 runtime.code_states[HOOK_PC % CODE_STATES] == CODE_NEW))
         note_block(HOOK_PC);
 }
 

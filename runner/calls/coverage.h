@@ -2,6 +2,7 @@
 #ifndef DUET_RUNNER_CALLS_COVERAGE_H
 #define DUET_RUNNER_CALLS_COVERAGE_H
 
+#include "runner/calls/new_code.h"
 #include "runner/runtime.h"
 #include "runner/sequential.h"
 #include "runner/settings.h"
@@ -9,10 +10,12 @@
 /* A loop that touches no memory logs no events, so basic blocks count against the budget too. */
 enum { BLOCKS_PER_CHARGE = 1 << 14 };
 
-/* Starts the count of blocks afresh. */
+/* Starts the count of blocks and the list of new code afresh. */
 static inline void coverage_begin_run(void)
 {
     runtime.coverage.blocks_left = BLOCKS_PER_CHARGE;
+    if (runtime.coverage.new_count)
+        new_code_clear();
 }
 
 /* Clears `coverage` and records into it from now on. NULL stops the recording. */

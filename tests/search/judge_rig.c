@@ -35,5 +35,5 @@ unsigned rig_judge(struct rig_options options)
                               .unreduced = options.unreduced,
                               .faults = options.faults,
                               .budget = UINT64_MAX});
-    return explored.misuse ? bit(KIND_COUNT) : explored.kinds;
+    return explored_is_misuse(&explored) ? bit(KIND_COUNT) : explored.kinds;
 }

@@ -54,7 +54,7 @@ TEST(a_correct_pair_is_explored_in_full_and_logs_nothing)
 {
     struct search *search = begin(ADD_ATOMICALLY, ADD_ATOMICALLY);
     struct explored explored = check_test(search, PAIR_BUDGET, true);
-    CU_ASSERT(explored.complete && !explored.kinds && !explored.misuse);
+    CU_ASSERT(explored_in_full(&explored) && !explored.kinds);
     CU_ASSERT_EQUAL(explored.executions, 2);
     CU_ASSERT_EQUAL(check_pair_flags(search), PAIR_COMPLETE);
     CU_ASSERT_EQUAL(logged(search), 0);
@@ -79,12 +79,15 @@ TEST(a_race_that_does_no_harm_is_logged_as_a_race)
     struct search *search = begin(ADD_PLAINLY, ADD_PLAINLY);
     CU_ASSERT_EQUAL(check_test(search, PAIR_BUDGET, false).kinds, bit(KIND_DATA_RACE));
     CU_ASSERT(logged(search) == 1 && search->shared->failures.records->kind == KIND_DATA_RACE);
+    CU_ASSERT_EQUAL(check_pair_flags(search), PAIR_RACY);
 }
 
 TEST(a_test_that_crashes_serially_is_a_misuse_and_races_nothing)
 {
     struct search *search = begin(CRASH, LOAD);
-    CU_ASSERT(check_test(search, PAIR_BUDGET, true).misuse);
+    struct explored explored = check_test(search, PAIR_BUDGET, true);
+    CU_ASSERT(explored_is_misuse(&explored));
+    EXPECT_TEXT(explored.message, "uses a null pointer");
     CU_ASSERT(!logged(search) && !check_pair_flags(search) && search->statistics->misused == 1);
     CU_ASSERT_FALSE(search->statistics->functions[search->test.calls[1].function].raced);
 }
@@ -95,7 +98,7 @@ TEST(the_budget_of_executions_cuts_a_test_short)
     struct search *search = rig_search((struct search_request){.shards = 1, .executions = 1});
     CU_ASSERT_FALSE(budget_finished(search));
     struct explored explored = check_test(search, PAIR_BUDGET, false);
-    CU_ASSERT(explored.executions == 1 && !explored.complete);
+    CU_ASSERT(explored.executions == 1 && !explored_in_full(&explored));
     CU_ASSERT(budget_finished(search));
 }
 
