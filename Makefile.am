@@ -18,9 +18,10 @@ duet_SOURCES = cli/main.c
 
 # The worker shares its process with the subject, and exports only the hooks. Its address is fixed
 # because the state of the models is in its statics.
-libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt
+libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt -fexceptions
 libworker_a_SOURCES =
-WORKER_LINK = libworker.a libmodel.a $(WORKER_LIBS)
+# libgcc comes before libunwind, so that the subject's exceptions use its unwinder.
+WORKER_LINK = libworker.a libmodel.a -lgcc_s $(WORKER_LIBS)
 duet_worker_SOURCES = worker/main.c
 duet_worker_LDFLAGS = -pie -rdynamic -Wl,-z,now,-u,__tsan_atomic8_load,-Ttext-segment=0x0b0000000000
 duet_worker_LDADD = $(WORKER_LINK)

@@ -19,6 +19,8 @@ AS_IF([test -z "$HELP2MAN"], [AC_MSG_ERROR([help2man is missing. Install it for 
 PKG_CHECK_MODULES([DRIVER], [glib-2.0 >= 2.74 libcjson libdw libelf libxxhash])
 AC_CHECK_LIB([glpk], [glp_intopt], [DRIVER_LIBS="$DRIVER_LIBS -lglpk"],
              [AC_MSG_ERROR([GLPK is missing. Install libglpk-dev])])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [DRIVER_LIBS="$DRIVER_LIBS -lstdc++"],
+             [AC_MSG_ERROR([libstdc++ is missing. Install g++])])
 PKG_CHECK_MODULES([WORKER], [libunwind libseccomp libxxhash])
 AC_CHECK_LIB([Zydis], [ZydisEncoderEncodeInstruction], [WORKER_LIBS="$WORKER_LIBS -lZydis"],
              [AC_MSG_ERROR([Zydis 4 is missing. Install libzydis-dev])])

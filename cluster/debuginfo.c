@@ -1,6 +1,7 @@
 #include "cluster/debuginfo.h"
 
 #include "base/file.h"
+#include "cluster/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,8 +81,9 @@ static const char *function_at(Dwfl_Module *module, Dwarf_Addr address)
     GElf_Off offset;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size ? intern_printf("%.*s", (int)strcspn(name, ".@"), name)
-                                           : g_intern_string("");
+    return name && offset < symbol.st_size
+               ? demangle(intern_printf("%.*s", (int)strcspn(name, ".@"), name))
+               : g_intern_string("");
 }
 
 static struct location locate(struct debuginfo *debuginfo, code_address code)

@@ -4,7 +4,7 @@ libdriver_a_SOURCES += \
 	cluster/explanation.h cluster/fields.c cluster/fields.h cluster/findings.c \
 	cluster/findings.h cluster/join.c cluster/join.h cluster/lines.c cluster/lines.h \
 	cluster/run.c cluster/run.h cluster/steps.c cluster/steps.h cluster/verdicts.c \
-	cluster/verdicts.h
+	cluster/verdicts.h cluster/demangle.c cluster/demangle.h
 
 test_driver_SOURCES += \
-	tests/cluster/causes.c tests/cluster/runs.c
+	tests/cluster/causes.c tests/cluster/demangle.c tests/cluster/runs.c

@@ -91,6 +91,9 @@ static int spawn(pid_t *pid, char *const *command, const char *scratch, int chan
     posix_spawnattr_t attributes;
     sigset_t blocked;
     environment = g_environ_setenv(environment, "TMPDIR", scratch, true);
+    /* OpenMP would size its teams and its spins by the machine. */
+    environment = g_environ_setenv(environment, "OMP_NUM_THREADS", "2", true);
+    environment = g_environ_setenv(environment, "GOMP_SPINCOUNT", "0", true);
     sigemptyset(&blocked);
     if (log)
         sigaddset(&blocked, SIGINT); /* Ctrl-C reaches the workers too */

@@ -406,8 +406,8 @@ static void put_heading(const struct writer *writer, const struct finding *findi
     PUT(" * This fails while some schedule has an outcome that no serial order has. To run it,\n"
         " * with $D as its directory:\n *\n"
         " *     HOOKS='-fsanitize=thread,bounds -fsanitize-undefined-trap-on-error -fno-builtin'\n"
-        " *     HOOKS=\"$HOOKS -U_FORTIFY_SOURCE -Dmemcpy=__tsan_memcpy "
-        "-Dmemmove=__tsan_memmove\"\n"
+        " *     HOOKS=\"$HOOKS -U_FORTIFY_SOURCE -U__SANITIZE_THREAD__\"\n"
+        " *     HOOKS=\"$HOOKS -Dmemcpy=__tsan_memcpy -Dmemmove=__tsan_memmove\"\n"
         " *     cc -c -x c -DDUET_SUPPORT_CODE \"$D\"/" REPRODUCER_SUPPORT);
     PUT(COMPILE " -iquote . \"$D\"/test_%s.c", id, number++, id);
     put_words(writer, recipe->headers.flags);

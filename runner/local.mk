@@ -13,7 +13,9 @@ libworker_a_SOURCES += \
 	runner/fiber/trace.c runner/fiber/trace.h \
 	runner/loader/binary.c runner/loader/binary.h runner/loader/bind.c runner/loader/bind.h \
 	runner/loader/binding.h runner/loader/libc.c runner/loader/libc.h runner/loader/modules.c \
-	runner/loader/modules.h \
+	runner/loader/modules.h runner/loader/annotations.c runner/loader/annotations.h \
+	runner/threads/openmp.c \
+	runner/loader/exceptions.c runner/threads/thread_local.c runner/threads/thread_local.h \
 	runner/memory/allocation.c runner/memory/allocation.h runner/memory/area.h \
 	runner/memory/atomics.c runner/memory/heap.c runner/memory/heap.h runner/memory/hooks.c \
 	runner/memory/hooks.h runner/memory/journal.c runner/memory/journal.h \

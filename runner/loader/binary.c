@@ -3,6 +3,7 @@
 #include "base/fatal.h"
 #include "runner/calls/coverage.h"
 #include "runner/fiber/engine.h"
+#include "runner/threads/futex.h"
 
 #include <sys/mman.h>
 
@@ -88,25 +89,54 @@ translated_access_quickly(const struct machine_access *access, uintptr_t address
     return true;
 }
 
+/* Makes a scheduling point, and logs the access as an atomic one. */
+static void synchronise(const struct machine_access *access, enum event_kind kind,
+                        const void *pointer, size_t size)
+{
+    unsigned flags = kind == EVENT_LOAD    ? EVENT_ACQUIRES
+                     : kind == EVENT_STORE ? EVENT_RELEASES
+                                           : EVENT_ACQ_REL;
+    if (kind == EVENT_UPDATE || access->in_assembly)
+        engine_point(pointer, access->pc);
+    else
+        flags |= engine_site(pointer, access->pc);
+    trace_access(kind, flags, pointer, size, access->pc);
+}
+
+/* Another thread may run between the read and the write of an unlocked instruction. The instruction
+ * itself runs after both, so the value that it would have read is put back for it. */
+static void split(const struct machine_access *access, void *pointer, size_t size)
+{
+    char read[MAX_MODIFIED_SIZE];
+    synchronise(access, EVENT_LOAD, pointer, size);
+    memcpy(read, pointer, size);
+    synchronise(access, EVENT_STORE, pointer, size);
+    memcpy(pointer, read, size);
+}
+
 /* Machine code does not say which loads and stores were atomic. So those of inline assembly, and
  * those that have been seen to race, acquire and release. */
 void translated_access(const struct machine_access *access, uintptr_t address, size_t size)
 {
-    const void *pointer = (const void *)address;
+    void *pointer = (void *)address;
     if (runtime.coverage.recording)
         coverage_note_place(access->pc);
-    if (access->kind == EVENT_UPDATE || access->in_assembly) {
-        engine_point(pointer, access->pc);
-    } else if (!sites_contain(&runtime.sites, access->pc)) {
+    if (access->kind == EVENT_UPDATE)
+        synchronise(access, EVENT_UPDATE, pointer, size);
+    else if (!access->in_assembly && !sites_contain(&runtime.sites, access->pc))
         trace_access(access->kind, engine_site(pointer, access->pc), pointer, size, access->pc);
-        return;
-    }
-    unsigned point =
-        access->kind == EVENT_UPDATE || access->in_assembly ? 0 : engine_site(pointer, access->pc);
-    if (access->kind == EVENT_READ)
-        trace_access(EVENT_LOAD, EVENT_ACQUIRES | point, pointer, size, access->pc);
-    else if (access->kind == EVENT_WRITE)
-        trace_access(EVENT_STORE, EVENT_RELEASES | point, pointer, size, access->pc);
+    else if (access->modifies)
+        split(access, pointer, size);
     else
-        trace_access(EVENT_UPDATE, EVENT_ACQ_REL, pointer, size, access->pc);
+        synchronise(access, access->kind == EVENT_READ ? EVENT_LOAD : EVENT_STORE, pointer, size);
+}
+
+__attribute__((used)) long translated_futex(uint32_t *word, int operation, uint32_t value,
+                                            const struct timespec *timeout, uintptr_t pc)
+{
+    int saved = errno;
+    long result = futex_call(word, operation, value, timeout, pc);
+    result = result < 0 ? -errno : result;
+    errno = saved;
+    return result;
 }

@@ -2,6 +2,7 @@
 
 #include "base/fatal.h"
 #include "runner/fiber/model.h"
+#include "runner/loader/annotations.h"
 #include "runner/loader/libc.h"
 #include "runner/os/effects.h"
 
@@ -27,11 +28,11 @@ static duet_code look_up(const struct binding *binding, const char *name)
 duet_code bind_model(const char *name)
 {
     static const struct binding *const lists[] = {
-        allocation_bindings, barrier_bindings,    c11_bindings,    clock_bindings,
-        condition_bindings,  descriptor_bindings, key_bindings,    mutex_bindings,
-        once_bindings,       process_bindings,    random_bindings, rwlock_bindings,
-        semaphore_bindings,  spinlock_bindings,   stream_bindings, string_bindings,
-        thread_bindings,
+        allocation_bindings, barrier_bindings,    c11_bindings,          clock_bindings,
+        condition_bindings,  descriptor_bindings, key_bindings,          mutex_bindings,
+        once_bindings,       process_bindings,    random_bindings,       rwlock_bindings,
+        semaphore_bindings,  spinlock_bindings,   stream_bindings,       string_bindings,
+        thread_bindings,     exception_bindings,  thread_local_bindings,
     };
     duet_code model = NULL;
     for (size_t i = 0; !model && i < LENGTH(lists); i++)
@@ -59,9 +60,8 @@ static uintptr_t on_guarded_call(unsigned number, uintptr_t return_address)
     return guard->function;
 }
 
-static uintptr_t guarded(const char *name, uintptr_t function)
+static uintptr_t guarded(const char *name, enum libc_class class, uintptr_t function)
 {
-    enum libc_class class = libc_classify(name);
     if (class == LIBC_HARMLESS)
         return function;
     for (unsigned i = 0; i < guard_count; i++)
@@ -72,6 +72,33 @@ static uintptr_t guarded(const char *name, uintptr_t function)
     guards[guard_count] =
         (struct guard){name, class, function, detour_make(on_guarded_call, guard_count)};
     return guards[guard_count++].detour;
+}
+
+static bool is_llvm_openmp(const struct module *module)
+{
+    const char *name = basename(module->path);
+    return strstr(name, "libomp.so") == name || strstr(name, "libiomp5.so") == name;
+}
+
+/* Returns what a module is to call or use in place of `address`, which the symbol resolved to. */
+static uintptr_t bound(const struct module *module, const ElfW(Sym) * symbol, const char *name,
+                       uintptr_t address)
+{
+    const struct module *definer = modules_find(address);
+    if (definer && definer != module && is_llvm_openmp(definer)) {
+        duet_code model = look_up(openmp_bindings, name);
+        return model ? (uintptr_t)model : guarded(name, LIBC_UNSUPPORTED, address);
+    }
+    if (definer)
+        return address;
+    /* A weak reference to an annotation asks whether a sanitizer is there. */
+    if (annotations_hold(address) && ELF64_ST_BIND(symbol->st_info) == STB_WEAK)
+        return 0;
+    duet_code model = bind_model(name);
+    needs_tls |= strcmp(name, "__errno_location") == 0;
+    if (model)
+        return (uintptr_t)model;
+    return modules_in_libc(address) ? guarded(name, libc_classify(name), address) : address;
 }
 
 /* glibc has already added the module's bias to the entries that are addresses. */
@@ -92,15 +119,8 @@ static void bind_table(const struct module *module, ElfW(Sxword) table_tag, ElfW
     for (size_t i = 0; table && symbols && i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[i].r_info)];
         uintptr_t *slot = (uintptr_t *)(module->bias + table[i].r_offset);
-        if (!relocation_is_address(&table[i]) || !*slot || modules_hold(*slot))
-            continue;
-        const char *name = names ? names + symbol->st_name : "";
-        duet_code model = bind_model(name);
-        needs_tls |= strcmp(name, "__errno_location") == 0;
-        if (model)
-            *slot = (uintptr_t)model;
-        else if (modules_in_libc(*slot))
-            *slot = guarded(name, *slot);
+        if (relocation_is_address(&table[i]) && *slot && names)
+            *slot = bound(module, symbol, names + symbol->st_name, *slot);
     }
 }
 

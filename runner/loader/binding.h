@@ -16,6 +16,10 @@ struct binding {
 extern const struct binding allocation_bindings[], barrier_bindings[], c11_bindings[],
     clock_bindings[], condition_bindings[], descriptor_bindings[], key_bindings[], mutex_bindings[],
     once_bindings[], process_bindings[], random_bindings[], rwlock_bindings[], semaphore_bindings[],
-    spinlock_bindings[], stream_bindings[], string_bindings[], thread_bindings[];
+    spinlock_bindings[], stream_bindings[], string_bindings[], thread_bindings[],
+    exception_bindings[], thread_local_bindings[];
+
+/* These stand in for LLVM's OpenMP runtime alone. */
+extern const struct binding openmp_bindings[];
 
 #endif

@@ -61,6 +61,17 @@ EXPORTED void __tsan_write_range(const void *address, size_t size)
     hooks_access(EVENT_WRITE, address, size, HOOK_PC);
 }
 
+EXPORTED void __tsan_vptr_read(void *const *slot)
+{
+    plain(EVENT_READ, slot, sizeof *slot, HOOK_PC);
+}
+
+/* A C++ destructor first stores the table of its class. That races only if it is a change. */
+EXPORTED void __tsan_vptr_update(void *const *slot, const void *table)
+{
+    plain(*slot == table ? EVENT_READ : EVENT_WRITE, slot, sizeof *slot, HOOK_PC);
+}
+
 EXPORTED void __tsan_init(void)
 {
 }

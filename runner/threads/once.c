@@ -3,6 +3,21 @@
 
 enum { RUNNING = 1, DONE = 2 };
 
+struct attempt {
+    pthread_once_t *once;
+    uintptr_t pc;
+    bool returned; /* a C++ exception may leave the routine instead, and the next caller tries again
+                    */
+};
+
+static void end_attempt(const struct attempt *attempt)
+{
+    pthread_once_t *once = attempt->once;
+    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(once, attempt->pc), once, sizeof *once,
+                 attempt->pc);
+    *once = attempt->returned ? DONE : 0;
+}
+
 int once_call(pthread_once_t *once, void (*routine)(void), uintptr_t pc)
 {
     engine_wait((struct wait_condition){(uint32_t *)once, RUNNING, false}, EVENT_READ_LOCK, pc);
@@ -10,9 +25,9 @@ int once_call(pthread_once_t *once, void (*routine)(void), uintptr_t pc)
     if (*once)
         return 0;
     *once = RUNNING;
+    __attribute__((cleanup(end_attempt))) struct attempt attempt = {once, pc, false};
     routine();
-    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(once, pc), once, sizeof *once, pc);
-    *once = DONE;
+    attempt.returned = true;
     return 0;
 }
 

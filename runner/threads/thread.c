@@ -2,6 +2,7 @@
 
 #include "runner/memory/journal.h"
 #include "runner/threads/key.h"
+#include "runner/threads/thread_local.h"
 
 static struct record {
     void *(*routine)(void *);
@@ -24,6 +25,7 @@ _Noreturn void thread_exit(void *result, uintptr_t pc)
         engine_unmodelled("ends its caller's thread");
     if (records[runtime.log.thread].cleanups)
         engine_unmodelled("leaves a thread through cleanup handlers");
+    thread_local_run_destructors();
     key_run_destructors();
     model_update(KEY_THREADS, pc);
     struct record *self = edit(runtime.log.thread);

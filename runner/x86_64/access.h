@@ -1,10 +1,14 @@
-/* The hooks that translated code calls before an access to memory. loader/binary.c defines them. */
+/* The hooks that translated code calls before an access to memory, and in place of a futex.
+ * loader/binary.c defines them. */
 #ifndef DUET_RUNNER_X86_64_ACCESS_H
 #define DUET_RUNNER_X86_64_ACCESS_H
 
 #include "model/event.h"
 
 #include <stddef.h>
+#include <time.h>
+
+enum { MAX_MODIFIED_SIZE = 16 };
 
 /* One access of one instruction. */
 struct machine_access {
@@ -13,6 +17,7 @@ struct machine_access {
     uint8_t kind; /* EVENT_READ, EVENT_WRITE or EVENT_UPDATE */
     bool repeats; /* the size is that of one element of a string instruction */
     bool in_assembly;
+    bool modifies; /* a write that reads the same memory first, with no lock prefix */
 };
 
 /* This one is tried first, and may use only general registers. It returns false when the access
@@ -21,5 +26,10 @@ bool translated_access_quickly(const struct machine_access *access, uintptr_t ad
 
 /* Logs the access, after a scheduling point if it is one. */
 void translated_access(const struct machine_access *access, uintptr_t address, size_t size);
+
+/* Does the system call futex for the instruction at `pc`. Returns its result, or the negated error.
+ */
+long translated_futex(uint32_t *word, int operation, uint32_t value, const struct timespec *timeout,
+                      uintptr_t pc);
 
 #endif

@@ -66,6 +66,12 @@ static inline void set_tls(const struct cpu *cpu, uintptr_t base)
 /* Returns the current thread's thread-local block for a module, and allocates it if need be. */
 void *tls_block(size_t module);
 
+/* Returns the place of the address to which a call returns, given the caller's stack pointer. */
+static inline uintptr_t *return_address_below(uintptr_t stack_pointer)
+{
+    return (uintptr_t *)stack_pointer - 1;
+}
+
 /* Whether the relocation stores a symbol's address in a word. */
 static inline bool relocation_is_address(const Elf64_Rela *relocation)
 {

@@ -89,3 +89,20 @@ __asm__(".text\n"
         ".irp r,r11,r10,r9,r8,rsi,rdx,rax,rcx; pop %\\r; .endr\n"
         "add $127, %al; sahf; pop %rax; pop %rbp; ret\n"
         ".cfi_endproc\n");
+
+/* As above, the unwind rules make the original pc the return address. */
+__asm__(".text\n"
+        ".globl glue_futex; .hidden glue_futex; .type glue_futex, @function\n"
+        "glue_futex: .cfi_startproc\n"
+        "push %rbp; mov %rsp, %rbp\n"
+        ".cfi_def_cfa %rbp, 152; .cfi_offset %rbp, -152; .cfi_offset %rip, -136\n"
+        "pushf; .irp r,rdi,rsi,rdx,r8,r9,r10; push %\\r; .endr\n"
+        "sub $2688, %rsp; and $-64, %rsp\n"
+        ".irp n,0,1,2,3,4,5,6,7; movq $0, 512 + 8 * \\n(%rsp); .endr\n"
+        "mov $0xe7, %eax; xor %edx, %edx; xsave (%rsp)\n"
+        "mov -32(%rbp), %rdx; mov %r10, %rcx; mov 16(%rbp), %r8; call translated_futex\n"
+        "mov %rax, %rcx; mov $0xe7, %eax; xor %edx, %edx; xrstor (%rsp); mov %rcx, %rax\n"
+        "lea -56(%rbp), %rsp\n"
+        ".irp r,r10,r9,r8,rdx,rsi,rdi; pop %\\r; .endr\n"
+        "popf; pop %rbp; ret\n"
+        ".cfi_endproc\n");

@@ -8,6 +8,7 @@
 
 #include <Zydis/Zydis.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 enum {
     CACHE_SIZE = 256 << 20,
@@ -23,7 +24,7 @@ struct cache {
     uint8_t *start, *next;
 };
 
-enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_COUNT };
+enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_FUTEX, SLOT_COUNT };
 
 struct branch {
     uint8_t *operand; /* its last four bytes */
@@ -51,7 +52,8 @@ static struct {
 
 static void open_cache(struct cache *cache, uintptr_t near)
 {
-    const uintptr_t slots[SLOT_COUNT] = {(uintptr_t)glue_access, (uintptr_t)glue_dispatch};
+    const uintptr_t slots[SLOT_COUNT] = {(uintptr_t)glue_access, (uintptr_t)glue_dispatch,
+                                         (uintptr_t)glue_futex};
     cache->start = mmap((void *)near, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cache->start == MAP_FAILED)
@@ -162,20 +164,56 @@ static bool may_be_shared(const struct instruction *instruction, const ZydisDeco
                job.variables.end - job.variables.start;
 }
 
+/* With the number of the bit in a register, these reach beyond their memory operand. */
+static bool indexes_bits(const struct instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->code.mnemonic;
+    return (mnemonic == ZYDIS_MNEMONIC_BT || mnemonic == ZYDIS_MNEMONIC_BTS ||
+            mnemonic == ZYDIS_MNEMONIC_BTR || mnemonic == ZYDIS_MNEMONIC_BTC) &&
+           instruction->operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+}
+
+/* Puts the address of the word that holds the bit in rdi, and keeps all else. */
+static void emit_address_of_bit(const struct instruction *instruction,
+                                const ZydisDecodedOperand *operand)
+{
+    uint8_t number = (uint8_t)ZydisRegisterGetId(instruction->operands[1].reg.value);
+    EMIT("\x9c\x50");                                              /* pushf; push %rax */
+    emit((uint8_t[]){0x40 | number >> 3, 0x50 | (number & 7)}, 2); /* push the register */
+    emit_address(ZYDIS_REGISTER_RDI, instruction, operand);
+    EMIT("\x58"); /* pop %rax */
+    if (operand->size == 16)
+        EMIT("\x98"); /* cwtl */
+    if (operand->size <= 32)
+        EMIT("\x48\x98");                 /* cltq */
+    EMIT("\x48\xc1\xf8\x03\x48\x83\xe0"); /* sar $3, %rax; and $-size, %rax */
+    emit(&(int8_t){(int8_t) - (operand->size / 8)}, 1);
+    EMIT("\x48\x01\xc7\x58\x9d"); /* add %rax, %rdi; pop %rax; popf */
+}
+
 static void emit_hook(const struct instruction *instruction, const ZydisDecodedOperand *operand)
 {
     bool atomic = (instruction->code.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
                   instruction->code.mnemonic == ZYDIS_MNEMONIC_XCHG;
-    accesses[access_count] = (struct machine_access){
-        instruction->pc + 1, (uint16_t)(operand->size / 8),
-        atomic                                               ? EVENT_UPDATE
-        : operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? EVENT_WRITE
-                                                             : EVENT_READ,
-        (instruction->code.attributes & ZYDIS_ATTRIB_HAS_REP) != 0, job.cache == &assembly};
+    bool modifies = !atomic && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) &&
+                    (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
+                    operand->size / 8 <= MAX_MODIFIED_SIZE;
+    accesses[access_count] =
+        (struct machine_access){instruction->pc + 1,
+                                (uint16_t)(operand->size / 8),
+                                atomic                                               ? EVENT_UPDATE
+                                : operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? EVENT_WRITE
+                                                                                     : EVENT_READ,
+                                (instruction->code.attributes & ZYDIS_ATTRIB_HAS_REP) != 0,
+                                job.cache == &assembly,
+                                modifies};
     EMIT("\x48\x8d\x64\x24\x80\x57\x68"); /* lea -128(%rsp), %rsp; push %rdi; push $number */
     emit(&access_count, sizeof access_count);
     access_count++;
-    emit_address(ZYDIS_REGISTER_RDI, instruction, operand);
+    if (indexes_bits(instruction))
+        emit_address_of_bit(instruction, operand);
+    else
+        emit_address(ZYDIS_REGISTER_RDI, instruction, operand);
     emit_through_slot(true, SLOT_ACCESS);
     EMIT("\x5f\x5f\x48\x8d\xa4\x24\x80\x00\x00\x00"); /* pop %rdi twice; lea 128(%rsp), %rsp */
 }
@@ -210,6 +248,20 @@ uintptr_t translate_return_address(uintptr_t address)
         return address;
     memcpy(&distance, (const char *)address + 3, sizeof distance);
     return address + 3 + sizeof distance + (uintptr_t)(intptr_t)distance;
+}
+
+/* A futex goes to its model. The instruction clobbers rcx, so that is free for the test. */
+static void emit_system_call(const struct instruction *instruction)
+{
+    uintptr_t next = instruction->pc + instruction->code.length;
+    EMIT("\x8d\x88"); /* lea -SYS_futex(%rax), %ecx */
+    emit(&(int32_t){-SYS_futex}, sizeof(int32_t));
+    EMIT("\xe3\x07\x0f\x05\xe9"); /* jrcxz over the next two; syscall; jmp */
+    emit_branch_to(next);
+    emit_constant(ZYDIS_REGISTER_RCX, next);
+    EMIT("\x48\x8d\x64\x24\x80\x51"); /* lea -128(%rsp), %rsp; push %rcx */
+    emit_through_slot(true, SLOT_FUTEX);
+    EMIT("\x48\x8d\xa4\x24\x88\x00\x00\x00"); /* lea 136(%rsp), %rsp */
 }
 
 static void emit_conditional(const struct instruction *instruction)
@@ -253,6 +305,8 @@ static bool translate_instruction(const struct instruction *instruction)
     } else if (instruction->code.meta.category == ZYDIS_CATEGORY_COND_BR &&
                mnemonic != ZYDIS_MNEMONIC_XBEGIN) {
         emit_conditional(instruction);
+    } else if (mnemonic == ZYDIS_MNEMONIC_SYSCALL) {
+        emit_system_call(instruction);
     } else {
         emit_copy(instruction);
     }

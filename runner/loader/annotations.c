@@ -1,0 +1,88 @@
+#include "runner/loader/annotations.h"
+
+#define ANNOTATION(name)                                                                           \
+    __attribute__((visibility("default"), alias("annotation"))) long name(void);
+
+static long annotation(void)
+{
+    return 0;
+}
+
+/* These are from <sanitizer/tsan_interface.h>. */
+ANNOTATION(__tsan_acquire)
+ANNOTATION(__tsan_release)
+ANNOTATION(__tsan_mutex_create)
+ANNOTATION(__tsan_mutex_destroy)
+ANNOTATION(__tsan_mutex_pre_lock)
+ANNOTATION(__tsan_mutex_post_lock)
+ANNOTATION(__tsan_mutex_pre_unlock)
+ANNOTATION(__tsan_mutex_post_unlock)
+ANNOTATION(__tsan_mutex_pre_signal)
+ANNOTATION(__tsan_mutex_post_signal)
+ANNOTATION(__tsan_mutex_pre_divert)
+ANNOTATION(__tsan_mutex_post_divert)
+ANNOTATION(__tsan_check_no_mutexes_held)
+ANNOTATION(__tsan_external_register_tag)
+ANNOTATION(__tsan_external_register_header)
+ANNOTATION(__tsan_external_assign_tag)
+ANNOTATION(__tsan_external_read)
+ANNOTATION(__tsan_external_write)
+ANNOTATION(__tsan_get_current_fiber)
+ANNOTATION(__tsan_create_fiber)
+ANNOTATION(__tsan_destroy_fiber)
+ANNOTATION(__tsan_switch_to_fiber)
+ANNOTATION(__tsan_set_fiber_name)
+ANNOTATION(__tsan_flush_memory)
+ANNOTATION(__tsan_ignore_thread_begin)
+ANNOTATION(__tsan_ignore_thread_end)
+
+/* These are from dynamic_annotations.h. */
+ANNOTATION(AnnotateHappensBefore)
+ANNOTATION(AnnotateHappensAfter)
+ANNOTATION(AnnotateCondVarSignal)
+ANNOTATION(AnnotateCondVarSignalAll)
+ANNOTATION(AnnotateCondVarWait)
+ANNOTATION(AnnotateMutexIsNotPHB)
+ANNOTATION(AnnotateMutexIsUsedAsCondVar)
+ANNOTATION(AnnotateRWLockCreate)
+ANNOTATION(AnnotateRWLockCreateStatic)
+ANNOTATION(AnnotateRWLockDestroy)
+ANNOTATION(AnnotateRWLockAcquired)
+ANNOTATION(AnnotateRWLockReleased)
+ANNOTATION(AnnotateBarrierInit)
+ANNOTATION(AnnotateBarrierWaitBefore)
+ANNOTATION(AnnotateBarrierWaitAfter)
+ANNOTATION(AnnotateBarrierDestroy)
+ANNOTATION(AnnotateTraceMemory)
+ANNOTATION(AnnotateFlushState)
+ANNOTATION(AnnotateNewMemory)
+ANNOTATION(AnnotateNoOp)
+ANNOTATION(AnnotateFlushExpectedRaces)
+ANNOTATION(AnnotateEnableRaceDetection)
+ANNOTATION(AnnotatePCQGet)
+ANNOTATION(AnnotatePCQPut)
+ANNOTATION(AnnotatePCQDestroy)
+ANNOTATION(AnnotatePCQCreate)
+ANNOTATION(AnnotateExpectRace)
+ANNOTATION(AnnotateBenignRace)
+ANNOTATION(AnnotateBenignRaceSized)
+ANNOTATION(AnnotateIgnoreReadsBegin)
+ANNOTATION(AnnotateIgnoreReadsEnd)
+ANNOTATION(AnnotateIgnoreWritesBegin)
+ANNOTATION(AnnotateIgnoreWritesEnd)
+ANNOTATION(AnnotateIgnoreSyncBegin)
+ANNOTATION(AnnotateIgnoreSyncEnd)
+ANNOTATION(AnnotatePublishMemoryRange)
+ANNOTATION(AnnotateUnpublishMemoryRange)
+ANNOTATION(AnnotateThreadName)
+ANNOTATION(AnnotateMemoryIsInitialized)
+ANNOTATION(AnnotateMemoryIsUninitialized)
+ANNOTATION(WTFAnnotateHappensBefore)
+ANNOTATION(WTFAnnotateHappensAfter)
+ANNOTATION(WTFAnnotateBenignRaceSized)
+ANNOTATION(RunningOnValgrind)
+
+bool annotations_hold(uintptr_t address)
+{
+    return address == (uintptr_t)annotation;
+}
