@@ -86,7 +86,8 @@ static bool enter_member(struct lvalue *lvalue, Dwarf_Die *record, uint64_t addr
         return false;
     do {
         uint64_t start = lvalue->address + number_of(&member, DW_AT_data_member_location);
-        if (dwarf_tag(&member) != DW_TAG_member || address < start || !type_of(&member, &type) ||
+        if (dwarf_tag(&member) != DW_TAG_member || dwarf_hasattr(&member, DW_AT_declaration) ||
+            address < start || !type_of(&member, &type) ||
             (size_of(type) && address - start >= size_of(type)))
             continue;
         if (dwarf_diename(&member) && g_str_has_prefix(dwarf_diename(&member), "__"))

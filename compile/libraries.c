@@ -133,7 +133,7 @@ static GPtrArray *ask_linker(const GPtrArray *libs, const struct compiler *compi
     argv_add_words(command, "-shared -nostdlib -fuse-ld=bfd -Wl,--trace -o");
     list_add(command, output);
     libraries_add_shared(command, libs);
-    argv_add_words(command, "-Wl,-Bdynamic /dev/null");
+    list_add(command, "/dev/null");
     bool linked = argv_run(command, "the subject does not link", &listing, NULL, error);
     g_unlink(output);
     return linked ? listed_files(listing) : NULL;

@@ -95,7 +95,7 @@ char *link_subject(const struct link *link, GError **error)
     if (!add_plain_library(link, command, error))
         return NULL;
     libraries_add_shared(command, link->libs);
-    argv_add_words(command, "-Wl,-Bdynamic,--as-needed -lm");
+    argv_add_words(command, "-Wl,--as-needed -lm");
     return argv_run(command, "the subject does not link", NULL, NULL, error)
                ? g_steal_pointer(&output)
                : NULL;

@@ -52,6 +52,10 @@ static bool read_common_flags(const struct config *config, const char *root,
         if (!ask_pkg_config("--cflags", package, packages, error) ||
             !ask_pkg_config("--libs", package, libs, error))
             return false;
+    /* The runtimes that are added later must be shared ones. */
+    g_autofree char *all_libs = list_join(libs, " ");
+    if (strstr(all_libs, "-Bstatic"))
+        list_add(libs, "-Wl,-Bdynamic");
     flags_sort(packages, NULL, common->last, NULL);
     FOR_EACH (const char, flag, own)
         list_add(g_str_has_prefix(flag, "-I") ? common->first : common->last, flag);
@@ -176,14 +180,13 @@ static void move_to_root(struct recipe *recipe, const char *root)
     include_path_extend(recipe->headers.flags, recipe->headers.paths);
     include_path_add_last(recipe->headers.flags, headers);
     FOR_EACH (struct unit, unit, recipe->units) {
-        g_autofree char *here = g_get_current_dir();
         const char *moved = root_path(root, unit->source);
         root_move_flags(root, unit->flags);
         include_path_extend(unit->flags, recipe->headers.paths);
         list_add(headers, unit->source);
         include_path_add_last(unit->flags, headers);
         g_ptr_array_set_size(headers, (int)headers->len - 1);
-        if (moved == unit->source && g_str_has_prefix(moved, here))
+        if (moved == unit->source && root_relative(moved))
             unit->origin = ORIGIN_SPARE;
         recipe->moved_files += moved != unit->source;
         unit->source = moved;

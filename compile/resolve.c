@@ -111,7 +111,7 @@ static bool acts_unasked(const struct resolution *resolution, const struct symbo
     FOR_EACH (const char, name, symbols->strong)
         if (g_hash_table_contains(resolution->overridable, name))
             return true;
-    return symbols->has_constructor;
+    return symbols->registers_itself;
 }
 
 static bool link_unreferenced(const struct resolution *resolution)

@@ -1,15 +1,28 @@
 #include "compile/root.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+static const char *below(const char *directory, const char *path)
+{
+    size_t length = g_str_equal(directory, "/") ? 0 : strlen(directory);
+    bool inside = strncmp(path, directory, length) == 0 && (!path[length] || path[length] == '/');
+    return inside ? path + length : NULL;
+}
+
+/* The shell may have come here through a symbolic link, where a build system records real paths. */
+const char *root_relative(const char *path)
+{
+    g_autofree char *here = g_get_current_dir(), *real = realpath(here, NULL);
+    const char *rest = below(here, path);
+    return rest || !real ? rest : below(real, path);
+}
 
 const char *root_path(const char *root, const char *path)
 {
-    g_autofree char *here = g_get_current_dir();
-    size_t length = g_str_equal(here, "/") ? 0 : strlen(here);
-    if (!root || strncmp(path, here, length) != 0 || (path[length] && path[length] != '/'))
-        return g_intern_string(path);
-    g_autofree char *moved = g_build_filename(root, path + length, NULL);
-    return g_intern_string(g_file_test(moved, G_FILE_TEST_EXISTS) ? moved : path);
+    const char *rest = root ? root_relative(path) : NULL;
+    g_autofree char *moved = rest ? g_build_filename(root, rest, NULL) : NULL;
+    return g_intern_string(moved && g_file_test(moved, G_FILE_TEST_EXISTS) ? moved : path);
 }
 
 unsigned root_move_flags(const char *root, GPtrArray *flags)

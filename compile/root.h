@@ -5,6 +5,10 @@
 
 #include "base/support.h"
 
+/* Returns the part of an absolute path that follows the working directory, or NULL if the path is
+ * elsewhere. */
+const char *root_relative(const char *path);
+
 /* Returns the counterpart under `root` of an absolute path under the working directory, if that
  * exists, and otherwise `path`. The result is interned. */
 const char *root_path(const char *root, const char *path);

@@ -24,18 +24,26 @@ static Elf_Data *find_table(Elf *elf, GElf_Word type, GElf_Shdr *header)
     return NULL;
 }
 
-static bool has_constructor(Elf *elf)
+/* Other code finds a section that is named like a C identifier through __start_NAME. */
+static bool is_registry(const GElf_Shdr *header, const char *name)
+{
+    if (header->sh_type == SHT_INIT_ARRAY) {
+        const char *priority = strchr(name + 1, '.');
+        return !priority || strtol(priority + 1, NULL, 10) >= FIRST_USER_PRIORITY;
+    }
+    return (header->sh_flags & SHF_ALLOC) && !strchr(name, '.') && !g_str_has_prefix(name, "duet_");
+}
+
+static bool registers_itself(Elf *elf)
 {
     size_t names;
     GElf_Shdr header;
     if (elf_getshdrstrndx(elf, &names) != 0)
         return false;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_INIT_ARRAY)
-            continue;
-        const char *name = elf_strptr(elf, names, header.sh_name);
-        const char *priority = name && *name ? strchr(name + 1, '.') : NULL;
-        if (!priority || strtol(priority + 1, NULL, 10) >= FIRST_USER_PRIORITY)
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && *name && is_registry(&header, name))
             return true;
     }
     return false;
@@ -70,7 +78,7 @@ static struct symbols *read_elf(Elf *elf)
         return NULL;
     struct symbols *symbols = g_new(struct symbols, 1);
     *symbols = (struct symbols){g_ptr_array_new(), g_ptr_array_new(),     g_ptr_array_new(),
-                                g_ptr_array_new(), file.e_type != ET_REL, has_constructor(elf)};
+                                g_ptr_array_new(), file.e_type != ET_REL, registers_itself(elf)};
     Elf_Data *table = find_table(elf, symbols->is_shared ? SHT_DYNSYM : SHT_SYMTAB, &header);
     for (int i = 0; table && gelf_getsym(table, i, &symbol); i++)
         add_symbol(symbols, &symbol, elf_strptr(elf, header.sh_link, symbol.st_name));

@@ -9,7 +9,7 @@ struct symbols {
     GPtrArray *strong, *weak;       /* the definitions; a common symbol is weak */
     GPtrArray *required, *optional; /* the references; a weak one is optional */
     bool is_shared;                 /* the file is a shared library */
-    bool has_constructor;           /* besides the one that the instrumentation adds */
+    bool registers_itself; /* it has a constructor, or adds to a table that the linker gathers */
 };
 
 /* Reads the file that `image` holds. `name` is for errors. Returns NULL if it is no object or

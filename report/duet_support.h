@@ -481,6 +481,16 @@ void *__tsan_memset(void *to, int byte, size_t size)
 void *__tsan_memcpy(void *to, const void *from, size_t size)
     __attribute__((alias("__tsan_memmove")));
 
+void __tsan_vptr_read(void **slot)
+{
+    plain_access(slot, sizeof *slot, false, PC);
+}
+
+void __tsan_vptr_update(void **slot, void *table)
+{
+    plain_access(slot, sizeof *slot, *slot != table, PC);
+}
+
 void __tsan_init(void)
 {
 }

@@ -39,10 +39,12 @@ TEST(the_librarys_own_constructors_and_overrides_are_linked)
         "extern int wanted;\n__attribute__((constructor)) static void start(void) { wanted = 1; "
         "}\n",
         "int locked(void) { return 1; }\n",
+        "__attribute__((used, section(\"choices\"))) static int choice = 1;\n",
     };
     subject_begin();
-    fixture_write("settings.h", "int wanted;\n__attribute__((weak)) int locked(void) { return "
-                                "wanted; }\n#define LOCKED locked()\n");
+    fixture_write("settings.h", "extern int __start_choices[] __attribute__((weak));\nint "
+                                "wanted;\n__attribute__((weak)) int locked(void) { return "
+                                "wanted || __start_choices; }\n#define LOCKED locked()\n");
     for (size_t i = 0; i < G_N_ELEMENTS(extras); i++) {
         fixture_write("extra.c", extras[i]);
         EXPECT_EXIT(0, RUN "serial.h serial.c extra.c -DHAVE_SETTINGS -I.");
@@ -66,8 +68,9 @@ TEST(two_rival_definitions_are_an_error)
 
 static void check_archives(void)
 {
-    static const char *const ways[] = {"libs.a", "-L. -ls", "thin.a", "serial.o",
-                                       "-- -Wl,--whole-archive -L. -ls -Wl,--no-whole-archive"};
+    static const char *const ways[] = {
+        "libs.a", "-L. -ls",  "-L. -- -Wl,-Bstatic -ls",
+        "thin.a", "serial.o", "-- -Wl,--whole-archive -L. -ls -Wl,--no-whole-archive"};
     fixture_write("settings.h",
                   "#include <stdio.h>\nint locked;\n#define LOCKED (locked || !stderr)\n");
     EXPECT_EXIT(0, "$CC -c -fPIE -fvisibility=hidden -DHAVE_SETTINGS -I. serial.c && ar rc libs.a "

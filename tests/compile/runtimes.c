@@ -70,6 +70,16 @@ static void check_cxx_library(void)
     EXPECT_TEXT(fixture_titles(), "use-after-free in shelf::take");
 }
 
+TEST(the_reproducer_of_a_cxx_finding_builds_and_fails)
+{
+    subject_begin();
+    EXPECT_EXIT(1, "duet run --seed 1 -j 1 --tests 200 shelf.h shelf.cpp");
+    const char *id = fixture_id(0);
+    EXPECT(fixture_reproduce(id, "cc") == 1, "%s", output());
+    EXPECT_EXIT(0, "sed -i '1i #define FIXED' shelf.cpp");
+    EXPECT(fixture_reproduce(id, "cc") == 0, "%s", output());
+}
+
 TEST(a_cxx_library_is_tested_through_its_c_header)
 {
     subject_with_each_compiler(check_cxx_library);
@@ -101,4 +111,14 @@ TEST(a_weak_reference_to_an_annotation_is_null)
     fixture_write("settings.h", "void __tsan_acquire(void *) __attribute__((weak));\n#define "
                                 "LOCKED (__tsan_acquire != 0)\n");
     EXPECT_LOST_UPDATE(RUN "serial.h serial.c -DHAVE_SETTINGS -I.");
+}
+
+TEST(a_prebuilt_cxx_library_may_throw_and_catch)
+{
+    subject_begin();
+    EXPECT_EXIT(0, "cc -c -O2 -fPIC -DFIXED shelf.cpp && ar rc libs.a shelf.o && duet run --seed 1 "
+                   "-j 1 --tests 200 shelf.h libs.a -lstdc++");
+    EXPECT_EXIT(1, "cc -c -O2 -fPIC shelf.cpp && ar rc libs.a shelf.o && duet run --seed 1 -j 1 "
+                   "--tests 200 shelf.h libs.a -lstdc++");
+    EXPECT_TEXT(fixture_titles(), "use-after-free in shelf::take");
 }
