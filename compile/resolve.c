@@ -69,6 +69,12 @@ static int rank(const struct resolution *resolution, const struct input *input, 
            (input->unit->origin != ORIGIN_SPARE) * NOT_SPARE;
 }
 
+/* A project may build its library in several ways, each a target. The first one counts. */
+static bool are_variants(const struct unit *a, const struct unit *b)
+{
+    return a->origin == ORIGIN_COMMAND && a->target && b->target && a->target != b->target;
+}
+
 /* Returns the input that is to define a symbol, or NULL. Sets `rival` to another source that has as
  * good a claim, or to NULL. */
 static struct input *choose(const struct resolution *resolution, const char *name,
@@ -84,7 +90,7 @@ static struct input *choose(const struct resolution *resolution, const char *nam
             best = input;
             *rival = NULL;
         } else if (input->unit && rank(resolution, input, name) == rank(resolution, best, name) &&
-                   has(input->symbols->strong, name)) {
+                   has(input->symbols->strong, name) && !are_variants(input->unit, best->unit)) {
             *rival = input;
         }
     }

@@ -56,7 +56,7 @@ TEST(the_librarys_own_constructors_and_overrides_are_linked)
     }
 }
 
-TEST(two_rival_definitions_are_an_error)
+TEST(rival_definitions_are_an_error_unless_their_targets_differ)
 {
     subject_begin();
     fixture_write("other.c", ATOMIC_SERIAL);
@@ -64,6 +64,8 @@ TEST(two_rival_definitions_are_an_error)
     EXPECT_EXIT(2, RUN "serial.h " COMMANDS);
     EXPECT_PART(output(), "serial.c define serial_next");
     EXPECT_LOST_UPDATE(RUN "serial.h serial.c " COMMANDS);
+    WRITE_COMMANDS("cc -o main.dir/s.o -c serial.c", "cc -o variant.dir/o.o -c other.c");
+    EXPECT_LOST_UPDATE(RUN "serial.h " COMMANDS);
 }
 
 static void check_archives(void)
