@@ -10,11 +10,9 @@ static const char *type_words(const struct api *api, const struct type *type)
         [TYPE_BUFFER] = "buffer", [TYPE_TOKEN] = "item", [TYPE_STRUCT] = "struct",
     };
     static const char *const callbacks[] = {
-        [CALLBACK_NOTIFY] = "callback",
-        [CALLBACK_HASH] = "hash callback",
-        [CALLBACK_COMPARE] = "compare callback",
-        [CALLBACK_EQUAL] = "equality callback",
-        [CALLBACK_ALLOCATE] = "allocator callback",
+        [CALLBACK_NOTIFY] = "callback",          [CALLBACK_PREDICATE] = "predicate",
+        [CALLBACK_HASH] = "hash callback",       [CALLBACK_COMPARE] = "compare callback",
+        [CALLBACK_EQUAL] = "equality callback",  [CALLBACK_ALLOCATE] = "allocator callback",
         [CALLBACK_RELEASE] = "release callback",
     };
     if (type->kind == TYPE_OBJECT)

@@ -380,6 +380,22 @@ static void suspect_kept_lock(struct annotated_trace *trace)
     }
 }
 
+/* Suspects the innermost function that reaches both unlocks, at the first of them. */
+static void suspect_double_unlock(struct annotated_trace *trace)
+{
+    const struct traced_event *first = trace_event(trace, trace->raw->first_unlock);
+    struct stack before = stack_of(trace, first),
+                 again =
+                     stack_of(trace, &(struct traced_event){.stack = trace->raw->failing_stack});
+    unsigned depth = common_depth(trace, &before, &again);
+    if (!depth)
+        return;
+    struct location location = debuginfo_locate(trace->debuginfo, before.frames[depth - 1].pc);
+    const char *field = trace_name(trace, first).field;
+    add(trace, (struct suspect){location.function, g_intern_string(field ? field : ""), location,
+                                trace->raw->first_unlock, WEIGHT_CERTAIN, 0});
+}
+
 /* The last resort suspects each concurrent call, at its first shared access. */
 static void suspect_calls(struct annotated_trace *trace, GHashTable *helpers)
 {
@@ -407,10 +423,13 @@ static void suspect_calls(struct annotated_trace *trace, GHashTable *helpers)
 void cause_find_suspects(struct annotated_trace *trace, GHashTable *helpers)
 {
     enum kind kind = trace->raw->kind;
-    suspect_aba(trace, helpers);
+    if (trace->raw->first_unlock == NO_EVENT)
+        suspect_aba(trace, helpers);
+    else
+        suspect_double_unlock(trace);
     if (kind == KIND_DATA_RACE && !trace->suspects->len)
         suspect_lone_race(trace, helpers);
-    if (kind == KIND_LOCK_MISUSE)
+    if (kind == KIND_LOCK_MISUSE && !trace->suspects->len)
         suspect_kept_lock(trace);
     for (unsigned thread = 0; kind == KIND_DEADLOCK && thread < MAX_THREADS; thread++)
         if (trace->raw->waits[thread].holder >= 0)

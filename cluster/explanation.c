@@ -56,29 +56,50 @@ static void explain_wrong_result(struct finding *finding, const struct failure_t
         raw->alternative_count == MAX_ALTERNATIVES ? ", among others" : "");
 }
 
+static bool has_own_threads(const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++)
+        if (trace_event(trace, i)->event.thread > MAX_TEST_THREADS)
+            return true;
+    return false;
+}
+
+/* Returns why the failure counts as a bug. With threads of the subject's own, a serial order has
+ * many schedules, and some of them may fail too. */
+static const char *contrast(const struct annotated_trace *trace)
+{
+    if (trace->raw->first_unlock != NO_EVENT)
+        return "The second unlock releases the lock of any thread that has taken it meanwhile.";
+    if (has_own_threads(trace))
+        return "Other schedules of the same calls end well.";
+    return trace->raw->kind == KIND_LEAK ? "No serial order leaves as much."
+                                         : "No serial order does this.";
+}
+
 static void explain_kind(struct finding *finding, const struct annotated_trace *trace)
 {
     static const char *const sentences[KIND_COUNT] = {
-        [KIND_DEADLOCK] = "A thread waits for a lock that will never be released. No serial order "
-                          "blocks like this.",
-        [KIND_HANG] = "A call never returns, though it does when the calls run one after another.",
+        [KIND_DEADLOCK] = "A thread waits for a lock that will never be released.",
+        [KIND_HANG] = "A call never returns.",
         [KIND_LOCK_MISUSE] = "The call returns with a lock held. On other paths it does not, and "
                              "no function releases it.",
-        [KIND_LEAK] = "Memory is left that nothing points to. No serial order leaves as much.",
+        [KIND_LEAK] = "Memory is left that nothing points to.",
         [KIND_DATA_RACE] = "Nothing orders these two accesses, which is a data race in C11. No "
                            "wrong result was seen.",
     };
     const struct failure_trace *raw = trace->raw;
     if (raw->failing_thread > 0)
-        say(finding, "Thread %s %s. No serial order does.",
-            steps_thread_name((unsigned)raw->failing_thread), raw->message);
+        say(finding, "Thread %s %s. %s", steps_thread_name((unsigned)raw->failing_thread),
+            raw->message, contrast(trace));
     else if (!raw->failing_thread)
         say(finding, "Afterwards, an observer %s. It does not after any serial order.",
             raw->message);
     else if (raw->kind == KIND_WRONG_RESULT)
         explain_wrong_result(finding, raw);
-    else if (sentences[raw->kind])
+    else if (raw->kind == KIND_LOCK_MISUSE || raw->kind == KIND_DATA_RACE)
         say(finding, "%s", sentences[raw->kind]);
+    else if (sentences[raw->kind])
+        say(finding, "%s %s", sentences[raw->kind], contrast(trace));
     FOR_EACH_BIT (fault, raw->faults)
         say(finding, "It takes %s.", fault_name(fault));
 }

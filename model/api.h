@@ -98,6 +98,7 @@ struct object_class {
 
 enum callback_role {
     CALLBACK_NOTIFY,
+    CALLBACK_PREDICATE, /* it only answers, so the subject may call it as often as it likes */
     CALLBACK_HASH,
     CALLBACK_COMPARE,
     CALLBACK_EQUAL,

@@ -10,7 +10,7 @@ struct facts {
     bool returns, blocks, mutates;
     bool drops_lock; /* it has returned with no lock held */
     bool lends_lock; /* it has returned with one that another function releases */
-    bool varies;     /* its result follows rand */
+    bool varies;     /* its result follows the clock or rand */
 };
 
 /* What a call of the prefix made. */

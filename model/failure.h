@@ -56,6 +56,7 @@ struct failure_trace {
     unsigned faults; /* the set that was injected */
     unsigned preemptions;
     int failing_thread, fatal_event; /* or -1 */
+    int first_unlock;                /* the event, when a call unlocks twice, or -1 */
     int16_t failing_stack;
     uint64_t bias;        /* of the compiled module */
     uint32_t readers;     /* the calls that change nothing when they run alone */

@@ -14,16 +14,27 @@ void history_copy(struct history *to, const struct history *from, uint32_t calls
 uint64_t history_hash(const struct history *history, uint32_t calls)
 {
     const struct outcome *outcome = &history->outcome;
-    uint64_t hash = outcome->background + outcome->releases + history->holding;
+    uint64_t hash = outcome->background + outcome->releases + history->holding +
+                    ((uint64_t)history->split << 16) + ((uint64_t)history->retried << 32) +
+                    history->failed_allocation;
     for (uint32_t call = 0; call < calls; call++) {
         const struct call_result *result = &outcome->results[call];
         hash = hash_mix(hash, (uint64_t)outcome->preceding[call] << 16 |
                                   (uint64_t)history->faults_met[call] << 8 | result->state);
         if (result->state != CALL_RETURNED)
             continue;
+        hash += result->questions;
         hash += result->unwritten | (uint64_t)result->fresh << 32;
         for (uint32_t i = 0; i < result->count; i++)
             hash = hash_mix(hash, result->values[i]);
     }
     return hash;
+}
+
+unsigned inputs_difference(const struct inputs *a, const struct inputs *b)
+{
+    unsigned different = 0;
+    for (unsigned input = 0; input < INPUT_COUNT; input++)
+        different |= (unsigned)(a->digests[input] != b->digests[input]) << input;
+    return different;
 }

@@ -5,23 +5,38 @@
 #include "model/outcome.h"
 #include "model/result.h"
 
-/* The nondeterministic inputs that a run has read. */
+enum input { INPUT_CLOCK, INPUT_RANDOM, INPUT_ADDRESS, INPUT_COUNT };
+
+/* The nondeterministic inputs that a run has got. */
 struct inputs {
-    bool time_read, time_moved, random_drawn;
-    bool background_timer; /* a deadline has passed on one of the subject's own threads */
+    uint64_t digests[INPUT_COUNT];  /* of the values; 0 when it got none */
+    uint16_t draws[MAX_CONCURRENT]; /* by call: how many random numbers */
+    uint16_t timers;                /* the deadlines that passed on the subject's own threads */
+};
+
+/* Other values for a set of inputs. Each number from 1 gives different ones. */
+struct variation {
+    unsigned inputs, number;
 };
 
 /* A set of calls is a mask over the concurrent calls, and a set of faults one over enum fault. */
 struct history {
     struct outcome outcome;
-    struct result ending;                   /* a pass when it ran until no thread could go on */
-    unsigned blocked;                       /* the calls that did not return */
-    unsigned holding;                       /* those that returned with a lock held */
+    struct result ending; /* a pass when it ran until no thread could go on, with no deadlock */
+    unsigned blocked;     /* the calls that did not return */
+    unsigned holding;     /* those that returned with a lock held */
+    unsigned split;       /* those that let go of a lock to run a callback, and then went on */
+    unsigned retried;     /* those that asked a callback something in a retry loop */
     uint8_t faults_met[MAX_CONCURRENT];     /* by call: the visible faults */
     uint8_t faults_reached[MAX_CONCURRENT]; /* by call, in a serial order: those that it offered */
+    uint64_t failed_allocation; /* a hash of its place in the code and on the stack, or 0 */
+    bool reaches_allocation;    /* in a serial order: the one that the order names */
+    bool waits_for_lock;        /* a thread was left waiting for a lock that a thread holds */
+    bool unlocked_twice;        /* it ended because one call did that */
+    bool has_threads;           /* one of the subject's own threads was alive */
+    bool has_effects;           /* it changed something outside memory */
     struct inputs inputs;
-    bool waits_for_lock; /* a thread was left waiting for a lock that a thread holds */
-    bool has_effects;    /* it changed something outside memory */
+    struct clock_log clock;
 };
 
 /* The subject's memory, as far as statics, thread-local data and the test's variables reach. */
@@ -33,13 +48,10 @@ struct state {
 /* Copies the history of a test with `calls` concurrent calls. */
 void history_copy(struct history *to, const struct history *from, uint32_t calls);
 
-/* Hashes its outcome, the faults that it met and the locks that it kept. */
+/* Hashes its outcome, the faults that it met and the conduct of its calls. */
 uint64_t history_hash(const struct history *history, uint32_t calls);
 
-/* Whether the results may differ when the clock and rand give other values. */
-static inline bool inputs_may_vary(struct inputs inputs)
-{
-    return inputs.random_drawn || (inputs.time_read && inputs.time_moved);
-}
+/* Returns the set of inputs of which two runs got different values. */
+unsigned inputs_difference(const struct inputs *a, const struct inputs *b);
 
 #endif

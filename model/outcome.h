@@ -22,6 +22,7 @@ struct call_result {
     uint32_t unreadable; /* a borrowed string that had been freed */
     uint32_t bytewise;   /* part of a buffer: only the bytes that were written count */
     uint32_t fresh;      /* pointers to nothing that the test knows, numbered as they appear */
+    uint64_t questions;  /* a hash of its calls of the callbacks that return an answer */
     uint64_t values[MAX_VALUES];
 };
 
@@ -33,11 +34,25 @@ struct outcome {
     uint64_t releases;                  /* how often each item was released, four bits for each */
 };
 
-/* A serial order: each call starts when the one before it has returned or blocked. */
+enum { LOGGED_CLOCK_READS = 4 };
+
+/* The first times that each concurrent call saw, and the time at the end, in nanoseconds. */
+struct clock_log {
+    uint8_t counts[MAX_CONCURRENT];
+    int64_t end;
+    int64_t times[MAX_CONCURRENT][LOGGED_CLOCK_READS];
+};
+
+/* A serial order: each call starts when the one before it has returned or blocked. The members
+ * after `calls` give it the conditions of the concurrent execution that it is to explain. */
 struct order {
     uint8_t count;
     uint8_t calls[MAX_CONCURRENT];
     uint8_t faults[MAX_CONCURRENT]; /* by call: the visible faults that it may meet */
+    bool timers;                    /* deadlines may pass on the subject's own threads */
+    uint32_t split;                 /* the calls in whose callbacks the next calls may run */
+    uint64_t allocation;            /* see failed_allocation in struct history */
+    struct clock_log clock;         /* all zero leaves the clock alone */
 };
 
 #endif

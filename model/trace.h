@@ -39,6 +39,7 @@ struct racing_access {
     uint32_t event;
     int call; /* among the concurrent calls, or NO_CALL */
     code_address code;
+    bool writes;
 };
 
 struct race {

@@ -14,7 +14,7 @@ static bool written_bytes_fit(uint64_t seen, uint64_t serial)
     return true;
 }
 
-bool compare_result(const struct call_result *seen, const struct call_result *serial)
+static bool values_fit(const struct call_result *seen, const struct call_result *serial)
 {
     if (seen->state != serial->state)
         return false;
@@ -33,10 +33,18 @@ bool compare_result(const struct call_result *seen, const struct call_result *se
     return true;
 }
 
-unsigned compare_misfits(const struct outcome *seen, const struct outcome *serial, unsigned calls)
+bool compare_result(const struct call_result *seen, const struct call_result *serial)
+{
+    return values_fit(seen, serial) &&
+           (seen->state != CALL_RETURNED || seen->questions == serial->questions);
+}
+
+unsigned compare_misfits(const struct outcome *seen, const struct outcome *serial, unsigned calls,
+                         unsigned retried)
 {
     FOR_EACH_BIT (call, calls)
-        if (compare_result(&seen->results[call], &serial->results[call]))
+        if ((has_bit(retried, call) ? values_fit : compare_result)(&seen->results[call],
+                                                                   &serial->results[call]))
             calls &= ~bit(call);
     return calls;
 }

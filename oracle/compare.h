@@ -8,8 +8,10 @@
  * did not write are not compared. */
 bool compare_result(const struct call_result *seen, const struct call_result *serial);
 
-/* Returns those of the set `calls` whose results do not fit. */
-unsigned compare_misfits(const struct outcome *seen, const struct outcome *serial, unsigned calls);
+/* Returns those of the set `calls` whose results do not fit. What the calls in `retried` asked
+ * their callbacks is not compared. */
+unsigned compare_misfits(const struct outcome *seen, const struct outcome *serial, unsigned calls,
+                         unsigned retried);
 
 /* Whether the callbacks that belong to no one call fit. An item may be released later than in a
  * serial order, but not more often. */

@@ -1,43 +1,42 @@
 #include "oracle/judge.h"
 
 #include "base/bits.h"
-#include "oracle/compare.h"
 #include "oracle/linearize.h"
 #include "oracle/observers.h"
-#include "oracle/orders.h"
+#include "oracle/own_threads.h"
 #include "oracle/rules.h"
 
-/* Returns the failure, unless a rule overturns it. */
-static struct result confirm(const struct oracle *oracle, const struct recording *seen,
-                             const struct linearization *found, enum kind kind)
+/* Returns the question's failure, unless a rule overturns it. */
+static struct result confirm(const struct question *question)
 {
-    const struct rule *rule = rules_excuse(
-        RULE_OVERTURNS_FAILURE,
-        &(struct question){.oracle = oracle, .seen = seen, .linearization = found, .kind = kind});
-    return rule ? rule->result : result_fail(kind);
+    const struct rule *rule = rules_excuse(RULE_OVERTURNS_FAILURE, question);
+    return rule ? rule->result : result_fail(question->kind);
 }
 
 /* Different bytes are no failure: observers must tell the state from that of every match. */
-static struct judgement judge_state(const struct oracle *oracle, const struct recording *seen,
-                                    const struct linearization *found)
+static struct state_comparison judge_state(const struct oracle *oracle,
+                                           const struct recording *seen,
+                                           const struct linearization *found)
 {
-    struct judgement judgement = {.result = result_pass()};
+    struct state_comparison comparison = {.result = result_pass()};
     struct state state = oracle->source->state(oracle->source, seen);
+    struct question question = {.oracle = oracle, .seen = seen};
     uint32_t most_leaked = 0;
     bool same = false;
     for (uint32_t i = 0; i < found->match_count; i++) {
         struct state serial = oracle->source->state(oracle->source, found->matches[i]);
+        question.serial = serial.leaked >= most_leaked ? found->matches[i] : question.serial;
         most_leaked = MAX(most_leaked, serial.leaked);
         same |= serial.hash == state.hash && !seen->history.has_effects;
         if (same && state.leaked <= most_leaked)
-            return judgement;
+            return comparison;
     }
     if (!same)
-        judgement.result = observers_compare(oracle, seen, found->matches, found->match_count,
-                                             &judgement.observers);
-    if (result_passed(judgement.result) && state.leaked > most_leaked)
-        judgement.result = result_fail(KIND_LEAK);
-    return judgement;
+        comparison = observers_compare(oracle, seen, found->matches, found->match_count);
+    if (result_passed(comparison.result) && state.leaked > most_leaked &&
+        !rules_excuse(RULE_ALLOWS_UNREACHED, &question))
+        comparison.result = result_fail(KIND_LEAK);
+    return comparison;
 }
 
 /* A call that would return if it were issued last has missed a wakeup, even if an order that issues
@@ -49,69 +48,44 @@ static struct result judge_blocking(const struct linearization *found)
     return found->blocked_early ? result_pass() : result_fail(KIND_WRONG_RESULT);
 }
 
-static struct judgement compare_with_orders(const struct oracle *oracle,
-                                            const struct recording *seen, unsigned varying,
-                                            bool every_schedule, struct linearization *found)
+static struct state_comparison compare_with_orders(const struct oracle *oracle,
+                                                   const struct recording *seen,
+                                                   struct comparison_mode mode,
+                                                   struct linearization *found)
 {
-    linearize(oracle, seen, varying, every_schedule, found);
+    linearize(oracle, seen, mode, found);
     if (found->passed)
-        return (struct judgement){.result = result_pass()};
+        return (struct state_comparison){.result = result_pass()};
     if (found->match_count)
         return judge_state(oracle, seen, found);
-    return (struct judgement){seen->history.blocked ? judge_blocking(found)
-                                                    : result_fail(KIND_WRONG_RESULT),
-                              found->fewest_misfits, 0};
-}
-
-/* Returns the calls whose results change with the clock or rand in this order. A result that
- * follows rand alone does so in every test, which becomes a fact about the function. */
-static unsigned find_varying_in(const struct oracle *oracle, const struct order *order)
-{
-    struct serial_source *source = oracle->source;
-    const struct outcome usual = source->run_varied(source, order, 0)->outcome;
-    unsigned varying = 0;
-    for (unsigned variation = 1; variation <= INPUT_VARIATIONS; variation++) {
-        const struct history *varied = source->run_varied(source, order, variation);
-        unsigned changed = compare_misfits(&varied->outcome, &usual, oracle_calls(oracle));
-        FOR_EACH_BIT (call, varied->inputs.time_read ? 0 : changed)
-            oracle->facts[test_concurrent(oracle->test)[call].function].varies = true;
-        varying |= changed;
-    }
-    return varying;
-}
-
-static unsigned find_varying(const struct oracle *oracle)
-{
-    unsigned varying = 0, ignored = 0;
-    FOR_EACH_BIT (call, oracle_calls(oracle))
-        if (rules_find(RULE_IGNORES_RESULT,
-                       &(struct question){.oracle = oracle, .call = oracle->test->prefix + call}))
-            ignored |= bit(call);
-    struct orders orders = orders_of(oracle->test, oracle_calls(oracle), NULL);
-    while (orders_next(&orders)) {
-        varying |= find_varying_in(oracle, &orders.order);
-        if ((varying | ignored) == oracle_calls(oracle))
-            break;
-    }
-    return varying;
+    return (struct state_comparison){
+        .result = seen->history.blocked ? judge_blocking(found) : result_fail(KIND_WRONG_RESULT)};
 }
 
 /* The usual schedule of an order explains most outcomes, and costs far less than all of them. */
 static struct judgement judge_outcome(const struct oracle *oracle, const struct recording *seen)
 {
     struct linearization found;
-    struct judgement judgement = compare_with_orders(oracle, seen, 0, false, &found);
-    if (result_failed(judgement.result) && found.incomplete)
-        judgement = compare_with_orders(oracle, seen, 0, true, &found);
-    if (result_has_kind(judgement.result, KIND_WRONG_RESULT) && !found.match_count &&
-        inputs_may_vary(seen->history.inputs))
-        judgement = compare_with_orders(oracle, seen, find_varying(oracle), true, &found);
-    if (!result_failed(judgement.result))
-        return judgement;
-    bool deadlocked = judgement.result.kind == KIND_HANG && seen->history.waits_for_lock;
-    judgement.result =
-        confirm(oracle, seen, &found, deadlocked ? KIND_DEADLOCK : judgement.result.kind);
-    return judgement;
+    struct comparison_mode mode = {0};
+    struct state_comparison compared = compare_with_orders(oracle, seen, mode, &found);
+    mode.every_schedule = true;
+    if (result_failed(compared.result) && found.incomplete)
+        compared = compare_with_orders(oracle, seen, mode, &found);
+    mode.same_clock = true;
+    if (result_failed(compared.result) &&
+        (has_bit(found.other_inputs, INPUT_CLOCK) || compared.doubt == OBSERVERS_FOLLOW_INPUTS))
+        compared = compare_with_orders(oracle, seen, mode, &found);
+    struct question question = {.oracle = oracle, .seen = seen, .doubt = compared.doubt};
+    if (result_passed(compared.result))
+        compared.result = own_threads_judge(oracle, seen, found.closest);
+    else
+        question.linearization = &found;
+    if (result_passed(compared.result))
+        return (struct judgement){.result = result_pass()};
+    bool deadlocked = compared.result.kind == KIND_HANG && seen->history.waits_for_lock;
+    question.kind = deadlocked ? KIND_DEADLOCK : compared.result.kind;
+    return (struct judgement){confirm(&question), found.match_count ? 0 : found.fewest_misfits,
+                              compared.needed};
 }
 
 static bool keeps_lock_by_mistake(const struct oracle *oracle, const struct recording *seen)
@@ -134,8 +108,9 @@ struct judgement oracle_judge(const struct oracle *oracle, const struct recordin
     else if (result_has_reason(result, REASON_BUDGET) &&
              result_has_reason(oracle->source->run_longer(oracle->source, seen), REASON_BUDGET))
         result = result_fail(KIND_HANG);
-    return (struct judgement){
-        .result = result_failed(result) ? confirm(oracle, seen, NULL, result.kind) : result};
+    if (result_failed(result))
+        result = confirm(&(struct question){.oracle = oracle, .seen = seen, .kind = result.kind});
+    return (struct judgement){.result = result};
 }
 
 static bool is_excused(const struct oracle *oracle, const struct racing_access *access)
@@ -155,5 +130,10 @@ void oracle_filter_races(const struct oracle *oracle, const struct races *all, s
 
 struct result oracle_judge_race(const struct oracle *oracle)
 {
-    return confirm(oracle, NULL, NULL, KIND_DATA_RACE);
+    return confirm(&(struct question){.oracle = oracle, .kind = KIND_DATA_RACE});
+}
+
+bool oracle_is_misuse(const struct oracle *oracle)
+{
+    return result_has_reason(oracle_judge_race(oracle), REASON_MISUSE);
 }

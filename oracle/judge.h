@@ -21,4 +21,7 @@ void oracle_filter_races(const struct oracle *oracle, const struct races *all, s
 /* Judges an execution that has such a race and passes otherwise. */
 struct result oracle_judge_race(const struct oracle *oracle);
 
+/* Whether some serial order of the test fails under every schedule. */
+bool oracle_is_misuse(const struct oracle *oracle);
+
 #endif

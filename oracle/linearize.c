@@ -9,22 +9,31 @@ struct attempt {
     const struct oracle *oracle;
     const struct recording *seen;
     struct linearization *found;
-    bool every_schedule;
+    struct comparison_mode mode;
     unsigned finished;
     unsigned ignored; /* the calls whose results are not compared */
+    unsigned retried; /* those whose questions to callbacks are not */
     unsigned omitted; /* those that the orders leave out */
-    unsigned needed;  /* those of both sets without which the latest match would be none */
+    unsigned needed;  /* those of these sets without which the latest match would be none */
     const struct rule *excuses[MAX_CONCURRENT]; /* why a call is in one of the sets */
 };
 
-const struct serial_set *linearize_with_faults(const struct oracle *oracle,
-                                               const struct order *order,
-                                               const struct history *seen, bool every_schedule)
+const struct serial_set *linearize_order(const struct oracle *oracle, const struct order *order,
+                                         const struct history *seen, struct comparison_mode mode)
 {
-    struct order faulty = *order;
-    for (unsigned i = 0; i < order->count; i++)
-        faulty.faults[order->calls[i]] = seen->faults_met[order->calls[i]];
-    return oracle->source->run(oracle->source, &faulty, every_schedule);
+    struct order given = {.count = order->count,
+                          .timers = seen->inputs.timers,
+                          .split = seen->split,
+                          .allocation = seen->failed_allocation};
+    for (unsigned i = 0; i < order->count; i++) {
+        unsigned call = given.calls[i] = order->calls[i];
+        given.faults[call] = seen->faults_met[call];
+        given.clock.counts[call] = mode.same_clock ? seen->clock.counts[call] : 0;
+        memcpy(given.clock.times[call], seen->clock.times[call],
+               given.clock.counts[call] * sizeof(int64_t));
+    }
+    given.clock.end = mode.same_clock ? seen->clock.end : 0;
+    return oracle->source->run(oracle->source, &given, mode.every_schedule);
 }
 
 static void add_match(struct linearization *found, const struct recording *seen,
@@ -67,15 +76,24 @@ static void compare_with(struct attempt *attempt, const struct recording *serial
     struct linearization *found = attempt->found;
     const struct history *seen = &attempt->seen->history;
     unsigned compared = attempt->finished & ~attempt->omitted;
-    unsigned different = compare_misfits(&seen->outcome, &serial->history.outcome, compared);
-    unsigned misfits = (different & ~attempt->ignored) | (serial->history.blocked & compared);
+    const struct outcome *outcome = &serial->history.outcome;
+    unsigned other_inputs = inputs_difference(&seen->inputs, &serial->history.inputs);
+    unsigned ignored = attempt->ignored | (other_inputs ? attempt->mode.varying : 0);
+    unsigned misfits =
+        compare_misfits(&seen->outcome, outcome, compared & ~ignored, attempt->retried) |
+        (serial->history.blocked & compared);
+    found->other_inputs |= other_inputs;
+    found->same_timers |= seen->inputs.timers == serial->history.inputs.timers;
     if (!attempt->omitted)
         found->fitted |= compared & ~misfits;
     if (count_bits(misfits) < count_bits(found->fewest_misfits))
         found->fewest_misfits = misfits;
     if (misfits)
         return;
-    attempt->needed = different | attempt->omitted;
+    found->closest = serial;
+    attempt->needed =
+        attempt->omitted | compare_misfits(&seen->outcome, outcome,
+                                           compared & (attempt->ignored | attempt->retried), 0);
     if (seen->blocked)
         add_blocking(found, seen->blocked, serial);
     else if (compare_callbacks(&seen->outcome, &serial->history.outcome))
@@ -91,7 +109,8 @@ static bool try_orders(struct attempt *attempt)
     struct orders orders = orders_of(attempt->oracle->test, calls, seen->outcome.preceding);
     while (!found->passed && orders_next(&orders)) {
         const struct serial_set *set =
-            linearize_with_faults(attempt->oracle, &orders.order, seen, attempt->every_schedule);
+            linearize_order(attempt->oracle, &orders.order, seen, attempt->mode);
+        found->reaches_allocation |= set->reaches_allocation;
         found->incomplete |= !set->complete;
         for (unsigned call = 0; call < attempt->oracle->test->concurrent; call++)
             found->reached[call] |= set->reached[call];
@@ -103,7 +122,7 @@ static bool try_orders(struct attempt *attempt)
 }
 
 /* Returns the finished calls that some rule of the scope excuses. */
-static unsigned excuse_calls(struct attempt *attempt, enum rule_scope scope, unsigned varying)
+static unsigned excuse_calls(struct attempt *attempt, enum rule_scope scope)
 {
     unsigned calls = 0;
     FOR_EACH_BIT (call, attempt->finished) {
@@ -111,8 +130,7 @@ static unsigned excuse_calls(struct attempt *attempt, enum rule_scope scope, uns
             rules_find(scope, &(struct question){.oracle = attempt->oracle,
                                                  .seen = attempt->seen,
                                                  .linearization = attempt->found,
-                                                 .call = attempt->oracle->test->prefix + call,
-                                                 .varies = has_bit(varying, call)});
+                                                 .call = attempt->oracle->test->prefix + call});
         if (rule) {
             attempt->excuses[call] = rule;
             calls |= bit(call);
@@ -121,21 +139,24 @@ static unsigned excuse_calls(struct attempt *attempt, enum rule_scope scope, uns
     return calls;
 }
 
-void linearize(const struct oracle *oracle, const struct recording *seen, unsigned varying,
-               bool every_schedule, struct linearization *found)
+void linearize(const struct oracle *oracle, const struct recording *seen,
+               struct comparison_mode mode, struct linearization *found)
 {
-    struct attempt attempt = {oracle, seen, found, every_schedule, .finished = 0};
+    struct attempt attempt = {oracle, seen, found, .mode = mode};
     memset(found, 0, offsetof(struct linearization, matches));
     found->fewest_misfits = oracle_calls(oracle);
     FOR_EACH_BIT (call, oracle_calls(oracle) & ~seen->history.blocked)
         if (seen->history.outcome.results[call].state != CALL_NOT_STARTED)
             attempt.finished |= bit(call);
-    attempt.ignored = excuse_calls(&attempt, RULE_IGNORES_RESULT, varying);
+    attempt.retried = excuse_calls(&attempt, RULE_IGNORES_QUESTIONS);
+    attempt.ignored = excuse_calls(&attempt, RULE_IGNORES_RESULT);
     if (!try_orders(&attempt)) {
-        unsigned optional = excuse_calls(&attempt, RULE_OMITS_CALL, 0);
+        unsigned optional = excuse_calls(&attempt, RULE_OMITS_CALL);
         for (attempt.omitted = optional; attempt.omitted && !try_orders(&attempt);)
             attempt.omitted = (attempt.omitted - 1) & optional;
     }
     FOR_EACH_BIT (call, attempt.needed)
         rules_count(oracle, attempt.excuses[call]);
+    if (found->closest)
+        rules_excuse(RULE_SPLITS_CALL, &(struct question){.oracle = oracle, .seen = seen});
 }

@@ -6,12 +6,23 @@
 
 enum { MAX_MATCHES = 256 };
 
+/* How hard to look for an explanation. Each step costs more than the one before. */
+struct comparison_mode {
+    bool every_schedule; /* of each order, and not only the usual one */
+    bool same_clock;     /* each call sees the times that it saw in the concurrent execution */
+    unsigned varying; /* these calls are not compared with an order that gave them other inputs */
+};
+
 /* Each set of calls is a mask over the concurrent calls. */
 struct linearization {
     bool passed;             /* an order left the very same memory, or explains the blocked calls */
     bool incomplete;         /* some order may have outcomes that were not compared */
-    unsigned fewest_misfits; /* the calls that do not fit the closest order */
-    unsigned fitted;         /* those that fit some order of all the calls */
+    bool same_timers;        /* in some order as many of the subject's own deadlines passed */
+    bool reaches_allocation; /* some order makes the allocation that failed */
+    unsigned other_inputs;   /* the set of inputs of which some order got other values */
+    const struct recording *closest; /* the last serial outcome with the same results, or NULL */
+    unsigned fewest_misfits;         /* the calls that do not fit the closest order */
+    unsigned fitted;                 /* those that fit some order of all the calls */
     uint8_t reached[MAX_CONCURRENT]; /* by call: the faults that some order offered */
 
     /* What the orders that explain the finished calls say of the blocked ones. */
@@ -24,14 +35,13 @@ struct linearization {
     const struct recording *matches[MAX_MATCHES];
 };
 
-/* Fills in `found`. The results of the calls in `varying` follow the clock or rand. */
-void linearize(const struct oracle *oracle, const struct recording *seen, unsigned varying,
-               bool every_schedule, struct linearization *found);
+/* Fills in `found`. */
+void linearize(const struct oracle *oracle, const struct recording *seen,
+               struct comparison_mode mode, struct linearization *found);
 
-/* Returns the outcomes of the order in which each call may meet the faults that it met in `seen`.
- */
-const struct serial_set *linearize_with_faults(const struct oracle *oracle,
-                                               const struct order *order,
-                                               const struct history *seen, bool every_schedule);
+/* Returns the outcomes of the order under the conditions of `seen`: its faults, its timers and its
+ * calls that were not one step. */
+const struct serial_set *linearize_order(const struct oracle *oracle, const struct order *order,
+                                         const struct history *seen, struct comparison_mode mode);
 
 #endif

@@ -1,5 +1,6 @@
 libmodel_a_SOURCES += \
-	oracle/compare.c oracle/compare.h oracle/judge.c oracle/judge.h oracle/linearize.c \
+	oracle/compare.c oracle/compare.h oracle/inputs.c oracle/inputs.h oracle/own_threads.c \
+	oracle/own_threads.h oracle/judge.c oracle/judge.h oracle/linearize.c \
 	oracle/linearize.h oracle/observers.c oracle/observers.h oracle/oracle.h oracle/orders.c \
 	oracle/orders.h oracle/rules.c oracle/rules.h oracle/source.h
 

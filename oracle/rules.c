@@ -1,7 +1,9 @@
 #include "oracle/rules.h"
 
 #include "base/bits.h"
+#include "oracle/inputs.h"
 #include "oracle/linearize.h"
+#include "oracle/observers.h"
 #include "oracle/orders.h"
 
 static uint32_t function_index(const struct question *question)
@@ -29,16 +31,27 @@ static unsigned faults_met(const struct question *question)
     return question->seen->history.faults_met[concurrent_index(question)];
 }
 
-/* A result that changes with the clock or rand differs between runs of correct code. */
-static bool follows_inputs(const struct question *question)
+static struct orders all_orders(const struct question *question)
 {
-    return question->varies || facts_of(question)->varies;
+    return orders_of(question->oracle->test, oracle_calls(question->oracle), NULL);
 }
 
 /* duet.json says that any result of the function is right. */
 static bool is_weak(const struct question *question)
 {
     return function_of(question)->weakness == WEAK_ANY;
+}
+
+/* A retry loop asks again, and may ask about items that are gone by the time it succeeds. */
+static bool asked_in_retry_loop(const struct question *question)
+{
+    return has_bit(question->seen->history.retried, concurrent_index(question));
+}
+
+/* A call that lets go of its lock to run a callback is not one step. */
+static bool has_split_call(const struct question *question)
+{
+    return question->seen->history.split;
 }
 
 /* duet.json says that this result is right whenever the call had no effect. */
@@ -55,8 +68,9 @@ static bool gave_weak_result(const struct question *question)
 /* No serial order reaches the place of the fault, so none can show the call's error result. */
 static bool met_unreached_fault(const struct question *question)
 {
-    return faults_met(question) &
-           ~(unsigned)question->linearization->reached[concurrent_index(question)];
+    const struct linearization *found = question->linearization;
+    return (faults_met(question) & ~(unsigned)found->reached[concurrent_index(question)]) ||
+           (has_bit(faults_met(question), FAULT_ALLOCATION) && !found->reaches_allocation);
 }
 
 /* The call gave up under contention, and one injected fault does not make it do so serially. */
@@ -84,6 +98,12 @@ static bool observer_is_slow(const struct question *question)
            question->serial_observation->slow;
 }
 
+/* Some calls free the block, or bring it back within reach, so a pointer to it was only hidden. */
+static bool is_freed_later(const struct question *question)
+{
+    return observers_clear_leak(question->oracle, question->seen, question->serial);
+}
+
 /* The function's name says that it keeps a lock, or another function releases that lock. */
 static bool lends_lock(const struct question *question)
 {
@@ -102,9 +122,12 @@ static bool is_prebuilt(const struct question *question)
     return code_module(question->access->code) != 0;
 }
 
-static bool races_in_weak_call(const struct question *question)
+/* A function whose result may be anything may also read what others write, if it changes nothing.
+ */
+static bool reads_in_weak_call(const struct question *question)
 {
-    return question->access->call != NO_CALL && is_weak(question);
+    return question->access->call != NO_CALL && is_weak(question) && !question->access->writes &&
+           !facts_of(question)->mutates;
 }
 
 /* An outcome that was not listed might explain this one. */
@@ -113,11 +136,37 @@ static bool orders_are_incomplete(const struct question *question)
     return question->linearization && question->linearization->incomplete;
 }
 
-/* The subject's own timers fire at other moments in a serial order. */
-static bool follows_background_timer(const struct question *question)
+static bool is_wrong_result(const struct question *question)
 {
-    return question->linearization && question->kind == KIND_WRONG_RESULT &&
-           question->seen->history.inputs.background_timer;
+    return question->linearization && question->kind == KIND_WRONG_RESULT;
+}
+
+/* The subject's own timers never fire as often in a serial order. */
+static bool has_other_timers(const struct question *question)
+{
+    return is_wrong_result(question) && question->seen->history.inputs.timers &&
+           !question->linearization->same_timers;
+}
+
+/* Calls on one thread are their own serial order, and a serial order is its own explanation. If
+ * either seems wrong, the snapshot has missed some state. */
+static bool does_not_repeat(const struct question *question)
+{
+    const struct test *test = question->oracle->test;
+    if (!is_wrong_result(question) || question->doubt == OBSERVERS_DO_NOT_REPEAT)
+        return question->doubt == OBSERVERS_DO_NOT_REPEAT;
+    bool alone = test_concurrent(test)[test->concurrent - 1].thread == 1 &&
+                 !question->seen->history.has_threads && !question->seen->with_fault;
+    return alone || !inputs_order_repeats(question->oracle);
+}
+
+/* The serial orders cannot be given the same inputs, and the results that differ follow those. */
+static bool follows_other_inputs(const struct question *question)
+{
+    return question->doubt == OBSERVERS_FOLLOW_INPUTS ||
+           (is_wrong_result(question) && !question->linearization->closest &&
+            inputs_explain(question->oracle, question->seen,
+                           question->linearization->other_inputs));
 }
 
 /* Returns the visible faults that an execution met, if it ended in a crash or the like. */
@@ -130,21 +179,28 @@ static unsigned faults_before_crash(const struct question *question)
     return met;
 }
 
+static const struct serial_set *with_same_faults(const struct question *question,
+                                                 const struct order *order)
+{
+    return linearize_order(question->oracle, order, &question->seen->history,
+                           (struct comparison_mode){.every_schedule = true});
+}
+
 /* A subject that does not survive a fault even alone has no concurrency bug there. */
 static bool fault_breaks_serially(const struct question *question)
 {
     unsigned met = faults_before_crash(question);
+    if (!met || !question->seen->with_fault)
+        return false;
     if (has_bit(met, FAULT_ALLOCATION) && question->seen->fault_is_avoided)
         return true;
-    struct orders orders = orders_of(question->oracle->test, oracle_calls(question->oracle), NULL);
-    while (met && orders_next(&orders))
-        if (linearize_with_faults(question->oracle, &orders.order, &question->seen->history, true)
-                ->breaks)
+    for (struct orders orders = all_orders(question); orders_next(&orders);)
+        if (with_same_faults(question, &orders.order)->fails)
             return true;
     return false;
 }
 
-/* The subject need not survive the failure of an allocation that no serial order makes. */
+/* A call that allocates only under contention need not survive a failed allocation. */
 static bool allocation_is_unreached(const struct question *question)
 {
     if (!has_bit(faults_before_crash(question), FAULT_ALLOCATION))
@@ -153,50 +209,118 @@ static bool allocation_is_unreached(const struct question *question)
     unsigned unreached = 0;
     FOR_EACH_BIT (call, oracle_calls(question->oracle))
         unreached |= has_bit(seen->faults_met[call], FAULT_ALLOCATION) ? bit(call) : 0;
-    struct orders orders = orders_of(question->oracle->test, oracle_calls(question->oracle), NULL);
-    while (orders_next(&orders)) {
-        const struct serial_set *set =
-            linearize_with_faults(question->oracle, &orders.order, seen, true);
+    for (struct orders orders = all_orders(question); orders_next(&orders);) {
+        const struct serial_set *set = with_same_faults(question, &orders.order);
         FOR_EACH_BIT (call, unreached)
             unreached &= has_bit(set->reached[call], FAULT_ALLOCATION) ? ~bit(call) : ~0U;
     }
     return unreached;
 }
 
-/* The calls go wrong one after another, so the test misuses the subject. */
-static bool fails_serially(const struct question *question)
+/* Returns the outcomes of an order whose usual schedule fails, if no schedule is seen to end well.
+ * Otherwise it returns NULL. */
+static const struct serial_set *never_ends_well(const struct question *question,
+                                                const struct order *order)
 {
     struct serial_source *source = question->oracle->source;
-    struct orders orders = orders_of(question->oracle->test, oracle_calls(question->oracle), NULL);
-    while (orders_next(&orders))
-        if (!result_passed(source->run(source, &orders.order, false)->usual))
+    const struct serial_set *set = source->run(source, order, false);
+    if (!result_failed(set->usual) || set->first)
+        return NULL;
+    set = source->run(source, order, true);
+    return set->first || set->unlocks_twice ? NULL : set;
+}
+
+/* Some order fails under every schedule, so the test misuses the subject. No use of an API makes
+ * one call unlock a lock twice. */
+static bool fails_serially(const struct question *question)
+{
+    for (struct orders orders = all_orders(question); orders_next(&orders);) {
+        const struct serial_set *set = never_ends_well(question, &orders.order);
+        if (set && set->complete)
+            return true;
+    }
+    return false;
+}
+
+/* An order fails under each of its schedules that could be run, but not all could. */
+static bool may_fail_serially(const struct question *question)
+{
+    for (struct orders orders = all_orders(question); orders_next(&orders);)
+        if (never_ends_well(question, &orders.order))
+            return true;
+    return false;
+}
+
+/* A call that does not end in a serial order either may only be long. */
+static bool serial_order_is_long(const struct question *question)
+{
+    struct serial_source *source = question->oracle->source;
+    for (struct orders orders = all_orders(question);
+         question->kind == KIND_HANG && orders_next(&orders);)
+        if (result_has_reason(source->run(source, &orders.order, false)->usual, REASON_BUDGET))
+            return true;
+    return false;
+}
+
+/* Whether some call is given NULL for a pointer that duet cannot make. */
+static bool guesses_null(const struct oracle *oracle)
+{
+    const struct test *test = oracle->test;
+    for (uint32_t i = 0; i < test->prefix + test->concurrent; i++) {
+        struct range range = oracle->api->functions[test->calls[i].function].params;
+        for (const struct param *param = api_params(oracle->api, range); range.count--; param++)
+            if (param->type.kind == TYPE_VOID && param_is_input(param) && !param->expressions.count)
+                return true;
+    }
+    return false;
+}
+
+/* One of the subject's own threads trips over a made-up value only in the schedules in which it
+ * gets that far. It does so with no race at all, if it is given the time after each call. */
+static bool crashes_on_made_up_value(const struct question *question)
+{
+    struct serial_source *source = question->oracle->source;
+    if (!question->seen || !question->seen->history.has_threads ||
+        (question->kind != KIND_CRASH && question->kind != KIND_HEAP_OVERFLOW))
+        return false;
+    bool guesses = guesses_null(question->oracle);
+    for (struct orders orders = all_orders(question); orders_next(&orders);)
+        if (result_has_kind(source->run_resting(source, &orders.order), question->kind) ||
+            (guesses && source->run(source, &orders.order, true)->fails))
             return true;
     return false;
 }
 
 /* clang-format off */
-#define UNJUDGED {RESULT_UNKNOWN, .reason = REASON_NO_SERIAL_ORDER}
+#define UNKNOWN(why) {RESULT_UNKNOWN, .reason = REASON_##why}
 #define MISUSE {RESULT_NOT_RUNNABLE, .reason = REASON_MISUSE}
 
 /* Within a scope, the first rule that applies is the one that counts. */
 static const struct rule rules[] = {
-    {"follows-inputs",           RULE_IGNORES_RESULT,    .applies = follows_inputs},
-    {"weak-any",                 RULE_IGNORES_RESULT,    .applies = is_weak},
-    {"weak-result",              RULE_OMITS_CALL,        .applies = gave_weak_result},
-    {"unreached-fault",          RULE_OMITS_CALL,        .applies = met_unreached_fault},
-    {"gave-up",                  RULE_OMITS_CALL,        .applies = gave_up},
-    {"observer-misuse",          RULE_IGNORES_OBSERVERS, .applies = observer_breaks_serially},
-    {"observer-unjudged",        RULE_IGNORES_OBSERVERS, .applies = observer_is_unjudged},
-    {"observer-slow",            RULE_IGNORES_OBSERVERS, .applies = observer_is_slow},
-    {"lends-lock",               RULE_ALLOWS_KEPT_LOCK,  .applies = lends_lock},
-    {"always-keeps-lock",        RULE_ALLOWS_KEPT_LOCK,  .applies = always_keeps_lock},
-    {"prebuilt-race",            RULE_IGNORES_RACE,      .applies = is_prebuilt},
-    {"weak-race",                RULE_IGNORES_RACE,      .applies = races_in_weak_call},
-    {"serial-orders-incomplete", RULE_OVERTURNS_FAILURE, orders_are_incomplete,    UNJUDGED},
-    {"background-timer",         RULE_OVERTURNS_FAILURE, follows_background_timer, UNJUDGED},
-    {"fault-breaks-serially",    RULE_OVERTURNS_FAILURE, fault_breaks_serially,    UNJUDGED},
-    {"unreached-allocation",     RULE_OVERTURNS_FAILURE, allocation_is_unreached,  UNJUDGED},
-    {"misuse",                   RULE_OVERTURNS_FAILURE, fails_serially,           MISUSE},
+    {"weak-any",              RULE_IGNORES_RESULT,    .applies = is_weak},
+    {"retry-loop",            RULE_IGNORES_QUESTIONS, .applies = asked_in_retry_loop},
+    {"unlocked-callback",     RULE_SPLITS_CALL,       .applies = has_split_call},
+    {"weak-result",           RULE_OMITS_CALL,        .applies = gave_weak_result},
+    {"unreached-fault",       RULE_OMITS_CALL,        .applies = met_unreached_fault},
+    {"gave-up",               RULE_OMITS_CALL,        .applies = gave_up},
+    {"observer-misuse",       RULE_IGNORES_OBSERVERS, .applies = observer_breaks_serially},
+    {"observer-unjudged",     RULE_IGNORES_OBSERVERS, .applies = observer_is_unjudged},
+    {"observer-slow",         RULE_IGNORES_OBSERVERS, .applies = observer_is_slow},
+    {"freed-later",           RULE_ALLOWS_UNREACHED,  .applies = is_freed_later},
+    {"lends-lock",            RULE_ALLOWS_KEPT_LOCK,  .applies = lends_lock},
+    {"always-keeps-lock",     RULE_ALLOWS_KEPT_LOCK,  .applies = always_keeps_lock},
+    {"prebuilt-race",         RULE_IGNORES_RACE,      .applies = is_prebuilt},
+    {"weak-race",             RULE_IGNORES_RACE,      .applies = reads_in_weak_call},
+    {"fault-breaks-serially", RULE_OVERTURNS_FAILURE, fault_breaks_serially,    MISUSE},
+    {"unreached-allocation",  RULE_OVERTURNS_FAILURE, allocation_is_unreached,  MISUSE},
+    {"misuse",                RULE_OVERTURNS_FAILURE, fails_serially,           MISUSE},
+    {"made-up-value",         RULE_OVERTURNS_FAILURE, crashes_on_made_up_value, MISUSE},
+    {"possible-misuse",       RULE_OVERTURNS_FAILURE, may_fail_serially,        UNKNOWN(NO_SERIAL_ORDER)},
+    {"long-serial-order",     RULE_OVERTURNS_FAILURE, serial_order_is_long,     UNKNOWN(BUDGET)},
+    {"incomplete-orders",     RULE_OVERTURNS_FAILURE, orders_are_incomplete,    UNKNOWN(NO_SERIAL_ORDER)},
+    {"other-timers",          RULE_OVERTURNS_FAILURE, has_other_timers,         UNKNOWN(NO_SERIAL_ORDER)},
+    {"not-repeated",          RULE_OVERTURNS_FAILURE, does_not_repeat,          UNKNOWN(NOT_REPEATED)},
+    {"other-inputs",          RULE_OVERTURNS_FAILURE, follows_other_inputs,     UNKNOWN(NO_SERIAL_ORDER)},
 };
 /* clang-format on */
 

@@ -8,12 +8,18 @@
 /* What a rule excuses. */
 enum rule_scope {
     RULE_IGNORES_RESULT,    /* a call's result is not compared */
+    RULE_IGNORES_QUESTIONS, /* nor is what it asked of callbacks that return an answer */
+    RULE_SPLITS_CALL,       /* other calls may run in its callbacks, in a serial order too */
     RULE_OMITS_CALL,        /* a call may have had no effect, so serial orders may leave it out */
     RULE_IGNORES_OBSERVERS, /* an observer that ended badly proves nothing */
+    RULE_ALLOWS_UNREACHED,  /* a block that nothing seems to point to is no leak */
     RULE_ALLOWS_KEPT_LOCK,  /* a call may return with a lock held */
     RULE_IGNORES_RACE,      /* a data race with this access is no failure */
     RULE_OVERTURNS_FAILURE, /* a failure gets the rule's result instead */
 };
+
+/* Why observers that return something else after a serial order may prove nothing. */
+enum observer_doubt { OBSERVERS_SURE, OBSERVERS_FOLLOW_INPUTS, OBSERVERS_DO_NOT_REPEAT };
 
 struct linearization;
 
@@ -24,7 +30,8 @@ struct question {
     const struct linearization *linearization; /* NULL when no orders were compared */
     enum kind kind;                            /* of the failure */
     uint32_t call;                             /* its index in the test */
-    bool varies; /* its result has just been seen to follow the clock or rand */
+    enum observer_doubt doubt;                 /* of the observers that showed the failure */
+    const struct recording *serial;            /* the one that a leak is measured against */
     const struct racing_access *access;
     const struct observation *bad_observation, *serial_observation;
 };

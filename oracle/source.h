@@ -10,7 +10,8 @@ struct recording {
     struct history history;
     struct order order;           /* empty when the calls were concurrent */
     uint64_t digest;              /* of the memory that it left; of no use if it had effects */
-    bool fault_is_avoided;        /* the last fault that it met is known to break serial orders */
+    bool with_fault;              /* a fault was injected */
+    bool fault_is_avoided;        /* that fault is known to break serial orders */
     const struct recording *next; /* in its serial set */
 };
 
@@ -19,7 +20,9 @@ struct serial_set {
     const struct recording *first;   /* those that ran until no thread could go on */
     struct result usual;             /* how it ends under the usual schedule, with no fault */
     bool complete;                   /* every schedule has run */
-    bool breaks;                     /* some schedule fails, or meets something not modelled */
+    bool fails;                      /* some schedule does */
+    bool unlocks_twice;              /* that is how one of them fails */
+    bool reaches_allocation;         /* some schedule makes the allocation that the order names */
     uint8_t reached[MAX_CONCURRENT]; /* by call: the set of faults that some schedule offered */
 };
 
@@ -39,13 +42,20 @@ struct serial_source {
     const struct serial_set *(*run)(struct serial_source *self, const struct order *order,
                                     bool every_schedule);
 
-    /* Runs an order once with the given variation of the clock and rand; 0 is the usual one. The
-     * result is valid until the next call. */
+    /* Runs an order once more under the usual schedule. The result is valid until the next call. */
     const struct history *(*run_varied)(struct serial_source *self, const struct order *order,
-                                        unsigned variation);
+                                        struct variation variation);
+
+    /* Runs the calls of an order on one thread, and lets the subject's own threads come to rest
+     * after each. Returns how that ends. */
+    struct result (*run_resting)(struct serial_source *self, const struct order *order);
 
     /* Runs an execution that spent its budget again, with a far larger one. Returns its ending. */
     struct result (*run_longer)(struct serial_source *self, const struct recording *recording);
+
+    /* Runs an execution again, and at its end wakes each waiting thread spuriously. Returns the
+     * calls that stay blocked. */
+    unsigned (*run_woken)(struct serial_source *self, const struct recording *recording);
 
     /* Returns the state that an execution leaves. */
     struct state (*state)(struct serial_source *self, const struct recording *recording);
@@ -57,7 +67,10 @@ struct serial_source {
 
     /* Runs the test's observers after an execution. */
     void (*observe)(struct serial_source *self, const struct recording *recording,
-                    unsigned variation, struct observation *observation);
+                    struct variation variation, struct observation *observation);
+
+    /* Follows `observe`. Returns the number of blocks that nothing reaches now. */
+    uint32_t (*count_leaked)(struct serial_source *self);
 
     /* Evaluates one of the API's constant expressions. */
     uint64_t (*constant)(uint32_t index);

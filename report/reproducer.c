@@ -311,6 +311,8 @@ static const char *callback_body(const struct api *api, const struct callback *c
         return "return (unsigned long)duet_storage(1 << 20);";
     case CALLBACK_RELEASE:
         return "return 0;";
+    case CALLBACK_PREDICATE:
+        return answer ? "return 1;" : "return 0;";
     case CALLBACK_NOTIFY:
         break;
     }

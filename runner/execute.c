@@ -1,24 +1,22 @@
 #include "runner/execute.h"
 
 #include "runner/calls/callbacks.h"
+#include "runner/calls/conduct.h"
 #include "runner/calls/coverage.h"
 #include "runner/calls/results.h"
+#include "runner/calls/turns.h"
+#include "runner/fiber/queue.h"
 #include "runner/fiber/spin.h"
 #include "runner/os/effects.h"
 #include "runner/race/races.h"
 #include "runner/sequential.h"
-
-enum { TEST_THREADS = FOREGROUND & ~1 };
+#include "runner/threads/thread.h"
 
 static struct execution *const execution = &runtime.execution;
 
 static struct {
     const struct plan *plan;
     uint32_t began[MAX_CONCURRENT], returned[MAX_CONCURRENT]; /* by call: numbers of steps */
-
-    /* Only a serial order uses these. */
-    unsigned started;               /* the set of calls whose turn has come */
-    uint32_t turns[MAX_CONCURRENT]; /* events use their addresses; nothing reads them */
 } run;
 
 static inline void make_call(unsigned call)
@@ -41,6 +39,8 @@ static inline void make_call(unsigned call)
             STEP_ENDS_CALL | (self->began ? STEP_BEGINS_CALL : 0);
         self->began = NULL;
     }
+    if (UNLIKELY(runtime.callbacks.made[self->id].questions) && conduct_has_retried())
+        history->retried |= bit(call);
     history->faults_met[call] = (uint8_t)self->faults_met;
     history->holding |= self->locks_held > locks_before ? bit(call) : 0;
     execution->current_calls[self->id] = NO_CALL;
@@ -53,49 +53,18 @@ static void run_concurrently(void)
         make_call(call);
 }
 
-/* Releases one thread: one whose blocked call can now go on, or else that of the next call. Returns
- * false when there is none. */
-static bool hand_over(void)
-{
-    const struct order *order = run.plan->order;
-    unsigned busy = 0;
-    FOR_EACH_BIT (thread, TEST_THREADS)
-        busy |= execution->current_calls[thread] != NO_CALL ? bit(thread) : 0;
-    unsigned resumable = engine_runnable(busy);
-    if (resumable) {
-        runtime.engine.sets.held_back = TEST_THREADS & ~bit(engine_choose_thread(resumable));
-        return true;
-    }
-    for (unsigned i = 0; i < order->count; i++) {
-        unsigned call = order->calls[i],
-                 thread = test_concurrent(runtime.subject.test)[call].thread;
-        if (has_bit(run.started, call) || has_bit(busy, thread))
-            continue;
-        run.started |= bit(call);
-        runtime.engine.sets.held_back = TEST_THREADS & ~bit(thread);
-        return true;
-    }
-    runtime.engine.sets.held_back = TEST_THREADS & ~busy;
-    return false;
-}
-
-/* The events on turns tell the partial-order reduction that the calls cannot be reordered. */
 static void run_serially(void)
 {
     struct thread *self = runtime.engine.current;
     FOR_EACH_BIT (call, execution->thread_calls[self->id]) {
-        engine_point(&run.turns[call], 0);
-        trace_access(EVENT_TAKE, EVENT_ACQUIRES, &run.turns[call], sizeof *run.turns, 0);
+        turns_await(call);
         self->faults = run.plan->order->faults[call];
         unsigned offered = runtime.engine.faults_offered;
         runtime.engine.faults_offered = 0;
         make_call(call);
         execution->history.faults_reached[call] = (uint8_t)runtime.engine.faults_offered;
         runtime.engine.faults_offered |= offered;
-        unsigned started = run.started;
-        hand_over();
-        FOR_EACH_BIT (next, run.started & ~started)
-            trace_access(EVENT_POST, EVENT_RELEASES, &run.turns[next], sizeof *run.turns, 0);
+        turns_pass();
     }
 }
 
@@ -117,7 +86,12 @@ static void begin(const struct test *test, const struct plan *plan)
     uint32_t count = test->concurrent;
     unsigned included = order ? 0 : bit(count) - 1;
     run.plan = plan;
-    run.started = history->blocked = history->holding = 0;
+    runtime.order = order;
+    history->blocked = history->holding = history->split = history->retried = 0;
+    history->failed_allocation = 0;
+    history->reaches_allocation = history->waits_for_lock = history->unlocked_twice = false;
+    history->has_threads = runtime.engine.sets.live;
+    memset(history->clock.counts, 0, sizeof history->clock.counts);
     for (unsigned i = 0; order && i < order->count; i++)
         included |= bit(order->calls[i]);
     for (unsigned thread = 0; thread < FIRST_BACKGROUND; thread++) {
@@ -139,6 +113,31 @@ static void begin(const struct test *test, const struct plan *plan)
     coverage_begin_run();
 }
 
+/* Returns the thread whose lock or end a blocked thread waits for, or -1. */
+static int awaited_thread(unsigned thread)
+{
+    int holder = execution_lock_holder(execution, thread);
+    execution->history.waits_for_lock |= holder >= 0;
+    return holder >= 0 ? holder : thread_awaited(execution->pending[thread].address);
+}
+
+/* A cycle of threads that wait for each other is a deadlock, whatever the serial orders do. */
+static void find_deadlock(void)
+{
+    int awaited[MAX_THREADS];
+    unsigned waiting = runtime.engine.blocked & ~runtime.engine.sets.timed, before;
+    FOR_EACH_BIT (thread, runtime.engine.blocked)
+        awaited[thread] = awaited_thread(thread);
+    do {
+        before = waiting;
+        FOR_EACH_BIT (thread, before)
+            if (awaited[thread] < 0 || !has_bit(waiting, (unsigned)awaited[thread]))
+                waiting &= ~bit(thread);
+    } while (waiting != before);
+    if (waiting && result_passed(execution->history.ending))
+        execution->history.ending = result_fail(KIND_DEADLOCK);
+}
+
 /* Notes the calls that did not return, and what their threads were waiting for. */
 __attribute__((noinline)) static void note_unfinished(void)
 {
@@ -154,10 +153,16 @@ __attribute__((noinline)) static void note_unfinished(void)
     FOR_EACH_BIT (thread, engine->blocked)
         execution->pending[thread] = engine->threads[thread].pending;
     /* Abandoned executions are common, and nothing judges them. */
-    if (result_has_reason(engine->ending.result, REASON_ABANDONED))
-        return;
-    FOR_EACH_BIT (thread, engine->blocked)
-        history->waits_for_lock |= execution_lock_holder(execution, thread) >= 0;
+    if (!result_has_reason(engine->ending.result, REASON_ABANDONED))
+        find_deadlock();
+}
+
+/* Observers are to see the time that they would after the concurrent execution. */
+static void conclude_clock(struct history *history)
+{
+    if (runtime.order && runtime.order->clock.end)
+        time_set(runtime.order->clock.end);
+    history->clock.end = time_after(0);
 }
 
 static void conclude_history(const struct test *test)
@@ -167,7 +172,9 @@ static void conclude_history(const struct test *test)
     history->ending = runtime.engine.ending.result;
     history->inputs = runtime.inputs;
     history->has_effects = effects_active();
-    history->waits_for_lock = false;
+    if (UNLIKELY(runtime.callbacks.unlocked))
+        history->split = callbacks_split_calls();
+    conclude_clock(history);
     if (runtime.engine.unfinished | runtime.engine.blocked)
         note_unfinished();
     for (unsigned call = 0; call < test->concurrent; call++)
@@ -196,6 +203,7 @@ static void conclude(const struct test *test)
 static void locate_access(struct racing_access *access)
 {
     access->call = execution_call_at(execution, access->event);
+    access->writes = event_writes(execution->trace.events[access->event].kind);
     access->code = modules_encode(execution->trace.events[access->event].pc);
 }
 
@@ -222,13 +230,14 @@ const struct execution *runner_execute(const struct test *test, const struct pla
         .fault_budget = plan->fault_budget,
         .work_budget = plan->work_budget,
         .real_time = !serial && test->concurrent > 2,
-        .when_idle = serial ? hand_over : NULL,
+        .wakes_at_rest = plan->wakes_at_rest,
+        .when_idle = serial ? turns_hand_over : NULL,
     };
     for (unsigned thread = 1; thread < FIRST_BACKGROUND; thread++)
         if (execution->thread_calls[thread])
             engine_spawn(thread, serial ? run_serially : run_concurrently);
     if (serial)
-        hand_over();
+        turns_begin();
     engine_run();
     conclude(test);
     if (plan->scheduler)

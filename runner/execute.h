@@ -18,6 +18,7 @@ struct plan {
     uint64_t work_budget;
     const struct order *order; /* NULL runs the calls concurrently */
     enum race_check races;
+    bool wakes_at_rest; /* when no thread can go on, each waiter gets one spurious wakeup */
 };
 
 /* Rewinds, and runs the test's concurrent calls. The test's prefix must be the saved one. The

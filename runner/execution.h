@@ -30,6 +30,7 @@ struct execution {
 
     unsigned blocked_threads;          /* those that ended in a wait that was not satisfied */
     struct event pending[MAX_THREADS]; /* for each of those: what it waited to do */
+    uint32_t first_unlock;             /* the event, when the history says "unlocked twice" */
 
     /* The functions below read these. */
     unsigned thread_calls[1 + MAX_TEST_THREADS]; /* by thread: the set of its calls */

@@ -6,7 +6,8 @@ libworker_a_SOURCES += \
 	runner/calls/callbacks.c runner/calls/callbacks.h runner/calls/calls.c \
 	runner/calls/calls.h runner/calls/coverage.c runner/calls/coverage.h \
 	runner/calls/new_code.c runner/calls/new_code.h \
-	runner/calls/results.c runner/calls/results.h runner/calls/tokens.h \
+	runner/calls/conduct.c runner/calls/conduct.h runner/calls/turns.c runner/calls/turns.h \
+	runner/os/inputs.c runner/os/inputs.h runner/calls/results.c runner/calls/results.h runner/calls/tokens.h \
 	runner/fiber/engine.c runner/fiber/engine.h runner/fiber/fiber.h runner/fiber/model.h \
 	runner/fiber/queue.c runner/fiber/queue.h runner/fiber/spin.c runner/fiber/spin.h \
 	runner/fiber/stack.c runner/fiber/stack.h runner/fiber/tls.c runner/fiber/tls.h \

@@ -259,6 +259,8 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
     failure->event_count = trace->truncated ? 0 : MIN(trace->event_count, MAX_TRACED_EVENTS);
     failure->holding = execution->history.holding;
     failure->faults = execution->faults_injected;
+    if (execution->history.unlocked_twice && execution->first_unlock < failure->event_count)
+        failure->first_unlock = (int)execution->first_unlock;
     for (uint32_t i = 0; i < failure->event_count; i++)
         events[i] = (struct traced_event){.stack = NO_STACK};
     choose_stacks(execution, races);
@@ -303,7 +305,7 @@ void runner_record_failure(const struct test *test, const struct plan *plan, enu
     const struct races counted = *races; /* the next run may overwrite the original */
     recorder.failure = memset(trace, 0, sizeof *trace);
     trace->kind = kind;
-    trace->failing_thread = trace->fatal_event = -1;
+    trace->failing_thread = trace->fatal_event = trace->first_unlock = -1;
     trace->failing_stack = NO_STACK;
     trace->bias = runtime.modules[0].bias;
     trace->events = events;

@@ -35,6 +35,7 @@ struct engine_options {
     unsigned faults, fault_budget;
     uint64_t work_budget;
     bool real_time;          /* the order in which calls start and return matters */
+    bool wakes_at_rest;      /* when no thread can run, all waiters wake spuriously, once */
     bool (*when_idle)(void); /* may release a thread that is held back; returns whether it did */
 };
 
@@ -85,10 +86,12 @@ struct subject {
 /* The callbacks that the subject has made. See calls/callbacks.c. */
 struct callbacks {
     struct callback_log {
-        uint64_t hash;
+        uint64_t hash, questions; /* of the callbacks that return nothing, and of the others */
         uint32_t count;
     } made[MAX_THREADS];           /* in each foreground thread's current call */
     uint64_t background, releases; /* see struct outcome */
+    unsigned unlocked;             /* the calls that have made one after letting go of a lock */
+    uint32_t unlocked_at[MAX_CONCURRENT]; /* the number of visible events before the first such */
 };
 
 /* See calls/coverage.h. */
@@ -108,10 +111,11 @@ struct runtime {
     struct trace_log log;
     struct coverage_state coverage;
     struct cpu cpu;
-    struct inputs inputs;     /* those read since the last execution began */
-    unsigned input_variation; /* unless it is 0, the clock and rand give other values */
-    bool has_effects;         /* see os/effects.h */
-    size_t journal_size;      /* in bytes; see memory/journal.h */
+    struct inputs inputs; /* those read since the last execution began */
+    struct variation input_variation;
+    const struct order *order; /* of the current execution, if it is serial */
+    bool has_effects;          /* see os/effects.h */
+    size_t journal_size;       /* in bytes; see memory/journal.h */
     struct engine engine;
     struct execution
         execution; /* the current or last one; a call that runs alone reuses its trace */

@@ -122,7 +122,8 @@ const struct call_run *runner_call(const struct test *test, uint32_t index,
     job.index = index;
     job.coverage = coverage;
     run->result.state = CALL_NOT_STARTED;
-    run->denied = false;
+    run->denied = runtime.execution.history.unlocked_twice = false;
+    runtime.execution.history.has_threads = runtime.engine.sets.live;
     mutex_forget_destroyed();
     coverage_begin_run();
     engine_run_alone(call_alone, budget);
@@ -133,8 +134,17 @@ const struct call_run *runner_call(const struct test *test, uint32_t index,
     run->work = engine_work();
     run->locks_held = runtime.engine.threads[0].locks_held;
     run->background_callbacks = runtime.callbacks.background != background;
+    run->has_threads = runtime.execution.history.has_threads;
+    run->unlocked_twice = runtime.execution.history.unlocked_twice;
     run->inputs = runtime.inputs;
     return run;
+}
+
+const struct ending *runner_await_idle(uint64_t budget)
+{
+    coverage_begin_run();
+    engine_run_alone(engine_await_idle, budget);
+    return &runtime.engine.ending;
 }
 
 void runner_save_prefix(void)

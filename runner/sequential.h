@@ -38,6 +38,8 @@ struct call_run {
     int locks_held;            /* the locks that it took, less those that it released */
     bool denied;               /* the sandbox refused it a write */
     bool background_callbacks; /* one of the subject's own threads made a callback meanwhile */
+    bool has_threads;          /* one of those threads was alive */
+    bool unlocked_twice;       /* it ended because it did that */
     struct inputs inputs;      /* all that were read since the last runner_execute began */
 };
 
@@ -48,6 +50,9 @@ void runner_reset(void);
  * unless that is NULL. The result is valid until the next run. */
 const struct call_run *runner_call(const struct test *test, uint32_t index,
                                    struct coverage *coverage, uint64_t budget);
+
+/* Lets the subject's own threads run until none can. Returns how that ended. */
+const struct ending *runner_await_idle(uint64_t budget);
 
 /* Takes a snapshot of the current state, in which a test's prefix has run. */
 void runner_save_prefix(void);

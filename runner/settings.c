@@ -13,7 +13,7 @@ unsigned runner_budget_factor(void)
     return runtime.engine.budget_factor;
 }
 
-void runner_vary_inputs(unsigned variation)
+void runner_vary_inputs(struct variation variation)
 {
     runtime.input_variation = variation;
 }

@@ -2,15 +2,15 @@
 #ifndef DUET_RUNNER_SETTINGS_H
 #define DUET_RUNNER_SETTINGS_H
 
-#include "model/outcome.h"
+#include "model/history.h"
 #include "model/schedule.h"
 
 /* The factor multiplies every bound on how long a thread may wait or spin. It starts as 1. */
 void runner_set_budget_factor(unsigned factor);
 unsigned runner_budget_factor(void);
 
-/* A variation other than 0 makes the clock and rand give other values. */
-void runner_vary_inputs(unsigned variation);
+/* Gives the inputs other values, until it is called with an empty set. */
+void runner_vary_inputs(struct variation variation);
 
 /* Makes the schedule's sites the only plain accesses that are scheduling points. With NULL, none
  * is one. */

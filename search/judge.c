@@ -30,14 +30,42 @@ static const struct serial_set *run(struct serial_source *source, const struct o
 }
 
 static const struct history *run_varied(struct serial_source *source, const struct order *order,
-                                        unsigned variation)
+                                        struct variation variation)
 {
     runner_vary_inputs(variation);
     const struct execution *execution =
         runner_execute(judge_of(source)->oracle.test,
                        &(struct plan){.work_budget = SERIAL_BUDGET, .order = order});
-    runner_vary_inputs(0);
+    runner_vary_inputs((struct variation){0});
     return &execution->history;
+}
+
+static struct result run_resting(struct serial_source *source, const struct order *order)
+{
+    const struct test *test = judge_of(source)->oracle.test;
+    runner_rewind(test);
+    for (unsigned i = 0; i < order->count; i++) {
+        const struct call_run *run =
+            runner_call(test, test->prefix + order->calls[i], NULL, SERIAL_BUDGET);
+        if (run->end != CALL_END_CLEAN && run->end != CALL_END_SKIPPED)
+            return run->ending->result;
+    }
+    return runner_await_idle(SERIAL_BUDGET)->result;
+}
+
+static unsigned run_woken(struct serial_source *source, const struct recording *recording)
+{
+    struct replayable *replayable = replayable_of(recording);
+    replayable->plan.wakes_at_rest = true;
+    const struct history *history =
+        &replayable_run(replayable, judge_of(source)->oracle.test)->history;
+    replayable->plan.wakes_at_rest = false;
+    return result_passed(history->ending) ? history->blocked : recording->history.blocked;
+}
+
+static uint32_t count_leaked(struct serial_source *source)
+{
+    return runner_state(test_length(judge_of(source)->oracle.test)).leaked;
 }
 
 static struct result run_longer(struct serial_source *source, const struct recording *recording)
@@ -60,18 +88,26 @@ static bool choose_observers(struct serial_source *source, const struct recordin
 }
 
 static void observe(struct serial_source *source, const struct recording *recording,
-                    unsigned variation, struct observation *observation)
+                    struct variation variation, struct observation *observation)
 {
     runner_vary_inputs(variation);
     observers_run(judge_of(source)->search, replayable_of(recording), observation);
-    runner_vary_inputs(0);
+    runner_vary_inputs((struct variation){0});
 }
 
 struct judge *judge_new(struct search *search, bool replaying)
 {
     struct judge *judge = memory_reserve(sizeof *judge);
-    judge->source = (struct serial_source){
-        run, run_varied, run_longer, state, choose_observers, observe, runner_constant};
+    judge->source = (struct serial_source){.run = run,
+                                           .run_varied = run_varied,
+                                           .run_resting = run_resting,
+                                           .run_longer = run_longer,
+                                           .run_woken = run_woken,
+                                           .state = state,
+                                           .choose_observers = choose_observers,
+                                           .observe = observe,
+                                           .count_leaked = count_leaked,
+                                           .constant = runner_constant};
     judge->oracle = (struct oracle){search->api,    &search->test, search->facts,
                                     &judge->source, replaying,     search->statistics->excused};
     judge->search = search;
@@ -102,7 +138,9 @@ struct result judge_begin(struct judge *judge, uint64_t *work_budget)
     orders_next(&orders);
     struct result usual = serial_run(judge->cache, &orders.order, false)->usual;
     *work_budget = SLACK_FACTOR * (serial_last_ending(judge->cache)->work + 1) + SLACK_WORK;
-    return result_failed(usual) ? result_not_runnable(REASON_MISUSE) : usual;
+    if (!result_failed(usual))
+        return usual;
+    return oracle_is_misuse(&judge->oracle) ? result_not_runnable(REASON_MISUSE) : result_pass();
 }
 
 struct judgement judge_execution(struct judge *judge, const struct plan *plan,
@@ -113,6 +151,8 @@ struct judgement judge_execution(struct judge *judge, const struct plan *plan,
                        test_concurrent(test)[MAX(execution->ending_call, 0)].function,
                        execution->ending);
     replayable_make(&judge->seen, test, plan, execution, judge->decisions);
+    if (execution->history.has_threads && result_passed(execution->history.ending))
+        replayable_note_state(&judge->seen, test); /* the oracle will ask, and this saves a run */
     struct judgement judgement = oracle_judge(&judge->oracle, &judge->seen.recording);
     bool observed = result_failed(judgement.result) && judgement.observers;
     test->observers = observed ? judgement.observers : judge->observers.given;

@@ -100,21 +100,28 @@ static bool another_releases(struct search *search, const struct call *call)
     return false;
 }
 
+/* Makes the call a test by itself. */
+static void check_alone(struct search *search, const struct call *call, uint64_t budget)
+{
+    struct test *test = &search->test;
+    if (!gen_may_race(&search->gen, call->function))
+        return;
+    test->calls[test->prefix] = *call;
+    gen_place(search->api, &test->calls[test->prefix], 1);
+    test->concurrent = 1;
+    check_test(search, budget, false);
+}
+
 /* A lock that is kept on only some paths, and that nothing releases, is a failure by itself. */
 static void examine_kept_lock(struct search *search, const struct probe *probe)
 {
-    struct test *test = &search->test;
     uint32_t function = probe->call.function;
     struct facts *facts = &search->facts[function];
     if (probe->novelty && !facts->lends_lock)
         facts->lends_lock =
             search->api->functions[function].lends_lock || another_releases(search, &probe->call);
-    if (facts->lends_lock || !facts->drops_lock || !gen_may_race(&search->gen, function))
-        return;
-    test->calls[test->prefix] = probe->call;
-    gen_place(search->api, &test->calls[test->prefix], 1);
-    test->concurrent = 1;
-    check_test(search, 1, false);
+    if (!facts->lends_lock && facts->drops_lock)
+        check_alone(search, &probe->call, 1);
 }
 
 void probe_run(struct search *search, struct probe *probe)
@@ -134,6 +141,10 @@ void probe_run(struct search *search, struct probe *probe)
                 probe->end == CALL_END_CLEAN && probe->mutates);
     if (probe->end == CALL_END_HOLDS_LOCK)
         examine_kept_lock(search, probe);
+    /* A call that fails alone is mostly a misuse, but these need not be. */
+    else if (probe->novelty && result_failed(run->ending->result) &&
+             (run->unlocked_twice || run->has_threads))
+        check_alone(search, &probe->call, check_scale_budget(PAIR_BUDGET));
 }
 
 uint64_t probe_conflict(const struct probe *a, const struct probe *b)

@@ -8,6 +8,7 @@ void replayable_make(struct replayable *replayable, const struct test *test,
     history_copy(&recording->history, &execution->history, test->concurrent);
     recording->order = plan->order ? *plan->order : (struct order){0};
     recording->digest = runner_memory_digest();
+    recording->with_fault = execution->faults_injected;
     recording->fault_is_avoided =
         execution->faults_injected && runner_avoids_fault(execution->last_fault);
     recording->next = NULL;
@@ -36,12 +37,17 @@ const struct execution *replayable_run(const struct replayable *replayable, cons
     return execution;
 }
 
+void replayable_note_state(struct replayable *replayable, const struct test *test)
+{
+    replayable->state = runner_state(test->prefix + test->concurrent);
+    replayable->walked = true;
+}
+
 struct state replayable_state(struct replayable *replayable, const struct test *test)
 {
     if (!replayable->walked) {
         replayable_run(replayable, test);
-        replayable->state = runner_state(test->prefix + test->concurrent);
-        replayable->walked = true;
+        replayable_note_state(replayable, test);
     }
     return replayable->state;
 }

@@ -30,7 +30,10 @@ void replayable_make(struct replayable *replayable, const struct test *test,
 const struct execution *replayable_run(const struct replayable *replayable,
                                        const struct test *test);
 
-/* Returns that state. Only the first call has to run the execution. */
+/* Records that state, when the subject is in it already. */
+void replayable_note_state(struct replayable *replayable, const struct test *test);
+
+/* Returns that state. It runs the execution only if the state is not recorded yet. */
 struct state replayable_state(struct replayable *replayable, const struct test *test);
 
 #endif

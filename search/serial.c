@@ -76,30 +76,37 @@ static bool keep(struct serial_cache *cache, struct cached_set *cached, const st
     return true;
 }
 
-static void note_usual(struct serial_cache *cache, struct serial_set *set,
-                       const struct execution *execution)
+static void note_ending(struct serial_cache *cache, const struct execution *execution)
 {
     struct serial_ending *last = &cache->last;
-    set->usual = execution->ending->result;
-    last->work = execution->work;
-    if (result_passed(set->usual))
-        return;
     last->ending = *execution->ending;
     last->function = test_concurrent(&cache->search->test)[MAX(execution->ending_call, 0)].function;
+    if (result_has_kind(execution->history.ending, KIND_DEADLOCK)) {
+        last->ending.result = execution->history.ending;
+        strcpy(last->ending.message, "deadlocks");
+    }
     search_note_ending(cache->search, last->function, execution->ending);
 }
 
-static void note_execution(struct serial_set *set, const struct execution *execution,
-                           uint32_t calls)
+static void note_execution(struct serial_cache *cache, struct serial_set *set,
+                           const struct execution *execution, bool usual)
 {
-    struct result result = execution->ending->result;
-    set->breaks |= result_failed(result) || result_has_reason(result, REASON_UNMODELLED);
+    const struct history *history = &execution->history;
+    if (usual) {
+        set->usual = history->ending;
+        cache->last.work = execution->work;
+    }
+    if (usual ? !result_passed(history->ending) : result_failed(history->ending))
+        note_ending(cache, execution);
+    set->fails |= result_failed(history->ending);
+    set->unlocks_twice |= history->unlocked_twice;
+    set->reaches_allocation |= history->reaches_allocation;
     /* A fault that breaks a serial order would only break the concurrent executions again. */
-    if (result_passed(set->usual) && !result_passed(result) &&
-        !result_has_reason(result, REASON_ABANDONED) && execution->faults_injected)
+    if (result_passed(set->usual) && !result_passed(history->ending) &&
+        !result_has_reason(history->ending, REASON_ABANDONED) && execution->faults_injected)
         runner_avoid_fault(execution->last_fault);
-    for (uint32_t call = 0; call < calls; call++)
-        set->reached[call] |= execution->history.faults_reached[call];
+    for (uint32_t call = 0; call < cache->search->test.concurrent; call++)
+        set->reached[call] |= history->faults_reached[call];
 }
 
 static void explore_order(struct serial_cache *cache, struct cached_set *cached,
@@ -110,6 +117,7 @@ static void explore_order(struct serial_cache *cache, struct cached_set *cached,
     uint64_t factor = runner_budget_factor();
     uint64_t end = runner_cost() + (every_schedule ? ORDER_BUDGET * factor : 1);
     struct plan plan = {.scheduler = scheduler,
+                        .faults = order->timers ? bit(FAULT_TIMEOUT) : 0,
                         .fault_budget = MAX_FAULTS,
                         .work_budget = SERIAL_BUDGET * factor,
                         .order = order};
@@ -121,22 +129,29 @@ static void explore_order(struct serial_cache *cache, struct cached_set *cached,
                             (first || !budget_spent(cache->search));
          first = false) {
         const struct execution *execution = runner_execute(test, &plan);
-        if (first)
-            note_usual(cache, &cached->set, execution);
-        note_execution(&cached->set, execution, test->concurrent);
-        if (result_passed(execution->ending->result))
+        note_execution(cache, &cached->set, execution, first);
+        if (result_passed(execution->history.ending))
             kept = keep(cache, cached, &plan, execution);
     }
     cached->set.complete = !more && kept && dpor_complete(cache->dpor);
+}
+
+static uint64_t key_of(const struct order *order)
+{
+    uint64_t key = hash_mix(order->allocation, (uint64_t)order->split << 1 | order->timers);
+    key = hash_bytes(hash_bytes(key, order->calls, order->count), order->faults,
+                     sizeof order->faults);
+    if (!order->clock.end)
+        return key;
+    return hash_bytes(hash_mix(key, (uint64_t)order->clock.end), order->clock.times,
+                      sizeof order->clock.times);
 }
 
 const struct serial_set *serial_run(struct serial_cache *cache, const struct order *order,
                                     bool every_schedule)
 {
     static const struct serial_set no_room = {.complete = false};
-    uint64_t key =
-        hash_bytes(hash_bytes(0, order->calls, order->count), order->faults, sizeof order->faults);
-    uint32_t *number = table_at(&cache->set_numbers, key);
+    uint32_t *number = table_at(&cache->set_numbers, key_of(order));
     bool known = *number;
     if (!known && cache->set_count == MAX_SETS)
         return &no_room;

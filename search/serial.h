@@ -4,7 +4,7 @@
 
 #include "search/recording.h"
 
-enum { SERIAL_BUDGET = 1 << 18 };
+enum { SERIAL_BUDGET = SEQUENTIAL_BUDGET };
 
 struct serial_cache;
 

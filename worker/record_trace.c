@@ -39,6 +39,17 @@ static void list_alternatives(const struct test *test, const uint16_t *preceding
     }
 }
 
+/* A setter that is mostly given the value which it finds seems to change nothing, but it writes. */
+static unsigned writers(const struct failure_trace *trace)
+{
+    unsigned calls = 0;
+    for (const struct traced_event *traced = trace->events;
+         traced < trace->events + trace->event_count; traced++)
+        if (traced->event.kind == EVENT_WRITE && traced->shared && traced->call != NO_CALL)
+            calls |= bit((unsigned)traced->call);
+    return calls;
+}
+
 void record_trace(struct search *search, const struct plan *plan, const struct judgement *judgement,
                   const struct races *races, const uint16_t preceding[MAX_CONCURRENT],
                   struct failure_trace *trace)
@@ -49,8 +60,12 @@ void record_trace(struct search *search, const struct plan *plan, const struct j
         const struct facts *facts = &search->facts[test_concurrent(test)[i].function];
         readers |= facts->returns && !facts->mutates ? bit(i) : 0;
     }
+    unsigned varying =
+        inputs_varying_calls(judge_oracle(search->judge), bit(INPUT_CLOCK) | bit(INPUT_RANDOM));
+    FOR_EACH_BIT (call, varying)
+        facts_learn(&search->facts[test_concurrent(test)[call].function].varies, true);
     runner_record_failure(test, plan, judgement->result.kind, races, trace);
-    trace->readers = readers;
+    trace->readers = readers & ~writers(trace);
     trace->unexplained = judgement->unexplained;
     if (trace->kind == KIND_WRONG_RESULT)
         list_alternatives(test, preceding, trace);

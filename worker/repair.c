@@ -68,12 +68,13 @@ static bool invariant_holds(struct repairer *repairer, uint32_t function)
 static bool is_valid(struct repairer *repairer)
 {
     const struct search *search = repairer->search;
-    uint32_t observers;
     for (uint32_t function = 0; function < search->api->function_count; function++)
         if (search->api->functions[function].invariant)
             return invariant_holds(repairer, function);
-    return result_passed(observers_compare(judge_oracle(search->judge), &repairer->broken.recording,
-                                           repairer->serials, repairer->serial_count, &observers));
+    struct state_comparison comparison =
+        observers_compare(judge_oracle(search->judge), &repairer->broken.recording,
+                          repairer->serials, repairer->serial_count);
+    return result_passed(comparison.result) || comparison.doubt != OBSERVERS_SURE;
 }
 
 /* Whether adding `more` of the patches, from the index `from` on, can make the state valid. */

@@ -62,6 +62,8 @@ static enum callback_role callback_role(const struct reader *reader,
          (params[0].type.kind == TYPE_INT && params[0].type.size == POINTER_SIZE)) &&
         letters_have(name, "free destr dtor release dispose delete dealloc cleanup"))
         return CALLBACK_RELEASE;
+    if (answers && words_have(name, "pred predicate match matches matcher filter test accept"))
+        return CALLBACK_PREDICATE;
     return CALLBACK_NOTIFY;
 }
 

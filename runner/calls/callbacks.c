@@ -1,7 +1,9 @@
 #include "runner/calls/callbacks.h"
 
+#include "runner/calls/conduct.h"
 #include "runner/calls/results.h"
 #include "runner/calls/tokens.h"
+#include "runner/calls/turns.h"
 #include "runner/fiber/engine.h"
 #include "runner/memory/allocation.h"
 
@@ -15,7 +17,7 @@ enum {
 
 void callbacks_begin_execution(void)
 {
-    runtime.callbacks.background = runtime.callbacks.releases = 0;
+    runtime.callbacks.background = runtime.callbacks.releases = runtime.callbacks.unlocked = 0;
 }
 
 /* Keys that a test made are strings. Any other pointer is known only by its first word. */
@@ -98,10 +100,41 @@ static void record(unsigned index, const duet_word *words)
         if (params[i].passing == PASS_VALUE)
             hash = hash_mix(hash, results_hash_value(&params[i].type, words[i]));
     struct callback_log *log = &runtime.callbacks.made[runtime.log.thread];
-    if (runtime.log.thread >= FIRST_BACKGROUND)
+    if (runtime.log.thread >= FIRST_BACKGROUND) {
         runtime.callbacks.background += hash_mix(hash, 1);
-    else
-        *log = (struct callback_log){hash_mix(log->hash, hash), log->count + 1};
+        return;
+    }
+    uint64_t *kept = callback->result.kind == TYPE_VOID ? &log->hash : &log->questions;
+    *kept = hash_mix(*kept, hash);
+    log->count++;
+}
+
+/* A call that lets go of its lock to run a callback is not one step. */
+static void note_unlocked(uintptr_t pc)
+{
+    int current = execution_current_call(&runtime.execution, runtime.log.thread);
+    if (current == NO_CALL || !conduct_has_let_go())
+        return;
+    unsigned call = (unsigned)current;
+    if (!has_bit(runtime.callbacks.unlocked, call))
+        runtime.callbacks.unlocked_at[call] = runtime.execution.trace.visible_count;
+    runtime.callbacks.unlocked |= bit(call);
+    if (runtime.order && has_bit(runtime.order->split, call))
+        turns_suspend(pc);
+}
+
+unsigned callbacks_split_calls(void)
+{
+    const struct trace *trace = &runtime.execution.trace;
+    unsigned split = 0;
+    FOR_EACH_BIT (call, runtime.callbacks.unlocked) {
+        for (uint32_t i = runtime.callbacks.unlocked_at[call];
+             i < trace->visible_count && !has_bit(split, call); i++)
+            if ((trace->events[trace->visible[i]].flags & EVENT_ACQUIRES) &&
+                execution_call_at(&runtime.execution, trace->visible[i]) == (int)call)
+                split |= bit(call);
+    }
+    return split;
 }
 
 EXPORTED duet_word duet_callback(unsigned index, unsigned answer, const duet_word *words)
@@ -119,12 +152,16 @@ EXPORTED duet_word duet_callback(unsigned index, unsigned answer, const duet_wor
     case CALLBACK_RELEASE:
         release(callback, words, CALLER_PC);
         return 0;
+    case CALLBACK_PREDICATE:
+        note_unlocked(CALLER_PC);
+        return answer;
     case CALLBACK_NOTIFY:
         break;
     }
     if (provide(callback, words))
         return answer;
     record(index, words);
+    note_unlocked(CALLER_PC);
     if (callback->result.kind < TYPE_STRING)
         return callback->result.kind == TYPE_FLOAT ? 0 : answer;
     return callback->params.count && params[0].type.kind == callback->result.kind ? words[0] : 0;

@@ -6,4 +6,8 @@
 /* Clears the runtime's record of releases, and of callbacks on background threads. */
 void callbacks_begin_execution(void);
 
+/* Follows an execution. Returns the set of calls that let go of a lock to run a callback, and then
+ * synchronised again. */
+unsigned callbacks_split_calls(void);
+
 #endif

@@ -244,6 +244,7 @@ void calls_make(uint32_t index, struct call_result *result)
         consume(call, layout);
 
     result->state = CALL_UNFINISHED;
+    runtime.engine.current->call_frame = (uintptr_t)words;
     runtime.callbacks.made[runtime.log.thread] = (struct callback_log){0};
     if (UNLIKELY(function->role == ROLE_STORAGE))
         returned = (uintptr_t)calls_storage(

@@ -250,9 +250,10 @@ static void capture_callbacks(struct capture *capture)
 {
     const struct callback_log *log = &runtime.callbacks.made[runtime.log.thread];
     push(capture, log->hash, EXACT);
+    capture->result->questions = log->questions;
     if (capture->out && log->count)
         fprintf(begin_item(capture), "%u callback%s #%03" PRIx64, log->count,
-                log->count > 1 ? "s" : "", log->hash % 0x1000);
+                log->count > 1 ? "s" : "", (log->hash + log->questions) % 0x1000);
 }
 
 void results_capture(uint32_t index, const struct layout *layout, const duet_word *words,
@@ -263,6 +264,7 @@ void results_capture(uint32_t index, const struct layout *layout, const duet_wor
     const struct param *params = layout->params;
     struct capture capture = {result, &runtime.subject.returned[index], NULL, false};
     result->count = result->unwritten = result->unreadable = result->bytewise = result->fresh = 0;
+    result->questions = 0;
     if (UNLIKELY(runtime.subject.texts)) {
         memset(runtime.subject.texts[index], 0, RESULT_TEXT_SIZE);
         capture.out = fmemopen(runtime.subject.texts[index], RESULT_TEXT_SIZE - 1, "w");

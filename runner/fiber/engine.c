@@ -193,8 +193,10 @@ __attribute__((noinline)) static unsigned wake_from_idle(void)
         if (!queue_expire_background() &&
             !(runtime.engine.options.when_idle && runtime.engine.options.when_idle()) &&
             !queue_expire_foreground()) {
-            if (!sets->awaiting_idle)
+            if (!sets->awaiting_idle &&
+                !(runtime.engine.options.wakes_at_rest && queue_wake_spuriously()))
                 return 0;
+            runtime.engine.options.wakes_at_rest = false;
             sets->awaiting_idle = 0;
         }
         threads = runnable(~(sets->held_back | sets->awaiting_idle));

@@ -11,6 +11,7 @@
 enum {
     FIRST_BACKGROUND = 1 + MAX_TEST_THREADS,
     FOREGROUND = (1 << FIRST_BACKGROUND) - 1, /* the set of the threads before it */
+    TEST_THREADS = FOREGROUND & ~1,
     STACK_SIZE = 8 << 20,
     STACK_GUARD = 1 << 20,
 };
@@ -36,11 +37,13 @@ struct thread {
     unsigned faults;     /* the set that it may meet */
     unsigned faults_met; /* the visible ones that it has met */
     int locks_held;
-    uint32_t *began; /* unless it is NULL, it receives the number of the thread's next step */
+    uintptr_t call_frame; /* where its stack stood when its call began */
+    uint32_t *began;      /* unless it is NULL, it receives the number of the thread's next step */
 
     uintptr_t queue; /* the key of the queue that it is in, or 0; see queue.h */
     uint32_t woken;
     bool timed_out, sleeping;
+    bool may_wake; /* spuriously */
     int64_t deadline;
 };
 

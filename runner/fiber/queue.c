@@ -1,6 +1,7 @@
 #include "runner/fiber/queue.h"
 
 #include "runner/memory/journal.h"
+#include "runner/os/inputs.h"
 
 #define START_TIME (INT64_C(1700000000) * NANOSECONDS)
 #define MAX_SECONDS INT64_C(4000000000)
@@ -11,19 +12,21 @@ static int64_t now = START_TIME;
 
 int64_t time_now(void)
 {
-    runtime.inputs.time_read = true;
-    if (runtime.input_variation)
-        time_pass(runtime.input_variation * (NANOSECONDS + 1001001));
+    time_set(inputs_read_clock(now));
     return now;
+}
+
+void time_set(int64_t time)
+{
+    if (time == now)
+        return;
+    JOURNAL(now);
+    now = MIN(time, MAX_SECONDS * NANOSECONDS);
 }
 
 void time_reach(int64_t deadline)
 {
-    if (deadline <= now)
-        return;
-    JOURNAL(now);
-    now = MIN(deadline, MAX_SECONDS * NANOSECONDS);
-    runtime.inputs.time_moved = true;
+    time_set(MAX(now, deadline));
 }
 
 int64_t time_after(int64_t nanoseconds)
@@ -45,7 +48,8 @@ static void time_out(struct thread *thread, int64_t deadline)
 {
     time_reach(deadline);
     thread->faults_met |= bit(FAULT_TIMEOUT);
-    runtime.inputs.background_timer |= thread->id >= FIRST_BACKGROUND;
+    if (thread->id >= FIRST_BACKGROUND)
+        runtime.inputs.timers++;
 }
 
 static void arm(int64_t deadline, bool sleeping)
@@ -74,6 +78,7 @@ enum wakeup queue_join(uintptr_t key, int64_t deadline, bool may_be_spurious)
         return WAKEUP_SPURIOUS;
     runtime.engine.current->queue = key;
     runtime.engine.current->woken = 0;
+    runtime.engine.current->may_wake = may_be_spurious;
     arm(deadline, !key);
     return WAKEUP_SIGNALLED;
 }
@@ -100,6 +105,19 @@ static void dequeue(struct thread *thread)
     thread->woken = 1;
     thread->queue = 0;
     runtime.engine.sets.timed &= ~bit(thread->id);
+}
+
+bool queue_wake_spuriously(void)
+{
+    bool woke = false;
+    FOR_EACH_BIT (id, runtime.engine.sets.live) {
+        struct thread *thread = &runtime.engine.threads[id];
+        if (thread->queue && thread->may_wake) {
+            dequeue(thread);
+            woke = true;
+        }
+    }
+    return woke;
 }
 
 unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc)

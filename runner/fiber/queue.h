@@ -13,6 +13,9 @@
  * time, and only sleeps, timeouts and spins move it. */
 int64_t time_now(void);
 
+/* Sets the time, which may go back. */
+void time_set(int64_t time);
+
 /* These move the time forward: by a span, or to a deadline that has not passed yet. */
 void time_pass(int64_t nanoseconds);
 void time_reach(int64_t deadline);
@@ -39,6 +42,9 @@ enum wakeup queue_block(uintptr_t pc);
 
 /* Wakes up to `count` waiters, and returns how many it woke. */
 unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc);
+
+/* Wakes every waiter that may wake spuriously. Returns whether there was one. */
+bool queue_wake_spuriously(void);
 
 /* Returns the set of threads in the queue of `key`. */
 unsigned queue_waiters(uintptr_t key);

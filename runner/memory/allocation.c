@@ -6,13 +6,14 @@
 #include "runner/loader/modules.h"
 #include "runner/memory/hooks.h"
 #include "runner/os/effects.h"
+#include "runner/os/inputs.h"
 
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { UNINITIALISED_BYTE = 0xbe, BYTES_PER_EVENT = 64, REUSABLE = 4 };
+enum { UNINITIALISED_BYTE = 0xbe, BYTES_PER_EVENT = 64, REUSABLE = 4, MAX_SHIFT = 67 };
 
 /* The blocks that this run has freed, newest first. */
 static struct {
@@ -20,10 +21,17 @@ static struct {
     struct block *blocks[REUSABLE];
 } freed;
 
+/* Under a variation of addresses, this decides where the next block lies. */
+static uint64_t address_noise(void)
+{
+    return hash_mix(runtime.input_variation.number, runtime.inputs.digests[INPUT_ADDRESS]);
+}
+
 /* When memory may be used again, what one thread frees decides what another gets. */
 static bool may_reuse(uintptr_t pc)
 {
-    if (!UNLIKELY(has_bit(runtime.engine.options.faults, FAULT_REUSE)))
+    if (!UNLIKELY(has_bit(runtime.engine.options.faults, FAULT_REUSE) ||
+                  inputs_vary(INPUT_ADDRESS)))
         return false;
     model_update(KEY_ALLOCATOR, pc);
     if (freed.run != runtime.engine.runs)
@@ -37,7 +45,7 @@ static struct block *reuse(size_t size, size_t alignment)
         struct block *block = freed.blocks[i];
         if (!block || !block->freed || block->size != size || block->start % alignment)
             continue;
-        if (!engine_fault(FAULT_REUSE))
+        if (inputs_vary(INPUT_ADDRESS) ? address_noise() % 2 : !engine_fault(FAULT_REUSE))
             return NULL;
         heap_reuse(block);
         return block;
@@ -45,15 +53,42 @@ static struct block *reuse(size_t size, size_t alignment)
     return NULL;
 }
 
+/* An allocation is known by its place in the code and on the stack, since many go through one
+ * wrapper.
+ */
+__attribute__((noinline)) static bool may_fail(uintptr_t pc)
+{
+    struct history *history = &runtime.execution.history;
+    uint64_t place =
+        hash_mix(pc, runtime.engine.current->call_frame - (uintptr_t)__builtin_frame_address(0));
+    history->reaches_allocation |= runtime.order && runtime.order->allocation == place;
+    if (!engine_fault_at(FAULT_ALLOCATION, pc))
+        return false;
+    history->failed_allocation = place;
+    return true;
+}
+
+static struct block *new_block(size_t size, size_t alignment, uintptr_t pc)
+{
+    runtime.engine.faults_offered |= bit(FAULT_ALLOCATION);
+    if (UNLIKELY(has_bit(runtime.engine.current->faults, FAULT_ALLOCATION)) && may_fail(pc))
+        return NULL;
+    if (UNLIKELY(inputs_vary(INPUT_ADDRESS)))
+        heap_allocate(runtime.log.thread, address_noise() % MAX_SHIFT * HEAP_ALIGNMENT,
+                      HEAP_ALIGNMENT);
+    return heap_allocate(runtime.log.thread, size, alignment);
+}
+
 static void *allocate(size_t size, size_t alignment, int fill, uintptr_t pc)
 {
     struct block *block = may_reuse(pc) ? reuse(size, alignment) : NULL;
-    if (!block && !engine_fault_at(FAULT_ALLOCATION, pc))
-        block = heap_allocate(runtime.log.thread, size, alignment);
+    if (!block)
+        block = new_block(size, alignment, pc);
     if (!block) {
         errno = ENOMEM;
         return NULL;
     }
+    inputs_note(INPUT_ADDRESS, block->start);
     if (size >= PAGE_BYTES)
         engine_spend(size / BYTES_PER_EVENT);
     return memset((void *)block->start, fill, size);

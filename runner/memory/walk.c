@@ -6,6 +6,8 @@
 #include "runner/memory/snapshot.h"
 #include "runner/threads/key.h"
 
+#include <limits.h>
+
 static struct walk {
     uint32_t visit, count, scanned;
     uint64_t hash;
@@ -27,11 +29,10 @@ static uint64_t canonical(uint64_t word)
     return hash_mix(block->number, word - block->start);
 }
 
-/* Packed structs hold pointers at any offset, but those only matter for reachability. */
-static void scan(struct area area, size_t stride)
+static void scan(struct area area)
 {
     uint64_t word = 0;
-    for (; area.start + sizeof word <= area.end; area.start += stride) {
+    for (; area.start + sizeof word <= area.end; area.start += sizeof word) {
         memcpy(&word, (const void *)area.start, sizeof word);
         walk.hash = (walk.hash + canonical(word)) * 0x9e3779b97f4a7c15U;
         walk.hash ^= walk.hash >> 29;
@@ -40,11 +41,25 @@ static void scan(struct area area, size_t stride)
         walk.hash = hash_mix(walk.hash, trace_peek(area.start, area.end - area.start));
 }
 
-static void scan_blocks(size_t stride)
+/* A pointer may lie at any offset in a packed struct, be shifted to make room for a tag, or be
+ * inverted to hide it. Such pointers matter only for what is reachable. */
+static void scan_disguised(struct area area)
+{
+    for (; area.start < area.end; area.start++) {
+        uint64_t word = trace_peek(area.start, MIN(sizeof word, area.end - area.start));
+        canonical(~word);
+        for (unsigned shift = 0; word && shift < CHAR_BIT; shift++) {
+            canonical(word >> shift);
+            canonical(word << shift);
+        }
+    }
+}
+
+static void scan_blocks(void (*scan_area)(struct area))
 {
     for (; walk.scanned < walk.count; walk.scanned++) {
         const struct block *block = walk.queue[walk.scanned];
-        scan((struct area){block->start, block->start + block->size}, stride);
+        scan_area((struct area){block->start, block->start + block->size});
     }
 }
 
@@ -70,21 +85,23 @@ static uint32_t count_leaked(uint32_t calls)
     if (!count_unreached())
         return 0;
     for (uint32_t i = 0; i < calls; i++)
-        scan((struct area){(uintptr_t)runtime.subject.returned[i].pointers,
-                           (uintptr_t)(runtime.subject.returned[i].pointers +
-                                       runtime.subject.returned[i].count)},
-             sizeof(uint64_t));
+        scan((struct area){
+            (uintptr_t)runtime.subject.returned[i].pointers,
+            (uintptr_t)(runtime.subject.returned[i].pointers + runtime.subject.returned[i].count)});
     FOR_EACH_BIT (id, runtime.engine.unfinished) {
         const struct thread *thread = &runtime.engine.threads[id];
-        scan((struct area){thread->context.sp - STACK_RED_ZONE, (uintptr_t)thread->stack_top},
-             sizeof(uint64_t));
+        scan((struct area){thread->context.sp - STACK_RED_ZONE, (uintptr_t)thread->stack_top});
         canonical(thread->context.fp);
     }
-    scan_blocks(sizeof(uint64_t));
+    scan_blocks(scan);
     if (!count_unreached())
         return 0;
     walk.scanned = 0;
-    scan_blocks(1);
+    size_t area_count;
+    const struct area *areas = snapshot_areas(&area_count);
+    for (size_t i = 0; i < area_count; i++)
+        scan_disguised(areas[i]);
+    scan_blocks(scan_disguised);
     return count_unreached();
 }
 
@@ -99,13 +116,13 @@ static void scan_roots(uint32_t calls)
         if (runtime.subject.variables[i].live)
             walk.hash = hash_mix(walk.hash, canonical(runtime.subject.variables[i].value));
     for (size_t i = 0; i < area_count; i++)
-        scan(areas[i], sizeof(uint64_t));
+        scan(areas[i]);
     FOR_EACH_BIT (id, runtime.engine.unfinished | FOREGROUND) {
-        scan(key_values(id), sizeof(uint64_t));
+        scan(key_values(id));
         for (unsigned i = 0; id >= FIRST_BACKGROUND && tls_area(id, i).start; i++)
-            scan(tls_area(id, i), sizeof(uint64_t));
+            scan(tls_area(id, i));
     }
-    scan_blocks(sizeof(uint64_t));
+    scan_blocks(scan);
 }
 
 uint64_t walk_hash(uint32_t calls)

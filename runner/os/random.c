@@ -1,46 +1,35 @@
-/* Random numbers. Each thread has a stream of its own, so that draws do not depend on the
- * schedule. Seeding changes nothing. */
+/* Random numbers. They are inputs, which do not depend on the schedule. Seeding changes nothing. */
 #include "runner/os/random.h"
 
 #include "runner/fiber/model.h"
-#include "runner/memory/journal.h"
+#include "runner/os/inputs.h"
 
 #include <stdlib.h>
 
-static uint64_t draws[MAX_THREADS];
-
-static uint64_t draw(void)
-{
-    JOURNAL(draws[runtime.log.thread]);
-    runtime.inputs.random_drawn = true;
-    return hash_mix(hash_mix(runtime.log.thread, runtime.input_variation),
-                    ++draws[runtime.log.thread]);
-}
-
 static long model_random(void)
 {
-    return (long)(draw() & RAND_MAX);
+    return (long)(inputs_draw() & RAND_MAX);
 }
 
 static long model_signed(void)
 {
-    return (int32_t)draw();
+    return (int32_t)inputs_draw();
 }
 
 static double model_real(void)
 {
-    return (double)(draw() >> 11) * 0x1p-53;
+    return (double)(inputs_draw() >> 11) * 0x1p-53;
 }
 
 static uint32_t model_uniform(uint32_t bound)
 {
-    return bound ? (uint32_t)(draw() % bound) : 0;
+    return bound ? (uint32_t)(inputs_draw() % bound) : 0;
 }
 
 long random_fill(void *buffer, size_t size)
 {
     for (size_t i = 0; i < size; i++)
-        ((uint8_t *)buffer)[i] = (uint8_t)draw();
+        ((uint8_t *)buffer)[i] = (uint8_t)inputs_draw();
     return (long)size;
 }
 

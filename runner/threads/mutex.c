@@ -2,6 +2,7 @@
  * static initialisers set it. */
 #include "runner/threads/mutex.h"
 
+#include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
 
 enum { TYPE_MASK = 3, ROBUST = 16, DESTROYED = -1 };
@@ -77,8 +78,8 @@ __attribute__((always_inline)) static inline int unlock(pthread_mutex_t *mutex, 
         if (type == PTHREAD_MUTEX_RECURSIVE || type == PTHREAD_MUTEX_ERRORCHECK ||
             (state->__kind & ROBUST))
             return EPERM;
-        engine_fail(KIND_LOCK_MISUSE, "unlocks a mutex that %s holds",
-                    state->__lock ? "another thread" : "no thread");
+        conduct_fail_unlock(mutex, "a mutex",
+                            state->__lock ? "another thread holds" : "no thread holds");
     }
     trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(mutex, pc), mutex, sizeof state->__lock,
                  pc);

@@ -1,4 +1,5 @@
 /* Read-write locks that prefer readers, as glibc's do by default. */
+#include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
 #include "runner/threads/wait.h"
 
@@ -75,7 +76,7 @@ static int model_unlock(struct rwlock *lock)
     trace_access(wrote ? EVENT_UNLOCK : EVENT_READ_UNLOCK, EVENT_RELEASES | point, lock,
                  sizeof lock->word, CALLER_PC);
     if (!wrote && !lock->reads[runtime.log.thread])
-        engine_fail(KIND_LOCK_MISUSE, "unlocks an rwlock that it does not hold");
+        conduct_fail_unlock(lock, "an rwlock", "it does not hold");
     lock->word -= wrote ? as_writer() : 1;
     lock->reads[runtime.log.thread] = (uint8_t)(lock->reads[runtime.log.thread] - !wrote);
     runtime.engine.current->locks_held--;

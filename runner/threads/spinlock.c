@@ -1,4 +1,5 @@
 /* Spinlocks. The word holds the owner, and a waiter blocks rather than spins. */
+#include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
 #include "runner/threads/wait.h"
 
@@ -43,7 +44,7 @@ static int model_unlock(uint32_t *lock)
     trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(lock, CALLER_PC), lock, sizeof *lock,
                  CALLER_PC);
     if (*lock != runtime.log.thread + 1U)
-        engine_fail(KIND_LOCK_MISUSE, "unlocks a spinlock that it does not hold");
+        conduct_fail_unlock(lock, "a spinlock", "it does not hold");
     *lock = 0;
     runtime.engine.current->locks_held--;
     return 0;

@@ -54,6 +54,7 @@ int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), vo
         id++;
     if (id == MAX_THREADS)
         engine_unmodelled("starts more than %d threads", MAX_THREADS - FIRST_BACKGROUND);
+    runtime.execution.history.has_threads = true;
     struct record *record = edit(id);
     *record = (struct record){
         .routine = routine, .argument = argument, .used = true, .detached = detached};
@@ -91,6 +92,14 @@ int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintpt
         *result = records[id].result;
     edit(id)->used = false;
     return 0;
+}
+
+int thread_awaited(uintptr_t address)
+{
+    for (int id = FIRST_BACKGROUND; id < MAX_THREADS; id++)
+        if (address == (uintptr_t)&records[id].finished)
+            return id;
+    return -1;
 }
 
 int thread_detach(pthread_t thread, uintptr_t pc)

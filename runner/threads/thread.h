@@ -11,4 +11,7 @@ int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintpt
 int thread_detach(pthread_t thread, uintptr_t pc);
 _Noreturn void thread_exit(void *result, uintptr_t pc);
 
+/* Returns the thread that a wait on this address joins, or -1 if the wait is no join. */
+int thread_awaited(uintptr_t address);
+
 #endif

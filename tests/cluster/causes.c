@@ -65,7 +65,7 @@ static struct failure *fail(enum kind kind, const char *first, const char *secon
     failure->tests = 2;
     struct failure_trace *trace = &failure->trace;
     trace->kind = kind;
-    trace->failing_thread = trace->fatal_event = trace->failing_stack = -1;
+    trace->failing_thread = trace->fatal_event = trace->first_unlock = trace->failing_stack = -1;
     trace->states[0] = trace->states[1] = CALL_RETURNED;
     trace->events = g_new0(struct traced_event, MAX_EVENTS);
     trace->stacks = g_new0(struct stack_snapshot, MAX_EVENTS);

@@ -52,6 +52,8 @@ TEST(a_block_that_no_serial_order_leaves_is_a_leak)
     JUDGED("pass", "1", "", .calls = {{1, POP, .result = 1}, {2, POP}}, .rearranged = true);
     JUDGED("leak", "1", "", .calls = {{1, POP, .result = 1}, {2, POP}}, .rearranged = true,
            .leaked = 1);
+    JUDGED("pass [freed-later]", "1", "", .calls = {{1, POP, .result = 1}, {2, POP}},
+           .rearranged = true, .leaked = 1, .freed_by_pops = true);
 }
 
 TEST(a_call_may_stay_blocked_only_if_it_would_when_issued_last)
@@ -133,21 +135,59 @@ TEST(an_incomplete_list_of_serial_outcomes_can_pass_a_history_but_not_fail_one)
     queue_reset();
     queue_setting.incomplete = true;
     JUDGED("pass", "1", "", .calls = {{1, POP, .result = 1}, {2, POP, .result = 0}});
-    JUDGED("unknown [serial-orders-incomplete]", "1", "",
+    JUDGED("unknown [incomplete-orders]", "1", "",
            .calls = {{1, POP, .result = 1}, {2, POP, .result = 1}});
 }
 
-TEST(a_race_counts_unless_it_is_in_prebuilt_code_or_a_weak_function)
+TEST(what_a_call_asks_a_callback_is_a_result_unless_it_had_to_retry)
+{
+    queue_reset();
+    JUDGED("wrong-result", "1", "", .calls = {{1, POP, .result = 1, .questions = 5}, {2, POP}});
+    JUDGED("pass [retry-loop]", "1", "",
+           .calls = {{1, POP, .result = 1, .questions = 5, .retried = true}, {2, POP}});
+    JUDGED("wrong-result", "1", "",
+           .calls = {{1, POP, .result = 7, .questions = 5, .retried = true}, {2, POP}});
+}
+
+TEST(a_wrong_result_on_one_thread_is_unknown)
+{
+    queue_reset();
+    JUDGED("unknown [not-repeated]", "1", "", .calls = {{1, POP, .result = 2}});
+}
+
+TEST(a_wrong_result_fails_unless_the_subjects_timers_fired_as_in_no_serial_order)
+{
+    queue_reset();
+    JUDGED("wrong-result", "1", "", .calls = {{1, POP, .result = 1}, {2, POP, .result = 1}});
+    JUDGED("unknown [other-timers]", "1", "",
+           .calls = {{1, POP, .result = 1}, {2, POP, .result = 1}}, .inputs.timers = 1);
+}
+
+TEST(other_inputs_excuse_no_result_that_does_not_follow_them)
+{
+    queue_reset();
+    JUDGED("wrong-result", "1", "", .calls = {{1, POP, .result = 1}, {2, POP, .result = 1}},
+           .inputs.digests = {1, 2, 3});
+}
+
+static uint32_t count_races(struct racing_access earlier, struct racing_access later)
 {
     static const struct queue_history history = {"", .calls = {{1, PUSH}, {2, POP}, {3, SIZE}}};
-    static const code_address prebuilt = (code_address)1 << MODULE_SHIFT;
-    static const struct races all = {
-        3, {{{0, 0, prebuilt}, {1, 1, 20}}, {{2, 0, 10}, {3, 1, 20}}, {{4, 0, 10}, {5, 2, 30}}}};
     struct races kept;
+    oracle_filter_races(queue_oracle(&history), &(struct races){1, {{earlier, later}}}, &kept);
+    return kept.count;
+}
+
+TEST(a_race_counts_unless_it_is_in_prebuilt_code_or_a_read_by_a_weak_reader)
+{
+    static const struct racing_access push = {.call = 0, .code = 10, .writes = true},
+                                      pop = {.call = 1, .code = 20}, size = {.call = 2, .code = 30},
+                                      size_writing = {.call = 2, .code = 30, .writes = true},
+                                      prebuilt = {.call = 1,
+                                                  .code = (code_address)1 << MODULE_SHIFT};
     queue_reset();
-    oracle_filter_races(queue_oracle(&history), &all, &kept);
-    CU_ASSERT_EQUAL(kept.count, 2);
-    queue_setting.functions[SIZE].weakness = WEAK_ANY;
-    oracle_filter_races(queue_oracle(&history), &all, &kept);
-    CU_ASSERT(kept.count == 1 && kept.list->earlier.event == 2);
+    CU_ASSERT(count_races(push, size) && !count_races(push, prebuilt));
+    queue_setting.functions[SIZE].weakness = queue_setting.functions[POP].weakness = WEAK_ANY;
+    CU_ASSERT(!count_races(push, size) && count_races(push, size_writing) &&
+              count_races(push, pop));
 }

@@ -19,6 +19,7 @@ static struct api api;
 static struct test test;
 static const struct queue_history *current;
 static struct queue_run runs[MAX_RUNS];
+static const struct queue_run *observed;
 static size_t run_count;
 static uint64_t excused[MAX_RULES];
 
@@ -70,10 +71,11 @@ static const struct serial_set *run_order(struct serial_source *self, const stru
         const struct queue_call *call = &current->calls[at];
         if (call->function == DIVIDE && !*run->digits) {
             run->set.usual = result_fail(KIND_CRASH);
-            run->set.breaks = true;
+            run->set.fails = true;
             return &run->set;
         }
         run->set.reached[at] = call->function == PUSH ? 1 << FAULT_ALLOCATION : 0;
+        run->set.reaches_allocation |= call->function == PUSH;
         int value = order->faults[at] & run->set.reached[at]
                         ? 0
                         : apply(run->digits, call->function, call->digit);
@@ -91,7 +93,7 @@ static const struct serial_set *run_order(struct serial_source *self, const stru
 }
 
 static const struct history *run_varied(struct serial_source *self, const struct order *order,
-                                        unsigned variation)
+                                        struct variation variation)
 {
     (void)variation;
     return &run_order(self, order, false)->first->history;
@@ -120,13 +122,20 @@ static bool choose_observers(struct serial_source *self, const struct recording 
 }
 
 static void observe(struct serial_source *self, const struct recording *recording,
-                    unsigned variation, struct observation *observation)
+                    struct variation variation, struct observation *observation)
 {
-    struct queue_run copy = *(const struct queue_run *)recording;
+    observed = (const struct queue_run *)recording;
+    struct queue_run copy = *observed;
     (void)self, (void)variation;
     *observation = (struct observation){.count = OBSERVERS};
     for (uint32_t i = 0; i < OBSERVERS; i++)
         observation->results[i] = result_of(apply(copy.digits, POP, 0));
+}
+
+static uint32_t count_leaked(struct serial_source *self)
+{
+    (void)self;
+    return current->freed_by_pops ? 0 : observed->leaked;
 }
 
 static uint64_t constant(uint32_t index)
@@ -153,6 +162,7 @@ const struct oracle *queue_oracle(const struct queue_history *history)
                                           .state = state,
                                           .choose_observers = choose_observers,
                                           .observe = observe,
+                                          .count_leaked = count_leaked,
                                           .constant = constant};
     static const struct oracle oracle = {.api = &api,
                                          .test = &test,
@@ -178,6 +188,8 @@ static const struct recording *record(const struct queue_history *given)
         history->outcome.preceding[i] = call->after;
         history->faults_met[i] = (uint8_t)call->faults;
         history->blocked |= call->result == BLOCKS ? bit(i) : 0;
+        history->retried |= call->retried ? bit(i) : 0;
+        history->outcome.results[i].questions = call->questions;
         history->holding |= call->keeps_lock ? bit(i) : 0;
     }
     history->ending = given->ending;

@@ -23,7 +23,8 @@ struct queue_call {
     int result;      /* or BLOCKS */
     uint16_t after;  /* the set of calls that returned before it began */
     unsigned faults; /* the set that it met */
-    bool keeps_lock;
+    bool keeps_lock, retried;
+    uint64_t questions; /* to a callback; a serial call asks none */
 };
 
 /* A history of concurrent calls on the queue. */
@@ -35,6 +36,7 @@ struct queue_history {
     bool waits_for_lock;
     bool rearranged; /* it leaves other bytes than a serial order, which no call shows */
     uint32_t leaked;
+    bool freed_by_pops; /* the leaked blocks */
 };
 
 /* The API and the facts that the oracle gets, and what the source does. */

@@ -165,7 +165,7 @@ TEST(each_type_of_mutex_has_its_own_rules)
     CHECK(make_recursive, 0, "0 0 = 2", lock_twice, lock_twice);
     CHECK(make_checking, 0, "35 1", lock_twice, unlock_unheld);
     CHECK(make_recursive, 0, "1", unlock_unheld);
-    CHECK(NULL, 0, "-", lock_twice);
+    CHECK(NULL, 0, "deadlock", lock_twice);
     CHECK(NULL, 0, "lock-misuse", unlock_unheld);
     CHECK(NULL, 0, "1 0|lock-misuse", increment_locked, destroy_mutex);
 }
@@ -190,7 +190,7 @@ static uint64_t lock_backwards(void)
 
 TEST(locks_out_of_order_deadlock)
 {
-    CHECK(NULL, 0, "- -|0 0", lock_forwards, lock_backwards);
+    CHECK(NULL, 0, "0 0|deadlock", lock_forwards, lock_backwards);
     CHECK(NULL, 0, "0 0", lock_forwards, lock_forwards);
 }
 

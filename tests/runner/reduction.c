@@ -83,7 +83,8 @@ TEST(real_threads_give_no_outcome_that_duet_lacks)
                     (struct rig_options){.faults = bit(FAULT_TIMEOUT) | bit(FAULT_SPURIOUS_WAKEUP),
                                          .limit = LIMIT},
                     &reduced);
-        if (!reduced.complete || strchr(outcomes_text(&reduced), '-'))
+        if (!reduced.complete || strchr(outcomes_text(&reduced), '-') ||
+            outcomes_have(&reduced, "deadlock"))
             continue;
         compared++;
         for (unsigned run = 0; run < REAL_RUNS; run++) {

@@ -191,7 +191,7 @@ static bool explore_once(struct rig_options options, struct outcomes *outcomes)
     if (!dpor)
         dpor = dpor_new();
     struct scheduler *scheduler = dpor_begin(dpor, !options.unreduced);
-    struct plan plan = {scheduler, options.faults, FAULT_BUDGET, WORK_BUDGET, NULL, RACES_LEARN};
+    struct plan plan = {scheduler, options.faults, FAULT_BUDGET, WORK_BUDGET, .races = RACES_LEARN};
     outcomes->count = 0;
     outcomes->complete = outcomes->races = false;
     for (outcomes->executions = 0; scheduler->start(scheduler); outcomes->executions++) {

@@ -1,0 +1,60 @@
+#include "oracle/own_threads.h"
+
+#include "oracle/compare.h"
+#include "oracle/rules.h"
+
+static bool finished_calls_fit(const struct oracle *oracle, const struct history *seen,
+                               const struct history *other)
+{
+    return !compare_misfits(&seen->outcome, &other->outcome, oracle_calls(oracle) & ~seen->blocked,
+                            seen->retried);
+}
+
+/* A call may rightly block in only some schedules, as when one of those threads takes the last
+ * item. But then it would wait again after a spurious wakeup. */
+static bool has_missed_wakeup(const struct oracle *oracle, const struct recording *seen,
+                              const struct recording *serial)
+{
+    struct serial_source *source = oracle->source;
+    unsigned woken = seen->history.blocked & ~source->run_woken(source, seen);
+    if (!woken)
+        return false;
+    for (const struct recording *other = source->run(source, &serial->order, true)->first; other;
+         other = other->next)
+        if ((woken & ~other->history.blocked) &&
+            finished_calls_fit(oracle, &seen->history, &other->history))
+            return true;
+    return false;
+}
+
+static bool leaks_by_schedule(const struct oracle *oracle, const struct recording *seen,
+                              const struct recording *serial)
+{
+    struct serial_source *source = oracle->source;
+    uint32_t leaked = source->state(source, seen).leaked;
+    const struct recording *prefix =
+        leaked ? source->run(source, &(struct order){0}, false)->first : NULL;
+    if (!prefix || leaked <= source->state(source, prefix).leaked)
+        return false;
+    for (const struct recording *other = source->run(source, &serial->order, true)->first; other;
+         other = other->next)
+        if (!other->history.blocked &&
+            finished_calls_fit(oracle, &seen->history, &other->history) &&
+            source->state(source, other).leaked < leaked)
+            return !rules_excuse(
+                RULE_ALLOWS_UNREACHED,
+                &(struct question){.oracle = oracle, .seen = seen, .serial = other});
+    return false;
+}
+
+/* An order that may meet a fault has schedules that meet it and schedules that do not, so they say
+ * nothing of each other. */
+struct result own_threads_judge(const struct oracle *oracle, const struct recording *seen,
+                                const struct recording *serial)
+{
+    if (!seen->history.has_threads || seen->with_fault)
+        return result_pass();
+    if (seen->history.blocked)
+        return has_missed_wakeup(oracle, seen, serial) ? result_fail(KIND_HANG) : result_pass();
+    return leaks_by_schedule(oracle, seen, serial) ? result_fail(KIND_LEAK) : result_pass();
+}
