@@ -5,7 +5,7 @@ libdriver_a_SOURCES += \
 
 test_driver_SOURCES += \
 	tests/cli/cases.c tests/cli/debian.c tests/cli/determinism.c tests/cli/docs.c \
-	tests/cli/faults.c tests/cli/findings.c tests/cli/formats.c tests/cli/input.c \
+	tests/cli/faults.c tests/cli/findings.c tests/cli/formats.c tests/cli/input.c tests/cli/judging.c \
 	tests/cli/proof.c tests/cli/safety.c tests/cli/shards.c tests/cli/triage.c
 
 EXTRA_DIST += \

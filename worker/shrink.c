@@ -20,13 +20,23 @@ struct shrinker {
     struct schedule schedule;
 };
 
+/* A hang becomes a deadlock when more calls queue for a lock that the hung call holds. */
+static bool is_same_failure(const struct shrinker *shrinker,
+                            const struct failing_execution *failure)
+{
+    if (shrinker->keeps_signature)
+        return failure->kind == shrinker->kind && failure->signature == shrinker->signature;
+    return failure->kind == shrinker->kind ||
+           (shrinker->kind == KIND_DEADLOCK && failure->kind == KIND_HANG);
+}
+
 static uint32_t take_failure(struct failure_listener *listener,
                              const struct failing_execution *failure)
 {
     struct shrinker *shrinker = (struct shrinker *)listener;
-    if (failure->kind == shrinker->kind &&
-        (!shrinker->keeps_signature || failure->signature == shrinker->signature)) {
+    if (is_same_failure(shrinker, failure)) {
         listener->satisfied = true;
+        shrinker->kind = failure->kind;
         shrinker->signature = failure->signature;
         test_copy(&shrinker->test, &shrinker->search->test);
         schedule_copy(&shrinker->schedule, &failure->schedule);
@@ -118,6 +128,7 @@ static void shrink(struct shrinker *shrinker, struct failure_record *record)
             shrunk = true;
     }
     shrink_observers(shrinker);
+    record->kind = shrinker->kind;
     record_write(record, search->api, &shrinker->test, &shrinker->schedule);
 }
 

@@ -1,0 +1,76 @@
+/* Results that follow an input, and subjects with threads of their own: each bug is found, and
+ * correct code stays clean. */
+#include "tests/fixture.h"
+
+#include <string.h>
+
+static int run(const char *glob, const char *flags)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects");
+    return shell("duet run judged.h --only '%s' %s --seed 1 -j 1 --tests 400", glob, flags);
+}
+
+static void expect_clean(const char *glob, const char *flags)
+{
+    int status = run(glob, flags);
+    EXPECT(status == 0, "%s: exit %d:\n%s", glob, status, output());
+}
+
+static void expect_bug(const char *glob, const char *title)
+{
+    int status = run(glob, "");
+    EXPECT(status == 1, "%s: exit %d:\n%s", glob, status, output());
+    EXPECT_TEXT(fixture_titles(), title);
+    expect_clean(glob, "-DFIXED");
+}
+
+TEST(a_result_with_the_time_in_it_is_still_compared)
+{
+    expect_bug("stamped_*", "wrong-result in take_number");
+    expect_clean("stamp_*", "");
+}
+
+TEST(a_result_with_a_random_number_in_it_is_still_compared)
+{
+    expect_bug("salted_*", "wrong-result in take_number");
+}
+
+TEST(a_result_that_follows_addresses_is_no_finding)
+{
+    expect_clean("ordered_*", "");
+}
+
+TEST(one_call_can_miss_the_wakeup_of_its_own_thread)
+{
+    expect_bug("errand_*", "hang in run_errand");
+}
+
+TEST(one_call_can_leak_with_its_own_thread)
+{
+    expect_bug("warm_*", "leak in warm_up");
+}
+
+TEST(an_own_thread_may_take_what_a_call_waits_for)
+{
+    expect_clean("shelf_*", "");
+}
+
+TEST(a_block_that_later_calls_free_is_no_leak)
+{
+    expect_clean("masked_*", "");
+}
+
+TEST(a_crash_on_a_made_up_null_is_no_finding)
+{
+    int status = run("letter_*", "");
+    EXPECT(status == 0 || status == 3, "exit %d:\n%s", status, output());
+    EXPECT_TEXT(fixture_titles(), "");
+}
+
+TEST(a_function_that_writes_is_not_offered_as_weak)
+{
+    CU_ASSERT_EQUAL(run("flags_*", ""), 1);
+    EXPECT_TEXT(fixture_titles(), "data-race in flags_clear");
+    EXPECT(!strstr(output(), "\"flags_clear\": \"any\""), "%s", output());
+}
