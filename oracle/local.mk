@@ -5,4 +5,4 @@ libmodel_a_SOURCES += \
 	oracle/orders.h oracle/rules.c oracle/rules.h oracle/source.h
 
 test_worker_SOURCES += \
-	tests/oracle/compare.c tests/oracle/histories.c tests/oracle/queue.c tests/oracle/queue.h
+	tests/oracle/compare.c tests/oracle/histories.c tests/oracle/manual.c tests/oracle/queue.c tests/oracle/queue.h
