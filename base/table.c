@@ -51,3 +51,9 @@ uint32_t *table_at(struct table *table, uint64_t key)
     }
     return &slot->value;
 }
+
+uint32_t table_get(const struct table *table, uint64_t key)
+{
+    const struct table_slot *slot = table->size ? probe(table, key) : NULL;
+    return slot && slot->epoch == table->epoch ? slot->value : 0;
+}

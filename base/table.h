@@ -19,6 +19,10 @@ struct table {
 
 /* Returns the key's value, which starts as 0. The pointer is valid until the next call. */
 uint32_t *table_at(struct table *table, uint64_t key);
+
+/* Returns the key's value, and adds no entry for it. */
+uint32_t table_get(const struct table *table, uint64_t key);
+
 void table_clear(struct table *table);
 
 #endif

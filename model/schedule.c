@@ -1,5 +1,6 @@
-/* The text form is FAULTS/SITE,SITE.../OPTIONS, in hexadecimal with one digit for each
- * decision. */
+/* The text form is FAULTS/SITE,SITE.../DECISIONS, with numbers in hexadecimal. Each run of equal
+ * decisions is a letter for their type, a digit for their option and, if there are several, "*" and
+ * their count: "t1*3t2x1". In the first text form, each decision is only the digit. */
 #include "model/schedule.h"
 
 #include <inttypes.h>
@@ -7,6 +8,7 @@
 #include <string.h>
 
 static const char digits[MAX_THREADS + 1] = "0123456789abcdef";
+static const char letters[DECISION_ANY + 1] = "twxs"; /* by enum decision_type */
 
 const char *fault_name(enum fault fault)
 {
@@ -26,8 +28,24 @@ void schedule_copy(struct schedule *to, const struct schedule *from)
     to->faults = from->faults;
     to->site_count = from->site_count;
     to->length = from->length;
+    to->lacks_sites = from->lacks_sites;
     memcpy(to->sites, from->sites, from->site_count * sizeof *from->sites);
     memcpy(to->decisions, from->decisions, from->length * sizeof *from->decisions);
+}
+
+/* Writes the run that starts at `first`, and returns its length. */
+static uint32_t print_run(FILE *out, const struct decision *first, const struct decision *end)
+{
+    uint32_t count = 1;
+    if (first->type != DECISION_ANY) {
+        fputc(letters[first->type], out);
+        while (first + count < end && memcmp(first + count, first, sizeof *first) == 0)
+            count++;
+    }
+    fputc(digits[first->option], out);
+    if (count > 1)
+        fprintf(out, "*%" PRIx32, count);
+    return count;
 }
 
 void schedule_print(FILE *out, const struct schedule *schedule)
@@ -36,8 +54,25 @@ void schedule_print(FILE *out, const struct schedule *schedule)
     for (uint32_t i = 0; i < schedule->site_count; i++)
         fprintf(out, "%s%" PRIx64, i ? "," : "", schedule->sites[i]);
     fputc('/', out);
-    for (uint32_t i = 0; i < schedule->length; i++)
-        fputc(digits[schedule->decisions[i].option], out);
+    for (uint32_t i = 0; i < schedule->length;)
+        i += print_run(out, schedule->decisions + i, schedule->decisions + schedule->length);
+}
+
+/* Appends the run at `text`, which is not empty. Returns its end, or NULL when it is no run. */
+static const char *parse_run(const char *text, bool typed, struct schedule *schedule)
+{
+    const char *letter = typed ? strchr(letters, *text++) : letters + DECISION_ANY;
+    const char *digit = *text ? strchr(digits, *text++) : NULL;
+    unsigned long count = 1;
+    if (typed && *text == '*')
+        for (count = 0; count <= MAX_DECISIONS && *++text && strchr(digits, *text);)
+            count = count * 16 + (unsigned long)(strchr(digits, *text) - digits);
+    if (!letter || !digit || !count || count > MAX_DECISIONS - schedule->length)
+        return NULL;
+    while (count--)
+        schedule->decisions[schedule->length++] =
+            (struct decision){(uint8_t)(letter - letters), (uint8_t)(digit - digits)};
+    return text;
 }
 
 bool schedule_parse(const char *text, struct schedule *schedule)
@@ -45,6 +80,7 @@ bool schedule_parse(const char *text, struct schedule *schedule)
     char *end;
     schedule->faults = (unsigned)strtoul(text, &end, 16) & FAULTS_INJECTED;
     schedule->site_count = schedule->length = 0;
+    schedule->lacks_sites = false;
     if (*end != '/')
         return false;
     for (text = end + 1; *text != '/'; text = end + (*end == ',')) {
@@ -53,12 +89,8 @@ bool schedule_parse(const char *text, struct schedule *schedule)
             return false;
         schedule->sites[schedule->site_count++] = site;
     }
-    while (*++text) {
-        const char *digit = strchr(digits, *text);
-        if (!digit || schedule->length == MAX_DECISIONS)
-            return false;
-        schedule->decisions[schedule->length++] =
-            (struct decision){DECISION_ANY, (uint8_t)(digit - digits)};
-    }
-    return true;
+    bool typed = !strchr(digits, *++text);
+    while (text && *text)
+        text = parse_run(text, typed, schedule);
+    return text;
 }

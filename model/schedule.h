@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MAX_THREADS = 16, MAX_DECISIONS = 8192, MAX_SITES = 512, SCHEDULE_TEXT_SIZE = 1 << 15 };
+enum { MAX_THREADS = 16, MAX_DECISIONS = 1 << 20, MAX_SITES = 4096, SCHEDULE_TEXT_SIZE = 1 << 16 };
 
 enum fault {
     FAULT_SPURIOUS_WAKEUP,
@@ -48,7 +48,7 @@ enum decision_type {
     DECISION_WAITER, /* the option is the waiting thread that wakes */
     DECISION_FAULT,  /* option 1 injects the fault */
     DECISION_SPIN,   /* option 1 runs a spin loop to completion, and 0 lets other threads run */
-    DECISION_ANY,    /* read from the text form, which has no types; it fits each of the above */
+    DECISION_ANY,    /* read from the first text form, which has no types; it fits any of these */
 };
 
 struct decision {
@@ -59,6 +59,7 @@ struct decision {
 struct schedule {
     unsigned faults; /* the set of faults that may be injected */
     uint32_t site_count, length;
+    bool lacks_sites;              /* its sites did not all fit, so it cannot be replayed */
     code_address sites[MAX_SITES]; /* the plain accesses that are scheduling points */
     struct decision decisions[MAX_DECISIONS];
 };
@@ -66,10 +67,11 @@ struct schedule {
 /* Copies only the parts that are in use. */
 void schedule_copy(struct schedule *to, const struct schedule *from);
 
-/* Writes the text form, which has less than SCHEDULE_TEXT_SIZE characters. */
+/* Writes the text form. That of a long schedule with many switches can exceed SCHEDULE_TEXT_SIZE.
+ */
 void schedule_print(FILE *out, const struct schedule *schedule);
 
-/* Reads the text form. Returns false when the text is not one. */
+/* Reads either text form. Returns false when the text is not one. */
 bool schedule_parse(const char *text, struct schedule *schedule);
 
 #endif

@@ -6,7 +6,7 @@
 #include "model/event.h"
 #include "model/schedule.h"
 
-enum { NO_DECISION = UINT16_MAX, MAX_RACES = 16 };
+enum { NO_DECISION = MAX_DECISIONS, MAX_RACES = 16 };
 
 enum step_flag {
     STEP_BEGINS_CALL = 1,
@@ -19,7 +19,7 @@ enum step_flag {
 struct step {
     uint32_t event;    /* the index of its first event */
     uint32_t visible;  /* the same, among the visible events */
-    uint16_t decision; /* the index of the decision that chose it, or NO_DECISION */
+    uint32_t decision; /* the index of the decision that chose it, or NO_DECISION */
     uint8_t thread;
     uint8_t flags; /* enum step_flag */
 };
@@ -31,7 +31,7 @@ struct trace {
     uint32_t *visible; /* indexes of events */
     struct step *steps;
     uint32_t event_count, visible_count, step_count;
-    bool truncated; /* the oldest events did not fit, and are gone */
+    uint32_t truncated; /* how often it was full, and lost all its events so far */
 };
 
 /* One side of a data race. */

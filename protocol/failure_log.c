@@ -21,20 +21,28 @@ static FILE *open_text(char *text, size_t size)
     return fmemopen(text, size - 1, "w");
 }
 
+/* Returns whether all of the text fitted. */
+static bool close_text(FILE *out)
+{
+    bool fits = !ferror(out);
+    return fclose(out) == 0 && fits;
+}
+
 bool record_write(struct failure_record *record, const struct api *api, const struct test *test,
                   const struct schedule *schedule)
 {
     FILE *out = open_text(record->schedule, sizeof record->schedule);
     schedule_print(out, schedule);
-    fclose(out);
+    bool schedule_fits = close_text(out) && !schedule->lacks_sites;
     out = open_text(record->test, sizeof record->test);
     test_print(out, api, test);
-    bool fits = !ferror(out);
-    if (fclose(out) == 0 && fits)
-        return true;
-    record_conclude(record, result_unknown(REASON_LIMIT),
-                    "its test is longer than the limit of %d KiB", TEST_TEXT_SIZE >> 10);
-    return false;
+    bool test_fits = close_text(out);
+    if (!test_fits || !schedule_fits)
+        record_conclude(record, result_unknown(REASON_LIMIT),
+                        "its %s is longer than the limit of %d KiB",
+                        test_fits ? "schedule" : "test",
+                        (test_fits ? SCHEDULE_TEXT_SIZE : TEST_TEXT_SIZE) >> 10);
+    return test_fits && schedule_fits;
 }
 
 bool record_take(struct failure_record *record)

@@ -60,7 +60,7 @@ static inline bool record_is_confirmed(const struct failure_record *record)
 /* Returns a new, empty record, or NULL when the log is full. */
 struct failure_record *failure_log_append(struct failure_log *log);
 
-/* Writes the text forms of a test and a schedule into the record. Returns false when the test is
+/* Writes the text forms of a test and a schedule into the record. Returns false when either is
  * too long; the record is then taken, with an unknown result. */
 bool record_write(struct failure_record *record, const struct api *api, const struct test *test,
                   const struct schedule *schedule);

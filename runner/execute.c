@@ -210,7 +210,12 @@ static void locate_access(struct racing_access *access)
 static void find_races(bool learn)
 {
     struct races *races = &execution->races;
-    execution->new_sites = races_find(&execution->trace, learn ? &runtime.sites : NULL, races);
+    struct race_search found = races_find(&execution->trace, learn ? &runtime.sites : NULL, races);
+    execution->new_sites = found.new_sites;
+    if (UNLIKELY(!found.complete) && result_passed(execution->history.ending)) {
+        engine_note_limit("makes too many accesses to be checked for data races");
+        execution->history.ending = runtime.engine.ending.result;
+    }
     for (uint32_t i = 0; i < races->count; i++) {
         locate_access(&races->list[i].earlier);
         locate_access(&races->list[i].later);
@@ -249,13 +254,14 @@ const struct execution *runner_execute(const struct test *test, const struct pla
 
 static void save_site(struct schedule *schedule, uintptr_t pc)
 {
-    if (!pc || !sites_contain(&runtime.sites, pc) || schedule->site_count == MAX_SITES)
+    if (!pc || !sites_contain(&runtime.sites, pc) || schedule->lacks_sites)
         return;
     uint32_t at = 0;
     schedule->sites[schedule->site_count] = modules_encode(pc);
     while (schedule->sites[at] != schedule->sites[schedule->site_count])
         at++;
     schedule->site_count += at == schedule->site_count;
+    schedule->lacks_sites = schedule->site_count == MAX_SITES;
 }
 
 void execution_save_schedule(const struct execution *last, struct schedule *schedule)
@@ -265,6 +271,8 @@ void execution_save_schedule(const struct execution *last, struct schedule *sche
     for (uint32_t i = 0; i < trace->visible_count; i++)
         if (trace->events[trace->visible[i]].flags & EVENT_POINT)
             save_site(schedule, trace->events[trace->visible[i]].pc);
+    for (size_t i = 0; trace->truncated && i < runtime.sites.count; i++)
+        save_site(schedule, runtime.sites.places[i]);
     FOR_EACH_BIT (id, runtime.engine.unfinished)
         save_site(schedule, runtime.engine.threads[id].site);
 }

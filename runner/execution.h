@@ -6,14 +6,15 @@
 #include "model/trace.h"
 
 /* A trace is truncated at the first scheduling point after this many events. */
-enum { TRACE_CAPACITY = 1 << 18 };
+enum { TRACE_CAPACITY = 1 << 20 };
 
 /* How a run ended. Its result passes when it ran until no thread could go on. Otherwise it fails,
- * or is unknown for REASON_BUDGET, REASON_UNMODELLED or REASON_ABANDONED. */
+ * or is unknown for REASON_BUDGET, REASON_UNMODELLED, REASON_LIMIT or REASON_ABANDONED. */
 struct ending {
     struct result result;
     unsigned thread;            /* the one that ended it */
-    char message[MESSAGE_SIZE]; /* for a failure or REASON_UNMODELLED: "uses a null pointer" */
+    char message[MESSAGE_SIZE]; /* for a failure, a limit or what is not modelled: "uses a null
+                                   pointer" */
 };
 
 struct execution {
@@ -28,7 +29,8 @@ struct execution {
     unsigned faults_offered, faults_injected;
     uintptr_t last_fault; /* the place of the last fault that any execution injected, or 0 */
 
-    unsigned blocked_threads;          /* those that ended in a wait that was not satisfied */
+    bool presumed_stuck;      /* a spin loop was cut short, because it had been endless before */
+    unsigned blocked_threads; /* those that ended in a wait that was not satisfied */
     struct event pending[MAX_THREADS]; /* for each of those: what it waited to do */
     uint32_t first_unlock;             /* the event, when the history says "unlocked twice" */
 

@@ -44,8 +44,12 @@ struct engine {
     struct thread *current; /* NULL between runs */
     struct thread_sets sets;
     struct engine_options options;
-    unsigned streak;        /* how many steps the current thread has taken in a row */
-    unsigned budget_factor; /* multiplies every bound on waiting */
+    struct streak {
+        unsigned steps;   /* that the current thread has taken in a row, with weights */
+        unsigned yielded; /* the part of that which is for yields */
+    } streak;
+    unsigned long_turns;    /* the threads that have not yet had theirs; see fiber/engine.c */
+    unsigned budget_factor; /* see runner_set_budget_factor */
     bool completing_spin;   /* see fiber/spin.h */
     bool switches_tls;
     uint64_t runs;

@@ -30,6 +30,11 @@ void runner_forget_spins(void)
     spin_forget();
 }
 
+void runner_distrust_spins(void)
+{
+    spin_distrust();
+}
+
 void runner_avoid_fault(uintptr_t pc)
 {
     engine_avoid_fault(pc);

@@ -5,7 +5,8 @@
 #include "model/history.h"
 #include "model/schedule.h"
 
-/* The factor multiplies every bound on how long a thread may wait or spin. It starts as 1. */
+/* The factor multiplies the bounds that end a run, so it never changes the path of one. It starts
+ * as 1. */
 void runner_set_budget_factor(unsigned factor);
 unsigned runner_budget_factor(void);
 
@@ -18,6 +19,9 @@ void runner_use_sites(const struct schedule *schedule);
 
 /* Forgets which spin loops have proved endless. */
 void runner_forget_spins(void);
+
+/* Stops presuming that a loop which has been endless will be so again. */
+void runner_distrust_spins(void);
 
 /* Stops exploring the fault at a place in the code; and says whether that has been done. */
 void runner_avoid_fault(uintptr_t pc);

@@ -1,5 +1,6 @@
 #include "runner/fiber/engine.h"
 
+#include "base/fatal.h"
 #include "base/memory.h"
 #include "base/table.h"
 #include "runner/fiber/queue.h"
@@ -9,7 +10,13 @@
 
 #include <stdarg.h>
 
-enum { FAIR_STREAK = 256, STEP_COST = 8, RUN_COST = 24, STACK_STAGGER = 320 };
+enum {
+    FAIR_STREAK = 256,
+    LONG_TURNS_IN_BUDGET = 16,
+    STEP_COST = 8,
+    RUN_COST = 24,
+    STACK_STAGGER = 320
+};
 
 static struct table avoided = {.limit = 1 << 16}; /* the places of faults that are not explored */
 static struct thread outside;                     /* the worker itself */
@@ -73,6 +80,22 @@ _Noreturn void engine_unmodelled(const char *format, ...)
     engine_stop(REASON_UNMODELLED);
 }
 
+void engine_note_limit(const char *message)
+{
+    struct ending *ending = &runtime.engine.ending;
+    ending->result = result_unknown(REASON_LIMIT);
+    ending->thread = runtime.log.thread;
+    snprintf(ending->message, sizeof ending->message, "%s", message);
+}
+
+_Noreturn void engine_limit(const char *message)
+{
+    if (!runtime.engine.current)
+        fatal("the subject %s", message);
+    engine_note_limit(message);
+    engine_stop(REASON_LIMIT);
+}
+
 static void set_budget_end(void)
 {
     uint64_t budget = runtime.engine.options.work_budget;
@@ -83,6 +106,8 @@ static void set_budget_end(void)
 
 void engine_spend(uint64_t work)
 {
+    if (runtime.engine.completing_spin && spin_spend(work))
+        return;
     runtime.engine.work += work;
     if (engine_work() >= runtime.engine.options.work_budget)
         engine_stop(REASON_BUDGET);
@@ -95,7 +120,8 @@ static void truncate_trace(void)
     engine_spend(0);
     runtime.engine.work += trace_length();
     trace_clear();
-    trace_current()->truncated = true;
+    trace_current()->truncated++;
+    memset(runtime.execution.first_events, 0, sizeof runtime.execution.first_events);
     set_budget_end();
 }
 
@@ -205,6 +231,19 @@ __attribute__((noinline)) static unsigned wake_from_idle(void)
     }
 }
 
+/* A thread that waits in a loop must let others run, so its turn ends after FAIR_STREAK steps. But
+ * then no schedule would run a long call without a switch. So each thread of a test gets one turn
+ * that is a share of the budget, unless it keeps yielding. */
+__attribute__((noinline)) static bool turn_is_over(unsigned thread)
+{
+    struct engine *engine = &runtime.engine;
+    if (has_bit(engine->long_turns, thread) && engine->streak.yielded <= FAIR_STREAK &&
+        engine->streak.steps <= engine->options.work_budget / LONG_TURNS_IN_BUDGET)
+        return false;
+    engine->long_turns &= ~bit(thread);
+    return true;
+}
+
 /* Picks a thread and starts its step. Returns the worker itself when the execution is over. */
 __attribute__((always_inline)) static inline struct thread *pick(const struct thread *from)
 {
@@ -220,29 +259,31 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
     unsigned id = lowest_bit(threads), decision = NO_DECISION, flags = 0;
     if (several_bits(threads)) {
         bool stays = has_bit(threads, from->id);
-        if (UNLIKELY(++runtime.engine.streak > FAIR_STREAK) && stays) {
+        bool fresh =
+            trace_current()->step_count &&
+            (trace_current()->steps[trace_current()->step_count - 1].flags & STEP_STARTS_THREAD);
+        struct choice choice = {.type = DECISION_THREAD,
+                                .options = threads,
+                                .useful = threads,
+                                .usual = stays ? from->id : id,
+                                .free = !stays || fresh};
+        if (UNLIKELY(++runtime.engine.streak.steps > FAIR_STREAK) && stays &&
+            turn_is_over(from->id)) {
             unsigned later = threads & -bit(from->id + 1);
-            id = later ? lowest_bit(later) : id;
-        } else {
-            bool fresh = trace_current()->step_count &&
-                         (trace_current()->steps[trace_current()->step_count - 1].flags &
-                          STEP_STARTS_THREAD);
-            decision = runtime.engine.schedule.length;
-            id = decide(&(struct choice){.type = DECISION_THREAD,
-                                         .options = threads,
-                                         .useful = threads,
-                                         .usual = stays ? from->id : id,
-                                         .free = !stays || fresh});
-            if (UNLIKELY(id == CHOICE_ABANDON)) {
-                runtime.engine.ending.result = result_unknown(REASON_ABANDONED);
-                return &outside;
-            }
-            flags = (unsigned)(stays & !fresh & (id != from->id)) * STEP_PREEMPTS;
+            choice.usual = later ? lowest_bit(later) : id;
+            choice.useful = bit(choice.usual);
+            choice.forced = choice.free = true;
         }
+        decision = runtime.engine.schedule.length;
+        id = decide(&choice);
+        if (UNLIKELY(id == CHOICE_ABANDON)) {
+            runtime.engine.ending.result = result_unknown(REASON_ABANDONED);
+            return &outside;
+        }
+        flags = (unsigned)(!choice.free & (id != from->id)) * STEP_PREEMPTS;
     }
-    trace_current()->steps[trace_current()->step_count++] =
-        (struct step){trace_length(), trace_current()->visible_count, (uint16_t)decision,
-                      (uint8_t)id, (uint8_t)flags};
+    trace_current()->steps[trace_current()->step_count++] = (struct step){
+        trace_length(), trace_current()->visible_count, decision, (uint8_t)id, (uint8_t)flags};
     runtime.log.thread = (uint16_t)id;
     runtime.log.checkpoint = runtime.log.next + TRACE_CHECKPOINT;
     runtime.log.limit = runtime.log.watcher ? trace_current()->events : runtime.log.checkpoint;
@@ -253,7 +294,7 @@ __attribute__((always_inline)) static inline void schedule(struct thread *self)
 {
     struct thread *next = pick(self);
     if (next != self) {
-        runtime.engine.streak = 0;
+        runtime.engine.streak = (struct streak){0};
         switch_to(self, next);
     }
 }
@@ -265,7 +306,7 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
     if (UNLIKELY(spin_suspected(address, pc) || checkpoint)) {
         if (spin_point(address, pc))
             return;
-        runtime.engine.streak += checkpoint ? YIELD_WEIGHT : 0;
+        runtime.engine.streak.steps += checkpoint ? YIELD_WEIGHT : 0;
     }
     schedule(self);
     if (UNLIKELY(runtime.engine.sets.parked))
@@ -303,7 +344,10 @@ void engine_wait(struct wait_condition awaited, enum event_kind kind, uintptr_t 
 
 void engine_yield(unsigned weight, uintptr_t pc)
 {
-    runtime.engine.streak += weight;
+    if (!runtime.engine.completing_spin) {
+        runtime.engine.streak.steps += weight;
+        runtime.engine.streak.yielded += weight;
+    }
     engine_point((void *)TRACE_ABSTRACT, pc);
     trace_abstract(EVENT_YIELD, 0, 0, pc);
 }
@@ -324,7 +368,7 @@ __attribute__((always_inline)) _Noreturn static inline void exit_thread(void)
     runtime.engine.sets.live &= ~bit(self->id);
     if (UNLIKELY(runtime.engine.completing_spin))
         spin_end_completion();
-    runtime.engine.streak = 0;
+    runtime.engine.streak = (struct streak){0};
     switch_to(self, pick(self));
     __builtin_unreachable();
 }
@@ -401,10 +445,16 @@ void engine_run(void)
     if (background)
         save_background(background);
     trace_clear();
-    trace_current()->truncated = runtime.engine.completing_spin = runtime.engine.spin_chosen =
-        false;
+    trace_current()->truncated = 0;
+    runtime.engine.completing_spin = runtime.engine.spin_chosen = false;
+    runtime.execution.presumed_stuck = false;
+    runtime.engine.streak = (struct streak){0};
+    const struct engine_options *options = &runtime.engine.options;
+    runtime.engine.long_turns =
+        options->scheduler && !options->scheduler->short_turns && !options->when_idle ? FOREGROUND
+                                                                                      : 0;
     runtime.engine.runs++;
-    runtime.engine.work = runtime.engine.streak = runtime.engine.schedule.length = 0;
+    runtime.engine.work = runtime.engine.schedule.length = 0;
     runtime.engine.faults_offered = runtime.engine.faults_injected = runtime.engine.fault_count = 0;
     runtime.engine.schedule.faults = runtime.engine.options.faults;
     runtime.engine.ending.result = result_pass();

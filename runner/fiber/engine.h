@@ -30,6 +30,12 @@ unsigned engine_runnable(unsigned threads);
 void engine_avoid_fault(uintptr_t pc);
 bool engine_avoids_fault(uintptr_t pc);
 
+/* Makes the last run unknown for REASON_LIMIT. The message is a clause, as in "has too many". */
+void engine_note_limit(const char *message);
+
+/* Ends the run in that way. Between runs, it ends the worker. */
+_Noreturn void engine_limit(const char *message);
+
 /* The rest is for code that runs on a fiber. */
 
 _Noreturn void engine_exit_thread(void);

@@ -18,9 +18,12 @@ int64_t time_now(void)
 
 void time_set(int64_t time)
 {
+    static uint64_t saved_in; /* the last run in which the journal got the time */
     if (time == now)
         return;
-    JOURNAL(now);
+    if (saved_in != runtime.engine.runs || !runtime.engine.current)
+        JOURNAL(now);
+    saved_in = runtime.engine.runs;
     now = MIN(time, MAX_SECONDS * NANOSECONDS);
 }
 

@@ -7,10 +7,18 @@
 enum {
     MAX_PERIOD = 96,
     MAX_LOOKBACK = 2048,
-    COMPLETION_EVENTS = 8192,
+    COMPARED_ROUNDS = 4,
     EAGER_SEARCHES = 24,
     LATER_SEARCHES = 31
 };
+
+/* The work after which a spin to completion is given up: for a loop that has been endless before;
+ * for one that the scheduler chose, or in which nothing changes; and for all others in one call.
+ * Replays use the same bounds, so that they take the same path. */
+enum { KNOWN_BUDGET = 256, SHORT_BUDGET = 8192, LONG_BUDGET = 1 << 21 };
+
+/* What is known of a loop: that it has outlasted SHORT_BUDGET, or that it has been stuck. */
+enum loop_history { LOOP_NEW, LOOP_LONG, LOOP_ENDLESS };
 
 struct loop {
     uint32_t length;
@@ -19,12 +27,14 @@ struct loop {
 };
 
 static struct loop loops[MAX_THREADS];
-static struct table endless = {.limit = 1 << 12};
+static struct table histories = {.limit = 1 << 12}; /* enum loop_history, by key */
+static bool distrusts_histories;
 
 static struct call_start {
     uint64_t run;
     uint32_t event;
     unsigned searches; /* how often find_loop has been called since it last found one */
+    uint64_t waited;   /* the work of its spins to completion that have ended */
 } call_starts[MAX_THREADS];
 
 /* The spin to completion that is under way, or about to start. */
@@ -33,12 +43,22 @@ static struct {
     bool due;                /* that thread starts when it is next scheduled */
     bool chosen;             /* the scheduler chose it, although other threads could run */
     uint32_t event, visible; /* the lengths of the trace at its start */
-    uint64_t spent;          /* in events */
+    uint64_t spent;          /* the work so far, which the run's budget does not count */
+    int64_t time;            /* the clock at its start */
+    uint32_t blocks_left;    /* likewise */
+    const char *stack;       /* from here up are the thread's variables and registers */
+    uint64_t state;          /* a hash of those, in the rounds after SHORT_BUDGET */
+    unsigned compared;       /* in how many rounds that has been taken */
 } completion;
 
 void spin_forget(void)
 {
-    table_clear(&endless);
+    table_clear(&histories);
+}
+
+void spin_distrust(void)
+{
+    distrusts_histories = true;
 }
 
 void spin_save(unsigned thread)
@@ -146,22 +166,42 @@ static void begin_completion(bool chosen)
     completion.chosen = chosen;
     completion.event = trace_length();
     completion.visible = trace_current()->visible_count;
-    completion.spent = 0;
+    completion.spent = completion.compared = 0;
+    completion.time = time_after(0);
+    completion.blocks_left = runtime.coverage.blocks_left;
     runtime.log.checkpoint = runtime.log.limit = trace_current()->events;
 }
 
 void spin_end_completion(void)
 {
     runtime.engine.completing_spin = false;
+    call_starts[runtime.log.thread].waited += completion.spent;
     if (completion.chosen)
         engine_meet(FAULT_CONTENTION);
 }
 
+static void spend(uint64_t work)
+{
+    completion.spent += work;
+    runtime.engine.cost += work;
+}
+
+bool spin_spend(uint64_t work)
+{
+    if (completion.spent > 2 * (uint64_t)LONG_BUDGET) {
+        spin_end_completion();
+        return false;
+    }
+    spend(work);
+    return true;
+}
+
 void spin_begin_call(void)
 {
-    call_starts[runtime.log.thread] = (struct call_start){runtime.engine.runs, trace_length(), 0};
     if (runtime.engine.completing_spin)
         spin_end_completion();
+    call_starts[runtime.log.thread] =
+        (struct call_start){.run = runtime.engine.runs, .event = trace_length()};
 }
 
 static bool in_loop(const struct loop *loop, uintptr_t address, uintptr_t pc)
@@ -178,6 +218,50 @@ static unsigned others_runnable(void)
                              bit(runtime.log.thread)));
 }
 
+/* Whether a round has left even the thread's own variables as they were. Unless it reads an input,
+ * the loop then has no way to end. */
+static bool repeats_exactly(void)
+{
+    if (completion.compared == COMPARED_ROUNDS || runtime.inputs.digests[INPUT_CLOCK] ||
+        runtime.inputs.digests[INPUT_RANDOM])
+        return false;
+    uint64_t state = hash_bytes(0, completion.stack,
+                                (size_t)(runtime.engine.current->stack_top - completion.stack));
+    bool same = completion.compared++ && state == completion.state;
+    completion.state = state;
+    return same;
+}
+
+/* The bound on a whole call also ends a loop of finite spins, such as one that counts its retries.
+ */
+static bool is_stuck(const struct loop *loop)
+{
+    uint64_t waited = call_starts[runtime.log.thread].waited;
+    if (completion.spent + waited <= KNOWN_BUDGET)
+        return false;
+    uint32_t *history = table_at(&histories, loop->key);
+    if (completion.chosen) {
+        if (completion.spent > SHORT_BUDGET && *history == LOOP_NEW)
+            *history = LOOP_LONG;
+        return completion.spent > SHORT_BUDGET;
+    }
+    if (*history == LOOP_ENDLESS && !distrusts_histories)
+        return runtime.execution.presumed_stuck = true;
+    bool stuck = (completion.spent > SHORT_BUDGET && repeats_exactly()) ||
+                 completion.spent + waited > LONG_BUDGET;
+    if (stuck)
+        *history = LOOP_ENDLESS;
+    return stuck;
+}
+
+/* How long the thread spun must leave no mark, since that depends on the loop's history. */
+static void undo_completion(void)
+{
+    time_set(completion.time);
+    runtime.coverage.blocks_left = completion.blocks_left;
+    completion.spent = 0;
+}
+
 enum completion_state { COMPLETION_GOES_ON, COMPLETION_OVER, COMPLETION_STUCK };
 
 /* Each round of the loop is removed from the trace. It also moves the clock on by a second, so that
@@ -192,12 +276,9 @@ static enum completion_state continue_completion(const struct loop *loop, uintpt
             return COMPLETION_OVER;
         runtime.log.next = trace_current()->events + completion.event;
         trace_current()->visible_count = completion.visible;
-        completion.spent += loop->length;
-        runtime.engine.cost += loop->length;
-        uint32_t *known = table_at(&endless, loop->key);
-        if (*known ||
-            completion.spent > (uint64_t)COMPLETION_EVENTS * runtime.engine.budget_factor) {
-            *known = true;
+        spend(loop->length);
+        if (is_stuck(loop)) {
+            undo_completion();
             return COMPLETION_STUCK;
         }
         time_pass(NANOSECONDS);
@@ -208,7 +289,7 @@ static enum completion_state continue_completion(const struct loop *loop, uintpt
                                                                 : COMPLETION_GOES_ON;
 }
 
-bool spin_point(uintptr_t address, uintptr_t pc)
+__attribute__((noinline)) static bool visit_point(uintptr_t address, uintptr_t pc)
 {
     unsigned id = runtime.log.thread;
     struct loop *loop = &loops[id];
@@ -230,7 +311,7 @@ bool spin_point(uintptr_t address, uintptr_t pc)
     bool waiting = has_bit(runtime.engine.sets.waiting, id) &&
                    !wait_satisfied(runtime.engine.current->awaited);
     if (!runtime.engine.spin_chosen && !waiting && others_runnable()) {
-        if (engine_choose_unusual(DECISION_SPIN, !*table_at(&endless, loop->key))) {
+        if (engine_choose_unusual(DECISION_SPIN, table_get(&histories, loop->key) == LOOP_NEW)) {
             runtime.engine.spin_chosen = true;
             begin_completion(true);
             return true;
@@ -238,6 +319,16 @@ bool spin_point(uintptr_t address, uintptr_t pc)
     }
     runtime.engine.sets.parked |= bit(id);
     return false;
+}
+
+/* Its frame holds the thread's registers, and none of the counts that change with each round. */
+bool spin_point(uintptr_t address, uintptr_t pc)
+{
+    __builtin_unwind_init();
+    completion.stack = stack_pointer();
+    bool completing = visit_point(address, pc);
+    completion.stack = NULL;
+    return completing;
 }
 
 unsigned spin_release(void)

@@ -3,8 +3,8 @@
  *
  * A finite loop looks the same as an endless one. So a thread may also spin to completion: it runs
  * on, with no scheduling points, until the loop ends. That happens when no other thread can run,
- * and once in each execution if the scheduler chooses it. A thread whose loop outlasts the budget
- * is stuck, which counts as blocked. */
+ * and once in each execution if the scheduler chooses it. A thread whose loop repeats exactly, or
+ * outlasts a long budget of its own, is stuck, which counts as blocked. */
 #ifndef DUET_RUNNER_FIBER_SPIN_H
 #define DUET_RUNNER_FIBER_SPIN_H
 
@@ -44,6 +44,10 @@ unsigned spin_release(void);
 /* Unparks the current thread, which has just been scheduled. */
 void spin_resume(void);
 
+/* Charges work to the spin to completion that is under way. Returns false when it has ended that
+ * instead, because the thread has long left the loop. */
+bool spin_spend(uint64_t work);
+
 /* Gives the thread that was spinning to completion its scheduling points back. */
 void spin_end_completion(void);
 
@@ -55,5 +59,8 @@ void spin_save(unsigned thread);
 
 /* Forgets which loops have proved endless. */
 void spin_forget(void);
+
+/* From now on, a loop that has been endless before is still spun for the whole budget. */
+void spin_distrust(void);
 
 #endif

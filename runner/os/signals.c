@@ -57,7 +57,7 @@ static void on_tick(int signal, siginfo_t *info, void *context)
     (void)signal, (void)info, (void)context;
     static uint64_t last_progress;
     static unsigned ticks;
-    uint64_t progress = hash_mix(runtime.engine.runs, engine_work());
+    uint64_t progress = hash_mix(runtime.engine.cost, engine_work());
     ticks = runtime.engine.current && progress == last_progress ? ticks + 1 : 0;
     last_progress = progress;
     if (ticks < STALLED_TICKS)

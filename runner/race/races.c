@@ -1,18 +1,24 @@
 /* Clocks change only at synchronisation, so the trace falls into segments with one clock each.
- * Accesses are compared only where two segments are unordered, which under a lock is nowhere. */
+ * Accesses are compared only where two segments are unordered, which under a lock is nowhere.
+ * Where that would take too long, the analysis starts again and looks each access up in an index.
+ */
 #include "runner/race/races.h"
 
 #include "base/bits.h"
-#include "base/table.h"
+#include "base/memory.h"
 #include "runner/execution.h"
+#include "runner/race/accesses.h"
 #include "runner/race/clock.h"
 
-enum { MAX_VISIBLE = INT16_MAX - 1, SYNC_CACHE_SIZE = 1024, PAIRWISE_LIMIT = 4096, GRANULE = 8 };
+enum { MAX_SEGMENTS = 1 << 16, MAX_SYNCS = 1 << 20, SYNC_CACHE_SIZE = 1024, FEW_SYNCS = 32 };
+
+/* The budgets of the two methods, in comparisons: for any trace, and for each event. */
+enum { BASE_BUDGET = 4096, PAIRWISE_BUDGET = 8, INDEXED_BUDGET = 4096 };
 
 struct segment {
     uint32_t first, end;
     const struct segment *previous; /* of the same thread */
-    int16_t time;
+    int32_t time;
     bool summarised;
     uint64_t touched, written, plain; /* unions of event_filter */
 };
@@ -32,32 +38,49 @@ struct thread_clocks {
     const struct segment *last;
 };
 
-static struct segment segments[3 * MAX_VISIBLE];
-static struct sync syncs[2 * MAX_VISIBLE];
-static uint16_t sync_cache[SYNC_CACHE_SIZE]; /* by a hash of the address: an index in `syncs` */
+static struct segment segments[MAX_SEGMENTS];
+static struct sync *syncs;
+static struct table sync_numbers = {.limit = 4 * MAX_SYNCS}; /* of those after the first few */
+static struct accesses accesses;
+static uint32_t sync_cache[SYNC_CACHE_SIZE]; /* by a hash of the address: an index in `syncs` */
 
 struct analysis {
     const struct trace *trace;
     struct sites *sites; /* or NULL */
     struct races *races;
-    bool new_sites, any_tried;
+    bool new_sites, any_tried, indexed;
+    int64_t budget; /* the analysis has given up when it is negative */
     uint32_t segment_count, sync_count;
     unsigned threads;
     struct thread_clocks clocks[MAX_THREADS];
 };
 
+static uint32_t find_sync(struct analysis *analysis, uintptr_t address)
+{
+    uint32_t at = 0, count = analysis->sync_count;
+    while (at < MIN(count, FEW_SYNCS) && syncs[at].address != address)
+        at++;
+    if (at == FEW_SYNCS) {
+        if (count == FEW_SYNCS)
+            table_clear(&sync_numbers);
+        uint32_t *number = table_at(&sync_numbers, address);
+        at = *number = *number ? *number : count;
+    }
+    if (at == MAX_SYNCS) {
+        analysis->budget = -1;
+        return 0;
+    }
+    if (at == count)
+        syncs[analysis->sync_count++] = (struct sync){.address = address};
+    return at;
+}
+
 static struct sync *sync_at(struct analysis *analysis, uintptr_t address)
 {
-    uint16_t *cached = &sync_cache[address / 2 % SYNC_CACHE_SIZE];
-    if (*cached < analysis->sync_count && syncs[*cached].address == address)
-        return &syncs[*cached];
-    uint32_t at = 0;
-    while (at < analysis->sync_count && syncs[at].address != address)
-        at++;
-    if (at == analysis->sync_count)
-        syncs[analysis->sync_count++] = (struct sync){.address = address};
-    *cached = (uint16_t)at;
-    return &syncs[at];
+    uint32_t *cached = &sync_cache[address / 2 % SYNC_CACHE_SIZE];
+    if (*cached >= analysis->sync_count || syncs[*cached].address != address)
+        *cached = find_sync(analysis, address);
+    return &syncs[*cached];
 }
 
 static void learn_site(struct analysis *analysis, const struct event *event)
@@ -100,39 +123,46 @@ static void summarise(const struct trace *trace, struct segment *segment)
     }
 }
 
-static bool in_one_granule(const struct event *event)
+/* Compares an event with the granule's accesses that do not happen before it. Returns the thread's
+ * own access of the same kind to the same bytes, or NULL. */
+static struct access *compare_granule(struct analysis *analysis, uint64_t granule, uint32_t later)
 {
-    return event->address % GRANULE + event->size <= GRANULE;
+    const struct event *events = analysis->trace->events, *event = &events[later];
+    const struct clock *clock = &analysis->clocks[event->thread].clock;
+    struct access *same = NULL;
+    for (struct access *access = accesses_first(&accesses, granule); access;
+         access = accesses_next(&accesses, access), analysis->budget--) {
+        const struct event *other = &events[access->item];
+        if (access->time > clock->times[other->thread])
+            compare(analysis, access->item, later);
+        else if (other->thread == event->thread && other->pc == event->pc &&
+                 other->address == event->address && other->size == event->size &&
+                 other->kind == event->kind)
+            same = access;
+    }
+    return same;
 }
 
-/* Chains the earlier segment's accesses by granule, with the wider ones under the key 0. */
-static void compare_large(struct analysis *analysis, const struct segment *earlier,
-                          const struct segment *later)
+/* An access replaces an earlier one like it, since whatever races with that one from now on races
+ * with this one too. */
+static void index_event(struct analysis *analysis, uint32_t later)
 {
-    static struct table heads = {.limit = 4 * TRACE_CAPACITY};
-    static uint32_t links[2 * TRACE_CAPACITY];
-    const struct trace *trace = analysis->trace;
-    table_clear(&heads);
-    for (uint32_t i = earlier->first; i < earlier->end; i++) {
-        const struct event *event = &trace->events[i];
-        uint32_t *head = table_at(&heads, in_one_granule(event) ? event->address / GRANULE : 0);
-        if (*head && trace->events[*head - 1].pc == event->pc &&
-            trace->events[*head - 1].address == event->address)
-            continue;
-        links[i] = *head;
-        *head = i + 1;
-    }
-    for (uint32_t j = later->first; j < later->end; j++) {
-        const struct event *event = &trace->events[j];
-        if (!in_one_granule(event)) {
-            for (uint32_t i = earlier->first; i < earlier->end; i++)
-                compare(analysis, i, j);
-            continue;
-        }
-        const uint64_t keys[] = {event->address / GRANULE, 0};
-        for (size_t k = 0; k < LENGTH(keys); k++)
-            for (uint32_t i = *table_at(&heads, keys[k]); i; i = links[i - 1])
-                compare(analysis, i - 1, j);
+    const struct event *events = analysis->trace->events, *event = &events[later];
+    const struct clock *clock = &analysis->clocks[event->thread].clock;
+    struct granules granules = access_granules(event);
+    int32_t time = clock->times[event->thread];
+    if (granules.first != GRANULE_ANY)
+        compare_granule(analysis, GRANULE_ANY, later);
+    for (uint32_t i = 1; granules.first == GRANULE_ANY && i <= accesses.count;
+         i++, analysis->budget--)
+        if (accesses.entries[i].time > clock->times[events[accesses.entries[i].item].thread])
+            compare(analysis, accesses.entries[i].item, later);
+    for (uint64_t i = 0; i < granules.count; i++) {
+        struct access *same = compare_granule(analysis, granules.first + i, later);
+        if (same)
+            *same = (struct access){later, time, same->next};
+        else if (!accesses_add(&accesses, granules.first + i, later, time))
+            analysis->budget = -1;
     }
 }
 
@@ -145,14 +175,13 @@ compare_segments(struct analysis *analysis, struct segment *earlier, struct segm
     uint64_t conflicts = (earlier->written & later->touched) | (earlier->touched & later->written);
     if (!(conflicts & (earlier->plain | later->plain)))
         return;
-    if ((uint64_t)(earlier->end - earlier->first) * (later->end - later->first) > PAIRWISE_LIMIT) {
-        compare_large(analysis, earlier, later);
-        return;
+    for (uint32_t j = later->first; j < later->end && analysis->budget-- >= 0; j++) {
+        if (!(event_filter(&trace->events[j]) & conflicts))
+            continue;
+        analysis->budget -= earlier->end - earlier->first;
+        for (uint32_t i = earlier->first; i < earlier->end; i++)
+            compare(analysis, i, j);
     }
-    for (uint32_t j = later->first; j < later->end; j++)
-        if (event_filter(&trace->events[j]) & conflicts)
-            for (uint32_t i = earlier->first; i < earlier->end; i++)
-                compare(analysis, i, j);
 }
 
 static inline void add_segment(struct analysis *analysis, unsigned thread, uint32_t first,
@@ -160,6 +189,15 @@ static inline void add_segment(struct analysis *analysis, unsigned thread, uint3
 {
     if (first == end)
         return;
+    if (UNLIKELY(analysis->indexed)) {
+        for (; first < end && analysis->budget >= 0; first++)
+            index_event(analysis, first);
+        return;
+    }
+    if (UNLIKELY(analysis->segment_count == MAX_SEGMENTS)) {
+        analysis->budget = -1;
+        return;
+    }
     struct thread_clocks *own = &analysis->clocks[thread];
     struct segment *segment = &segments[analysis->segment_count++];
     segment->first = first;
@@ -170,7 +208,8 @@ static inline void add_segment(struct analysis *analysis, unsigned thread, uint3
     own->last = segment;
     FOR_EACH_BIT (other, analysis->threads & ~bit(thread))
         for (const struct segment *earlier = analysis->clocks[other].last;
-             earlier && earlier->time > own->clock.times[other]; earlier = earlier->previous)
+             earlier && earlier->time > own->clock.times[other] && analysis->budget-- >= 0;
+             earlier = earlier->previous)
             compare_segments(analysis, &segments[earlier - segments], segment);
 }
 
@@ -184,7 +223,7 @@ static void acquire(struct analysis *analysis, struct thread_clocks *own, const 
 {
     if (event->kind == EVENT_FENCE) {
         if (event->flags & EVENT_ACQUIRES)
-            clock_join(&own->clock, &own->observed);
+            clock_join(&own->clock, &own->observed, analysis->threads);
         return;
     }
     bool tried = (event->flags & EVENT_TRIED) || event->kind == EVENT_TRY_FAILED;
@@ -195,11 +234,12 @@ static void acquire(struct analysis *analysis, struct thread_clocks *own, const 
     sync->tried |= tried;
     analysis->any_tried |= tried;
     if (event->flags & EVENT_ACQUIRES)
-        clock_join(&own->clock, &sync->released);
+        clock_join(&own->clock, &sync->released, analysis->threads);
     else if (reads)
-        clock_join(&own->observed, &sync->released);
+        clock_join(&own->observed, &sync->released, analysis->threads);
     if (event->flags & EVENT_AFTER_READERS)
-        clock_join(&own->clock, &sync_at(analysis, readers_key(event))->released);
+        clock_join(&own->clock, &sync_at(analysis, readers_key(event))->released,
+                   analysis->threads);
 }
 
 /* A store by another thread ends a release sequence; an update continues it. */
@@ -216,7 +256,7 @@ static void release(struct analysis *analysis, struct thread_clocks *own, const 
         sync->released = (struct clock){{0}};
     if (event->kind == EVENT_STORE || releases)
         sync->writer = event->thread;
-    clock_join(&sync->released, releases ? &own->clock : &own->fenced);
+    clock_join(&sync->released, releases ? &own->clock : &own->fenced, analysis->threads);
 }
 
 static struct thread_clocks *clocks_of(struct analysis *analysis, unsigned thread)
@@ -288,33 +328,48 @@ static bool is_one_monitor(const struct trace *trace)
     return next == trace->event_count;
 }
 
-__attribute__((noinline)) static bool analyse(const struct trace *trace, struct sites *sites,
-                                              struct races *races)
+/* Returns false when the method has spent its budget. */
+static bool analyse_by(struct analysis *analysis, bool indexed)
+{
+    const struct trace *trace = analysis->trace;
+    analysis->indexed = indexed;
+    analysis->budget =
+        BASE_BUDGET + (int64_t)trace->event_count * (indexed ? INDEXED_BUDGET : PAIRWISE_BUDGET);
+    analysis->segment_count = analysis->sync_count = analysis->threads = 0;
+    if (indexed)
+        accesses_clear(&accesses);
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < trace->step_count && analysis->budget >= 0; i++) {
+        const struct step *step = &trace->steps[i];
+        bool last = i + 1 == trace->step_count;
+        add_step(analysis, step->thread, step->visible,
+                 last ? trace->visible_count : step[1].visible, &first,
+                 last ? trace->event_count : step[1].event);
+    }
+    return analysis->budget >= 0;
+}
+
+__attribute__((noinline)) static struct race_search
+analyse(const struct trace *trace, struct sites *sites, struct races *races)
 {
     struct analysis analysis;
     analysis.races = races;
     analysis.trace = trace;
     analysis.sites = sites;
     analysis.new_sites = analysis.any_tried = false;
-    analysis.segment_count = analysis.sync_count = analysis.threads = 0;
-    uint32_t first = 0;
-    for (uint32_t i = 0; i < trace->step_count; i++) {
-        const struct step *step = &trace->steps[i];
-        bool last = i + 1 == trace->step_count;
-        add_step(&analysis, step->thread, step->visible,
-                 last ? trace->visible_count : step[1].visible, &first,
-                 last ? trace->event_count : step[1].event);
-    }
+    if (!syncs)
+        syncs = memory_reserve(MAX_SYNCS * sizeof *syncs);
+    bool complete = analyse_by(&analysis, false) || analyse_by(&analysis, true);
     if (analysis.any_tried)
         learn_tried_unlocks(&analysis);
-    return analysis.new_sites;
+    return (struct race_search){complete, analysis.new_sites};
 }
 
-bool races_find(const struct trace *trace, struct sites *sites, struct races *races)
+/* A truncated trace may have lost the synchronisation that orders two of its accesses. */
+struct race_search races_find(const struct trace *trace, struct sites *sites, struct races *races)
 {
     races->count = 0;
-    if (trace->truncated || trace->visible_count > MAX_VISIBLE || trace->step_count > MAX_VISIBLE ||
-        is_one_monitor(trace))
-        return false;
+    if (trace->truncated || is_one_monitor(trace))
+        return (struct race_search){.complete = !trace->truncated};
     return analyse(trace, sites, races);
 }

@@ -5,9 +5,13 @@
 #include "model/trace.h"
 #include "runner/race/sites.h"
 
+struct race_search {
+    bool complete;  /* false when the trace is truncated, or too large to search */
+    bool new_sites; /* a place was added to the sites */
+};
+
 /* Lists the races, of whose accesses it sets only the events. Unless `sites` is NULL, it adds the
- * places that race to it, and returns whether any was new. It finds nothing in a trace that is
- * truncated, or that has more than 32766 steps or visible events. */
-bool races_find(const struct trace *trace, struct sites *sites, struct races *races);
+ * places that race to it. */
+struct race_search races_find(const struct trace *trace, struct sites *sites, struct races *races);
 
 #endif

@@ -4,7 +4,7 @@ bool sites_add(struct sites *sites, uintptr_t pc)
 {
     if (sites_contain(sites, pc))
         return false;
-    sites->used[sites->count++] = pc % SITE_TABLE_SIZE;
+    sites->places[sites->count++] = pc;
     sites->slots[pc % SITE_TABLE_SIZE] = true;
     return true;
 }
@@ -12,5 +12,5 @@ bool sites_add(struct sites *sites, uintptr_t pc)
 void sites_clear(struct sites *sites)
 {
     while (sites->count)
-        sites->slots[sites->used[--sites->count]] = false;
+        sites->slots[sites->places[--sites->count] % SITE_TABLE_SIZE] = false;
 }

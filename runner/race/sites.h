@@ -13,7 +13,7 @@ enum { SITE_TABLE_SIZE = 1 << 20 };
  * scheduling points. */
 struct sites {
     bool slots[SITE_TABLE_SIZE];
-    uint32_t used[SITE_TABLE_SIZE]; /* the indexes of the slots that are set */
+    uintptr_t places[SITE_TABLE_SIZE]; /* one for each slot that is set */
     size_t count;
 };
 

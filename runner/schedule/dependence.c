@@ -2,9 +2,12 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "runner/race/accesses.h"
 #include "runner/race/clock.h"
 
-enum { MAX_STEPS = 4096, NONE = -1 };
+/* An execution with more than SHORT_STEPS is indexed, and its analysis may look at STEP_BUDGET
+ * other steps for each of its own. */
+enum { MAX_STEPS = TRACE_CAPACITY, SHORT_STEPS = 1024, STEP_BUDGET = 2048, NONE = -1 };
 
 /* A step, or the one that a blocked thread would take. A clock holds, for each thread, the number
  * from 1 of its last step that comes before this one in every equivalent execution. */
@@ -19,6 +22,10 @@ struct node {
 
 struct dependence {
     struct node nodes[MAX_STEPS + 1];
+
+    /* These serve long executions. */
+    struct accesses accesses; /* the steps so far, by access_key */
+    int switches[MAX_STEPS];  /* by step: the next step of another thread */
 };
 
 struct dependence *dependence_new(void)
@@ -118,16 +125,34 @@ static enum relation relate(const struct trace *trace, const struct node *earlie
     return relation;
 }
 
+struct analysis {
+    const struct trace *trace;
+    struct node *nodes;
+    struct dependence *index; /* NULL for a short execution */
+    int64_t budget;           /* the analysis has given up when it is negative */
+    int last[MAX_THREADS];
+    unsigned threads;
+    reversal reverse;
+    void *context;
+};
+
 /* Returns the threads that can start an execution in which `later` overtakes `earlier`. */
-static unsigned initials(const struct node *nodes, int earlier, int later)
+static unsigned initials(struct analysis *analysis, int earlier, int later)
 {
+    const struct node *nodes = analysis->nodes;
+    unsigned all = analysis->threads | bit(nodes[later].thread);
     unsigned racer = nodes[earlier].thread, seen = bit(racer), found = 0;
     int firsts[MAX_THREADS];
     unsigned leading = 0; /* threads with a step between the two that does not follow `earlier` */
-    for (int i = earlier + 1; i <= later; i++) {
+    for (int i = earlier + 1; i <= later && seen != all; i++) {
         const struct node *node = &nodes[i];
-        if (has_bit(seen, node->thread))
+        if (has_bit(seen, node->thread)) {
+            if (analysis->index && i < later) {
+                i = MIN(analysis->index->switches[i], later) - 1;
+                analysis->budget--;
+            }
             continue;
+        }
         seen |= bit(node->thread);
         if (i != later && node->clock.times[racer] > earlier)
             continue;
@@ -159,20 +184,75 @@ static bool may_block(const struct trace *trace, const struct node *node)
                      event->kind == EVENT_TAKE);
 }
 
-struct analysis {
-    const struct trace *trace;
-    struct node *nodes;
-    int last[MAX_THREADS];
-    unsigned threads;
-    reversal reverse;
-    void *context;
-};
+static uint64_t access_key(uint64_t granule, unsigned thread, bool writes)
+{
+    return (granule * MAX_THREADS + thread) * 2 + writes;
+}
+
+/* A step that real time orders is filed as one that may write anywhere. */
+static void index_node(struct analysis *analysis, int index)
+{
+    const struct node *node = &analysis->nodes[index];
+    struct accesses *accesses = &analysis->index->accesses;
+    bool fits = !node->flags || accesses_add(accesses, access_key(GRANULE_ANY, node->thread, true),
+                                             (uint32_t)index, 0);
+    for (uint32_t at = node->first_visible; at < node->end_visible; at++) {
+        const struct event *event = event_of(analysis->trace, node, at);
+        struct granules granules = access_granules(event);
+        bool writes = event_writes(event->kind) || granules.first == GRANULE_ANY;
+        for (uint64_t i = 0; i < granules.count; i++)
+            fits &= accesses_add(accesses, access_key(granules.first + i, node->thread, writes),
+                                 (uint32_t)index, 0);
+    }
+    if (!fits)
+        analysis->budget = -1;
+}
+
+/* Returns the latest step under the key that is `at` or before it, or NONE. */
+static int latest_access(struct analysis *analysis, uint64_t key, int at)
+{
+    struct accesses *accesses = &analysis->index->accesses;
+    const struct access *access = accesses_first(accesses, key);
+    for (; access && (int)access->item > at; analysis->budget--)
+        access = accesses_next(accesses, access);
+    return access ? (int)access->item : NONE;
+}
+
+/* Skips back from the step `at`, over those of its thread that touch nothing near what `node` does.
+ */
+__attribute__((noinline)) static int skip_by_index(struct analysis *analysis,
+                                                   const struct node *node, int at)
+{
+    unsigned thread = analysis->nodes[at].thread;
+    int latest = latest_access(analysis, access_key(GRANULE_ANY, thread, true), at);
+    for (uint32_t index = node->first_visible; index < node->end_visible; index++) {
+        const struct event *event = event_of(analysis->trace, node, index);
+        struct granules granules = access_granules(event);
+        if (granules.first == GRANULE_ANY)
+            return at;
+        for (uint64_t i = 0; i < granules.count; i++) {
+            for (unsigned reads = 0; reads <= event_writes(event->kind); reads++) {
+                int found =
+                    latest_access(analysis, access_key(granules.first + i, thread, !reads), at);
+                latest = MAX(latest, found);
+            }
+        }
+    }
+    return latest;
+}
 
 /* Returns the latest step of one thread, from `at` back to `least`, that the filters do not rule
  * out, or NONE. */
-static int next_candidate(const struct node *nodes, const struct node *node, int at, int least)
+static int next_candidate(struct analysis *analysis, const struct node *node, int at, int least)
 {
+    const struct node *nodes = analysis->nodes;
     for (; at >= least; at = nodes[at].previous) {
+        if (UNLIKELY(analysis->index)) {
+            analysis->budget--;
+            at = skip_by_index(analysis, node, at);
+            if (at < least)
+                break;
+        }
         if (may_conflict(&nodes[at], node) || ordered_in_time(nodes[at].flags, node->flags))
             return at;
     }
@@ -192,10 +272,11 @@ static void link_node(struct analysis *analysis, int index, bool report)
     node->clock = node->previous == NONE ? (struct clock){{0}} : nodes[node->previous].clock;
     struct clock settled = node->clock; /* leaves out the steps that it could not overtake */
     memcpy(cursors, analysis->last, sizeof cursors);
-    while (open && (node->touched || node->flags)) {
+    while (open && (node->touched || node->flags) && analysis->budget >= 0) {
         int at = NONE;
         FOR_EACH_BIT (thread, open) {
-            cursors[thread] = next_candidate(nodes, node, cursors[thread], settled.times[thread]);
+            cursors[thread] =
+                next_candidate(analysis, node, cursors[thread], settled.times[thread]);
             if (cursors[thread] == NONE)
                 open &= ~bit(thread);
             at = MAX(at, cursors[thread]);
@@ -205,16 +286,29 @@ static void link_node(struct analysis *analysis, int index, bool report)
         cursors[nodes[at].thread] = nodes[at].previous;
         enum relation relation = relate(trace, &nodes[at], node);
         if (relation != INDEPENDENT)
-            clock_join(&node->clock, &nodes[at].clock);
+            clock_join(&node->clock, &nodes[at].clock, analysis->threads);
         if (relation == INDEPENDENT || (report && relation == ENABLING))
             continue;
-        bool reversed =
-            report && analysis->reverse(analysis->context, (uint32_t)at, initials(nodes, at, index),
-                                        node->thread, may_block(trace, node));
+        bool reversed = report && analysis->reverse(analysis->context, (uint32_t)at,
+                                                    initials(analysis, at, index), node->thread,
+                                                    may_block(trace, node));
         if (!report || !may_block(trace, node) || (reversed && relation == RACING_HEAD_ON))
-            clock_join(&settled, &nodes[at].clock);
+            clock_join(&settled, &nodes[at].clock, analysis->threads);
     }
-    node->clock.times[node->thread] = (int16_t)(index + 1);
+    node->clock.times[node->thread] = index + 1;
+}
+
+static void begin_index(struct analysis *analysis, struct dependence *dependence)
+{
+    const struct step *steps = analysis->trace->steps;
+    int count = (int)analysis->trace->step_count;
+    analysis->index = dependence;
+    analysis->budget = (int64_t)count * STEP_BUDGET;
+    accesses_clear(&dependence->accesses);
+    dependence->switches[count - 1] = count;
+    for (int i = count - 1; i-- > 0;)
+        dependence->switches[i] =
+            steps[i].thread == steps[i + 1].thread ? dependence->switches[i + 1] : i + 1;
 }
 
 bool dependence_reverse_races(struct dependence *dependence, const struct execution *execution,
@@ -222,9 +316,16 @@ bool dependence_reverse_races(struct dependence *dependence, const struct execut
 {
     const struct trace *trace = &execution->trace;
     struct node *nodes = dependence->nodes;
-    struct analysis analysis = {
-        .trace = trace, .nodes = nodes, .reverse = reverse, .context = context};
-    uint32_t count = MIN(trace->step_count, MAX_STEPS);
+    struct analysis analysis = {.trace = trace,
+                                .nodes = nodes,
+                                .budget = INT64_MAX,
+                                .reverse = reverse,
+                                .context = context};
+    uint32_t count = trace->step_count;
+    if (count > MAX_STEPS)
+        return false;
+    if (count > SHORT_STEPS)
+        begin_index(&analysis, dependence);
     for (uint32_t i = 0; i < count; i++) {
         const struct step *step = &trace->steps[i];
         if (i >= same) {
@@ -234,11 +335,11 @@ bool dependence_reverse_races(struct dependence *dependence, const struct execut
                                      .flags = step->flags & (STEP_BEGINS_CALL | STEP_ENDS_CALL)};
             link_node(&analysis, (int)i, i >= first);
         }
+        if (UNLIKELY(analysis.index))
+            index_node(&analysis, (int)i);
         analysis.last[step->thread] = (int)i;
         analysis.threads |= bit(step->thread);
     }
-    if (count < trace->step_count)
-        return false;
     /* A step that was never taken might have been any part of its call. */
     FOR_EACH_BIT (id, execution->blocked_threads) {
         nodes[count] = (struct node){.pending = &execution->pending[id],
@@ -247,5 +348,5 @@ bool dependence_reverse_races(struct dependence *dependence, const struct execut
                                      .flags = STEP_BEGINS_CALL | STEP_ENDS_CALL};
         link_node(&analysis, (int)count, true);
     }
-    return true;
+    return analysis.budget >= 0;
 }

@@ -1,18 +1,24 @@
-/* It keeps the tree of decisions, with sleep sets, and queues of the branches still to take. */
+/* It keeps the tree of decisions, with sleep sets, and queues of the branches still to take. A
+ * subtree with no queued branch is never visited again, so its edges are freed. */
 #include "runner/schedule/dpor.h"
 
 #include "base/bits.h"
 #include "base/memory.h"
 #include "runner/schedule/dependence.h"
 
-enum { MAX_EDGES = 1 << 20, MAX_COST = 15, NO_EDGE = 0 };
+#include <limits.h>
+#include <string.h>
+
+/* No branch is queued while the tree has MAX_EDGES, so only the current path can add to that. */
+enum { MAX_EDGES = 1 << 21, EDGE_ROOM = MAX_EDGES + 2 * MAX_DECISIONS, MAX_COST = 15, NO_EDGE = 0 };
 
 /* An option taken at a decision, and the decision that it leads to. Edge 1 leads to the first. */
 struct edge {
-    uint32_t parent, next_queued;
+    uint32_t parent, next;      /* the next in its queue, or among the free edges */
     uint32_t children, sibling; /* the edges taken so far, newest first */
     uint16_t options, claimed;  /* of the decision that it leads to */
     uint8_t option, cost, usual;
+    uint8_t unfinished; /* how many of the edges from it are queued or have unfinished ones */
     bool free;
     struct footprint footprint; /* of the step that it starts */
 };
@@ -28,9 +34,13 @@ struct path_entry {
 
 struct dpor {
     struct scheduler scheduler;
-    bool reduce, complete;
+    bool reduce, outgrown;
+    unsigned missed; /* the least cost of a schedule that it has had to leave out, or UINT_MAX */
     struct edge *edges;
-    uint32_t edge_count, queues[MAX_COST + 1];
+    uint32_t edge_count, last_edge; /* how many are in use, and the highest that has been */
+    uint32_t free_edges, queues[MAX_COST + 1];
+    uint32_t leaf; /* the last edge of the current execution */
+    bool running;  /* that execution has not finished */
 
     struct path_entry path[MAX_DECISIONS];
     uint32_t planned; /* how many decisions lead to the branch that this execution takes */
@@ -43,28 +53,67 @@ struct dpor {
     uint32_t linked; /* how many of the steps in `dependence` the next execution repeats */
 };
 
+static unsigned cost_of(const struct edge *from, unsigned option)
+{
+    return MIN(from->cost + (option != from->usual && !from->free ? 1U : 0U), (unsigned)MAX_COST);
+}
+
+/* Notes that schedules which branch off the current execution are left out. */
+static void miss_branches(struct dpor *self)
+{
+    self->missed = MIN(self->missed, self->edges[self->leaf].cost);
+}
+
 static uint32_t add_edge(struct dpor *self, uint32_t parent, unsigned option)
 {
     struct edge *from = &self->edges[parent];
-    unsigned cost = from->cost + (option != from->usual && !from->free ? 1U : 0U);
+    uint32_t index = self->free_edges ? self->free_edges : ++self->last_edge;
+    self->free_edges = self->free_edges ? self->edges[index].next : NO_EDGE;
+    self->edge_count++;
     from->claimed |= (uint16_t)bit(option);
-    self->edges[++self->edge_count] = (struct edge){
-        .parent = parent, .option = (uint8_t)option, .cost = (uint8_t)MIN(cost, MAX_COST)};
-    return self->edge_count;
+    from->unfinished++;
+    self->edges[index] = (struct edge){
+        .parent = parent, .option = (uint8_t)option, .cost = (uint8_t)cost_of(from, option)};
+    return index;
+}
+
+/* A finished edge itself stays until its parent is finished, for the sleep sets of its siblings. */
+static void free_finished(struct dpor *self)
+{
+    for (uint32_t at = self->leaf; at && !self->edges[at].unfinished;) {
+        for (uint32_t child = self->edges[at].children; child; child = self->edges[child].sibling) {
+            self->edges[child].next = self->free_edges;
+            self->free_edges = child;
+            self->edge_count--;
+        }
+        at = self->edges[at].parent;
+        self->edges[at].unfinished--;
+    }
+    self->leaf = NO_EDGE;
 }
 
 static void enqueue(struct dpor *self, uint32_t parent, unsigned options)
 {
     FOR_EACH_BIT (option, options & ~(unsigned)self->edges[parent].claimed) {
-        if (self->edge_count >= MAX_EDGES - MAX_DECISIONS) {
-            self->complete = false;
-            return;
+        if (self->edge_count >= MAX_EDGES) {
+            self->outgrown = true;
+            self->missed = MIN(self->missed, cost_of(&self->edges[parent], option));
+            continue;
         }
         uint32_t index = add_edge(self, parent, option);
         struct edge *edge = &self->edges[index];
-        edge->next_queued = self->queues[edge->cost];
+        edge->next = self->queues[edge->cost];
         self->queues[edge->cost] = index;
     }
+}
+
+/* Returns the least cost of a queued branch, or UINT_MAX. */
+static unsigned cheapest(const struct dpor *self)
+{
+    for (unsigned cost = 0; cost <= MAX_COST; cost++)
+        if (self->queues[cost])
+            return cost;
+    return UINT_MAX;
 }
 
 static void take_edge(struct dpor *self, uint32_t index)
@@ -77,15 +126,13 @@ static void take_edge(struct dpor *self, uint32_t index)
 static bool start(struct scheduler *scheduler)
 {
     struct dpor *self = (struct dpor *)scheduler;
-    unsigned cost = 0;
-    while (cost <= MAX_COST && !self->queues[cost])
-        cost++;
-    if (cost > MAX_COST)
+    unsigned cost = cheapest(self);
+    if (cost == UINT_MAX)
         return false;
-    if (self->edge_count >= MAX_EDGES - MAX_DECISIONS)
-        return self->complete = false;
-    uint32_t target = self->queues[cost];
-    self->queues[cost] = self->edges[target].next_queued;
+    free_finished(self);
+    uint32_t target = self->leaf = self->queues[cost];
+    self->queues[cost] = self->edges[target].next;
+    self->running = true;
     take_edge(self, target);
     self->planned = self->steps_seen = self->asleep = 0;
     for (uint32_t at = target; self->edges[at].parent; at = self->edges[at].parent)
@@ -113,11 +160,16 @@ static bool wake_sleepers(struct dpor *self, const struct trace *trace)
     return true;
 }
 
+static unsigned open_options(const struct choice *choice)
+{
+    return choice->forced ? choice->useful : choice->options;
+}
+
 static uint32_t extend(struct dpor *self, uint32_t from, const struct choice *choice)
 {
     struct edge *edge = &self->edges[from];
     unsigned awake = choice->useful & ~(choice->type == DECISION_THREAD ? self->asleep : 0);
-    edge->options = (uint16_t)choice->options;
+    edge->options = (uint16_t)open_options(choice);
     edge->usual = (uint8_t)choice->usual;
     edge->free = choice->free;
     if (!awake)
@@ -125,6 +177,7 @@ static uint32_t extend(struct dpor *self, uint32_t from, const struct choice *ch
     uint32_t taken =
         add_edge(self, from, has_bit(awake, choice->usual) ? choice->usual : lowest_bit(awake));
     take_edge(self, taken);
+    self->leaf = taken;
     if (choice->type != DECISION_THREAD || !self->reduce)
         enqueue(self, from, awake);
     return taken;
@@ -148,8 +201,8 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
         entry->taken = extend(self, entry->from, choice);
         if (entry->taken == NO_EDGE)
             return CHOICE_ABANDON;
-    } else if (self->edges[entry->from].options != choice->options) {
-        self->complete = false; /* the subject did not repeat itself */
+    } else if (self->edges[entry->from].options != open_options(choice)) {
+        miss_branches(self); /* the subject did not repeat itself */
         return CHOICE_ABANDON;
     }
     const struct edge *taken = &self->edges[entry->taken];
@@ -204,18 +257,24 @@ static void finish(struct scheduler *scheduler, const struct execution *executio
     const struct trace *trace = scheduler->trace;
     struct result ending = execution->history.ending;
     bool cut_short = !result_passed(ending) && !result_has_reason(ending, REASON_ABANDONED);
-    if ((cut_short && !result_failed(ending)) || trace->truncated ||
-        execution->schedule->length == MAX_DECISIONS)
-        self->complete = false;
-    if (!self->reduce || trace->truncated || self->depth < self->planned || !trace->step_count)
+    bool too_long = trace->truncated || execution->schedule->length == MAX_DECISIONS;
+    self->running = false;
+    self->outgrown |= too_long;
+    if (too_long || (cut_short && !result_failed(ending)))
+        miss_branches(self);
+    if (!self->reduce || trace->truncated || self->depth < self->planned || !self->depth ||
+        !trace->step_count)
         return;
     uint32_t branch = self->planned ? self->planned - 1 : 0;
     record_footprints(self, branch, cut_short);
     uint32_t first = self->planned ? self->path[branch].step : 0;
-    if (!dependence_reverse_races(self->dependence, execution, MIN(self->linked, first), first,
-                                  reverse, self))
-        self->complete = false;
+    uint32_t same = MIN(self->linked, first);
     self->linked = trace->step_count;
+    if (!dependence_reverse_races(self->dependence, execution, same, first, reverse, self)) {
+        self->linked = 0;
+        self->outgrown = true;
+        miss_branches(self);
+    }
     if (cut_short)
         reverse(self, trace->step_count - 1, 0, 0, false);
 }
@@ -223,18 +282,20 @@ static void finish(struct scheduler *scheduler, const struct execution *executio
 struct dpor *dpor_new(void)
 {
     struct dpor *self = memory_reserve(sizeof *self);
-    self->scheduler = (struct scheduler){start, choose, finish, NULL};
+    self->scheduler = (struct scheduler){start, choose, finish, NULL, false};
     self->dependence = dependence_new();
-    self->edges = memory_reserve((MAX_EDGES + 2) * sizeof *self->edges);
+    self->edges = memory_reserve(EDGE_ROOM * sizeof *self->edges);
     return self;
 }
 
 struct scheduler *dpor_begin(struct dpor *self, bool reduce)
 {
     self->reduce = reduce;
-    self->complete = true;
+    self->outgrown = self->running = false;
+    self->missed = UINT_MAX;
     self->edges[0] = self->edges[1] = (struct edge){0};
-    self->edge_count = 1;
+    self->edge_count = self->last_edge = 1;
+    self->free_edges = self->leaf = NO_EDGE;
     self->depth = 0;
     memset(self->queues, 0, sizeof self->queues);
     self->queues[0] = 1;
@@ -243,5 +304,16 @@ struct scheduler *dpor_begin(struct dpor *self, bool reduce)
 
 bool dpor_complete(const struct dpor *self)
 {
-    return self->complete;
+    return self->missed == UINT_MAX;
+}
+
+bool dpor_outgrown(const struct dpor *self)
+{
+    return self->outgrown;
+}
+
+unsigned dpor_exhausted_cost(const struct dpor *self)
+{
+    unsigned running = self->running ? self->edges[self->leaf].cost : UINT_MAX;
+    return MIN(MIN(running, self->missed), cheapest(self));
 }

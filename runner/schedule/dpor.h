@@ -17,4 +17,11 @@ struct scheduler *dpor_begin(struct dpor *dpor, bool reduce);
 /* Whether a search that has run out of schedules missed none. */
 bool dpor_complete(const struct dpor *dpor);
 
+/* Whether it has missed schedules because its tree was full, or an execution was too long. */
+bool dpor_outgrown(const struct dpor *dpor);
+
+/* Returns a cost, in preemptions and faults, such that every cheaper schedule that it has queued
+ * has run and none that cheap was missed. It is UINT_MAX when the search is over and complete. */
+unsigned dpor_exhausted_cost(const struct dpor *dpor);
+
 #endif

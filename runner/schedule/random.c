@@ -1,14 +1,15 @@
 #include "runner/schedule/random.h"
 
 #include "base/bits.h"
+#include "runner/execution.h"
 
-enum { FAULT_ODDS = 4, MAX_LOG_ODDS = 7 };
+enum { FAULT_ODDS = 4, MIN_LOG_ODDS = 7 };
 
 static bool start(struct scheduler *scheduler)
 {
     struct random_scheduler *self = (struct random_scheduler *)scheduler;
     if (!self->uniform)
-        self->odds = bit(rng_below(&self->rng, MAX_LOG_ODDS));
+        self->odds = bit(rng_below(&self->rng, self->log_odds));
     return true;
 }
 
@@ -24,6 +25,8 @@ static bool has_just_started(const struct trace *trace, unsigned thread)
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
 {
     struct random_scheduler *self = (struct random_scheduler *)scheduler;
+    if (choice->forced)
+        return choice->usual;
     /* No other thread can tell that this one has started, so a switch gives no new schedule. */
     if (choice->type == DECISION_THREAD && choice->free &&
         has_just_started(scheduler->trace, choice->usual))
@@ -40,12 +43,16 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
     return options[rng_below(&self->rng, count)];
 }
 
+/* Long executions need long odds, or no sample would have few preemptions. */
 static void finish(struct scheduler *scheduler, const struct execution *execution)
 {
-    (void)scheduler, (void)execution;
+    struct random_scheduler *self = (struct random_scheduler *)scheduler;
+    while (execution->schedule->length > bit(self->log_odds))
+        self->log_odds++;
 }
 
 struct random_scheduler random_scheduler_make(uint64_t seed, bool uniform)
 {
-    return (struct random_scheduler){{start, choose, finish, NULL}, {seed}, uniform, 1};
+    return (struct random_scheduler){
+        {start, choose, finish, NULL, false}, {seed}, uniform, 1, MIN_LOG_ODDS};
 }

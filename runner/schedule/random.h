@@ -9,8 +9,9 @@
 struct random_scheduler {
     struct scheduler scheduler;
     struct rng rng;
-    bool uniform;  /* otherwise each execution draws how rarely it preempts */
-    unsigned odds; /* the current execution considers a preemption at one point in this many */
+    bool uniform;      /* otherwise each execution draws how rarely it preempts */
+    unsigned odds;     /* the current execution considers a preemption at one point in this many */
+    unsigned log_odds; /* the odds are a power of two with a smaller exponent than this */
 };
 
 /* Returns a scheduler whose decisions depend only on the seed. */

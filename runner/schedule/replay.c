@@ -19,7 +19,8 @@ static bool fits(struct decision decision, const struct choice *choice)
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
 {
     struct replay_scheduler *self = (struct replay_scheduler *)scheduler;
-    if (self->open_ended && self->at == self->length)
+    if ((self->open_ended && self->at == self->length) ||
+        (choice->forced && scheduler->short_turns))
         return choice->usual;
     self->departed = self->at == self->length || !fits(self->decisions[self->at], choice);
     return self->departed ? CHOICE_ABANDON : self->decisions[self->at++].option;
@@ -32,8 +33,11 @@ static void finish(struct scheduler *scheduler, const struct execution *executio
     self->departed |= self->at != self->length;
 }
 
+/* A schedule with no types was made with short turns, and leaves out the forced decisions. */
 struct replay_scheduler replay_scheduler_make(const struct decision *decisions, uint32_t length)
 {
-    return (struct replay_scheduler){
-        .scheduler = {start, choose, finish, NULL}, .decisions = decisions, .length = length};
+    bool untyped = length && decisions->type == DECISION_ANY;
+    return (struct replay_scheduler){.scheduler = {start, choose, finish, NULL, untyped},
+                                     .decisions = decisions,
+                                     .length = length};
 }

@@ -11,6 +11,7 @@ struct choice {
     unsigned useful;  /* those of them that are not known to lead nowhere */
     unsigned usual;   /* the option that is no preemption and no fault */
     bool free;        /* the other options are no preemptions or faults either */
+    bool forced;      /* the running thread has had its turn, so only the usual option is useful */
 };
 
 enum { CHOICE_ABANDON = MAX_THREADS };
@@ -27,6 +28,7 @@ struct scheduler {
     /* The runner sets this before each execution. The trace grows as the execution runs, and its
      * event_count is set at the end. */
     const struct trace *trace;
+    bool short_turns; /* no thread gets a long turn; see fiber/engine.c */
 };
 
 #endif

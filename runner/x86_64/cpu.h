@@ -47,6 +47,13 @@ static inline void context_start(struct context *context, void *stack_top, void 
     *context = (struct context){(uintptr_t)return_address, 0, (uintptr_t)entry};
 }
 
+__attribute__((always_inline)) static inline const char *stack_pointer(void)
+{
+    const char *pointer;
+    __asm__ volatile("mov %%rsp, %0" : "=r"(pointer) : : "memory");
+    return pointer;
+}
+
 /* Finds out what the processor can do. */
 void cpu_detect(struct cpu *cpu);
 

@@ -106,3 +106,24 @@ TEST(a_schedule_reads_back_and_nonsense_does_not)
     CU_ASSERT_FALSE(schedule_parse("", &schedule) || schedule_parse("0/", &schedule) ||
                     schedule_parse("0//1x", &schedule));
 }
+
+TEST(a_schedule_has_types_and_run_lengths)
+{
+    static struct schedule schedule;
+    static const char *const bad[] = {"0//t",    "0//t1*",       "0//t1*0",        "0//q1",
+                                      "0//t112", "0//t1*100001", "0//t1*fffffffff"};
+    char text[64] = "";
+    CU_ASSERT_FATAL(schedule_parse("0//t1*186a0x1tfw2*2s0", &schedule));
+    CU_ASSERT_EQUAL(schedule.length, 100005);
+    CU_ASSERT(schedule.decisions[99999].type == DECISION_THREAD &&
+              schedule.decisions[100000].type == DECISION_FAULT &&
+              schedule.decisions[100001].option == 15 &&
+              schedule.decisions[100003].type == DECISION_WAITER &&
+              schedule.decisions[100004].type == DECISION_SPIN);
+    FILE *out = fmemopen(text, sizeof text, "w");
+    schedule_print(out, &schedule);
+    fclose(out);
+    EXPECT_TEXT(text, "0//t1*186a0x1tfw2*2s0");
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        EXPECT(!schedule_parse(bad[i], &schedule), "%s was read", bad[i]);
+}
