@@ -27,6 +27,7 @@ struct progress {
     struct explored explored;
     uint64_t last_execution; /* the number at which it stops */
     uint32_t observers;      /* those that the test came with */
+    uint64_t least_budget;   /* the work that some execution has been seen to need */
     bool restart;
     bool with_fault;   /* the last execution had one injected */
     uint32_t function; /* the call that it ended in, or else its first */
@@ -198,7 +199,13 @@ __attribute__((noinline)) static void judge_anew(struct progress *progress,
     describe(failure, execution, races);
     uint32_t memo = *memo_at(progress, key);
     if (memo == MEMO_NONE) {
-        memo = take_result(progress, judge_execution(judge, &progress->plan, execution).result);
+        struct result result = judge_execution(judge, &progress->plan, execution).result;
+        if (judge_needed_budget(judge)) {
+            progress->least_budget = judge_needed_budget(judge);
+            progress->restart = true;
+            return;
+        }
+        memo = take_result(progress, result);
         *memo_at(progress, key) = memo;
     }
     account(progress, memo);
@@ -298,9 +305,12 @@ static void run_schedules(struct progress *progress)
     struct dpor *dpor = progress->explorer->dpor;
     if (exploration->scheduler) {
         run_with(progress, exploration->scheduler, exploration->budget);
-    } else if (run_with(progress, dpor_begin(dpor, !exploration->unreduced), exploration->budget)) {
-        progress->explored.exhausted = dpor_complete(dpor);
-    } else if (exploration->samples) {
+        return;
+    }
+    bool ended = run_with(progress, dpor_begin(dpor, !exploration->unreduced), exploration->budget);
+    progress->explored.exhausted = ended && dpor_complete(dpor);
+    progress->explored.bound = dpor_exhausted_cost(dpor);
+    if (exploration->samples && (!ended || dpor_outgrown(dpor))) {
         struct random_scheduler random =
             random_scheduler_make(rng_next(search_rng(progress->search)), false);
         run_with(progress, &random.scheduler, exploration->budget / SAMPLE_SHARE);
@@ -328,6 +338,7 @@ struct explored explore(struct search *search, const struct exploration *explora
         /* Little but races and crashes can then be judged, and each run may be very slow. */
         if (serial.state == RESULT_UNKNOWN)
             progress.last_execution = progress.explored.executions + UNJUDGEABLE_EXECUTIONS;
+        progress.plan.work_budget = MAX(progress.plan.work_budget, progress.least_budget);
         table_clear(&search->explorer->memos);
         run_schedules(&progress);
     } while (progress.restart);

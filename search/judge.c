@@ -5,8 +5,9 @@
 #include "search/observers.h"
 
 /* A concurrent execution may do SLACK_FACTOR times the work of a serial one and SLACK_WORK more.
- * It gets HANG_FACTOR times that before it counts as a hang. */
-enum { SLACK_FACTOR = 16, SLACK_WORK = 8192, HANG_FACTOR = 64 };
+ * It counts as a hang only when it outlasts LONGEST_WORK, or twice its budget if that is more. Once
+ * a function has done so, HANG_FACTOR times the budget is enough for the search. */
+enum { SLACK_FACTOR = 16, SLACK_WORK = 8192, HANG_FACTOR = 64, LONGEST_WORK = 1 << 24 };
 
 struct judge {
     struct serial_source source; /* first, so that pointers convert */
@@ -15,6 +16,9 @@ struct judge {
     struct serial_cache *cache;
     struct replayable seen;
     struct observer_choice observers;
+    uint32_t function; /* the call that the execution ended in, or else its first */
+    uint64_t needed;   /* a budget under which that execution would end otherwise, or 0 */
+    bool outlasts[API_MAX_FUNCTIONS], spins[API_MAX_FUNCTIONS]; /* it has been seen to hang so */
     struct decision decisions[MAX_DECISIONS];
 };
 
@@ -70,9 +74,28 @@ static uint32_t count_leaked(struct serial_source *source)
 
 static struct result run_longer(struct serial_source *source, const struct recording *recording)
 {
-    struct replayable *replayable = replayable_of(recording);
-    replayable->plan.work_budget *= (uint64_t)HANG_FACTOR * runner_budget_factor();
-    return replayable_run(replayable, judge_of(source)->oracle.test)->ending->result;
+    struct judge *judge = judge_of(source);
+    struct replayable longer = *replayable_of(recording);
+    uint64_t budget = longer.plan.work_budget, longest = MAX(2 * budget, (uint64_t)LONGEST_WORK);
+    bool known = judge->outlasts[judge->function] && runner_budget_factor() == 1;
+    longer.plan.work_budget = known ? MIN(HANG_FACTOR * budget, longest) : longest;
+    const struct execution *execution = replayable_run(&longer, judge->oracle.test);
+    if (result_has_reason(execution->ending->result, REASON_BUDGET))
+        judge->outlasts[judge->function] = true;
+    else if (execution->work < longest / 2)
+        judge->needed = 2 * MAX(execution->work, budget);
+    return execution->ending->result;
+}
+
+/* Whether a hang goes away when its spin loops get their whole budget. */
+static bool was_cut_short(struct judge *judge)
+{
+    if (judge->spins[judge->function] && runner_budget_factor() == 1)
+        return false;
+    runner_forget_spins();
+    const struct history *history = &replayable_run(&judge->seen, judge->oracle.test)->history;
+    judge->spins[judge->function] = history->blocked == judge->seen.recording.history.blocked;
+    return !judge->spins[judge->function];
 }
 
 static struct state state(struct serial_source *source, const struct recording *recording)
@@ -128,6 +151,7 @@ const struct serial_ending *judge_bad_ending(const struct judge *judge)
 void judge_reset(struct judge *judge)
 {
     serial_clear(judge->cache);
+    judge->needed = 0;
     judge->observers.given = judge->oracle.test->observers;
 }
 
@@ -137,7 +161,8 @@ struct result judge_begin(struct judge *judge, uint64_t *work_budget)
     judge_reset(judge);
     orders_next(&orders);
     struct result usual = serial_run(judge->cache, &orders.order, false)->usual;
-    *work_budget = SLACK_FACTOR * (serial_last_ending(judge->cache)->work + 1) + SLACK_WORK;
+    uint64_t factor = result_has_reason(usual, REASON_BUDGET) ? 1 : SLACK_FACTOR;
+    *work_budget = factor * (serial_last_ending(judge->cache)->work + 1) + SLACK_WORK;
     if (!result_failed(usual))
         return usual;
     return oracle_is_misuse(&judge->oracle) ? result_not_runnable(REASON_MISUSE) : result_pass();
@@ -147,14 +172,25 @@ struct judgement judge_execution(struct judge *judge, const struct plan *plan,
                                  const struct execution *execution)
 {
     struct test *test = &judge->search->test;
-    search_note_ending(judge->search,
-                       test_concurrent(test)[MAX(execution->ending_call, 0)].function,
-                       execution->ending);
+    bool presumed_stuck = execution->presumed_stuck;
+    judge->function = test_concurrent(test)[MAX(execution->ending_call, 0)].function;
+    judge->needed = 0;
+    search_note_ending(judge->search, judge->function, execution->ending);
     replayable_make(&judge->seen, test, plan, execution, judge->decisions);
     if (execution->history.has_threads && result_passed(execution->history.ending))
         replayable_note_state(&judge->seen, test); /* the oracle will ask, and this saves a run */
     struct judgement judgement = oracle_judge(&judge->oracle, &judge->seen.recording);
+    if (presumed_stuck && result_failed(judgement.result) && was_cut_short(judge)) {
+        runner_distrust_spins();
+        judge->needed = plan->work_budget;
+        judgement = (struct judgement){.result = result_unknown(REASON_BUDGET)};
+    }
     bool observed = result_failed(judgement.result) && judgement.observers;
     test->observers = observed ? judgement.observers : judge->observers.given;
     return judgement;
+}
+
+uint64_t judge_needed_budget(const struct judge *judge)
+{
+    return judge->needed;
 }

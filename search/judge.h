@@ -23,6 +23,10 @@ struct result judge_begin(struct judge *judge, uint64_t *work_budget);
 struct judgement judge_execution(struct judge *judge, const struct plan *plan,
                                  const struct execution *execution);
 
+/* If the last execution was unknown only because it was cut short, returns a work budget under
+ * which to run it again. Otherwise it returns 0. */
+uint64_t judge_needed_budget(const struct judge *judge);
+
 /* Returns how the last serial order that did not end well ended. */
 const struct serial_ending *judge_bad_ending(const struct judge *judge);
 

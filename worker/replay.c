@@ -5,7 +5,7 @@
 #include "worker/items.h"
 #include "worker/record_trace.h"
 
-enum { BUDGET_FACTOR = 32, AFRESH_BUDGET = 30000000, LIKELY_PREEMPTIONS = 2 };
+enum { BUDGET_FACTOR = 32, AFRESH_BUDGET = 30000000, LIKELY_PREEMPTIONS = 2, MAX_WORK = 1 << 24 };
 
 struct replay {
     struct failure_listener listener; /* first, so that pointers convert */
@@ -17,8 +17,22 @@ struct replay {
     struct failure_trace trace;
 };
 
+/* Runs the schedule. The search may have raised its budget, so this doubles the plan's for as long
+ * as that ends the run too early. A hang needs only to get through its schedule. */
+static const struct execution *follow(struct replay *replay, struct replay_scheduler *scheduler,
+                                      struct plan *plan)
+{
+    for (;; plan->work_budget *= 2) {
+        scheduler->scheduler.start(&scheduler->scheduler);
+        const struct execution *execution = runner_execute(&replay->search->test, plan);
+        if (!result_has_reason(execution->ending->result, REASON_BUDGET) ||
+            (replay->kind == KIND_HANG && !scheduler->departed) || plan->work_budget > MAX_WORK)
+            return execution;
+    }
+}
+
 /* Whether the schedule gives the expected kind of failure. If so, this records its trace. */
-static bool confirm(struct replay *replay)
+static bool confirm_within(struct replay *replay, uint64_t least_budget)
 {
     struct search *search = replay->search;
     const struct schedule *schedule = &replay->schedule;
@@ -27,12 +41,12 @@ static bool confirm(struct replay *replay)
     struct plan plan = {&scheduler.scheduler, schedule->faults, 1, .races = RACES_FIND};
     scheduler.open_ended = replay->kind == KIND_HANG;
     runner_use_sites(schedule);
-    runner_forget_spins();
     runner_set_budget_factor(BUDGET_FACTOR);
     if (!runner_prepare(&search->test) ||
         result_has_reason(judge_begin(search->judge, &plan.work_budget), REASON_MISUSE))
         return false;
-    const struct execution *execution = runner_execute(&search->test, &plan);
+    plan.work_budget = MAX(plan.work_budget, least_budget);
+    const struct execution *execution = follow(replay, &scheduler, &plan);
     replay->record->departed |= scheduler.departed;
     if (scheduler.departed || result_has_reason(execution->ending->result, REASON_ABANDONED))
         return false;
@@ -49,6 +63,14 @@ static bool confirm(struct replay *replay)
         return false;
     record_trace(search, &plan, &judgement, &races, preceding, &replay->trace);
     return true;
+}
+
+static bool confirm(struct replay *replay)
+{
+    if (confirm_within(replay, 0))
+        return true;
+    uint64_t needed = judge_needed_budget(replay->search->judge);
+    return needed && confirm_within(replay, needed);
 }
 
 /* After a change to the source, any harmful failure of the test counts. A data race alone counts
