@@ -364,6 +364,24 @@ static void suspect_lock_order(struct annotated_trace *trace, unsigned thread)
                                 take, descends ? WEIGHT_LIKELY : WEIGHT_POSSIBLE, 0});
 }
 
+/* Returns the function that goes on with a lock which a helper took for it. Without one, it returns
+ * the call's own function. */
+static const char *keeper_of(const struct annotated_trace *trace, int take)
+{
+    const struct traced_event *taken = trace_event(trace, take);
+    struct stack taking = stack_of(trace, taken);
+    unsigned depth = taking.depth;
+    for (int i = take + 1; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (event->call != taken->call || event->stack < 0)
+            continue;
+        struct stack stack = stack_of(trace, event);
+        depth = MIN(depth, common_depth(trace, &taking, &stack));
+    }
+    return depth && depth < taking.depth ? function_at(trace, &taking, depth - 1)
+                                         : trace_function(trace, taken->call);
+}
+
 static void suspect_kept_lock(struct annotated_trace *trace)
 {
     for (int i = trace_length(trace); i-- > 0;) {
@@ -373,9 +391,8 @@ static void suspect_kept_lock(struct annotated_trace *trace)
              trace->annotations[i].action != LOCK_SHARES))
             continue;
         const char *field = trace_name(trace, event).field;
-        add(trace, (struct suspect){trace_function(trace, event->call),
-                                    g_intern_string(field ? field : ""), trace_locate(trace, event),
-                                    i, WEIGHT_CERTAIN, 0});
+        add(trace, (struct suspect){keeper_of(trace, i), g_intern_string(field ? field : ""),
+                                    trace_locate(trace, event), i, WEIGHT_CERTAIN, 0});
         return;
     }
 }
