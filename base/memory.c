@@ -3,12 +3,24 @@
 #include "base/bits.h"
 #include "base/fatal.h"
 
+#include <errno.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
-/* The arena is one mapping, so that what a child reserves is there for its parent too. */
+enum { MAX_SPARSE = 4 };
+
+/* The arena is reserved at once, so that what a child reserves is there for its parent too. */
 static char *arena;
 static size_t used;
+
+/* A sparse range has only the first page of each chunk mapped, until the chunk is touched. That
+ * page holds on to the chunk's shared memory, so any process can grow it with no descriptor. */
+static struct sparse_range {
+    uintptr_t start;
+    size_t size;
+} sparse[MAX_SPARSE];
+static unsigned sparse_count;
 
 static void *reserve(void *address, size_t size, int flags)
 {
@@ -24,9 +36,51 @@ void *memory_map_shared(size_t size)
     return reserve(NULL, size, MAP_SHARED);
 }
 
+static bool address_space_is_limited(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+static char *reserve_sparsely(uintptr_t address, size_t size, int flags)
+{
+    if (!address || sparse_count == MAX_SPARSE || !address_space_is_limited())
+        return reserve((void *)address, size, flags);
+    size_t page = (size_t)getpagesize();
+    for (uintptr_t chunk = address; chunk < address + size; chunk += MEMORY_CHUNK) {
+        char *start = reserve((void *)chunk, MEMORY_CHUNK, flags | MAP_FIXED_NOREPLACE);
+        munmap(start + page, MEMORY_CHUNK - page);
+    }
+    sparse[sparse_count++] = (struct sparse_range){address, size};
+    return (char *)address;
+}
+
+static bool is_sparse(uintptr_t address)
+{
+    for (unsigned i = 0; i < sparse_count; i++)
+        if (address - sparse[i].start < sparse[i].size)
+            return true;
+    return false;
+}
+
+bool memory_map_chunks(uintptr_t start, size_t size)
+{
+    if (!is_sparse(start))
+        return false;
+    int saved = errno;
+    for (uintptr_t chunk = start & -MEMORY_CHUNK; chunk < start + size; chunk += MEMORY_CHUNK) {
+        size_t page = (size_t)getpagesize();
+        bool mapped = msync((void *)(chunk + page), page, MS_ASYNC) == 0;
+        if (!mapped && mremap((void *)chunk, page, MEMORY_CHUNK, 0) == MAP_FAILED)
+            fatal("out of address space; raise the limit of ulimit -v");
+    }
+    errno = saved;
+    return true;
+}
+
 void memory_open_arena(uintptr_t address)
 {
-    arena = reserve((void *)address, ARENA_SIZE, MAP_SHARED);
+    arena = reserve_sparsely(address, ARENA_SIZE, MAP_SHARED);
 }
 
 void *memory_reserve(size_t size)
@@ -37,10 +91,17 @@ void *memory_reserve(size_t size)
         fatal("out of reserved memory");
     char *memory = arena + used;
     used += align_up(size, (size_t)getpagesize());
+    if (size <= MEMORY_CHUNK)
+        memory_map_chunks((uintptr_t)memory, size);
     return memory;
 }
 
 void *memory_reserve_at(uintptr_t address, size_t size)
 {
     return reserve((void *)address, size, MAP_PRIVATE | MAP_FIXED_NOREPLACE);
+}
+
+void memory_reserve_chunks_at(uintptr_t address, size_t size)
+{
+    reserve_sparsely(address, size, MAP_PRIVATE | MAP_FIXED_NOREPLACE);
 }

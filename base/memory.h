@@ -2,10 +2,15 @@
 #ifndef DUET_BASE_MEMORY_H
 #define DUET_BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define ARENA_SIZE ((size_t)32 << 30)
+#define ARENA_SIZE ((size_t)16 << 30)
+
+/* Under a limit on the address space, the arena and the ranges of memory_reserve_chunks_at are
+ * mapped in chunks of this size, each when it is first touched. */
+#define MEMORY_CHUNK ((size_t)16 << 20)
 
 /* Maps the arena from which memory_reserve takes, at `address` if that is free. Without this call,
  * the first memory_reserve maps it anywhere. */
@@ -20,5 +25,13 @@ void *memory_map_shared(size_t size);
 
 /* The same, but private to the process and at a fixed address. */
 void *memory_reserve_at(uintptr_t address, size_t size);
+
+/* The same for a large range of whole chunks. */
+void memory_reserve_chunks_at(uintptr_t address, size_t size);
+
+/* Maps the chunks that hold these bytes. The handler of SIGSEGV calls it, and so must code that
+ * gives untouched memory to a system call. Returns false for memory that is not mapped in chunks.
+ */
+bool memory_map_chunks(uintptr_t start, size_t size);
 
 #endif

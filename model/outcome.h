@@ -11,7 +11,7 @@ enum call_state {
     CALL_SKIPPED, /* it needed an object that an earlier call did not give */
 };
 
-enum { MAX_VALUES = 24, UNWRITTEN_BYTE = 0xa5, RESULT_TEXT_SIZE = 120, NO_CALL = -1 };
+enum { MAX_VALUES = 31, UNWRITTEN_BYTE = 0xa5, RESULT_TEXT_SIZE = 120, NO_CALL = -1 };
 
 /* What one call gave back: its return value, then its out-parameters and callbacks. Each mask
  * has a bit for each value. */

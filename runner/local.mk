@@ -25,6 +25,8 @@ libworker_a_SOURCES += \
 	runner/os/clock.c runner/os/descriptor.c runner/os/effects.c runner/os/effects.h \
 	runner/os/process.c runner/os/random.c runner/os/random.h runner/os/sandbox.c \
 	runner/os/sandbox.h runner/os/signals.c runner/os/signals.h runner/os/stream.c \
+	runner/os/cycles.c runner/os/cycles.h runner/x86_64/counter.c runner/x86_64/counter.h \
+	runner/excerpt.c runner/excerpt.h runner/fiber/expiry.c runner/fiber/expiry.h \
 	runner/race/accesses.c runner/race/accesses.h \
 	runner/race/clock.h runner/race/races.c runner/race/races.h runner/race/sites.c \
 	runner/race/sites.h \

@@ -3,6 +3,7 @@
 #include "runner/record.h"
 
 #include "base/table.h"
+#include "runner/excerpt.h"
 #include "runner/fiber/engine.h"
 #include "runner/fiber/stack.h"
 #include "runner/sequential.h"
@@ -21,10 +22,12 @@ static struct stack_snapshot stacks[MAX_STACKS];
 
 static struct {
     struct failure_trace *failure;
-    bool wanted[MAX_TRACED_EVENTS]; /* the events that get a stack snapshot */
-    uint32_t next_event;
-    uint32_t failing_event; /* the event at which a debugger should stop */
-    unsigned cut_off;       /* the threads that were still preempted when the execution ended */
+    struct excerpt excerpt;
+    uint32_t truncations;           /* the excerpt is of what follows the last of these */
+    bool wanted[MAX_TRACED_EVENTS]; /* its events that get a stack snapshot */
+    uint32_t next_event;            /* in the trace */
+    uint32_t failing_event;         /* the event of the excerpt at which a debugger should stop */
+    unsigned cut_off; /* the threads that were still preempted when the execution ended */
     bool observing;
 } recorder;
 
@@ -61,9 +64,10 @@ static void find_shared_events(const struct trace *trace, uint32_t count)
     static struct table granules = {.limit = 1 << 22};
     table_clear(&granules);
     for (uint32_t i = 0; i < count; i++)
-        visit_granules(&granules, &trace->events[i], true);
+        visit_granules(&granules, &trace->events[recorder.excerpt.events[i]], true);
     for (uint32_t i = 0; i < count; i++)
-        events[i].shared = visit_granules(&granules, &trace->events[i], false);
+        events[i].shared =
+            visit_granules(&granules, &trace->events[recorder.excerpt.events[i]], false);
 }
 
 /* Wants the shared and the synchronising events, and returns how many it wants. A cause is named
@@ -76,8 +80,8 @@ static uint32_t want_interactions(const struct execution *execution, uint32_t co
     unsigned leads[MAX_THREADS] = {0};
     memset(calls, NO_CALL, sizeof calls);
     for (uint32_t i = 0; i < count; i++) {
-        const struct event *event = &execution->trace.events[i];
-        int call = execution_call_at(execution, i);
+        const struct event *event = &execution->trace.events[recorder.excerpt.events[i]];
+        int call = execution_call_at(execution, recorder.excerpt.events[i]);
         bool wanted = events[i].shared || (event->kind >= EVENT_LOCK && event->kind <= EVENT_POST);
         if ((event->kind >= EVENT_LOCK && event->kind <= EVENT_READ_UNLOCK) ||
             call != calls[event->thread])
@@ -106,8 +110,9 @@ static void want_races(const struct races *races)
 {
     struct failure_trace *failure = recorder.failure;
     for (uint32_t i = 0; i < races->count; i++) {
-        uint32_t earlier = races->list[i].earlier.event, later = races->list[i].later.event;
-        if (later >= failure->event_count)
+        uint32_t earlier = excerpt_find(&recorder.excerpt, races->list[i].earlier.event),
+                 later = excerpt_find(&recorder.excerpt, races->list[i].later.event);
+        if (earlier == NOT_KEPT || later == NOT_KEPT)
             continue;
         failure->races[failure->race_count++] = (struct traced_race){earlier, later};
         recorder.wanted[earlier] = recorder.wanted[later] = true;
@@ -125,15 +130,16 @@ static uint32_t want_preemptions(const struct trace *trace, uint32_t count)
             continue;
         recorder.failure->preemptions++;
         unsigned preempted = trace->steps[step - 1].thread;
-        uint32_t at = trace->steps[step].event;
-        if (at - 1 < count)
-            events[at - 1].pauses = recorder.wanted[at - 1] = true;
-        while (at < count && trace->events[at].thread != preempted)
+        uint32_t at = trace->steps[step].event, paused = excerpt_find(&recorder.excerpt, at - 1);
+        if (paused != NOT_KEPT)
+            events[paused].pauses = recorder.wanted[paused] = true;
+        while (at < trace->event_count && trace->events[at].thread != preempted)
             at++;
-        first_resumed = MIN(first_resumed, at);
-        if (at < count)
-            events[at].resumes = recorder.wanted[at] = true;
-        else if (count == trace->event_count)
+        uint32_t resumed = excerpt_find(&recorder.excerpt, at);
+        first_resumed = MIN(first_resumed, resumed);
+        if (resumed != NOT_KEPT)
+            events[resumed].resumes = recorder.wanted[resumed] = true;
+        else if (at == trace->event_count)
             recorder.cut_off |= bit(preempted);
     }
     return first_resumed;
@@ -182,15 +188,23 @@ static void annotate(struct traced_event *entry, const struct event *event)
     entry->call = (int16_t)execution_current_call(&runtime.execution, event->thread);
 }
 
+/* Returns where the excerpt has an event of the current trace, or NOT_KEPT. */
+static uint32_t place_of(uint32_t event)
+{
+    return trace_current()->truncated == recorder.truncations
+               ? excerpt_find(&recorder.excerpt, event)
+               : NOT_KEPT;
+}
+
 /* Reads the values of the last event, which has happened by the time that any thread logs the next.
  * gcc's struct copies are the exception, but they are wider than the values that are kept. */
 static void read_last_values(void)
 {
-    uint32_t next = recorder.next_event;
-    if (!next || next > recorder.failure->event_count || recorder.observing)
+    uint32_t next = recorder.next_event, place = place_of(next - 1);
+    if (place == NOT_KEPT || recorder.observing)
         return;
     const struct event *event = &trace_current()->events[next - 1];
-    struct traced_event *entry = &events[next - 1];
+    struct traced_event *entry = &events[place];
     bool has_value = !(event->address & TRACE_ABSTRACT) && event->kind != EVENT_FREE;
     entry->event.value = event->value;
     entry->after = has_value && event_writes(event->kind) ? trace_peek(event->address, event->size)
@@ -201,7 +215,7 @@ static void on_failure(void)
 {
     struct failure_trace *failure = recorder.failure;
     failure->failing_thread = runtime.log.thread;
-    if (!recorder.observing && trace_length() == failure->event_count && trace_length() &&
+    if (!recorder.observing && place_of(trace_length() - 1) == failure->event_count - 1 &&
         runtime.log.next[-1].thread == runtime.log.thread)
         failure->fatal_event = (int)failure->event_count - 1;
     failure->failing_stack = take_stack(NO_STACK);
@@ -222,12 +236,16 @@ static void on_event(const struct event *event)
     if (index == recorder.next_event)
         read_last_values();
     recorder.next_event = index + 1;
-    if (index < recorder.failure->event_count && !trace_current()->truncated) {
-        annotate(&events[index], event);
-        if (recorder.wanted[index])
-            events[index].stack = take_stack(events[index].stack);
-    }
-    if (index == recorder.failing_event)
+    uint32_t place = place_of(index);
+    if (place == NOT_KEPT)
+        return;
+    struct traced_event *entry = &events[place];
+    /* Each round of a spin to completion writes over the last. */
+    bool repeats = runtime.engine.completing_spin && entry->event.pc == modules_encode(event->pc);
+    annotate(entry, event);
+    if (recorder.wanted[place] && !repeats)
+        entry->stack = take_stack(entry->stack);
+    if (place == recorder.failing_event)
         duet_failing_step();
 }
 
@@ -255,8 +273,9 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
 {
     struct failure_trace *failure = recorder.failure;
     const struct execution *execution = replay(test, *plan);
-    const struct trace *trace = &execution->trace;
-    failure->event_count = trace->truncated ? 0 : MIN(trace->event_count, MAX_TRACED_EVENTS);
+    excerpt_choose(&recorder.excerpt, execution, races);
+    recorder.truncations = execution->trace.truncated;
+    failure->event_count = recorder.excerpt.count;
     failure->holding = execution->history.holding;
     failure->faults = execution->faults_injected;
     if (execution->history.unlocked_twice && execution->first_unlock < failure->event_count)
@@ -270,12 +289,10 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
                                                   {.stack = NO_STACK}};
 }
 
-/* Appends the events that preempted threads were about to do, if there is room for all. */
+/* Appends the events that preempted threads were about to do. */
 static void append_cut_off_events(void)
 {
     struct failure_trace *failure = recorder.failure;
-    if (failure->event_count + MAX_THREADS >= MAX_TRACED_EVENTS)
-        return;
     FOR_EACH_BIT (thread, recorder.cut_off) {
         events[failure->event_count] = failure->waits[thread].event;
         events[failure->event_count++].resumes = true;

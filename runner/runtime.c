@@ -3,6 +3,7 @@
 #include "runner/calls/coverage.h"
 #include "runner/fiber/engine.h"
 #include "runner/memory/journal.h"
+#include "runner/os/cycles.h"
 #include "runner/os/signals.h"
 
 /* It has no initialiser, which would put its megabytes of tables in the executable. */
@@ -17,10 +18,11 @@ void runtime_start(const struct api *api, struct facts *facts)
     runtime.execution.ending = &runtime.engine.ending;
     runtime.execution.schedule = &runtime.engine.schedule;
     cpu_detect(&runtime.cpu);
+    signals_start();
     journal_start();
     heap_start();
     trace_start();
     coverage_begin_run();
     engine_start();
-    signals_start();
+    cycles_start();
 }

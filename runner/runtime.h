@@ -53,12 +53,15 @@ struct engine {
     bool completing_spin;   /* see fiber/spin.h */
     bool switches_tls;
     uint64_t runs;
+    uint64_t calls;           /* it grows when a run or a call starts */
     uint64_t cost;            /* of all runs so far, in units of about one event */
     uintptr_t last_fault;     /* the place of the last fault that any run injected */
     struct event *budget_end; /* from this event on, the trace is full or the budget is spent */
     struct expiries {
-        unsigned background, foreground;
-    } expiries; /* how many deadlines have passed because no thread could run */
+        unsigned count;         /* since a call last started */
+        uint64_t memory, clock; /* hashes of memory and of the times read, at half the limit */
+    } background_expiries,
+        foreground_expiries; /* the deadlines that passed as no thread could run */
 
     /* These describe the current run, or the last one. */
     uint64_t work; /* what it has used of its budget, apart from the events in the trace */

@@ -2,6 +2,7 @@
 
 #include "runner/calls/calls.h"
 #include "runner/fiber/engine.h"
+#include "runner/fiber/tls.h"
 #include "runner/memory/snapshot.h"
 #include "runner/memory/walk.h"
 #include "runner/os/effects.h"
@@ -64,7 +65,8 @@ bool runner_owns(uintptr_t address)
 {
     extern char __executable_start[];
     address &= ~TRACE_ABSTRACT;
-    return address >= (uintptr_t)__executable_start && address < (uintptr_t)sbrk(0);
+    return (address >= (uintptr_t)__executable_start && address < (uintptr_t)sbrk(0)) ||
+           tls_holds(address);
 }
 
 bool runner_is_field(uintptr_t address)

@@ -20,7 +20,7 @@ static const char *subject_path;
 
 _Noreturn void runner_main(int (*work)(char **arguments), char **arguments)
 {
-    layout_pin();
+    layout_pin(arguments);
     effects_share_statics();
     memory_open_arena(ARENA_BASE);
     effects_host(work, arguments);

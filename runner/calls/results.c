@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "model/test_print.h"
 #include "runner/calls/tokens.h"
+#include "runner/fiber/engine.h"
 
 #include <inttypes.h>
 
@@ -15,7 +16,7 @@ enum {
     MAX_STRING = 1 << 16,
     SHOWN_BYTES = 40,
     BYTEWISE_WORDS = 8,
-    MAX_FRESH = 256,
+    MAX_FRESH = (MAX_CONCURRENT + MAX_OBSERVERS) * MAX_VALUES, /* all that follow a prefix */
     OWNER_SHIFT = 32,
     REUSE_SHIFT = 48,
 };
@@ -27,7 +28,7 @@ struct capture {
     struct call_result *result;
     struct returned_pointers *returned;
     FILE *out; /* the output stream for the text, or NULL */
-    bool needs_comma;
+    bool needs_comma, overflows;
 };
 
 enum value_mode { EXACT, UNWRITTEN, UNREADABLE, BYTEWISE, FRESH };
@@ -35,7 +36,8 @@ enum value_mode { EXACT, UNWRITTEN, UNREADABLE, BYTEWISE, FRESH };
 static inline void push(struct capture *capture, uint64_t value, enum value_mode mode)
 {
     struct call_result *result = capture->result;
-    if (result->count == MAX_VALUES)
+    capture->overflows = result->count == MAX_VALUES;
+    if (capture->overflows)
         return;
     result->unwritten |= (uint32_t)(mode == UNWRITTEN) << result->count;
     result->unreadable |= (uint32_t)(mode == UNREADABLE) << result->count;
@@ -262,7 +264,7 @@ void results_capture(uint32_t index, const struct layout *layout, const duet_wor
     const struct call *call = &runtime.subject.test->calls[index];
     const struct function *function = layout->function;
     const struct param *params = layout->params;
-    struct capture capture = {result, &runtime.subject.returned[index], NULL, false};
+    struct capture capture = {result, &runtime.subject.returned[index], NULL, false, false};
     result->count = result->unwritten = result->unreadable = result->bytewise = result->fresh = 0;
     result->questions = 0;
     if (UNLIKELY(runtime.subject.texts)) {
@@ -280,13 +282,15 @@ void results_capture(uint32_t index, const struct layout *layout, const duet_wor
         capture_callbacks(&capture);
     if (UNLIKELY(capture.out))
         fclose(capture.out);
+    if (UNLIKELY(capture.overflows) && call->thread)
+        engine_limit("gives back more values than duet can compare");
 }
 
 uint64_t results_hash_value(const struct type *type, duet_word word)
 {
     struct call_result result = {0};
-    capture_scalar(&(struct capture){&result, &(struct returned_pointers){0}, NULL, false}, type,
-                   word);
+    capture_scalar(&(struct capture){&result, &(struct returned_pointers){0}, NULL, false, false},
+                   type, word);
     return result.fresh || !result.count ? 1 : result.values[0];
 }
 

@@ -3,6 +3,7 @@
 #include "base/fatal.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "runner/fiber/expiry.h"
 #include "runner/fiber/queue.h"
 #include "runner/fiber/spin.h"
 #include "runner/fiber/tls.h"
@@ -207,6 +208,13 @@ unsigned engine_runnable(unsigned threads)
     return runnable(threads);
 }
 
+static bool wake_at_rest(void)
+{
+    bool wakes = runtime.engine.options.wakes_at_rest;
+    runtime.engine.options.wakes_at_rest = false;
+    return wakes && queue_wake_spuriously();
+}
+
 /* When no thread can run, this tries what else can happen, the least drastic first. Returns the
  * threads that can then run. */
 __attribute__((noinline)) static unsigned wake_from_idle(void)
@@ -216,13 +224,11 @@ __attribute__((noinline)) static unsigned wake_from_idle(void)
         unsigned threads = spin_release();
         if (threads)
             return threads;
-        if (!queue_expire_background() &&
+        if (!expiry_fire_background() &&
             !(runtime.engine.options.when_idle && runtime.engine.options.when_idle()) &&
-            !queue_expire_foreground()) {
-            if (!sets->awaiting_idle &&
-                !(runtime.engine.options.wakes_at_rest && queue_wake_spuriously()))
+            !expiry_fire_foreground()) {
+            if (!sets->awaiting_idle && !wake_at_rest() && !expiry_fire_overdue())
                 return 0;
-            runtime.engine.options.wakes_at_rest = false;
             sets->awaiting_idle = 0;
         }
         threads = runnable(~(sets->held_back | sets->awaiting_idle));
@@ -357,7 +363,7 @@ void engine_await_idle(void)
     if (!(runtime.engine.sets.live & ~(unsigned)FOREGROUND))
         return;
     runtime.engine.sets.awaiting_idle = bit(runtime.engine.current->id);
-    queue_reset_expiries();
+    expiry_reset();
     schedule(runtime.engine.current);
     trace_abstract(EVENT_YIELD, 0, 0, 0);
 }
@@ -454,13 +460,14 @@ void engine_run(void)
         options->scheduler && !options->scheduler->short_turns && !options->when_idle ? FOREGROUND
                                                                                       : 0;
     runtime.engine.runs++;
+    runtime.engine.calls++;
     runtime.engine.work = runtime.engine.schedule.length = 0;
     runtime.engine.faults_offered = runtime.engine.faults_injected = runtime.engine.fault_count = 0;
     runtime.engine.schedule.faults = runtime.engine.options.faults;
     runtime.engine.ending.result = result_pass();
     set_budget_end();
     spin_begin_run();
-    queue_reset_expiries();
+    expiry_reset();
 
     schedule(&outside);
 

@@ -1,12 +1,11 @@
 #include "runner/fiber/queue.h"
 
+#include "runner/fiber/expiry.h"
 #include "runner/memory/journal.h"
 #include "runner/os/inputs.h"
 
 #define START_TIME (INT64_C(1700000000) * NANOSECONDS)
 #define MAX_SECONDS INT64_C(4000000000)
-
-enum { EXPIRIES_WHILE_AWAITED = 16, EXPIRIES_WHEN_IDLE = 2 };
 
 static int64_t now = START_TIME;
 
@@ -61,13 +60,20 @@ static void arm(int64_t deadline, bool sleeping)
     self->deadline = deadline;
     self->timed_out = false;
     self->sleeping = sleeping;
-    if (deadline != NO_DEADLINE)
-        runtime.engine.sets.timed |= bit(self->id);
+    if (deadline == NO_DEADLINE)
+        return;
+    runtime.engine.sets.timed |= bit(self->id);
+    expiry_note_wait();
+}
+
+static bool meets_fault(enum fault fault)
+{
+    return !expiry_is_repeating() && engine_fault(fault);
 }
 
 static bool times_out_at_once(int64_t deadline)
 {
-    if (deadline == NO_DEADLINE || !engine_fault(FAULT_TIMEOUT))
+    if (deadline == NO_DEADLINE || !meets_fault(FAULT_TIMEOUT))
         return false;
     time_out(runtime.engine.current, deadline);
     return true;
@@ -77,7 +83,7 @@ enum wakeup queue_join(uintptr_t key, int64_t deadline, bool may_be_spurious)
 {
     if (times_out_at_once(deadline))
         return WAKEUP_TIMED_OUT;
-    if (may_be_spurious && engine_fault(FAULT_SPURIOUS_WAKEUP))
+    if (may_be_spurious && meets_fault(FAULT_SPURIOUS_WAKEUP))
         return WAKEUP_SPURIOUS;
     runtime.engine.current->queue = key;
     runtime.engine.current->woken = 0;
@@ -147,7 +153,7 @@ bool queue_wait_until(struct wait_condition awaited, enum event_kind kind, int64
         engine_wait(awaited, kind, pc);
         return true;
     }
-    if (engine_fault(FAULT_TIMEOUT)) {
+    if (meets_fault(FAULT_TIMEOUT)) {
         engine_point(awaited.word, pc);
         if (wait_satisfied(awaited) && !runtime.engine.options.when_idle)
             return true;
@@ -178,40 +184,12 @@ void queue_sleep(int64_t deadline, uintptr_t pc)
     engine_yield(YIELD_WEIGHT, pc);
 }
 
-static bool expire_earliest(unsigned threads, unsigned *count, unsigned limit)
+void queue_expire(struct thread *thread)
 {
-    struct thread *earliest = NULL;
-    FOR_EACH_BIT (id, threads & runtime.engine.sets.timed)
-        if (!earliest || runtime.engine.threads[id].deadline < earliest->deadline)
-            earliest = &runtime.engine.threads[id];
-    if (!earliest || *count >= limit)
-        return false;
-    ++*count;
-    time_out(earliest, earliest->deadline);
-    earliest->timed_out = true;
-    dequeue(earliest);
-    runtime.engine.sets.waiting &= ~bit(earliest->id);
-    runtime.engine.sets.parked &= ~bit(earliest->id);
-    runtime.engine.sets.held_back &= ~bit(earliest->id);
-    return true;
-}
-
-bool queue_expire_background(void)
-{
-    unsigned threads = runtime.engine.sets.timed & ~(unsigned)FOREGROUND;
-    if (runtime.engine.sets.live & FOREGROUND &
-        ~(runtime.engine.sets.awaiting_idle | runtime.engine.sets.held_back))
-        return expire_earliest(threads, &runtime.engine.expiries.background,
-                               EXPIRIES_WHILE_AWAITED * runtime.engine.budget_factor);
-    FOR_EACH_BIT (id, threads)
-        if (!runtime.engine.threads[id].sleeping)
-            threads &= ~bit(id);
-    return expire_earliest(threads, &runtime.engine.expiries.background,
-                           EXPIRIES_WHEN_IDLE * count_bits(threads));
-}
-
-bool queue_expire_foreground(void)
-{
-    return expire_earliest(FOREGROUND, &runtime.engine.expiries.foreground,
-                           EXPIRIES_WHILE_AWAITED * runtime.engine.budget_factor);
+    time_out(thread, thread->deadline);
+    thread->timed_out = true;
+    dequeue(thread);
+    runtime.engine.sets.waiting &= ~bit(thread->id);
+    runtime.engine.sets.parked &= ~bit(thread->id);
+    runtime.engine.sets.held_back &= ~bit(thread->id);
 }

@@ -56,14 +56,7 @@ bool queue_wait_until(struct wait_condition awaited, enum event_kind kind, int64
 /* Makes the current thread sleep until the deadline. */
 void queue_sleep(int64_t deadline, uintptr_t pc);
 
-/* For when no thread can run: these let the earliest deadline pass. They return false when there is
- * none, or when too many have passed since queue_reset_expiries. */
-bool queue_expire_background(void);
-bool queue_expire_foreground(void);
-
-static inline void queue_reset_expiries(void)
-{
-    runtime.engine.expiries = (struct expiries){0, 0};
-}
+/* Lets the deadline of a waiting thread pass. */
+void queue_expire(struct thread *thread);
 
 #endif

@@ -1,8 +1,10 @@
 #include "runner/fiber/spin.h"
 
 #include "base/table.h"
+#include "runner/fiber/expiry.h"
 #include "runner/fiber/queue.h"
 #include "runner/memory/journal.h"
+#include "runner/os/inputs.h"
 
 enum {
     MAX_PERIOD = 96,
@@ -198,6 +200,8 @@ bool spin_spend(uint64_t work)
 
 void spin_begin_call(void)
 {
+    runtime.engine.calls++;
+    expiry_reset();
     if (runtime.engine.completing_spin)
         spin_end_completion();
     call_starts[runtime.log.thread] =
@@ -218,14 +222,13 @@ static unsigned others_runnable(void)
                              bit(runtime.log.thread)));
 }
 
-/* Whether a round has left even the thread's own variables as they were. Unless it reads an input,
- * the loop then has no way to end. */
+/* Whether a round has read no input, and left even the thread's own variables as they were. The
+ * loop then has no way to end. */
 static bool repeats_exactly(void)
 {
-    if (completion.compared == COMPARED_ROUNDS || runtime.inputs.digests[INPUT_CLOCK] ||
-        runtime.inputs.digests[INPUT_RANDOM])
+    if (completion.compared == COMPARED_ROUNDS)
         return false;
-    uint64_t state = hash_bytes(0, completion.stack,
+    uint64_t state = hash_bytes(inputs_digest(), completion.stack,
                                 (size_t)(runtime.engine.current->stack_top - completion.stack));
     bool same = completion.compared++ && state == completion.state;
     completion.state = state;

@@ -51,7 +51,8 @@ bool spin_spend(uint64_t work);
 /* Gives the thread that was spinning to completion its scheduling points back. */
 void spin_end_completion(void);
 
-/* Notes the start of a call, so that its events are not taken for a loop of the call before it. */
+/* Notes the start of a call, so that its events are not taken for a loop of the call before it,
+ * and so that it may wait as long as that one. */
 void spin_begin_call(void);
 
 /* Saves a background thread's loop in the journal. */

@@ -24,6 +24,26 @@ static void copy_stack(struct stack_snapshot *snapshot, uintptr_t start)
     memcpy(snapshot->stack, (const void *)start, snapshot->stack_size);
 }
 
+uint64_t stack_hash(void)
+{
+    static const int preserved[] = {UNWIND_PRESERVED};
+    unw_context_t context;
+    unw_cursor_t cursor;
+    unw_getcontext(&context);
+    unw_init_local(&cursor, &context);
+    uintptr_t top = (uintptr_t)runtime.engine.current->stack_top;
+    for (unsigned steps = 0; steps < MAX_UNWOUND && unw_step(&cursor) > 0; steps++) {
+        uint64_t hash = original_pc(&runtime.cpu, read_register(&cursor, UNW_REG_IP));
+        uintptr_t sp = read_register(&cursor, UNW_REG_SP);
+        if (!modules_encode(hash) || top - sp > STACK_SIZE)
+            continue;
+        for (size_t i = 0; i < LENGTH(preserved); i++)
+            hash = hash_mix(hash, read_register(&cursor, preserved[i]));
+        return hash_bytes(hash, (const void *)sp, top - sp);
+    }
+    return hash_mix(runtime.engine.cost, engine_work());
+}
+
 void stack_capture(struct stack_snapshot *snapshot)
 {
     unw_context_t context;

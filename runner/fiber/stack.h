@@ -8,4 +8,8 @@
  * works in a signal handler too. */
 void stack_capture(struct stack_snapshot *snapshot);
 
+/* Hashes the variables of the subject's frames on the current fiber: its stack and its registers.
+ * If it finds no such frame, the hash is a new one each time. */
+uint64_t stack_hash(void);
+
 #endif

@@ -87,6 +87,15 @@ struct area tls_area(unsigned thread, unsigned index)
     return (struct area){start, start + modules[index].size};
 }
 
+bool tls_holds(uintptr_t address)
+{
+    for (unsigned i = 0; i < covered_count; i++)
+        for (unsigned thread = 0; thread < MAX_THREADS; thread++)
+            if (address - (uintptr_t)modules[i].blocks[thread] < modules[i].size)
+                return true;
+    return false;
+}
+
 void tls_save(unsigned thread)
 {
     for (unsigned i = 0; i < covered_count; i++)

@@ -5,6 +5,7 @@
 
 #include "runner/memory/area.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Returns the storage that is in use, in the form that set_tls takes. */
@@ -22,6 +23,9 @@ void tls_cover(void);
 
 /* Returns a thread's block number `index`, or an empty area past the last one. */
 struct area tls_area(unsigned thread, unsigned index);
+
+/* Whether the address is in a block of any thread. */
+bool tls_holds(uintptr_t address);
 
 /* These save a background thread's variables in the journal, and give them their first values. */
 void tls_save(unsigned thread);

@@ -17,10 +17,10 @@ enum {
 
 void heap_start(void)
 {
-    size_t blocks = HEAP_REGION_SIZE / RED_ZONE;
+    size_t blocks = MAX_LIVE / RED_ZONE;
     struct block *table = memory_reserve(MAX_THREADS * blocks * sizeof *table);
-    memory_reserve_at(HEAP_BASE, HEAP_SIZE);
-    memory_reserve_at(HEAP_SHADOW, HEAP_SIZE / HEAP_GRANULE);
+    memory_reserve_chunks_at(HEAP_BASE, HEAP_SIZE);
+    memory_reserve_chunks_at(HEAP_SHADOW, HEAP_SIZE / HEAP_GRANULE);
     for (unsigned i = 0; i < MAX_THREADS; i++)
         runtime.heap.regions[i] = (struct region){heap_region_start(i), 0, table + i * blocks};
 }
@@ -43,6 +43,8 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
         return NULL;
     uintptr_t start = align_up(region->top + RED_ZONE, MAX(alignment, HEAP_ALIGNMENT));
     uintptr_t top = align_up(start + size, HEAP_ALIGNMENT);
+    if (UNLIKELY(!region->count || (region->top - 1) / MEMORY_CHUNK != top / MEMORY_CHUNK))
+        memory_map_chunks(region->top, top - region->top + 1);
     memset((void *)region->top, RED_BYTE, start - region->top);
     memset((void *)(start + size), RED_BYTE, top - start - size);
 

@@ -2,7 +2,7 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
-#include "runner/runtime.h"
+#include "runner/fiber/engine.h"
 
 #include <string.h>
 
@@ -23,6 +23,8 @@ void journal_start(void)
 
 void journal_save(void *address, size_t size)
 {
+    if (UNLIKELY(runtime.journal_size + size + 2 * sizeof(struct entry) > JOURNAL_SIZE))
+        engine_limit("makes more changes than duet can undo");
     memcpy(journal + runtime.journal_size, address, size);
     runtime.journal_size += align_up(size, sizeof(struct entry));
     *(struct entry *)(journal + runtime.journal_size) = (struct entry){address, size};

@@ -11,12 +11,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define STORE_SIZE ((size_t)1 << 32)
+#define STORE_SIZE ((size_t)1 << 30)
 
 enum {
     MAX_AREAS = 512,
     MAX_WATCHES = LEVEL_COUNT * (MAX_AREAS + MAX_THREADS),
-    MAX_SPANS = STORE_SIZE / PAGE_BYTES,
+    MAX_SPANS = STORE_SIZE / PAGE_BYTES + 2 * (size_t)MAX_WATCHES,
     COPY_LIMIT = 4 * PAGE_BYTES, /* protecting more than this beats copying it */
     HOT_LIMIT = 64,              /* pages that stay writable from one prefix to the next */
 };
@@ -57,9 +57,12 @@ const struct area *snapshot_areas(size_t *count)
     return areas;
 }
 
+/* The area may be one that only a child has touched so far. */
 static void protect(struct area area, int protection)
 {
-    if (mprotect((void *)area.start, area.end - area.start, protection) != 0)
+    size_t size = area.end - area.start;
+    memory_map_chunks(area.start, size);
+    if (mprotect((void *)area.start, size, protection) != 0)
         fatal("mprotect: %m");
 }
 
@@ -67,6 +70,8 @@ static void save(struct snapshot *snapshot, uintptr_t start, uintptr_t end)
 {
     if (start == end)
         return;
+    if (end - start > (size_t)(snapshot->store + STORE_SIZE - snapshot->store_next))
+        fatal("the subject changes more than %zu MiB of its memory", STORE_SIZE >> 20);
     struct span *span = &snapshot->spans[snapshot->count++];
     *span = (struct span){(char *)start, snapshot->store_next, end - start};
     memcpy(span->copy, span->address, span->size);
@@ -163,6 +168,8 @@ uint64_t snapshot_hash(void)
 {
     const struct snapshot *snapshot = &snapshots[newest];
     uint64_t hash = 0;
+    if (!snapshot->spans)
+        return 0;
     for (size_t i = 0; i < snapshot->count; i++) {
         const struct span *span = &snapshot->spans[i];
         if (memcmp(span->address, span->copy, span->size) != 0)

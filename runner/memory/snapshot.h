@@ -30,7 +30,8 @@ bool snapshot_lacks(uintptr_t address);
 /* Whether any memory that the newest snapshot has is now different. */
 bool snapshot_changed(void);
 
-/* Returns a hash of the bytes that differ from the newest snapshot, or 0 when none does. */
+/* Returns a hash of the bytes that differ from the newest snapshot, or 0 when none does or there is
+ * no snapshot yet. */
 uint64_t snapshot_hash(void);
 
 /* The handler of SIGSEGV calls this. If the fault was the first write to a protected page, it saves

@@ -2,9 +2,11 @@
 
 #include "base/fatal.h"
 #include "base/memory.h"
+#include "base/table.h"
 #include "runner/fiber/model.h"
 #include "runner/fiber/tls.h"
 #include "runner/memory/snapshot.h"
+#include "runner/os/sandbox.h"
 #include "runner/os/signals.h"
 
 #include <ftw.h>
@@ -23,8 +25,6 @@ enum {
     HOST_STACK = 16 << 20,
     EXIT_STACK = 1 << 16,
     EXIT_UNDONE = 99,
-    MAX_KEPT = 256,
-    WATCHED_DESCRIPTORS = 64,
     OPEN_DIRECTORIES = 8
 };
 
@@ -42,8 +42,7 @@ static uintptr_t own_tls;
 static uint64_t kept_descriptors;
 static int (*hosted)(char **arguments);
 static char **hosted_arguments;
-static uint64_t kept[MAX_KEPT]; /* hashes of paths */
-static size_t kept_count;
+static struct table kept = {.limit = 1 << 22}; /* by the hash of a path */
 
 static void host(void)
 {
@@ -78,12 +77,11 @@ _Noreturn void effects_host(int (*work)(char **arguments), char **arguments)
 static bool is_kept(const char *path)
 {
     uint64_t hash = hash_bytes(0, path, strlen(path));
-    for (size_t i = 0; i < kept_count; i++)
-        if (kept[i] == hash)
-            return true;
-    if (!enabled && kept_count < MAX_KEPT)
-        kept[kept_count++] = hash;
-    return !enabled;
+    if (!enabled && kept.count + 1 == kept.limit / 2)
+        fatal("the subject makes more than %u files as it starts", kept.count);
+    if (!enabled)
+        *table_at(&kept, hash) = true;
+    return table_get(&kept, hash);
 }
 
 static int find_file(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -104,15 +102,19 @@ static int visit_files(int (*visit)(const char *, const struct stat *, int, stru
     return nftw(".", visit, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+/* Returns a hash of the set of open descriptors. The sandbox allows no others than these. */
 static uint64_t open_descriptors(void)
 {
-    struct pollfd descriptors[WATCHED_DESCRIPTORS];
+    struct pollfd descriptors[MAX_DESCRIPTORS];
+    int count = MIN(getdtablesize(), MAX_DESCRIPTORS);
     uint64_t open = 0;
-    for (int i = 0; i < WATCHED_DESCRIPTORS; i++)
+    for (int i = 0; i < count; i++)
         descriptors[i] = (struct pollfd){.fd = i};
-    poll(descriptors, WATCHED_DESCRIPTORS, 0);
-    for (int i = 0; i < WATCHED_DESCRIPTORS; i++)
-        open |= (uint64_t) !(descriptors[i].revents & POLLNVAL) << i;
+    while (poll(descriptors, (nfds_t)count, 0) < 0 && errno == EINTR)
+        continue;
+    for (int i = 0; i < count; i++)
+        if (!(descriptors[i].revents & POLLNVAL))
+            open = hash_mix(open, (uint64_t)i + 1);
     return open;
 }
 

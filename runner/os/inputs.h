@@ -26,4 +26,10 @@ uint64_t inputs_draw(void);
  * sees the times that it saw in the concurrent execution. */
 int64_t inputs_read_clock(int64_t now);
 
+/* Returns a hash that changes whenever the subject gets an input. */
+static inline uint64_t inputs_digest(void)
+{
+    return hash_bytes(0, runtime.inputs.digests, sizeof runtime.inputs.digests);
+}
+
 #endif

@@ -117,6 +117,7 @@ static void filter_calls(bool writes)
     /* The worker's own fork, for effects. */
     allow_if(filter, SYS_clone, 0, UINT64_MAX, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID | SIGCHLD);
     allow_if(filter, SYS_prctl, 0, UINT64_MAX, PR_SET_PDEATHSIG);
+    allow_if(filter, SYS_prctl, 0, UINT64_MAX, PR_SET_TSC);
     errno = -seccomp_load(filter);
     if (errno)
         fatal("cannot enter the sandbox: seccomp: %m");
@@ -131,6 +132,7 @@ static void limit(int resource, rlim_t value)
 void sandbox_enter(void)
 {
     limit(RLIMIT_CORE, 0);
+    limit(RLIMIT_NOFILE, (rlim_t)MIN(getdtablesize(), MAX_DESCRIPTORS));
     limit(RLIMIT_FSIZE, MAX_FILE_SIZE);
     limit(RLIMIT_DATA, HEAP_SIZE + HEAP_SIZE / HEAP_GRANULE + MAX_THREADS * (rlim_t)STACK_SIZE +
                            MAX_LIBC_MEMORY);

@@ -4,6 +4,7 @@
 #include "runner/fiber/engine.h"
 #include "runner/loader/binary.h"
 #include "runner/memory/snapshot.h"
+#include "runner/os/cycles.h"
 #include "runner/os/sandbox.h"
 
 #include <signal.h>
@@ -27,6 +28,10 @@ static void on_crash(int signal, siginfo_t *info, void *context)
     uintptr_t address = (uintptr_t)info->si_addr;
     if (signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
         (binary_handle_entry(address, context) || snapshot_handle_write(address)))
+        return;
+    if (signal == SIGSEGV && info->si_code == SEGV_MAPERR && memory_map_chunks(address, 1))
+        return;
+    if (signal == SIGSEGV && info->si_code == SI_KERNEL && cycles_handle_read(context))
         return;
     require_execution(signal);
     if (signal == SIGILL)

@@ -3,6 +3,7 @@
 #define DUET_RUNNER_X86_64_ARCH_H
 
 #include "runner/x86_64/access.h"
+#include "runner/x86_64/counter.h"
 #include "runner/x86_64/cpu.h"
 #include "runner/x86_64/layout.h"
 #include "runner/x86_64/syscalls.h"

@@ -13,6 +13,9 @@
 
 enum { STACK_RED_ZONE = 128, UNWIND_FRAME_POINTER = 6 /* the DWARF number of rbp */ };
 
+/* The DWARF numbers of the registers that a call preserves: rbx, rbp and r12 to r15. */
+#define UNWIND_PRESERVED 3, 6, 12, 13, 14, 15
+
 struct cpu {
     bool has_wrfsbase;
     struct area translated; /* the copies of prebuilt code, once there are any */

@@ -20,7 +20,8 @@ enum { PAGE_BYTES = 4096 };
 #define HEAP_BASE ((uintptr_t)0x100000000000)
 
 /* Makes later mappings, such as the subject's libraries, lie at the same addresses in every
- * process. Turning address randomisation off would too, but containers often refuse that. */
-void layout_pin(void);
+ * process. Containers often refuse to turn address randomisation off, so that is the last resort,
+ * for which the program starts again with `arguments`. */
+void layout_pin(char **arguments);
 
 #endif

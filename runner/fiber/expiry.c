@@ -1,0 +1,150 @@
+#include "runner/fiber/expiry.h"
+
+#include "runner/fiber/queue.h"
+#include "runner/fiber/stack.h"
+#include "runner/memory/snapshot.h"
+#include "runner/os/inputs.h"
+
+/* Counts of expiries. Threads are examined from FIRST_EXAMINED to LAST_EXAMINED, and a steady one
+ * is passed over after FEW. From HURRIED on, each expiry moves the clock on by a minute more, so
+ * that a loop that watches the clock ends. */
+enum {
+    WHEN_IDLE = 2,
+    FIRST_EXAMINED = 8,
+    FEW = 16,
+    LAST_EXAMINED = 64,
+    HURRIED = 1536,
+    LIMIT = 2048
+};
+
+/* A thread's last timed wait that was examined. */
+static struct timed_wait {
+    uint64_t call;          /* see `calls` in struct engine */
+    uint64_t stack, memory; /* hashes; the first covers the inputs so far too */
+    bool repeated;
+} waits[MAX_THREADS];
+
+static struct expiries *expiries_of(unsigned thread)
+{
+    return thread < FIRST_BACKGROUND ? &runtime.engine.foreground_expiries
+                                     : &runtime.engine.background_expiries;
+}
+
+void expiry_note_wait(void)
+{
+    unsigned thread = runtime.log.thread, count = expiries_of(thread)->count;
+    struct timed_wait *last = &waits[thread];
+    if (count < FIRST_EXAMINED || count > LAST_EXAMINED) {
+        *last = (struct timed_wait){0};
+        return;
+    }
+    struct timed_wait wait = {runtime.engine.calls, hash_mix(stack_hash(), inputs_digest()),
+                              snapshot_hash(), false};
+    wait.repeated =
+        wait.call == last->call && wait.stack == last->stack && wait.memory == last->memory;
+    *last = wait;
+}
+
+bool expiry_is_repeating(void)
+{
+    return expiries_of(runtime.log.thread)->count > FEW;
+}
+
+/* Returns the threads whose timeouts may still change something. */
+static unsigned unsteady(unsigned threads, const struct expiries *expiries)
+{
+    FOR_EACH_BIT (id, expiries->count >= FEW ? threads : 0)
+        if (waits[id].repeated && waits[id].call == runtime.engine.calls &&
+            waits[id].memory == snapshot_hash())
+            threads &= ~bit(id);
+    return threads;
+}
+
+static struct thread *earliest(unsigned threads)
+{
+    struct thread *found = NULL;
+    FOR_EACH_BIT (id, threads)
+        if (!found || runtime.engine.threads[id].deadline < found->deadline)
+            found = &runtime.engine.threads[id];
+    return found;
+}
+
+static bool fire(struct thread *thread, unsigned limit)
+{
+    struct expiries *expiries = thread ? expiries_of(thread->id) : NULL;
+    if (!expiries || expiries->count >= limit)
+        return false;
+    if (++expiries->count == LIMIT / 2) {
+        expiries->memory = snapshot_hash();
+        expiries->clock = runtime.inputs.digests[INPUT_CLOCK];
+    }
+    if (expiries->count > HURRIED)
+        time_pass(60 * NANOSECONDS);
+    queue_expire(thread);
+    return true;
+}
+
+static struct thread *next_background(void)
+{
+    return earliest(unsteady(runtime.engine.sets.timed & ~(unsigned)FOREGROUND,
+                             &runtime.engine.background_expiries));
+}
+
+static struct thread *next_foreground(void)
+{
+    return earliest(
+        unsteady(runtime.engine.sets.timed & FOREGROUND, &runtime.engine.foreground_expiries));
+}
+
+static bool call_waits(void)
+{
+    const struct thread_sets *sets = &runtime.engine.sets;
+    return sets->live & FOREGROUND & ~(sets->awaiting_idle | sets->held_back);
+}
+
+/* While no call waits, each sleeper wakes only a few times. */
+bool expiry_fire_background(void)
+{
+    if (!call_waits()) {
+        unsigned sleepers = 0;
+        FOR_EACH_BIT (id, runtime.engine.sets.timed & ~(unsigned)FOREGROUND)
+            sleepers |= runtime.engine.threads[id].sleeping ? bit(id) : 0;
+        return fire(earliest(sleepers), WHEN_IDLE * count_bits(sleepers));
+    }
+    struct thread *thread = next_background(), *call = next_foreground();
+    return fire(thread, thread && call && call->deadline < thread->deadline ? FEW : LIMIT);
+}
+
+bool expiry_fire_foreground(void)
+{
+    return fire(next_foreground(), LIMIT);
+}
+
+/* A thread that reads the clock is never seen to be steady, since it keeps the time in its
+ * variables. It counts as steady if many hours have changed nothing else. */
+static bool is_overdue(const struct thread *thread)
+{
+    const struct expiries *expiries = thread ? expiries_of(thread->id) : NULL;
+    return expiries &&
+           !(expiries->count == LIMIT && expiries->clock != runtime.inputs.digests[INPUT_CLOCK] &&
+             expiries->memory == snapshot_hash());
+}
+
+bool expiry_fire_overdue(void)
+{
+    struct thread *const threads[] = {call_waits() ? next_background() : NULL, next_foreground()};
+    bool overdue = false;
+    for (size_t i = 0; i < LENGTH(threads); i++) {
+        if (!is_overdue(threads[i]))
+            continue;
+        if (fire(threads[i], LIMIT * runtime.engine.budget_factor))
+            return true;
+        overdue = true;
+    }
+    if (overdue) {
+        runtime.engine.ending.result = result_unknown(REASON_BUDGET);
+        runtime.engine.ending.thread =
+            lowest_bit(runtime.engine.sets.live & ~runtime.engine.sets.held_back);
+    }
+    return false;
+}
