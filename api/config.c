@@ -36,7 +36,7 @@ static const struct key {
     KEY(setup, SHAPE_TEXT),      KEY(arguments, SHAPE_MAP_OF_LISTS),
     KEY(consumes, SHAPE_TEXTS),  KEY(exclusive, SHAPE_PAIRS),
     KEY(weak, SHAPE_MAP),        KEY(invariant, SHAPE_TEXT),
-    KEY(reference, SHAPE_FILES),
+    KEY(reference, SHAPE_FILES), KEY(accept, SHAPE_MAP_OF_LISTS),
 #undef KEY
 };
 

@@ -7,7 +7,7 @@
 
 enum { CONFIG_FORMAT = 1 };
 
-/* A member of "arguments" or "weak", or a pair of "exclusive". */
+/* A member of "arguments", "weak" or "accept", or a pair of "exclusive". */
 struct rule {
     char *key;
     GPtrArray *values;
@@ -19,6 +19,7 @@ struct config {
     GPtrArray *headers, *sources, *reference, *cflags, *libs, *packages;
     GPtrArray *only, *skip, *consumes;
     GPtrArray *arguments, *weak, *exclusive;    /* of struct rule */
+    GPtrArray *accept;                          /* of struct rule: gaps, by kind */
     char *setup, *invariant, *compile_commands; /* may be NULL */
 };
 

@@ -5,20 +5,30 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { MAX_FILE_SIZE = 64 << 20 };
+enum { MAX_LINKS = 40 };
+
+static bool fits(const char *path, size_t limit, GError **error)
+{
+    GStatBuf status;
+    return g_stat(path, &status) != 0 || (size_t)status.st_size <= limit ||
+           refuse(error, "%s is larger than the limit of %zu MiB", path, limit >> 20);
+}
 
 bool file_fits(const char *path, GError **error)
 {
-    GStatBuf status;
-    return g_stat(path, &status) != 0 || status.st_size <= MAX_FILE_SIZE ||
-           refuse(error, "%s is larger than the limit of %d MiB", path, MAX_FILE_SIZE >> 20);
+    return fits(path, MAX_FILE_SIZE, error);
 }
 
 char *file_read(const char *path, GError **error)
 {
+    return file_read_up_to(path, MAX_FILE_SIZE, error);
+}
+
+char *file_read_up_to(const char *path, size_t limit, GError **error)
+{
     g_autofree char *text = NULL;
     size_t size;
-    if (!file_fits(path, error) || !g_file_get_contents(path, &text, &size, error))
+    if (!fits(path, limit, error) || !g_file_get_contents(path, &text, &size, error))
         return NULL;
     if (strlen(text) != size) {
         refuse(error, NOT_UTF8, path);
@@ -38,6 +48,21 @@ GStrv file_read_lines(const char *path, GError **error)
 {
     g_autofree char *text = file_read(path, error);
     return text ? g_strsplit(text, "\n", 0) : NULL;
+}
+
+char *file_follow_links(const char *path)
+{
+    char *followed = g_strdup(path);
+    for (unsigned i = 0; i < MAX_LINKS; i++) {
+        g_autofree char *target = g_file_read_link(followed, NULL);
+        if (!target)
+            break;
+        g_autofree char *directory = g_path_get_dirname(followed);
+        g_free(followed);
+        followed = g_path_is_absolute(target) ? g_strdup(target)
+                                              : g_build_filename(directory, target, NULL);
+    }
+    return followed;
 }
 
 bool file_write(const char *path, const char *text, GError **error)

@@ -64,9 +64,9 @@ static void restore_stray_bytes(char *text)
     *text = '\0';
 }
 
-cJSON *json_parse_file(const char *path, GError **error)
+static cJSON *parse_file(const char *path, size_t limit, GError **error)
 {
-    g_autofree char *text = file_read(path, error);
+    g_autofree char *text = file_read_up_to(path, limit, error);
     if (!text)
         return NULL;
     if (!g_utf8_validate(text, -1, NULL)) {
@@ -89,9 +89,19 @@ cJSON *json_parse_file(const char *path, GError **error)
     return NULL;
 }
 
+cJSON *json_parse_file(const char *path, GError **error)
+{
+    return parse_file(path, MAX_FILE_SIZE, error);
+}
+
 cJSON *json_read(const char *path, int format, GError **error)
 {
-    g_autoptr(cJSON) json = json_parse_file(path, error);
+    return json_read_up_to(path, format, MAX_FILE_SIZE, error);
+}
+
+cJSON *json_read_up_to(const char *path, int format, size_t limit, GError **error)
+{
+    g_autoptr(cJSON) json = parse_file(path, limit, error);
     return json && check_format(path, json, format, error) ? g_steal_pointer(&json) : NULL;
 }
 

@@ -14,6 +14,9 @@ cJSON *json_parse_file(const char *path, GError **error);
 /* Like json_parse_file, but the file must hold an object whose "format" is at most `format`. */
 cJSON *json_read(const char *path, int format, GError **error);
 
+/* Like json_read, for a file of up to `limit` bytes. */
+cJSON *json_read_up_to(const char *path, int format, size_t limit, GError **error);
+
 /* Replaces the file in one step, or leaves it as it was. */
 bool json_write(const char *path, const cJSON *json, GError **error);
 

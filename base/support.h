@@ -9,7 +9,7 @@ enum status {
     STATUS_CLEAN = 0,
     STATUS_FINDINGS = 1,
     STATUS_BAD_INPUT = 2,
-    STATUS_NOTHING_TESTED = 3,
+    STATUS_GAPS = 3,
     STATUS_FAULT = 4,
 };
 

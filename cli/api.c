@@ -21,7 +21,7 @@ static enum status print_api(const struct api *api, const GPtrArray *details)
         callable += function_callable(function);
     }
     printf("\n%u of %u functions can be called\n", callable, api->function_count);
-    return callable ? STATUS_CLEAN : STATUS_NOTHING_TESTED;
+    return callable ? STATUS_CLEAN : STATUS_GAPS;
 }
 
 static enum status describe(const struct options *options, GError **error)

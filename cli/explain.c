@@ -13,15 +13,24 @@ static void print_region(const struct region *region, struct debuginfo *debuginf
                text_printable(region->lock));
 }
 
-static void print_regions(const struct regions *regions, struct debuginfo *debuginfo)
+static void print_regions(const struct advice *advice, struct debuginfo *debuginfo)
 {
+    const struct regions *regions = &advice->regions;
     if (!regions->schedules || regions->removed != regions->schedules) {
         puts("No atomic region removes this: it can fail with no preemption inside a call, or with "
              "one\nat a wait. Look at what is waited for, and at who signals it.");
         return;
     }
-    printf("The test fails in %s, and in none if this runs as one step:\n",
-           text_counted(regions->schedules, "way"));
+    if (advice->enumeration == ENUMERATION_COMPLETE)
+        printf("The test fails in %s, and in none if this runs as one step:\n",
+               text_counted(regions->schedules, "way"));
+    else
+        printf("The test fails in at least %s; %s.\nIt fails in none of those if this runs as one "
+               "step, but other ways may need more:\n",
+               text_counted(regions->schedules, "way"),
+               advice->enumeration == ENUMERATION_CAPPED
+                   ? "that is the most that duet looks at"
+                   : "duet could not judge all its schedules");
     for (unsigned i = 0; i < regions->list->len; i++)
         print_region(&g_array_index(regions->list, struct region, i), debuginfo);
 }
@@ -50,7 +59,7 @@ static enum status explain(const struct options *options, GError **error)
     if (advice) {
         printf("finding %s  %s\n\n  %s\n\n", stored.finding->id,
                text_printable(text_title(stored.finding)), text_printable(advice->test));
-        print_regions(&advice->regions, subject_debuginfo(stored.subject));
+        print_regions(advice, subject_debuginfo(stored.subject));
         print_damage(advice);
         explain_free(advice);
     } else if (!*error) {

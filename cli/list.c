@@ -9,7 +9,10 @@ static enum status list(const struct options *options, GError **error)
     struct style style = print_style(options);
     g_autoptr(GString) text = g_string_new(NULL);
     report_list(text, run, &style);
-    fputs(text->len ? text->str : "no findings\n", stdout);
+    if (!text->len)
+        g_string_append(text, "no findings\n");
+    report_gaps(text, run, true);
+    fputs(text->str, stdout);
     run_free(run);
     return STATUS_CLEAN;
 }
@@ -17,7 +20,7 @@ static enum status list(const struct options *options, GError **error)
 const struct command list_command = {
     .name = "list",
     .operands = "",
-    .summary = "List the last run's findings.",
+    .summary = "List the last run's findings and gaps.",
     .groups = GROUP_OUT,
     .least = 0,
     .most = 0,

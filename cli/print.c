@@ -35,11 +35,11 @@ static char *run_text(const struct run *run, const struct options *options)
             shown++;
         }
     }
-    if (run->findings->len + run->fixed->len > MIN(shown, 1)) {
+    if (run->findings->len + run->fixed->len + run->unchecked->len > MIN(shown, 1)) {
         report_list(text, run, &style);
         g_string_append_c(text, '\n');
     }
-    report_summary(text, run);
+    report_summary(text, run, false);
     return g_string_free(text, false);
 }
 

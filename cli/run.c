@@ -9,7 +9,7 @@ static enum status run(const struct options *options, GError **error)
                                           .test = options->test,
                                           .seeds = options->seeds,
                                           .suite = options->suite,
-                                          .check_reference = reference_check_subject};
+                                          .check_reference = reference_compare};
     /* The files are written before anything is printed, since a reader that closes the pipe ends
      * duet. */
     return print_run(run_subject(options_config(options, error), &settings, error), options);

@@ -15,20 +15,21 @@ static void print_verification(const struct verification *result, const struct o
     FOR_EACH (const struct finding, finding, result->after->findings)
         if (finding->verdict != VERDICT_EXPECTED)
             print_finding(finding, &style);
-    report_summary(summary, result->after);
+    report_summary(summary, result->after, true);
     printf("%scompared %s with the old code\n\n", summary->str,
            text_counted(result->sequences, "sequential test"));
     FOR_EACH (const struct finding, finding, result->before->findings)
-        print_change(run_finding(result->after, finding->id)    ? "still there"
-                     : list_has(result->unchecked, finding->id) ? "cannot run"
-                                                                : "gone",
+        print_change(run_finding(result->after, finding->id) ? "still there"
+                     : list_has(result->gone, finding->id)   ? "gone"
+                                                             : "not proven",
                      finding);
     FOR_EACH (const struct finding, finding, result->after->findings)
         if (!finding->seen_before && finding->verdict != VERDICT_EXPECTED)
             print_change(finding->sequential ? "changed" : "new", finding);
-    if (result->status != STATUS_NOTHING_TESTED)
-        printf("The patch is %s.%s\n", result->status == STATUS_CLEAN ? "accepted" : "rejected",
-               result->before->findings->len ? "" : " The search found nothing in the old code.");
+    if (result->objection)
+        printf("The patch is rejected: %s.\n", result->objection);
+    else
+        puts("The patch is accepted.");
 }
 
 static enum status verify(const struct options *options, GError **error)
@@ -37,13 +38,13 @@ static enum status verify(const struct options *options, GError **error)
         refuse(error, "name the code before the patch: --before DIR_OR_GIT_REV");
         return STATUS_BAD_INPUT;
     }
-    const struct verify_settings settings = {options->before, options->search};
+    const struct verify_settings settings = {options->before, options->out, options->search};
     struct subject *subject = options_subject(options, error);
     struct verification *result = subject ? verify_patch(subject, &settings, error) : NULL;
     subject_close(subject);
     if (!result)
         return STATUS_BAD_INPUT;
-    enum status status = result->status;
+    enum status status = result->objection ? STATUS_FINDINGS : STATUS_CLEAN;
     print_verification(result, options);
     verify_free(result);
     return status;

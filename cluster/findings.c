@@ -107,11 +107,24 @@ static void count_failure(struct finding *finding, const struct annotated_trace 
         finding->first = failure->first;
 }
 
+/* A setter that stores what is already there changes nothing when it runs alone. */
+static unsigned writing_calls(const struct failure_trace *raw)
+{
+    unsigned calls = 0;
+    for (const struct traced_event *at = raw->events; at < raw->events + raw->event_count; at++)
+        if (at->call != NO_CALL && at->shared &&
+            (at->event.kind == EVENT_WRITE || at->event.kind == EVENT_STORE) &&
+            !(at->event.flags & EVENT_RELEASES))
+            calls |= bit((unsigned)at->call);
+    return calls;
+}
+
 /* Returns the read-only function whose result is all that is wrong in the failure, or NULL. */
 static const char *lone_reader(const struct annotated_trace *trace)
 {
     const struct failure_trace *raw = trace->raw;
-    unsigned readers = raw->readers & (is_lone_race(trace) ? UINT_MAX : raw->unexplained);
+    unsigned readers =
+        raw->readers & ~writing_calls(raw) & (is_lone_race(trace) ? UINT_MAX : raw->unexplained);
     if ((raw->kind != KIND_WRONG_RESULT && !is_lone_race(trace)) || !readers || raw->faults)
         return NULL;
     const struct function *reader =

@@ -1,5 +1,7 @@
 #include "cluster/join.h"
 
+#include "cluster/pairs.h"
+
 bool join_fits(const struct run *whole, const struct run *part)
 {
     bool fits = whole->functions->len == part->functions->len;
@@ -20,34 +22,31 @@ static void join_stats(struct stats *whole, const struct stats *part)
     whole->misuse_tests += part->misuse_tests;
     whole->undecided += part->undecided;
     whole->unconfirmed += part->unconfirmed;
+    whole->lines = MAX(whole->lines, part->lines);
+    whole->lines_raced = MAX(whole->lines_raced, part->lines_raced);
     whole->search_cpu_seconds += part->search_cpu_seconds;
 }
 
 static void join_function(struct function_result *whole, const struct function_result *part)
 {
+    /* The note of a function that a shard has not raced may only say why not. */
+    if (whole->raced != part->raced)
+        whole->note = whole->raced ? whole->note : part->note;
+    else if (!whole->note)
+        whole->note = part->note;
     whole->tested |= part->tested;
     whole->raced |= part->raced;
     whole->why_not = whole->tested ? NULL : whole->why_not;
-    whole->note = whole->note ? whole->note : part->note;
     whole->calls += part->calls;
     whole->points = MAX(whole->points, part->points);
     whole->lines = MAX(whole->lines, part->lines);
     whole->lines_covered = MAX(whole->lines_covered, part->lines_covered);
 }
 
-/* A pair is explored in full only if no shard had to sample it. */
-static void join_pairs(GPtrArray *whole, const GPtrArray *part)
+static void join_gaps(GPtrArray *whole, const GPtrArray *part)
 {
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    FOR_EACH (struct pair_result, pair, whole)
-        g_hash_table_insert(known, (void *)pair_key(pair->first, pair->second), pair);
-    FOR_EACH (const struct pair_result, pair, part) {
-        struct pair_result *same = g_hash_table_lookup(known, pair_key(pair->first, pair->second));
-        if (!same)
-            *APPEND(whole, struct pair_result) = *pair;
-        else if (same->state != PAIR_STATE_FAILED && pair->state != PAIR_STATE_COMPLETE)
-            same->state = pair->state;
-    }
+    FOR_EACH (const struct gap, gap, part)
+        *APPEND(whole, struct gap) = *gap;
 }
 
 static bool is_better_example(const struct finding *a, const struct finding *b)
@@ -78,19 +77,39 @@ static void join_finding(GPtrArray *whole, struct finding *finding)
     finding_free(other);
 }
 
+static void join_findings(GPtrArray *whole, GPtrArray *part)
+{
+    while (part->len)
+        join_finding(whole, g_ptr_array_steal_index(part, 0));
+}
+
+static void remove_findings(GPtrArray *from, const GPtrArray *unwanted)
+{
+    for (unsigned i = from->len; i-- > 0;)
+        if (findings_with_id(unwanted, ((struct finding *)from->pdata[i])->id))
+            g_ptr_array_remove_index(from, i);
+}
+
 void join_run(struct run *whole, struct run *part)
 {
     join_stats(&whole->stats, &part->stats);
     whole->interrupted |= part->interrupted;
-    for (unsigned i = 0; i < whole->functions->len; i++)
+    for (unsigned i = 0; i < whole->functions->len; i++) {
         join_function(whole->functions->pdata[i], part->functions->pdata[i]);
-    join_pairs(whole->pairs, part->pairs);
-    while (part->findings->len)
-        join_finding(whole->findings, g_ptr_array_steal_index(part->findings, 0));
-    while (part->fixed->len)
-        join_finding(whole->fixed, g_ptr_array_steal_index(part->fixed, 0));
-    for (unsigned i = whole->fixed->len; i-- > 0;)
-        if (run_finding(whole, ((struct finding *)whole->fixed->pdata[i])->id))
-            g_ptr_array_remove_index(whole->fixed, i);
+        for (unsigned j = 0; j <= i; j++)
+            pairs_raise(whole, i, j, pairs_state(part, i, j));
+    }
+    join_findings(whole->findings, part->findings);
+    join_findings(whole->fixed, part->fixed);
+    join_findings(whole->unchecked, part->unchecked);
+    remove_findings(whole->fixed, whole->findings);
+    remove_findings(whole->unchecked, whole->findings);
+    remove_findings(whole->unchecked, whole->fixed);
+    join_gaps(whole->gaps, part->gaps);
+    join_gaps(whole->accepted_gaps, part->accepted_gaps);
+    join_gaps(whole->deferred_gaps, part->deferred_gaps);
+    list_add_all(whole->judged_code, part->judged_code);
+    FOR_EACH (const struct excuse, excuse, part->excuses)
+        run_count_excuses(whole, excuse->rule, excuse->count);
     list_add_all(whole->notes, part->notes);
 }

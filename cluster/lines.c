@@ -5,12 +5,17 @@
 
 enum { CALL_SIZE = 6 };
 
+/* What is known of a byte of code, and of a line by all its bytes. */
+enum mark { MARK_COUNTS = 1, MARK_SEQUENTIAL = 2, MARK_JUDGED = 4 };
+
 struct code {
     Dwfl_Module *module;
     const uint8_t *bytes;
     Dwarf_Addr start, end;
     Dwarf_Addr hook;
-    GHashTable *reached; /* the ends of the calls that have run */
+    uint8_t *reached;   /* for each byte, the marks of the block that starts there */
+    uint8_t *marks;     /* for each byte, the marks of the block that has it */
+    uint16_t *function; /* for each byte, its function of the run from 1, or 0 */
 };
 
 /* Returns the target of a call that ends at this address, assuming that there is one. */
@@ -37,50 +42,139 @@ static bool read_code(struct code *code, Dwarf_Addr block)
     return true;
 }
 
-static void count_function(struct function_result *function, const struct code *code,
-                           Dwarf_Addr start, Dwarf_Addr end)
+static bool is_in(const struct code *code, Dwarf_Addr address)
 {
-    g_autoptr(GHashTable) all = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
-    bool reached = function->tested;
-    for (Dwarf_Addr address = start; address < end; address++) {
-        int number;
-        if (address + CALL_SIZE < end && target_at(code, address + CALL_SIZE) == code->hook) {
-            address += CALL_SIZE;
-            reached = g_hash_table_contains(code->reached, GSIZE_TO_POINTER(address));
-        }
-        Dwfl_Line *line = dwfl_module_getsrc(code->module, address);
-        if (!line || !dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL) || !number)
-            continue;
-        g_hash_table_add(all, GINT_TO_POINTER(number));
-        if (reached)
-            g_hash_table_add(covered, GINT_TO_POINTER(number));
-    }
-    function->lines = g_hash_table_size(all);
-    function->lines_covered = MAX(function->lines_covered, g_hash_table_size(covered));
+    return address >= code->start && address < code->end;
 }
 
-void lines_count(struct run *run, const code_address *blocks, uint32_t count,
-                 struct debuginfo *debuginfo)
+static void mark_starts(const struct code *code, struct code_list list, enum mark mark)
 {
-    g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) functions = g_hash_table_new(g_str_hash, g_str_equal);
-    struct code code = {.reached = reached};
-    for (uint32_t i = 0; i < count; i++)
-        if (blocks[i] && !code_module(blocks[i]))
-            g_hash_table_add(reached, GSIZE_TO_POINTER(code_offset(blocks[i])));
-    code.module = g_hash_table_size(reached) ? debuginfo_module(debuginfo, blocks[0]) : NULL;
-    if (!code.module || !read_code(&code, code_offset(blocks[0])))
-        return;
-    FOR_EACH (struct function_result, function, run->functions)
-        g_hash_table_insert(functions, (void *)function->name, function);
-    for (int i = dwfl_module_getsymtab(code.module); i-- > 1;) {
+    for (const code_address *at = list.code; at < list.code + list.count; at++)
+        if (!code_module(*at) && is_in(code, code_offset(*at)))
+            code->reached[code_offset(*at) - code->start] |= (uint8_t)mark;
+}
+
+/* The prologue belongs to the first block. Code that never calls the hook is not instrumented. */
+static void mark_symbol(const struct code *code, Dwarf_Addr start, Dwarf_Addr end,
+                        uint16_t function)
+{
+    uint8_t marks = 0;
+    for (Dwarf_Addr address = start; address < end; address++) {
+        if (address + CALL_SIZE < end && target_at(code, address + CALL_SIZE) == code->hook) {
+            bool first = !marks;
+            marks = MARK_COUNTS | code->reached[address + CALL_SIZE - code->start];
+            if (first)
+                memset(code->marks + (start - code->start), marks, address - start);
+            address += CALL_SIZE;
+        }
+        code->marks[address - code->start] = marks;
+    }
+    for (Dwarf_Addr address = start; address < end; address++)
+        code->function[address - code->start] = function;
+}
+
+static void mark_symbols(const struct code *code, const struct run *run)
+{
+    for (int i = dwfl_module_getsymtab(code->module); i-- > 1;) {
         GElf_Sym symbol;
         GElf_Addr address;
         const char *name =
-            dwfl_module_getsym_info(code.module, i, &symbol, &address, NULL, NULL, NULL);
-        struct function_result *function = name ? g_hash_table_lookup(functions, name) : NULL;
-        if (function && symbol.st_size)
-            count_function(function, &code, address, address + symbol.st_size);
+            dwfl_module_getsym_info(code->module, i, &symbol, &address, NULL, NULL, NULL);
+        if (!name || !symbol.st_size || !is_in(code, address) ||
+            address + symbol.st_size > code->end)
+            continue;
+        uint16_t function = (uint16_t)(run_function_index(run, name) + 1);
+        mark_symbol(code, address, address + symbol.st_size,
+                    function ? function : code->function[address - code->start]);
     }
+}
+
+/* The marks of lines, by the line's number and its owner: a file, or a function of the run. */
+struct lines {
+    GHashTable *of_files, *of_functions;
+    const char *build_directory;
+};
+
+enum { OWNER_SHIFT = 32 };
+
+static void mark_line(GHashTable *table, uint32_t owner, int number, unsigned marks)
+{
+    void *key = GSIZE_TO_POINTER((size_t)owner << OWNER_SHIFT | (uint32_t)number);
+    g_hash_table_insert(
+        table, key, GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(table, key)) | marks));
+}
+
+/* Takes the row of a line table that has the code from its own address up to that of `next`. */
+static void take_row(const struct lines *lines, const struct code *code, Dwarf_Line *row,
+                     Dwarf_Line *next, Dwarf_Addr bias)
+{
+    Dwarf_Addr start, end;
+    unsigned marks = 0;
+    bool last;
+    int number;
+    const char *file = dwarf_linesrc(row, NULL, NULL);
+    if (!file || dwarf_lineaddr(row, &start) || dwarf_lineaddr(next, &end) ||
+        dwarf_lineno(row, &number) || !number || dwarf_lineendsequence(row, &last) || last)
+        return;
+    for (Dwarf_Addr address = start + bias; address < end + bias && is_in(code, address); address++)
+        marks |= code->marks[address - code->start];
+    if (!marks || g_str_has_prefix(file, lines->build_directory))
+        return;
+    mark_line(lines->of_files, g_quark_from_string(file), number, marks);
+    uint16_t function = code->function[start + bias - code->start];
+    if (function)
+        mark_line(lines->of_functions, function, number, marks);
+}
+
+static void take_rows(const struct lines *lines, const struct code *code)
+{
+    Dwarf_Addr bias;
+    for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(code->module, unit, &bias));) {
+        Dwarf_Lines *rows;
+        size_t count;
+        if (dwarf_getsrclines(unit, &rows, &count) != 0)
+            continue;
+        for (size_t i = 1; i < count; i++)
+            take_row(lines, code, dwarf_onesrcline(rows, i - 1), dwarf_onesrcline(rows, i), bias);
+    }
+}
+
+static void count(struct run *run, const struct lines *lines)
+{
+    GHashTableIter iterator;
+    void *key, *marks;
+    g_hash_table_iter_init(&iterator, lines->of_files);
+    while (g_hash_table_iter_next(&iterator, NULL, &marks)) {
+        run->stats.lines++;
+        run->stats.lines_raced += (GPOINTER_TO_UINT(marks) & MARK_JUDGED) != 0;
+    }
+    g_hash_table_iter_init(&iterator, lines->of_functions);
+    while (g_hash_table_iter_next(&iterator, &key, &marks)) {
+        struct function_result *function =
+            run->functions->pdata[(GPOINTER_TO_SIZE(key) >> OWNER_SHIFT) - 1];
+        function->lines++;
+        function->lines_covered += (GPOINTER_TO_UINT(marks) & MARK_SEQUENTIAL) != 0;
+    }
+}
+
+void lines_count(struct run *run, struct code_list sequential, struct code_list judged,
+                 const char *build_directory, struct debuginfo *debuginfo)
+{
+    const code_address *block = sequential.code, *end = block + sequential.count;
+    while (block < end && (!*block || code_module(*block)))
+        block++;
+    struct code code = {.module = block < end ? debuginfo_module(debuginfo, *block) : NULL};
+    if (!code.module || !read_code(&code, code_offset(*block)))
+        return;
+    g_autofree uint8_t *reached = code.reached = g_malloc0(code.end - code.start);
+    g_autofree uint8_t *marks = code.marks = g_malloc0(code.end - code.start);
+    g_autofree uint16_t *function = code.function = g_new0(uint16_t, code.end - code.start);
+    g_autoptr(GHashTable) of_files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) of_functions = g_hash_table_new(NULL, NULL);
+    const struct lines lines = {of_files, of_functions, build_directory};
+    mark_starts(&code, sequential, MARK_SEQUENTIAL);
+    mark_starts(&code, judged, MARK_JUDGED);
+    mark_symbols(&code, run);
+    take_rows(&lines, &code);
+    count(run, &lines);
 }

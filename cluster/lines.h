@@ -1,12 +1,18 @@
-/* Counts how many of each function's own source lines the search has run. */
+/* Counts the source lines that a search has run. */
 #ifndef DUET_CLUSTER_LINES_H
 #define DUET_CLUSTER_LINES_H
 
 #include "cluster/debuginfo.h"
 
-/* Sets `lines` and `lines_covered` in the run's functions, from the `count` basic blocks that have
- * run. Both stay 0 for prebuilt code. */
-void lines_count(struct run *run, const code_address *blocks, uint32_t count,
-                 struct debuginfo *debuginfo);
+struct code_list {
+    const code_address *code;
+    uint32_t count;
+};
+
+/* Sets `lines` and `lines_covered` in the run's functions, from the basic blocks that sequential
+ * calls ran. Sets `lines` and `lines_raced` in its statistics, from the code that judged executions
+ * ran. Prebuilt code has no lines, and files under `build_directory` do not count. */
+void lines_count(struct run *run, struct code_list sequential, struct code_list judged,
+                 const char *build_directory, struct debuginfo *debuginfo);
 
 #endif

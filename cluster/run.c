@@ -44,7 +44,13 @@ struct run *run_new(void)
                         .compiler = "",
                         .shards = 1,
                         .functions = array_new(),
-                        .pairs = array_new(),
+                        .pairs = g_array_new(false, true, sizeof(uint8_t)),
+                        .gaps = array_new(),
+                        .accepted_gaps = array_new(),
+                        .deferred_gaps = array_new(),
+                        .judged_code = list_new(),
+                        .excuses = array_new(),
+                        .unchecked = g_ptr_array_new_with_free_func(finding_free),
                         .notes = list_new(),
                         .findings = g_ptr_array_new_with_free_func(finding_free),
                         .fixed = g_ptr_array_new_with_free_func(finding_free)};
@@ -55,12 +61,13 @@ void run_free(struct run *run)
 {
     if (!run)
         return;
+    GPtrArray *arrays[] = {run->functions, run->findings,      run->fixed,         run->unchecked,
+                           run->gaps,      run->accepted_gaps, run->deferred_gaps, run->judged_code,
+                           run->excuses,   run->notes};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_ptr_array_unref(arrays[i]);
+    g_array_unref(run->pairs);
     cJSON_Delete(run->config);
-    g_ptr_array_unref(run->functions);
-    g_ptr_array_unref(run->pairs);
-    g_ptr_array_unref(run->findings);
-    g_ptr_array_unref(run->fixed);
-    g_ptr_array_unref(run->notes);
     g_free(run);
 }
 
@@ -100,24 +107,44 @@ const char *shown_call_text(const struct api *api, const struct test *test, uint
     return g_intern_string(text);
 }
 
-const char *pair_key(const char *a, const char *b)
+int run_function_index(const struct run *run, const char *name)
 {
-    return strcmp(a, b) < 0 ? intern_printf("%s %s", a, b) : intern_printf("%s %s", b, a);
+    for (unsigned i = 0; i < run->functions->len; i++)
+        if (strcmp(((const struct function_result *)run->functions->pdata[i])->name, name) == 0)
+            return (int)i;
+    return NO_FUNCTION;
+}
+
+void run_count_excuses(struct run *run, const char *rule, uint64_t count)
+{
+    FOR_EACH (struct excuse, excuse, run->excuses) {
+        if (g_str_equal(excuse->rule, rule)) {
+            excuse->count += count;
+            return;
+        }
+    }
+    if (count)
+        *APPEND(run->excuses, struct excuse) = (struct excuse){g_intern_string(rule), count};
+}
+
+struct finding *findings_with_id(const GPtrArray *findings, const char *id)
+{
+    FOR_EACH (struct finding, finding, findings)
+        if (strcmp(finding->id, id) == 0)
+            return finding;
+    return NULL;
 }
 
 struct finding *run_finding(const struct run *run, const char *id)
 {
-    FOR_EACH (struct finding, finding, run->findings)
-        if (strcmp(finding->id, id) == 0)
-            return finding;
-    return NULL;
+    return findings_with_id(run->findings, id);
 }
 
 struct finding *run_find(const struct run *run, const char *id, GError **error)
 {
     struct finding *found = NULL;
     unsigned count = 0;
-    const GPtrArray *lists[] = {run->findings, run->fixed};
+    const GPtrArray *lists[] = {run->findings, run->fixed, run->unchecked};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH (struct finding, finding, lists[i]) {
             if (*id && g_str_has_prefix(finding->id, id)) {
@@ -153,14 +180,10 @@ enum status run_status(const struct run *run)
     FOR_EACH (const struct finding, finding, run->findings)
         if (finding->verdict != VERDICT_EXPECTED)
             return STATUS_FINDINGS;
-    return run->stats.executions > run->stats.undecided &&
-                   run->stats.tests > run->stats.misuse_tests
-               ? STATUS_CLEAN
-               : STATUS_NOTHING_TESTED;
+    return run->gaps->len ? STATUS_GAPS : STATUS_CLEAN;
 }
 
 static const char *const verdict_names[VERDICT_COUNT] = {"new", "bug", "expected"};
-static const char *const pair_state_names[PAIR_STATE_COUNT] = {"sampled", "explored", "failed"};
 
 const char *verdict_name(enum verdict verdict)
 {
@@ -173,17 +196,4 @@ bool verdict_parse(const char *name, enum verdict *verdict)
     if (index < VERDICT_COUNT)
         *verdict = index;
     return index < VERDICT_COUNT;
-}
-
-const char *pair_state_name(enum pair_state state)
-{
-    return pair_state_names[state];
-}
-
-bool pair_state_parse(const char *name, enum pair_state *state)
-{
-    unsigned index = index_of(name, pair_state_names, PAIR_STATE_COUNT);
-    if (index < PAIR_STATE_COUNT)
-        *state = index;
-    return index < PAIR_STATE_COUNT;
 }

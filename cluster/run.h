@@ -59,20 +59,47 @@ struct function_result {
     uint64_t calls, points;
     unsigned lines, lines_covered;
     bool tested; /* it was called */
-    bool raced;  /* it was called on a thread of a test */
+    bool raced;  /* it ran beside another call, and the outcome was judged */
 };
 
-enum pair_state { PAIR_STATE_SAMPLED, PAIR_STATE_COMPLETE, PAIR_STATE_FAILED };
-enum { PAIR_STATE_COUNT = PAIR_STATE_FAILED + 1 };
+/* Gaps are shown in this order. */
+enum gap_kind {
+    GAP_NOTHING_RACED,
+    GAP_INTERRUPTED,
+    GAP_MISSING_SHARD,
+    GAP_UNCHECKED,   /* a stored finding could not be checked again */
+    GAP_UNCONFIRMED, /* a failure was seen, and no fresh worker repeated it */
+    GAP_UNFINISHED,  /* a given test was not explored to its end */
+    GAP_STALE_TEST,  /* a test of the suite no longer runs */
+    GAP_LIMIT,       /* one of duet's tables overflowed */
+    GAP_UNREPEATABLE,
+    GAP_WORKER_DIED,
+    GAP_UNMODELLED, /* code ran only in executions that met something unmodelled */
+    GAP_OVERRUN,    /* only in those that outran their budget */
+    GAP_UNJUDGED,   /* only in those that were not judged for another reason */
+    GAP_NOT_RACED,
+};
 
-struct pair_result {
-    const char *first, *second;
-    enum pair_state state;
+enum { GAP_KIND_COUNT = GAP_NOT_RACED + 1 };
+
+struct gap {
+    enum gap_kind kind;
+    const char *subject; /* a function, the id of a finding, or a few words */
+    const char *reason;  /* a clause that follows the subject */
+    const char *remedy;  /* sentences */
+    const char *code;    /* the unjudged places as in `judged_code`, with spaces between; or NULL */
+};
+
+/* How often one of the oracle's rules has excused something. */
+struct excuse {
+    const char *rule;
+    uint64_t count;
 };
 
 struct stats {
     uint64_t tests, distinct_tests, executions, failures, failing_tests;
     uint64_t complete_tests, misuse_tests, undecided, unconfirmed;
+    uint64_t lines, lines_raced; /* of all the sources; those that judged executions ran */
     double search_cpu_seconds;
 };
 
@@ -84,11 +111,17 @@ struct run {
     struct stats stats;
     cJSON *config;
     const char *compiler;
-    GPtrArray *functions; /* of struct function_result */
-    GPtrArray *pairs;     /* of struct pair_result */
-    GPtrArray *findings;  /* of struct finding */
-    GPtrArray *fixed;     /* the findings of the last run that no longer fail */
-    GPtrArray *notes;     /* sentences */
+    GPtrArray *functions;     /* of struct function_result */
+    GArray *pairs;            /* see cluster/pairs.h */
+    GPtrArray *findings;      /* of struct finding */
+    GPtrArray *fixed;         /* the findings of the last run that no longer fail */
+    GPtrArray *unchecked;     /* those that could not be checked, which the next run tries again */
+    GPtrArray *gaps;          /* of struct gap; see cluster/gaps.h */
+    GPtrArray *accepted_gaps; /* those that duet.json accepts */
+    GPtrArray *deferred_gaps; /* those of a shard that other shards may close */
+    GPtrArray *judged_code;   /* of a shard: a word for each place that judged executions ran */
+    GPtrArray *excuses;       /* of struct excuse */
+    GPtrArray *notes;         /* sentences */
 };
 
 /* Return an empty run or finding, which owns its arrays and their elements. The caller frees it;
@@ -109,28 +142,32 @@ uint64_t finding_failures(const struct finding *finding);
 /* Returns the interned text of the test's call number `index`. */
 const char *shown_call_text(const struct api *api, const struct test *test, uint32_t index);
 
-/* Returns the same interned string for both orders of two function names. */
-const char *pair_key(const char *a, const char *b);
+/* Returns the place of the function in the run's `functions`, or NO_FUNCTION. */
+int run_function_index(const struct run *run, const char *name);
+
+/* Adds to the count of what a rule has excused. */
+void run_count_excuses(struct run *run, const char *rule, uint64_t count);
+
+/* Returns the finding in the array that has exactly this id, or NULL. */
+struct finding *findings_with_id(const GPtrArray *findings, const char *id);
 
 /* Returns the finding that has exactly this id and still fails, or NULL. The run owns it. */
 struct finding *run_finding(const struct run *run, const char *id);
 
-/* Returns the only finding, fixed or not, whose id starts with `id`. The run owns it. Returns NULL
- * with an error when there are none or several. */
+/* Returns the only finding, be it fixed or unchecked, whose id starts with `id`. The run owns it.
+ * Returns NULL with an error when there are none or several. */
 struct finding *run_find(const struct run *run, const char *id, GError **error);
 
 /* Sorts the findings: the most harmful first, and those that are marked expected last. */
 void run_rank(struct run *run);
 
-/* Returns the exit status for the run. */
+/* Returns the exit status for the run, once its gaps are settled. */
 enum status run_status(const struct run *run);
 
-/* Return the static names that reports use. */
+/* Returns the static name that reports use. */
 const char *verdict_name(enum verdict verdict);
-const char *pair_state_name(enum pair_state state);
 
-/* Set a value from its name. They return false when no value has that name. */
+/* Sets `verdict` from its name. Returns false when no verdict has that name. */
 bool verdict_parse(const char *name, enum verdict *verdict);
-bool pair_state_parse(const char *name, enum pair_state *state);
 
 #endif

@@ -1,5 +1,7 @@
 #include "cluster/verdicts.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -87,12 +89,12 @@ static bool rewrite(const char *path, const struct finding *finding, GError **er
 /* The file is replaced, so the lock against another `duet mark` is on its directory. */
 bool verdicts_store(const char *path, const struct finding *finding, GError **error)
 {
-    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *target = file_follow_links(path), *directory = g_path_get_dirname(target);
     int lock = open(directory, O_RDONLY | O_CLOEXEC);
     if (lock < 0)
         return refuse(error, "%s: %s", directory, g_strerror(errno));
     flock(lock, LOCK_EX);
-    bool stored = rewrite(path, finding, error);
+    bool stored = rewrite(target, finding, error);
     close(lock);
     return stored;
 }
@@ -103,14 +105,20 @@ static void give(struct finding *finding, const cJSON *verdict)
     finding->why = g_intern_string(json_text(verdict, "why"));
 }
 
-void verdicts_apply(const cJSON *verdicts, const struct run *run)
+static void apply(const cJSON *verdicts, const GPtrArray *findings)
 {
     const cJSON *verdict;
-    FOR_EACH (struct finding, finding, run->findings) {
+    FOR_EACH (struct finding, finding, findings) {
         finding->verdict = VERDICT_NEW;
         finding->why = "";
         cJSON_ArrayForEach (verdict, verdicts_list(verdicts))
             if (strcmp(json_text(verdict, "id"), finding->id) == 0)
                 give(finding, verdict);
     }
+}
+
+void verdicts_apply(const cJSON *verdicts, const struct run *run)
+{
+    apply(verdicts, run->findings);
+    apply(verdicts, run->unchecked);
 }

@@ -23,8 +23,8 @@ enum verdict verdicts_status(const cJSON *entry);
 /* Like verdict_parse, but it accepts only what a person can decide: "bug" and "expected". */
 bool verdicts_parse_decision(const char *name, enum verdict *verdict);
 
-/* Stores the finding's verdict, and leaves all else in the file as it is. Returns false on error.
- */
+/* Stores the finding's verdict, and leaves all else in the file as it is. A symbolic link
+ * stays one. Returns false on error. */
 bool verdicts_store(const char *path, const struct finding *finding, GError **error);
 
 /* Gives each finding of the run the verdict that has its id, or VERDICT_NEW. */

@@ -49,11 +49,11 @@ static bool measure_run(struct comparison *comparison, struct subject *subject,
                         const struct search_settings *search, unsigned number, GError **error)
 {
     channel_reset(&subject->channel);
-    if (!search_subject(subject, search, error))
+    if (!search_subject(subject, search, search_deadline(search), error))
         return false;
     if (pool_interrupted())
         return refuse(error, "interrupted, and a part of the runs would be no fair comparison");
-    if (failures_reached_limit(subject))
+    if (failures_overflowed(subject))
         return refuse(
             error, "there were more kinds of failure than one run keeps. Narrow it with --only.");
     struct run *run = run_new();
@@ -62,7 +62,7 @@ static bool measure_run(struct comparison *comparison, struct subject *subject,
     run_free(run);
     if (subject->channel.workers[0]->statistics.tests || search->strategy != STRATEGY_GUIDED)
         return true;
-    g_set_error(error, DUET_ERROR, STATUS_NOTHING_TESTED, "nothing could be tested. See: duet api");
+    g_set_error(error, DUET_ERROR, STATUS_GAPS, "nothing could be tested. See: duet api");
     return false;
 }
 

@@ -1,8 +1,27 @@
 #include "driver/collect.h"
 
+#include "driver/excuses.h"
 #include "driver/failures.h"
+#include "driver/obstacles.h"
+#include "driver/pool.h"
+#include "driver/search_gaps.h"
 
 #include <inttypes.h>
+
+struct run *collect_start(const struct subject *subject, const struct search_settings *settings,
+                          GError **error)
+{
+    struct run *run = run_new();
+    run->seed = settings->seed;
+    run->strategy = strategy_name(settings->strategy);
+    run->shard = settings->shard;
+    run->shards = settings->shards;
+    run->compiler = g_intern_string(g_getenv("CC") ? g_getenv("CC") : "");
+    run->config = config_to_json(subject->config);
+    if (!gaps_check_config(run->config, error))
+        g_clear_pointer(&run, run_free);
+    return run;
+}
 
 void collect_findings(struct run *run, struct subject *subject, struct finding **finding_of)
 {
@@ -16,131 +35,62 @@ void collect_findings(struct run *run, struct subject *subject, struct finding *
             finding_of[record - failures_begin(subject)] = *next++;
 }
 
-static void add_function(struct function_statistics *total, const struct function_statistics *part)
-{
-    total->calls += part->calls;
-    total->misuses += part->misuses;
-    total->points = MAX(total->points, part->points);
-    total->raced |= part->raced;
-    if (!total->note[0])
-        memcpy(total->note, part->note, sizeof total->note - 1);
-    if (!total->misuse[0])
-        memcpy(total->misuse, part->misuse, sizeof total->misuse - 1);
-}
-
-/* Returns the statistics of all workers together, apart from those of stale tests. The caller frees
- * them. */
-static struct statistics *add_workers(const struct subject *subject)
-{
-    struct statistics *total = g_new0(struct statistics, 1);
-    for (uint32_t worker = 0; worker < subject->channel.worker_count; worker++) {
-        const struct statistics *part = &subject->channel.workers[worker]->statistics;
-        total->tests += part->tests;
-        total->executions += part->executions;
-        total->complete += part->complete;
-        total->misused += part->misused;
-        total->cpu_seconds += part->cpu_seconds;
-        hyperloglog_merge(&total->distinct_tests, &part->distinct_tests);
-        for (unsigned reason = 0; reason < REASON_COUNT; reason++)
-            total->unknown[reason] += part->unknown[reason];
-        for (uint32_t i = 0; i < subject->api->function_count; i++)
-            add_function(&total->functions[i], &part->functions[i]);
-    }
-    return total;
-}
-
-/* A search that has ended. */
-struct searched {
-    const struct api *api;
-    const struct job_output *output;
-    const struct statistics *total;
-    const struct search_settings *settings;
-};
-
-/* A lock or unlock function runs only in the stubs of other functions, so their calls count for it.
- */
-static uint64_t count_calls(const struct searched *searched, uint32_t index)
-{
-    const struct api *api = searched->api;
-    uint64_t calls =
-        searched->total->functions[index].calls + (api->functions[index].role == ROLE_SETUP);
-    for (uint32_t i = 0; i < api->function_count; i++)
-        if (api->functions[i].lock == (int)index || api->functions[i].unlock == (int)index)
-            calls += searched->total->functions[i].calls;
-    return calls;
-}
-
-static const char *why_not(const struct searched *searched, uint32_t index)
-{
-    const struct function *function = &searched->api->functions[index];
-    if (!function_callable(function))
-        return g_intern_string(function->why_not);
-    if (searched->output->subject.missing[index])
-        return "is declared, but no source or library defines it";
-    if (searched->settings->source == TESTS_GIVEN)
-        return "is not in the given test";
-    return "was never reached: no call made the objects that it needs within the budget";
-}
-
 static const char *note_on(const struct searched *searched, uint32_t index)
 {
-    const struct function_statistics *counts = &searched->total->functions[index];
-    const struct function *function = &searched->api->functions[index];
-    const struct facts *facts = &searched->output->feedback.facts[index];
+    const struct function_statistics *counts = &searched->total.functions[index];
     if (searched->output->control.crashes[index] >= MAX_CRASHES)
         return "was left out after it wrecked several workers";
     if (counts->note[0])
         return g_intern_string(counts->note);
-    if (counts->misuses && !facts->returns && !facts->blocks)
-        return intern_printf("fails even alone, on every call: it %s", counts->misuse);
-    if (facts->lends_lock)
-        return "returns with a lock held, so it runs on no thread; wrap it with the call that "
-               "releases the lock";
-    bool meant_to_race =
-        function->role == ROLE_OPERATION && !function->helper && function_callable(function);
-    bool whole_search = searched->settings->source != TESTS_GIVEN && !searched->settings->first;
-    return meant_to_race && whole_search && !counts->raced
-               ? "was called, but never at the same time as another call"
-               : NULL;
+    bool always_fails = counts->calls && counts->misuses == counts->calls;
+    bool news = always_fails || (!searched->settings->first && searched_must_race(searched, index));
+    return !counts->raced && news ? obstacles_find(searched, index).reason : NULL;
 }
 
 static enum pair_state pair_state_of(uint8_t flags)
 {
-    return flags & (PAIR_FAILED | PAIR_FAILED_BY_FAULT) ? PAIR_STATE_FAILED
-           : flags & PAIR_SAMPLED                       ? PAIR_STATE_SAMPLED
-                                                        : PAIR_STATE_COMPLETE;
+    return flags & (PAIR_FAILED | PAIR_FAILED_BY_FAULT | PAIR_RACY) ? PAIR_STATE_FAILED
+           : flags & PAIR_SAMPLED                                   ? PAIR_STATE_SAMPLED
+           : flags & PAIR_COMPLETE                                  ? PAIR_STATE_COMPLETE
+                                                                    : PAIR_STATE_SKIPPED;
 }
 
 static void collect_functions(struct run *run, const struct searched *searched)
 {
     const struct api *api = searched->api;
+    g_autofree uint32_t *indices =
+        g_new(uint32_t, api->function_count); /* of the run's functions */
     for (uint32_t i = 0; i < api->function_count; i++) {
         if (api->functions[i].role == ROLE_STORAGE)
             continue;
-        const char *name = g_intern_string(api->functions[i].name);
-        uint64_t calls = count_calls(searched, i);
+        const struct function_statistics *counts = &searched->total.functions[i];
+        uint64_t calls = searched_calls(searched, i);
+        bool tested = calls || counts->raced;
+        unsigned place = run->functions->len;
+        indices[place] = i;
         *APPEND(run->functions, struct function_result) =
-            (struct function_result){.name = name,
-                                     .tested = calls,
-                                     .raced = searched->total->functions[i].raced,
-                                     .why_not = calls ? NULL : why_not(searched, i),
-                                     .note = calls ? note_on(searched, i) : NULL,
+            (struct function_result){.name = g_intern_string(api->functions[i].name),
+                                     .tested = tested,
+                                     .raced = counts->raced,
+                                     .why_not = tested ? NULL : obstacles_find(searched, i).reason,
+                                     .note = tested ? note_on(searched, i) : NULL,
                                      .calls = calls,
-                                     .points = searched->total->functions[i].points};
-        for (uint32_t j = 0; j <= i; j++) {
-            uint8_t flags = searched->output->feedback.pairs[pair_index(api, i, j)];
-            if (flags)
-                *APPEND(run->pairs, struct pair_result) = (struct pair_result){
-                    g_intern_string(api->functions[j].name), name, pair_state_of(flags)};
-        }
+                                     .points = counts->points};
+        for (unsigned other = 0; other <= place; other++)
+            pairs_raise(run, place, other,
+                        pair_state_of(
+                            searched->output->feedback.pairs[pair_index(api, i, indices[other])]));
     }
+    pairs_mark_clusters(run);
 }
 
 static void collect_lines(struct run *run, struct subject *subject)
 {
     const struct feedback *feedback = &subject->channel.output->feedback;
-    lines_count(run, feedback->blocks, MIN(feedback->block_count, MAX_BLOCKS),
-                subject_debuginfo(subject));
+    struct code_list sequential = {feedback->blocks, MIN(feedback->block_count, MAX_BLOCKS)},
+                     judged = {feedback->judged,
+                               MIN(feedback->judged_count, G_N_ELEMENTS(feedback->judged))};
+    lines_count(run, sequential, judged, subject->directory, subject_debuginfo(subject));
     if (feedback->block_count > MAX_BLOCKS)
         list_add(
             run->notes,
@@ -155,8 +105,7 @@ static void note_count(struct run *run, uint64_t count, const char *what)
         g_ptr_array_add(run->notes, g_strdup_printf("%s: %" PRIu64, what, count));
 }
 
-static void collect_statistics(struct run *run, const struct channel *channel,
-                               const struct statistics *total)
+static void collect_statistics(struct run *run, const struct searched *searched)
 {
     static const char *const unjudged[REASON_COUNT] = {
         [REASON_BUDGET] = "outcomes not judged because an execution outran its budget",
@@ -165,23 +114,23 @@ static void collect_statistics(struct run *run, const struct channel *channel,
         [REASON_UNMODELLED] =
             "outcomes not judged because they met something that duet does not model",
         [REASON_LIMIT] = "outcomes not judged because they passed one of duet's limits",
+        [REASON_NOT_REPEATED] = "outcomes not judged because the same calls did not repeat them",
     };
     struct stats *stats = &run->stats;
-    uint64_t deaths = 0;
+    const struct statistics *total = &searched->total;
     stats->tests = total->tests;
     stats->distinct_tests = MIN(hyperloglog_count(&total->distinct_tests), total->tests);
     stats->executions = total->executions;
     stats->complete_tests = total->complete;
     stats->misuse_tests = total->misused;
     stats->search_cpu_seconds = total->cpu_seconds;
-    for (uint32_t i = 0; i < channel->worker_count; i++) {
-        const struct statistics *part = &channel->workers[i]->statistics;
-        deaths += channel->workers[i]->status.deaths;
-        if (part->stale)
-            g_ptr_array_add(run->notes,
-                            g_strdup_printf("%" PRIu64 " tests of the suite no longer run; %.*s",
-                                            part->stale, MESSAGE_SIZE, part->stale_message));
+    FOR_EACH (const struct finding, finding, run->findings) {
+        FOR_EACH (const struct cluster, cluster, finding->clusters) {
+            stats->failures += cluster->failures;
+            stats->failing_tests += cluster->tests;
+        }
     }
+    excuses_add(run, total->excused);
     for (unsigned reason = 0; reason < REASON_COUNT; reason++) {
         if (unjudged[reason]) {
             stats->undecided += total->unknown[reason];
@@ -189,42 +138,17 @@ static void collect_statistics(struct run *run, const struct channel *channel,
         }
     }
     note_count(run, stats->misuse_tests, "tests dropped because they fail even in a serial order");
-    note_count(run, deaths, "workers that died and were replaced");
-}
-
-static void collect_failures(struct run *run, const struct subject *subject)
-{
-    uint64_t too_large = 0;
-    FOR_EACH (const struct finding, finding, run->findings) {
-        FOR_EACH (const struct cluster, cluster, finding->clusters) {
-            run->stats.failures += cluster->failures;
-            run->stats.failing_tests += cluster->tests;
-        }
-    }
-    for (struct failure_record *record = failures_begin(subject); record < failures_end(subject);
-         record++) {
-        if (record->stored || record_is_confirmed(record))
-            continue;
-        run->stats.unconfirmed++;
-        too_large += result_has_reason(record->result, REASON_LIMIT);
-        g_debug("not repeated%s: %s of %s %s", record->departed ? " (departed)" : "",
-                kind_name(record->kind), record->test, record->message);
-    }
-    note_count(run, run->stats.unconfirmed - too_large,
-               "failures left out because a fresh worker did not repeat them");
-    note_count(run, too_large, "failures left out because a test or trace was too large to keep");
-    if (failures_reached_limit(subject))
-        list_add(run->notes, "there were more kinds of failure than one run keeps; fix some, or "
-                             "narrow the run with --only");
+    note_count(run, searched->deaths, "workers that died and were replaced");
 }
 
 void collect_coverage(struct run *run, struct subject *subject,
                       const struct search_settings *settings)
 {
-    g_autofree struct statistics *total = add_workers(subject);
-    collect_functions(run,
-                      &(struct searched){subject->api, subject->channel.output, total, settings});
+    g_autofree struct searched *searched = searched_new(subject, settings);
+    run->interrupted = pool_interrupted();
+    collect_functions(run, searched);
     collect_lines(run, subject);
-    collect_statistics(run, &subject->channel, total);
-    collect_failures(run, subject);
+    collect_statistics(run, searched);
+    search_gaps_add(run, searched, subject_debuginfo(subject));
+    gaps_settle(run);
 }

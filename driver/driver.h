@@ -5,8 +5,10 @@
 
 #include "driver/bench.h"
 #include "driver/collect.h"
+#include "driver/deadline.h"
 #include "driver/directory.h"
 #include "driver/failures.h"
+#include "driver/history.h"
 #include "driver/init.h"
 #include "driver/merge.h"
 #include "driver/pool.h"

@@ -1,5 +1,8 @@
 #include "driver/failures.h"
 
+#include "driver/pool.h"
+#include "model/test_parse.h"
+
 /* The other half of the log is kept for the search. */
 enum { MAX_POSTED = MAX_FAILURES / 2 };
 
@@ -16,25 +19,51 @@ static const char *limit_passed(const struct failure_log *log, const char *test,
     return NULL;
 }
 
-struct failure_record *failures_post(struct subject *subject, const char *test,
-                                     const char *schedule, enum kind kind, const char **problem)
+struct posting failures_posting(const struct finding *finding)
 {
-    *problem = limit_passed(failures_log(subject), test, schedule);
+    return (struct posting){finding->test, finding->schedule, finding->kind, finding->verdict,
+                            finding->preemptions};
+}
+
+struct failure_record *failures_post(struct subject *subject, const struct posting *posting,
+                                     const char **problem)
+{
+    *problem = limit_passed(failures_log(subject), posting->test, posting->schedule);
     if (*problem)
         return NULL;
     struct failure_record *record = failure_log_append(failures_log(subject));
-    g_strlcpy(record->test, test, sizeof record->test);
-    g_strlcpy(record->schedule, schedule, sizeof record->schedule);
-    record->kind = kind;
+    g_strlcpy(record->test, posting->test, sizeof record->test);
+    g_strlcpy(record->schedule, posting->schedule, sizeof record->schedule);
+    record->kind = posting->kind;
+    record->preemptions = posting->preemptions;
+    record->has_verdict = posting->verdict != VERDICT_NEW;
+    record->expected = posting->verdict == VERDICT_EXPECTED;
     record->stored = true;
     record->state = RECORD_PENDING;
     return record;
 }
 
+const char *failures_functions(const struct subject *subject, const struct failure_record *record)
+{
+    g_autofree struct test *test = g_new(struct test, 1);
+    g_autoptr(GPtrArray) names = list_new();
+    char problem[MESSAGE_SIZE];
+    if (record->state == RECORD_EMPTY || !test_parse(subject->api, record->test, test, problem))
+        return g_intern_string(WHOLE_SEARCH);
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        list_add(names, subject->api->functions[test_concurrent(test)[i].function].name);
+    list_sort(names);
+    g_autofree char *text = list_join(names, " || ");
+    return g_intern_string(text);
+}
+
 const char *failures_problem(const struct failure_record *record)
 {
+    if (record->state == RECORD_EMPTY)
+        return "its worker ended before it had logged it";
     if (record->state != RECORD_TAKEN)
-        return "no worker replayed it";
+        return pool_interrupted() ? "duet was interrupted before its replay ended"
+                                  : "the time ran out before its replay ended";
     if (result_passed(record->result) || result_failed(record->result))
         return NULL;
     return record->message[0] ? intern_printf("%.*s", MESSAGE_SIZE, record->message)

@@ -20,17 +20,31 @@ static inline struct failure_record *failures_end(const struct subject *subject)
     return failures_begin(subject) + failure_log_count(failures_log(subject));
 }
 
-/* Whether the log has filled up, so that a search may have lost failures. */
-static inline bool failures_reached_limit(const struct subject *subject)
+/* Whether a search has lost failures because the log was full. */
+static inline bool failures_overflowed(const struct subject *subject)
 {
-    return failure_log_count(failures_log(subject)) == MAX_FAILURES;
+    return failures_log(subject)->appended > MAX_FAILURES;
 }
 
-/* Appends a copy of a failure of an earlier run, for the next replay job, and returns its record.
- * When it is past a limit, returns NULL and sets `*problem` to a clause that says so, which the
- * caller does not free. */
-struct failure_record *failures_post(struct subject *subject, const char *test,
-                                     const char *schedule, enum kind kind, const char **problem);
+/* A failure of an earlier run. It owns neither text. */
+struct posting {
+    const char *test, *schedule; /* the schedule may be empty */
+    enum kind kind;
+    enum verdict verdict;
+    unsigned preemptions; /* those that it is known to need, or 0 */
+};
+
+/* Returns the failure that a finding shows. */
+struct posting failures_posting(const struct finding *finding);
+
+/* Appends a copy of the failure, for the next replay job, and returns its record. When it is past a
+ * limit, returns NULL and sets `*problem` to a clause that says so, which the caller does not free.
+ */
+struct failure_record *failures_post(struct subject *subject, const struct posting *posting,
+                                     const char **problem);
+
+/* Returns the interned names of the record's concurrent functions, as in "pop || push". */
+const char *failures_functions(const struct subject *subject, const struct failure_record *record);
 
 /* Returns a clause that says why a replay could neither confirm the failure nor show that it is
  * gone, or NULL when there is no such problem. The caller does not free it. */

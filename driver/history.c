@@ -2,132 +2,281 @@
 
 #include "driver/directory.h"
 #include "driver/failures.h"
+#include "model/test_parse.h"
+#include "report/report.h"
+
+#include <fnmatch.h>
+
+/* The test of a verdict or of a finding of the last run. */
+struct stored_test {
+    const char *id;
+    struct posting posting;
+    const cJSON *verdict;                /* or NULL for a finding */
+    const struct failure_record *record; /* NULL unless it was posted */
+    const char *problem;                 /* why it cannot be posted, or NULL */
+};
 
 struct run_history {
     struct run *last; /* or NULL */
     cJSON *verdicts;
-    const struct failure_log *log; /* NULL until the tests are posted */
-    GHashTable *records;           /* from a finding or a verdict to its record in the log */
-    GHashTable *unposted;          /* from one that is past a limit to a clause that says so */
+    GPtrArray *tests;              /* of struct stored_test */
+    const struct subject *subject; /* NULL until the tests are posted */
 };
 
-static bool same_headers(const cJSON *a, const cJSON *b)
+/* What has become of a stored test. For the tests of one id, each overrides those before it. */
+enum fate { FATE_SEQUENTIAL, FATE_FORBIDDEN, FATE_PASSES, FATE_RENAMED, FATE_UNCHECKED };
+
+struct test_fate {
+    enum fate fate;
+    const char *clause;
+};
+
+static bool has_headers(const cJSON *config, const cJSON *earlier)
 {
-    return cJSON_Compare(cJSON_GetObjectItemCaseSensitive(a, "headers"),
-                         cJSON_GetObjectItemCaseSensitive(b, "headers"), true);
+    const cJSON *wanted, *header;
+    cJSON_ArrayForEach (wanted, cJSON_GetObjectItemCaseSensitive(earlier, "headers")) {
+        bool found = false;
+        cJSON_ArrayForEach (header, cJSON_GetObjectItemCaseSensitive(config, "headers"))
+            found |= cJSON_Compare(wanted, header, true) != 0;
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static void list_findings(struct run_history *history, const GPtrArray *findings)
+{
+    FOR_EACH (const struct finding, finding, findings)
+        *APPEND(history->tests, struct stored_test) =
+            (struct stored_test){.id = finding->id, .posting = failures_posting(finding)};
+}
+
+static void list_tests(struct run_history *history)
+{
+    const cJSON *verdict;
+    if (history->last) {
+        verdicts_apply(history->verdicts, history->last);
+        list_findings(history, history->last->findings);
+        list_findings(history, history->last->unchecked);
+    }
+    cJSON_ArrayForEach (verdict, verdicts_list(history->verdicts)) {
+        struct stored_test *test = APPEND(history->tests, struct stored_test);
+        *test = (struct stored_test){.id = json_text(verdict, "id"),
+                                     .posting = {.test = json_text(verdict, "test"),
+                                                 .schedule = "",
+                                                 .verdict = verdicts_status(verdict)},
+                                     .verdict = verdict};
+        if (!kind_parse(json_text(verdict, "kind"), &test->posting.kind) || !*test->posting.test)
+            test->problem = "its verdict has no test, or no kind that this duet knows";
+    }
 }
 
 struct run_history *history_open(const char *out, const cJSON *config, GError **error)
 {
     struct run_history *history = g_new0(struct run_history, 1);
-    history->records = g_hash_table_new(NULL, NULL);
-    history->unposted = g_hash_table_new(NULL, NULL);
+    history->tests = g_ptr_array_new_with_free_func(g_free);
     if (directory_claim(out, &history->last, error))
         history->verdicts = verdicts_load(VERDICTS_FILE, error);
-    if (history->last && !same_headers(history->last->config, config))
+    if (history->last && !has_headers(config, history->last->config))
         g_clear_pointer(&history->last, run_free);
-    if (history->verdicts)
-        return history;
-    history_close(history);
-    return NULL;
+    if (!history->verdicts) {
+        history_close(history);
+        return NULL;
+    }
+    list_tests(history);
+    return history;
 }
 
 void history_close(struct run_history *history)
 {
     run_free(history->last);
     cJSON_Delete(history->verdicts);
-    g_hash_table_unref(history->records);
-    g_hash_table_unref(history->unposted);
+    g_ptr_array_unref(history->tests);
     g_free(history);
 }
 
-static void post(struct run_history *history, struct subject *subject, const void *owner,
-                 const char *test, const char *schedule, enum kind kind, enum verdict verdict)
+static bool is_sequence(const struct api *api, const char *text)
 {
-    const char *problem;
-    struct failure_record *record = failures_post(subject, test, schedule, kind, &problem);
-    if (!record) {
-        g_hash_table_insert(history->unposted, (void *)owner, (void *)problem);
-        return;
-    }
-    record->expected = verdict == VERDICT_EXPECTED;
-    g_hash_table_insert(history->records, (void *)owner, record);
+    g_autofree struct test *test = g_new(struct test, 1);
+    char problem[MESSAGE_SIZE];
+    return *text && test_parse_sequence(api, text, test, problem);
 }
 
 void history_post(struct run_history *history, struct subject *subject)
 {
-    const cJSON *verdict;
-    enum kind kind;
-    history->log = failures_log(subject);
-    if (history->last) {
-        verdicts_apply(history->verdicts, history->last);
-        FOR_EACH (const struct finding, finding, history->last->findings)
-            post(history, subject, finding, finding->test, finding->schedule, finding->kind,
-                 finding->verdict);
-    }
-    cJSON_ArrayForEach (verdict, verdicts_list(history->verdicts))
-        if (kind_parse(json_text(verdict, "kind"), &kind))
-            post(history, subject, verdict, json_text(verdict, "test"), "", kind,
-                 verdicts_status(verdict));
+    history->subject = subject;
+    FOR_EACH (struct stored_test, test, history->tests)
+        if (!test->problem && !is_sequence(subject->api, test->posting.test))
+            test->record = failures_post(subject, &test->posting, &test->problem);
 }
 
-/* A finding is fixed if its schedule no longer fails and its id is gone. A sequential finding has
- * no schedule, so it is expected that a replay cannot run it. */
-static void compare_with_last(const struct run_history *history, struct run *run)
+void history_post_to_old_code(const struct run_history *history, struct subject *subject)
 {
-    GPtrArray *before = history->last->findings;
-    for (unsigned i = before->len; i-- > 0;) {
+    const char *problem;
+    FOR_EACH (const struct stored_test, test, history->tests)
+        if (!test->problem)
+            failures_post(subject, &test->posting, &problem);
+    for (unsigned i = 0; history->last && i < history->last->fixed->len; i++) {
+        struct posting posting = failures_posting(history->last->fixed->pdata[i]);
+        failures_post(subject, &posting, &problem);
+    }
+}
+
+GPtrArray *history_sequences(const struct run_history *history, const struct api *api)
+{
+    GPtrArray *sequences = list_new();
+    FOR_EACH (const struct stored_test, test, history->tests)
+        if (is_sequence(api, test->posting.test))
+            list_add(sequences, test->posting.test);
+    return sequences;
+}
+
+static bool matches_any(const GPtrArray *patterns, const char *name)
+{
+    FOR_EACH (const char, pattern, patterns)
+        if (fnmatch(pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static bool api_has(const struct api *api, const char *name)
+{
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (g_str_equal(api->functions[i].name, name))
+            return true;
+    return false;
+}
+
+/* Returns a function of the test that `skip` or `only` keeps out of the API, or NULL. Such a test
+ * cannot be parsed, so this looks for the names that start its calls. */
+static const char *find_left_out(const struct subject *subject, const char *test)
+{
+    const struct config *config = subject->config;
+    g_autoptr(GRegex) call = g_regex_new(
+        "\"(?:[^\"\\\\]|\\\\.)*\"|(?:^|[;{]) *(?:\\w+ = )?(\\w+)\\(", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(call, test, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        if (name && *name && !api_has(subject->api, name) &&
+            (matches_any(config->skip, name) ||
+             (config->only->len && !matches_any(config->only, name))))
+            return g_intern_string(name);
+    }
+    return NULL;
+}
+
+static struct test_fate judge_test(const struct run_history *history,
+                                   const struct stored_test *test,
+                                   struct finding *const *finding_of)
+{
+    const struct failure_record *record = test->record;
+    if (!record)
+        return test->problem ? (struct test_fate){FATE_UNCHECKED, test->problem}
+                             : (struct test_fate){FATE_SEQUENTIAL, "its test has no threads"};
+    const char *problem = failures_problem(record), *left_out;
+    if (record_is_confirmed(record)) {
+        const struct finding *finding = finding_of[record - failures_begin(history->subject)];
+        return finding ? (struct test_fate){FATE_RENAMED,
+                                            intern_printf("its test now fails as %s", finding->id)}
+                       : (struct test_fate){FATE_UNCHECKED, "its test still fails"};
+    }
+    if (!problem)
+        return (struct test_fate){FATE_PASSES, "its test passes"};
+    if (result_has_reason(record->result, REASON_FORBIDDEN))
+        return (struct test_fate){FATE_FORBIDDEN, problem};
+    if (result_has_reason(record->result, REASON_INVALID) &&
+        (left_out = find_left_out(history->subject, test->posting.test)))
+        return (struct test_fate){
+            FATE_FORBIDDEN,
+            intern_printf("its test calls %s, which this run leaves out", left_out)};
+    return (struct test_fate){FATE_UNCHECKED, problem};
+}
+
+static struct test_fate judge_id(const struct run_history *history, const char *id,
+                                 struct finding *const *finding_of)
+{
+    struct test_fate worst = {FATE_SEQUENTIAL, NULL};
+    FOR_EACH (const struct stored_test, test, history->tests) {
+        if (!g_str_equal(test->id, id))
+            continue;
+        struct test_fate outcome = judge_test(history, test, finding_of);
+        worst = !worst.clause || outcome.fate > worst.fate ? outcome : worst;
+    }
+    return worst;
+}
+
+static void add_gap(struct run *run, const char *id, const char *title, const char *problem)
+{
+    gaps_add(run, GAP_UNCHECKED, id,
+             (struct obstacle){intern_printf("(%s) could not be checked again: %s", title, problem),
+                               "Make its test run again. If it no longer applies, remove its "
+                               "verdict and the last report."});
+}
+
+/* Moves the findings that are fixed or unchecked from `before` into the run. */
+static void compare_with_last(const struct run_history *history, GPtrArray *before, struct run *run,
+                              struct finding *const *finding_of)
+{
+    for (unsigned i = 0; i < before->len;) {
         const struct finding *old = before->pdata[i];
         struct finding *same = run_finding(run, old->id);
+        struct test_fate outcome = judge_id(history, old->id, finding_of);
         if (same) {
             same->seen_before = true;
+        } else if (outcome.fate == FATE_PASSES) {
+            g_ptr_array_add(run->fixed, g_ptr_array_steal_index(before, i));
             continue;
+        } else if (outcome.fate == FATE_UNCHECKED) {
+            add_gap(run, old->id, text_title(old), outcome.clause);
+            g_ptr_array_add(run->unchecked, g_ptr_array_steal_index(before, i));
+            continue;
+        } else if (outcome.fate != FATE_SEQUENTIAL && old->verdict == VERDICT_NEW) {
+            list_add(run->notes, intern_printf("%s of the last run is dropped, but not fixed: %s",
+                                               old->id, outcome.clause));
         }
-        const struct failure_record *record = g_hash_table_lookup(history->records, old);
-        const char *problem =
-            record ? failures_problem(record) : g_hash_table_lookup(history->unposted, old);
-        if (problem && !old->sequential)
-            list_add(run->notes, intern_printf("%s of the last run could not be checked: %s",
-                                               old->id, problem));
-        else if (record && !problem && (result_passed(record->result) || record->refound))
-            g_ptr_array_insert(run->fixed, 0, g_ptr_array_steal_index(before, i));
+        i++;
     }
-}
-
-/* Returns a clause on what became of the test of a verdict that matches no finding. */
-static const char *test_fate(const struct run_history *history, const cJSON *verdict,
-                             struct finding *const *finding_of)
-{
-    const struct failure_record *record = g_hash_table_lookup(history->records, verdict);
-    const struct finding *finding = record ? finding_of[record - history->log->records] : NULL;
-    const char *limit = g_hash_table_lookup(history->unposted, verdict);
-    if (record && result_has_reason(record->result, REASON_LIMIT))
-        limit = failures_problem(record);
-    if (finding)
-        return intern_printf("its test now fails as %s", finding->id);
-    if (limit)
-        return intern_printf("it could not be checked: %s", limit);
-    return record && !failures_problem(record) ? "its test passes"
-                                               : "its test does not fit this API";
 }
 
 /* A verdict covers only its id. When its test now fails with another cause, that may be the same
  * bug under a new name or a second bug behind it. So the run notes it, and does not hide the
  * finding. */
+static void compare_with_verdicts(const struct run_history *history, struct run *run,
+                                  struct finding *const *finding_of)
+{
+    FOR_EACH (const struct stored_test, test, history->tests) {
+        if (!test->verdict || run_finding(run, test->id))
+            continue;
+        struct test_fate outcome = judge_id(history, test->id, finding_of);
+        const char *title = intern_printf("%s in %s", json_text(test->verdict, "kind"),
+                                          json_text(test->verdict, "function"));
+        if (outcome.fate == FATE_UNCHECKED)
+            add_gap(run, test->id, title, outcome.clause);
+        else
+            list_add(run->notes, intern_printf("the verdict on %s (%s) matches no finding; %s",
+                                               test->id, title, outcome.clause));
+    }
+}
+
 void history_apply(const struct run_history *history, struct run *run,
                    struct finding *const *finding_of)
 {
-    const cJSON *verdict;
     verdicts_apply(history->verdicts, run);
-    if (!history->log)
+    if (!history->subject) {
+        /* They wait for a run that tries them. */
+        while (history->last && history->last->unchecked->len) {
+            struct finding *old = g_ptr_array_steal_index(history->last->unchecked, 0);
+            if (run_finding(run, old->id))
+                finding_free(old);
+            else
+                g_ptr_array_add(run->unchecked, old);
+        }
         return;
-    cJSON_ArrayForEach (verdict, verdicts_list(history->verdicts))
-        if (!run_finding(run, json_text(verdict, "id")))
-            list_add(run->notes,
-                     intern_printf("the verdict on %s (%s in %s) matches no finding; %s",
-                                   json_text(verdict, "id"), json_text(verdict, "kind"),
-                                   json_text(verdict, "function"),
-                                   test_fate(history, verdict, finding_of)));
-    if (history->last)
-        compare_with_last(history, run);
+    }
+    compare_with_verdicts(history, run, finding_of);
+    if (history->last) {
+        compare_with_last(history, history->last->findings, run, finding_of);
+        compare_with_last(history, history->last->unchecked, run, finding_of);
+    }
 }

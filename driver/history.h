@@ -7,17 +7,25 @@
 
 struct run_history;
 
-/* Reads the verdicts and the run in the directory `out`. It ignores that run unless its headers are
- * those of `config`. Returns NULL on error. The caller frees the result with history_close. */
+/* Reads the verdicts and the run in the directory `out`. It ignores that run unless `config` has
+ * all its headers. Returns NULL on error. The caller frees the result with history_close. */
 struct run_history *history_open(const char *out, const cJSON *config, GError **error);
 void history_close(struct run_history *history);
 
 /* Appends the tests of the last run and of the verdicts to the subject's failure log. */
 void history_post(struct run_history *history, struct subject *subject);
 
+/* Does the same for the code before a patch, with the findings that the last run lists as fixed
+ * too. The history keeps no track of these records. */
+void history_post_to_old_code(const struct run_history *history, struct subject *subject);
+
+/* Returns the stored tests that have no threads, as a list that the caller frees. They show
+ * differences from a reference, and are not posted. */
+GPtrArray *history_sequences(const struct run_history *history, const struct api *api);
+
 /* Gives the findings their verdicts. If the tests were posted, it also tells the run which findings
- * it has seen before, which are fixed, and which verdicts match nothing. `finding_of` is from
- * collect_findings. */
+ * it has seen before, which are fixed, and which verdicts match nothing, and adds a gap for each
+ * that could not be checked. `finding_of` is from collect_findings. */
 void history_apply(const struct run_history *history, struct run *run,
                    struct finding *const *finding_of);
 

@@ -58,12 +58,14 @@ static bool finish(struct merging *merging, struct run *whole, const char *out, 
         return false;
     for (unsigned shard = 1; shard <= MIN(whole->shards, UINT16_MAX); shard++)
         if (!g_hash_table_contains(merging->shards, GUINT_TO_POINTER(shard)))
-            list_add(merging->notes,
-                     intern_printf("shard %u of %u is missing, and so is its part of the search",
-                                   shard, whole->shards));
+            gaps_add(whole, GAP_MISSING_SHARD,
+                     intern_printf("shard %u of %u", shard, whole->shards),
+                     (struct obstacle){"is missing, and so is its part of the search",
+                                       "Run the shard again, and give merge its directory too."});
     list_add_all(whole->notes, merging->notes);
     whole->shard = whole->shards = 1;
     verdicts_apply(verdicts, whole);
+    gaps_settle(whole);
     run_rank(whole);
     directory_write_reports(out, whole, error);
     FOR_EACH (const struct finding, finding, whole->findings) {

@@ -4,33 +4,68 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_RESTARTS = 200, OPEN_DIRECTORIES = 16, LOG_EXCERPT = 1500 };
+enum {
+    MAX_RESTARTS = 200,   /* of a search, beyond those that the functions account for */
+    MAX_FALSE_STARTS = 3, /* deaths in a row before any work */
+    OPEN_DIRECTORIES = 16,
+    LOG_EXCERPT = 1500
+};
 
 #define TICK_SECONDS 0.2
-#define GRACE_SECONDS 5.0 /* for a worker to notice that the search is over */
-#define ITEM_SECONDS 60.0 /* for one failure or input line */
+#define GRACE_SECONDS 5.0        /* for a worker to notice that the search is over */
+#define ITEM_SECONDS 60.0        /* for loading, or for one failure or input line */
+#define INTERRUPT_SECONDS 0.4    /* from an interrupt to the end of a job */
+#define INTERRUPT_REPLAYS 1.2    /* and to the end of all replays */
+#define SECONDS_PER_FAILURE 0.01 /* that a search leaves for shrinking and confirming */
 
-static bool interrupted;
+static double interrupt_time; /* 0 until the user interrupts */
+
+/* What the driver knows of one worker. */
+struct watch {
+    pid_t pid;        /* 0 when it is not running */
+    int item;         /* the one that it was last seen on */
+    double item_time; /* when it was first seen on that item */
+    uint64_t work;    /* see work_done; when it started, or when it was asked to stop */
+    unsigned false_starts;
+    enum { NOT_KILLED, KILLED_AT_END, KILLED_AS_STUCK } killed;
+};
 
 struct pool {
     struct subject *subject;
     const struct pool_job *job;
-    pid_t pids[MAX_WORKERS];
-    int items[MAX_WORKERS];         /* the one that each worker was last seen on */
-    double item_times[MAX_WORKERS]; /* when it was first seen on that item */
+    struct watch watches[MAX_WORKERS];
     unsigned running, restarts;
+    uint32_t earlier_failures;
     double start, stop_time;
 };
 
+static void note_signal(int signal)
+{
+    if (signal != SIGINT && signal != SIGTERM)
+        return;
+    if (interrupt_time > 0)
+        _exit(128 + signal);
+    interrupt_time = deadline_now();
+}
+
+/* A signal that comes between jobs is blocked, and waits here. */
 bool pool_interrupted(void)
 {
-    return interrupted;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    if (interrupt_time == 0)
+        note_signal(sigtimedwait(&signals, NULL, &(struct timespec){0, 0}));
+    return interrupt_time > 0;
 }
 
 static struct worker_status *status_of(const struct pool *pool, uint32_t index)
@@ -43,9 +78,14 @@ static bool is_search(const struct pool *pool)
     return pool->job->request.job == JOB_SEARCH;
 }
 
-static double now(void)
+/* Returns a count that grows with each call and each execution of a search. */
+static uint64_t work_done(const struct pool *pool, uint32_t index)
 {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+    const struct statistics *statistics = &pool->subject->channel.workers[index]->statistics;
+    uint64_t work = statistics->executions;
+    for (uint32_t i = 0; i < pool->subject->api->function_count; i++)
+        work += statistics->functions[i].calls;
+    return work;
 }
 
 static char *worker_path(const struct pool *pool, const char *stem, uint32_t index)
@@ -132,12 +172,40 @@ static bool start_worker(struct pool *pool, uint32_t index, GError **error)
     worker->starts += is_search(pool);
     worker->loaded = false;
     worker->function = NO_FUNCTION;
-    worker->item = pool->items[index] = NO_ITEM;
-    int failure = spawn(&pool->pids[index], (char **)command->pdata, scratch,
+    worker->item = NO_ITEM;
+    struct watch *watch = &pool->watches[index];
+    *watch = (struct watch){.item = NO_ITEM,
+                            .item_time = deadline_now(),
+                            .work = work_done(pool, index),
+                            .false_starts = watch->false_starts};
+    int failure = spawn(&watch->pid, (char **)command->pdata, scratch,
                         pool->subject->channel.descriptor, gdb ? NULL : log_path);
     pool->running += !failure;
     return !failure || refuse(error, "cannot start %s in %s: %s", list_at(command, 0), scratch,
                               g_strerror(failure));
+}
+
+static const char *describe_status(int status)
+{
+    if (!WIFSIGNALED(status))
+        return intern_printf("exit status %d", WEXITSTATUS(status));
+    const char *name = sigabbrev_np(WTERMSIG(status));
+    return name ? intern_printf("SIG%s", name) : intern_printf("signal %d", WTERMSIG(status));
+}
+
+static const char *likely_cause(const struct pool *pool, uint32_t index, int status)
+{
+    struct rlimit limit;
+    if (pool->watches[index].killed)
+        return "It had not loaded the subject in time, so a constructor or \"setup\" may not "
+               "return.";
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL)
+        return "The system sends that signal when memory runs out.";
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        return "The limit on address space (ulimit -v) may be too low.";
+    return status_of(pool, index)->loaded
+               ? "It had loaded the subject, and not yet called it."
+               : "It was loading the subject, which runs the constructors of its libraries.";
 }
 
 static bool fail_to_load(const struct pool *pool, uint32_t index, int status, GError **error)
@@ -154,54 +222,106 @@ static bool fail_to_load(const struct pool *pool, uint32_t index, int status, GE
                           : "",
                       log && *log ? "\n" : "", LOG_EXCERPT, log ? g_strchomp(log) : "", rest);
     g_set_error(error, DUET_ERROR, STATUS_FAULT,
-                "a worker ended as it started (status %#x)\n%.*s%s", (unsigned)status, LOG_EXCERPT,
-                log ? log : "", rest);
+                "a worker ended as it started, with %s. %s%s%.*s%s", describe_status(status),
+                likely_cause(pool, index, status), log && *log ? "\n" : "", LOG_EXCERPT,
+                log ? g_strchomp(log) : "", rest);
     return false;
+}
+
+/* Returns the record whose replay the worker has not finished, or NULL. */
+static struct failure_record *unfinished_record(const struct pool *pool, uint32_t index)
+{
+    struct failure_log *log = &pool->subject->channel.output->failures;
+    uint32_t item = (uint32_t)status_of(pool, index)->item;
+    if (pool->job->request.job != JOB_REPLAY || item >= failure_log_count(log))
+        return NULL;
+    struct failure_record *record = &log->records[item];
+    return record->state == RECORD_TAKEN && result_has_reason(record->result, REASON_WORKER_DIED)
+               ? record
+               : NULL;
 }
 
 /* The worker may have died for a reason other than the failure that it was replaying, so the
  * failure gets one more try. After that its result stays unknown. */
-static void retry_record(struct job_output *output, uint32_t index)
+static void retry_record(struct pool *pool, uint32_t index, int status)
 {
-    if (index >= failure_log_count(&output->failures))
+    struct failure_record *record = unfinished_record(pool, index);
+    if (!record)
         return;
-    struct failure_record *record = &output->failures.records[index];
-    if (record->state != RECORD_TAKEN || !result_has_reason(record->result, REASON_WORKER_DIED))
-        return;
-    if (record->retried) {
-        record_conclude(record, result_unknown(REASON_WORKER_DIED), "two workers died in it");
-        return;
+    if (pool->watches[index].killed) {
+        record_conclude(record, result_unknown(REASON_BUDGET),
+                        "its replay took longer than the limit of %.0f seconds", ITEM_SECONDS);
+    } else if (record->retried) {
+        record_conclude(record, result_unknown(REASON_WORKER_DIED),
+                        "two workers died in it, the second with %s", describe_status(status));
+    } else {
+        record->retried = true;
+        record->state = RECORD_PENDING;
+        pool->subject->channel.output->control.cursor = 0;
     }
-    record->retried = true;
-    record->state = RECORD_PENDING;
-    output->control.cursor = 0;
+}
+
+static void note_loss(const struct pool *pool, uint32_t index, bool stalled, const char *reason)
+{
+    uint32_t function = (uint32_t)status_of(pool, index)->function;
+    if (function < pool->subject->api->function_count)
+        *APPEND(pool->subject->losses, struct worker_loss) =
+            (struct worker_loss){function, stalled, reason};
+}
+
+/* A search that was still getting on has only lost its last test, as at any end of a budget. */
+static void handle_cut(struct pool *pool, uint32_t index)
+{
+    struct failure_record *record = unfinished_record(pool, index);
+    if (record)
+        record->state = RECORD_PENDING;
+    if (is_search(pool) && interrupt_time == 0 &&
+        work_done(pool, index) == pool->watches[index].work)
+        note_loss(pool, index, true,
+                  "was in a call or an execution that had not ended when the time ran out");
+}
+
+static bool is_false_start(const struct pool *pool, uint32_t index)
+{
+    const struct worker_status *worker = status_of(pool, index);
+    return worker->function == NO_FUNCTION && worker->item == NO_ITEM &&
+           work_done(pool, index) == pool->watches[index].work;
 }
 
 /* A worker that crashes is replaced, and the search loses only the test that it was running. A
  * given test is the whole search, so its worker is not replaced. */
 static bool handle_crash(struct pool *pool, uint32_t index, int status, GError **error)
 {
-    struct job_output *output = pool->subject->channel.output;
+    struct job_control *control = &pool->subject->channel.output->control;
     struct worker_status *worker = status_of(pool, index);
+    struct watch *watch = &pool->watches[index];
     worker->deaths++;
-    if (pool->job->request.job == JOB_REPLAY)
-        retry_record(output, (uint32_t)worker->item);
+    watch->false_starts = is_false_start(pool, index) ? watch->false_starts + 1 : 0;
+    if (watch->false_starts == MAX_FALSE_STARTS)
+        return fail_to_load(pool, index, status, error);
+    retry_record(pool, index, status);
+    note_loss(pool, index, false,
+              intern_printf("was in a call or a test in which a worker died, with %s",
+                            describe_status(status)));
     if (worker->function != NO_FUNCTION)
-        output->control.crashes[(uint32_t)worker->function % API_MAX_FUNCTIONS]++;
-    if (++pool->restarts > MAX_RESTARTS) {
-        g_set_error(error, DUET_ERROR, STATUS_FAULT, "workers have died %d times (last status %#x)",
-                    MAX_RESTARTS, (unsigned)status);
-        return false;
-    }
-    return (is_search(pool) && pool->job->request.search.source == TESTS_GIVEN) ||
-           start_worker(pool, index, error);
+        control->crashes[(uint32_t)worker->function % API_MAX_FUNCTIONS]++;
+    if (control->stop || (is_search(pool) && pool->job->request.search.source == TESTS_GIVEN))
+        return true;
+    if (worker->item != NO_ITEM ||
+        (is_search(pool) && pool->job->request.search.source == TESTS_SUITE) ||
+        ++pool->restarts <= MAX_RESTARTS + MAX_CRASHES * pool->subject->api->function_count)
+        return start_worker(pool, index, error);
+    g_set_error(error, DUET_ERROR, STATUS_FAULT, "workers have died %u times, the last with %s",
+                pool->restarts, describe_status(status));
+    return false;
 }
 
 static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **error)
 {
     const struct worker_status *worker = status_of(pool, index);
+    struct watch *watch = &pool->watches[index];
     bool killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-    pool->pids[index] = 0;
+    watch->pid = 0;
     pool->running--;
     remove_scratch(pool, index);
     if (*error || (pool->job->gdb && worker->loaded))
@@ -211,11 +331,15 @@ static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **
                     worker->fault);
         return false;
     }
-    if (worker->error[0] || (!worker->loaded && !killed))
+    if (worker->error[0])
         return fail_to_load(pool, index, status, error);
-    if (!status || (is_search(pool) && pool->subject->channel.output->control.stop))
+    if (status && (watch->killed == KILLED_AT_END || pool_interrupted())) {
+        handle_cut(pool, index);
         return true;
-    return handle_crash(pool, index, status, error);
+    }
+    if (!worker->loaded && (!killed || watch->killed))
+        return fail_to_load(pool, index, status, error);
+    return !status || handle_crash(pool, index, status, error);
 }
 
 static void show_progress(const struct pool *pool)
@@ -228,38 +352,80 @@ static void show_progress(const struct pool *pool)
     }
     fprintf(stderr,
             "\r\033[K%.0f s: %" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm",
-            now() - pool->start, tests, executions, failure_log_count(&channel->output->failures));
+            deadline_now() - pool->start, tests, executions,
+            failure_log_count(&channel->output->failures));
 }
 
-static bool is_overdue(struct pool *pool, uint32_t index)
+/* Returns when the workers are asked to stop. Replays cannot be asked. */
+static double stop_moment(const struct pool *pool)
 {
-    int item = status_of(pool, index)->item;
-    if (is_search(pool))
-        return pool->stop_time > 0 && now() > pool->stop_time + GRACE_SECONDS;
-    if (item != pool->items[index] || pool->item_times[index] == 0) {
-        pool->items[index] = item;
-        pool->item_times[index] = now();
+    const struct pool_job *job = pool->job;
+    if (job->request.job == JOB_REPLAY)
+        return INFINITY;
+    if (interrupt_time > 0)
+        return interrupt_time;
+    uint32_t failures =
+        failure_log_count(&pool->subject->channel.output->failures) - pool->earlier_failures;
+    return job->deadline.stop > 0
+               ? job->deadline.stop - fmin(job->reserve, failures * SECONDS_PER_FAILURE)
+               : INFINITY;
+}
+
+/* Returns when the workers that are left are killed. */
+static double end_moment(const struct pool *pool)
+{
+    const struct pool_job *job = pool->job;
+    double end = job->deadline.end > 0 ? job->deadline.end : INFINITY;
+    if (interrupt_time > 0)
+        end = fmin(end, interrupt_time + (job->request.job == JOB_REPLAY ? INTERRUPT_REPLAYS
+                                                                         : INTERRUPT_SECONDS));
+    return is_search(pool) && pool->stop_time > 0 ? fmin(end, pool->stop_time + GRACE_SECONDS)
+                                                  : end;
+}
+
+static bool is_stuck(struct pool *pool, uint32_t index)
+{
+    const struct worker_status *worker = status_of(pool, index);
+    struct watch *watch = &pool->watches[index];
+    if (worker->item != watch->item) {
+        watch->item = worker->item;
+        watch->item_time = deadline_now();
     }
-    return !pool->job->gdb && now() > pool->item_times[index] + ITEM_SECONDS;
+    return !pool->job->gdb && !(is_search(pool) && worker->loaded) &&
+           deadline_now() > watch->item_time + ITEM_SECONDS;
+}
+
+static void watch_worker(struct pool *pool, uint32_t index, GError **error)
+{
+    struct watch *watch = &pool->watches[index];
+    int status;
+    if (waitpid(watch->pid, &status, WNOHANG) > 0) {
+        handle_exit(pool, index, status, error);
+    } else if (!watch->killed) {
+        watch->killed = *error || deadline_now() >= end_moment(pool) ? KILLED_AT_END
+                        : is_stuck(pool, index)                      ? KILLED_AS_STUCK
+                                                                     : NOT_KILLED;
+        if (watch->killed)
+            kill(watch->pid, SIGKILL);
+    }
 }
 
 static void await_signal(struct pool *pool, const sigset_t *signals)
 {
     struct job_control *control = &pool->subject->channel.output->control;
-    double left = pool->job->seconds > 0 && !control->stop
-                      ? pool->start + pool->job->seconds - now()
-                      : TICK_SECONDS;
-    int signal = sigtimedwait(signals, NULL,
-                              &(struct timespec){0, (long)(CLAMP(left, 0, TICK_SECONDS) * 1e9)});
-    if ((signal == SIGINT || signal == SIGTERM) && !pool->job->gdb) {
-        if (interrupted)
-            _exit(128 + signal);
-        interrupted = true;
-    }
-    if (interrupted || (pool->job->seconds > 0 && now() >= pool->start + pool->job->seconds))
+    double left =
+        fmin(control->stop ? INFINITY : stop_moment(pool), end_moment(pool)) - deadline_now();
+    double wait = CLAMP(left, 0.001, TICK_SECONDS);
+    int signal = sigtimedwait(signals, NULL, &(struct timespec){0, (long)(wait * 1e9)});
+    if (!pool->job->gdb)
+        note_signal(signal);
+    if (deadline_now() >= stop_moment(pool))
         control->stop = true;
-    if (control->stop && pool->stop_time == 0)
-        pool->stop_time = now();
+    if (control->stop && pool->stop_time == 0) {
+        pool->stop_time = deadline_now();
+        for (uint32_t i = 0; i < pool->job->workers; i++)
+            pool->watches[i].work = work_done(pool, i);
+    }
 }
 
 /* The kernel may deliver a signal to any thread, and the idle threads of GLib's thread pool do not
@@ -315,21 +481,22 @@ bool pool_run(struct subject *subject, const struct pool_job *job, GError **erro
 {
     if (!prepare_channel(subject, job, error))
         return false;
-    struct pool pool = {.subject = subject, .job = job, .start = now()};
+    struct pool pool = {.subject = subject,
+                        .job = job,
+                        .earlier_failures = failure_log_count(&subject->channel.output->failures),
+                        .start = deadline_now()};
     bool progress = job->progress && isatty(STDERR_FILENO);
     sigset_t signals;
     take_signals(&signals);
+    if ((pool_interrupted() && job->request.job != JOB_REPLAY) || pool.start >= end_moment(&pool))
+        return true;
     for (uint32_t i = 0; i < job->workers && start_worker(&pool, i, error); i++)
         continue;
     while (pool.running) {
         await_signal(&pool, &signals);
-        for (uint32_t i = 0; i < job->workers; i++) {
-            int status;
-            if (pool.pids[i] && (*error || is_overdue(&pool, i)))
-                kill(pool.pids[i], SIGKILL);
-            if (pool.pids[i] && waitpid(pool.pids[i], &status, WNOHANG) > 0)
-                handle_exit(&pool, i, status, error);
-        }
+        for (uint32_t i = 0; i < job->workers; i++)
+            if (pool.watches[i].pid)
+                watch_worker(&pool, i, error);
         if (progress)
             show_progress(&pool);
     }
@@ -357,8 +524,11 @@ GPtrArray *pool_take_lines(struct subject *subject, bool *overflowed, GError **e
 }
 
 GPtrArray *pool_ask(struct subject *subject, const struct request *request, const GPtrArray *lines,
-                    bool *overflowed, GError **error)
+                    struct deadline deadline, bool *overflowed, GError **error)
 {
-    struct pool_job job = {.request = *request, .lines = lines, .workers = 1};
+    struct pool_job job = {.request = *request,
+                           .lines = lines,
+                           .workers = 1,
+                           .deadline = deadline_stopping_at(deadline, 1)};
     return pool_run(subject, &job, error) ? pool_take_lines(subject, overflowed, error) : NULL;
 }

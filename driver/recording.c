@@ -39,8 +39,7 @@ static bool save(const struct api *api, const char *log, struct recording *recor
     recording->sequences = texts->len;
     if (recording->calls)
         return saved_write(recording->path, texts, error);
-    g_set_error(error, DUET_ERROR, STATUS_NOTHING_TESTED,
-                "the program made no call that duet can repeat");
+    g_set_error(error, DUET_ERROR, STATUS_GAPS, "the program made no call that duet can repeat");
     return false;
 }
 

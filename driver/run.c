@@ -3,10 +3,11 @@
 #include "driver/collect.h"
 #include "driver/directory.h"
 #include "driver/history.h"
-#include "driver/pool.h"
 #include "driver/saved.h"
 #include "model/test_parse.h"
 #include "report/report.h"
+
+#define SEARCH_SHARE 0.7 /* of the time, when a reference needs the rest */
 
 static bool check_settings(const struct api *api, const struct run_settings *settings,
                            GError **error)
@@ -38,32 +39,52 @@ static GPtrArray *read_tests(const struct api *api, const struct run_settings *s
     return lines;
 }
 
-/* A run of one given test uses neither the tests of earlier runs nor the reference. */
-static bool fill_run(struct run *run, struct subject *subject, struct run_history *history,
-                     const struct run_settings *settings, GError **error)
+/* `reference` is a build, or NULL. */
+static bool search_and_compare(struct run *run, struct subject *subject, struct subject *reference,
+                               struct run_history *history, const struct run_settings *settings,
+                               GError **error)
 {
     g_autofree struct finding **finding_of = g_new0(struct finding *, MAX_FAILURES);
-    g_autoptr(GPtrArray) lines = read_tests(subject->api, settings, error);
-    if (!lines)
-        return false;
-    struct search_settings search = settings->search;
-    search.source = settings->test ? TESTS_GIVEN : settings->suite ? TESTS_SUITE : TESTS_GENERATED;
-    search.lines = lines;
-    if (!settings->test)
-        history_post(history, subject);
-    if (!search_subject(subject, &search, error))
+    const struct search_settings *search = &settings->search;
+    struct deadline deadline = search_deadline(search);
+    if (!search_subject(subject, search, deadline_part(deadline, reference ? SEARCH_SHARE : 1),
+                        error))
         return false;
     collect_findings(run, subject, finding_of);
-    if (subject->config->reference->len && !settings->test &&
-        !settings->check_reference(subject, search.seed, run->findings, error))
-        return false;
-    collect_coverage(run, subject, &search);
+    if (reference) {
+        g_autoptr(GPtrArray) sequences = history_sequences(history, subject->api);
+        settings->check_reference(
+            subject,
+            &(struct reference){reference, "the reference", sequences, search->seed, deadline}, run,
+            error);
+        if (*error)
+            return false;
+    }
     history_apply(history, run, finding_of);
-    run->interrupted = pool_interrupted();
-    if (run->interrupted)
-        list_add(run->notes, "the search was interrupted");
+    collect_coverage(run, subject, search);
     run_rank(run);
     return true;
+}
+
+/* A run of one given test uses neither the tests of earlier runs nor the reference. */
+static bool fill_run(struct run *run, struct subject *subject, struct run_history *history,
+                     struct run_settings settings, GError **error)
+{
+    g_autoptr(GPtrArray) lines = read_tests(subject->api, &settings, error);
+    if (!lines)
+        return false;
+    settings.search.lines = lines;
+    settings.search.source = settings.test    ? TESTS_GIVEN
+                             : settings.suite ? TESTS_SUITE
+                                              : TESTS_GENERATED;
+    struct subject *reference = subject->config->reference->len && !settings.test
+                                    ? subject_open_reference(subject, error)
+                                    : NULL;
+    if (!settings.test)
+        history_post(history, subject);
+    bool filled = !*error && search_and_compare(run, subject, reference, history, &settings, error);
+    subject_close(reference);
+    return filled;
 }
 
 static bool write_files(const struct run *run, const struct subject *subject, const char *out,
@@ -86,15 +107,9 @@ struct run *run_subject(struct config *config, const struct run_settings *settin
     struct subject *subject = subject_open(config, settings->out, error);
     if (!subject)
         return NULL;
-    struct run *run = run_new();
-    run->seed = settings->search.seed;
-    run->strategy = strategy_name(settings->search.strategy);
-    run->shard = settings->search.shard;
-    run->shards = settings->search.shards;
-    run->compiler = g_intern_string(g_getenv("CC") ? g_getenv("CC") : "");
-    run->config = config_to_json(subject->config);
-    struct run_history *history = history_open(settings->out, run->config, error);
-    if (history && fill_run(run, subject, history, settings, error))
+    struct run *run = collect_start(subject, &settings->search, error);
+    struct run_history *history = run ? history_open(settings->out, run->config, error) : NULL;
+    if (history && fill_run(run, subject, history, *settings, error))
         write_files(run, subject, settings->out, error);
     else
         g_clear_pointer(&run, run_free);

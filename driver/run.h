@@ -5,10 +5,19 @@
 
 #include "driver/search.h"
 
-/* Appends to `findings` the sequential differences between the subject and the reference that its
- * configuration names. Returns false on error. */
-typedef bool (*reference_check)(struct subject *subject, uint64_t seed, GPtrArray *findings,
-                                GError **error);
+/* Another build of the subject's API, and how to compare the two on sequences of calls. */
+struct reference {
+    struct subject *build;
+    const char *name;           /* what sentences call it, such as "the old code" */
+    const GPtrArray *sequences; /* to compare besides the new ones, or NULL */
+    uint64_t seed;
+    struct deadline deadline;
+};
+
+/* Adds to the run a finding for each function that differs from the reference, and a gap for each
+ * that could not be compared. Returns how many sequences it compared, which is 0 on error. */
+typedef unsigned (*reference_check)(struct subject *subject, const struct reference *reference,
+                                    struct run *run, GError **error);
 
 struct run_settings {
     const char *out;               /* the run's directory */

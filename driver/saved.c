@@ -58,5 +58,6 @@ bool saved_write(const char *path, const GPtrArray *tests, GError **error)
     g_autofree char *lines = list_join(tests, "\n"), *directory = g_path_get_dirname(path);
     g_autofree char *text = g_strdup_printf(HEADING "%d\n%s\n", SAVED_FORMAT, lines);
     g_mkdir_with_parents(directory, 0777);
-    return file_write(path, text, error);
+    g_autofree char *target = file_follow_links(path);
+    return file_write(target, text, error);
 }

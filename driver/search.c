@@ -1,10 +1,15 @@
 #include "driver/search.h"
 
 #include "base/bits.h"
+#include "driver/confirm.h"
 #include "driver/failures.h"
 #include "driver/pool.h"
 
 #define DEFAULT_SECONDS 30.0
+#define STORED_SHARE 0.6  /* of all the time, for the replays before the search */
+#define RESERVE_SHARE 0.3 /* of the search's time, that many failures may take from it */
+#define GRACE_SHARE 0.4   /* of the time after the search, for its workers to stop */
+#define HURRY_SECONDS 5.0 /* with less time left, confirming comes before shrinking */
 
 static const char *const strategy_names[STRATEGY_COUNT] = {"guided", "ballerina", "random"};
 
@@ -27,9 +32,15 @@ bool search_has_budget(const struct search_settings *settings)
            settings->executions;
 }
 
+struct deadline search_deadline(const struct search_settings *settings)
+{
+    bool by_default = !search_has_budget(settings) && settings->source != TESTS_SUITE;
+    return deadline_after(by_default ? DEFAULT_SECONDS : settings->seconds);
+}
+
 static bool is_pending(const struct failure_record *record)
 {
-    return record->state == RECORD_PENDING;
+    return record->state == RECORD_PENDING && !record->stored;
 }
 
 /* Whether a record in the given state is of a failure at which --first stops. */
@@ -43,25 +54,12 @@ static bool has_harmful(const struct subject *subject,
     return false;
 }
 
-static bool work_on_pending(struct subject *subject, const struct request *request,
-                            uint32_t workers, GError **error)
-{
-    uint32_t pending = 0;
-    for (struct failure_record *record = failures_begin(subject); record < failures_end(subject);
-         record++)
-        pending += is_pending(record);
-    return !pending ||
-           pool_run(subject,
-                    &(struct pool_job){.request = *request, .workers = MIN(workers, pending)},
-                    error);
-}
-
 static uint64_t share(uint64_t total, uint32_t workers)
 {
     return (total + workers - 1) / workers;
 }
 
-static struct pool_job search_job(const struct search_settings *settings)
+static struct pool_job search_job(const struct search_settings *settings, struct deadline deadline)
 {
     uint32_t workers = settings->source == TESTS_GIVEN && !settings->sample ? 1 : settings->workers;
     struct search_request search = {.source = settings->source,
@@ -79,37 +77,43 @@ static struct pool_job search_job(const struct search_settings *settings)
                                     .first = settings->first,
                                     .sample = settings->sample,
                                     .lists_tests = settings->lists_tests};
-    return (struct pool_job){.request = {.job = JOB_SEARCH, .search = search},
-                             .lines = settings->lines,
-                             .workers = workers,
-                             .seconds = search.until_dry && search.source != TESTS_SUITE
-                                            ? DEFAULT_SECONDS
-                                            : settings->seconds,
-                             .progress = settings->cpu_seconds == 0};
+    return (struct pool_job){
+        .request = {.job = JOB_SEARCH, .search = search},
+        .lines = settings->lines,
+        .workers = workers,
+        .deadline = {deadline.stop, deadline.stop + GRACE_SHARE * (deadline.end - deadline.stop)},
+        .reserve = RESERVE_SHARE * MAX(deadline.stop - deadline_now(), 0),
+        .progress = settings->cpu_seconds == 0};
 }
 
-/* With --first, the search goes on if the failure that stopped it is not confirmed. */
-bool search_subject(struct subject *subject, const struct search_settings *settings, GError **error)
+static bool has_time(struct deadline deadline)
 {
-    const struct request replay = {.job = JOB_REPLAY};
-    const struct request shrink = {.job = JOB_SHRINK,
-                                   .shrink = {.given = settings->source == TESTS_GIVEN}};
-    struct pool_job search = search_job(settings);
-    if (!work_on_pending(subject, &replay, settings->workers, error))
+    return !pool_interrupted() && (deadline.stop == 0 || deadline_now() < deadline.stop);
+}
+
+/* With --first, the search goes on if the failure that stopped it is not confirmed. Stored failures
+ * that did not fit into their share of the time get what is left at the end. */
+bool search_subject(struct subject *subject, const struct search_settings *settings,
+                    struct deadline deadline, GError **error)
+{
+    const struct pool_job search = search_job(settings, deadline);
+    struct confirm_settings confirm = {.workers = settings->workers,
+                                       .given = settings->source == TESTS_GIVEN,
+                                       .deadline = deadline_part(deadline, STORED_SHARE)};
+    if (!confirm_stored(subject, &confirm, error))
         return false;
-    while (!(settings->first && has_harmful(subject, record_is_confirmed))) {
-        gint64 start = g_get_monotonic_time();
+    confirm.deadline = deadline;
+    bool again = subject->api->function_count > 0;
+    while (again && !(settings->first && has_harmful(subject, record_is_confirmed))) {
         if (!pool_run(subject, &search, error))
             return false;
-        double left = search.seconds - (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-        bool cut_short = settings->first && has_harmful(subject, is_pending) &&
-                         (search.seconds == 0 || left > 0);
-        if ((!pool_interrupted() && !work_on_pending(subject, &shrink, settings->workers, error)) ||
-            !work_on_pending(subject, &replay, settings->workers, error))
+        again = settings->first && has_harmful(subject, is_pending);
+        confirm.hurried =
+            pool_interrupted() ||
+            (deadline.end > 0 && deadline.end - deadline_now() < HURRY_SECONDS + search.reserve);
+        if (!confirm_new(subject, &confirm, error))
             return false;
-        if (!cut_short || pool_interrupted())
-            break;
-        search.seconds = search.seconds > 0 ? left : 0;
+        again &= has_time(deadline);
     }
-    return true;
+    return confirm_stored(subject, &confirm, error);
 }

@@ -2,6 +2,7 @@
 #ifndef DUET_DRIVER_SEARCH_H
 #define DUET_DRIVER_SEARCH_H
 
+#include "driver/deadline.h"
 #include "driver/subject.h"
 
 struct search_settings {
@@ -23,10 +24,13 @@ struct search_settings {
     bool lists_tests; /* pool_take_lines then gives each test that ran */
 };
 
+/* Returns the deadline that the budget sets for work that starts now. */
+struct deadline search_deadline(const struct search_settings *settings);
+
 /* Replays the failures that are already in the log, searches, and then shrinks and replays the new
- * failures. Returns false on error. */
+ * failures, all within the deadline. Returns false on error. */
 bool search_subject(struct subject *subject, const struct search_settings *settings,
-                    GError **error);
+                    struct deadline deadline, GError **error);
 
 /* Whether the settings limit the search in any way. */
 bool search_has_budget(const struct search_settings *settings);

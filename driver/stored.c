@@ -34,8 +34,8 @@ const struct failure_record *stored_replay(const struct stored_finding *stored, 
         refuse(error, "%s is a sequential difference, and has no schedule", finding->id);
         return NULL;
     }
-    const struct failure_record *record =
-        failures_post(stored->subject, finding->test, finding->schedule, finding->kind, &problem);
+    const struct posting posting = failures_posting(finding);
+    const struct failure_record *record = failures_post(stored->subject, &posting, &problem);
     if (record && !pool_run(stored->subject, &job, error))
         return NULL;
     /* The user may quit gdb at any point, which is no problem with the test. */
@@ -43,7 +43,8 @@ const struct failure_record *stored_replay(const struct stored_finding *stored, 
         problem = failures_problem(record);
     if (!problem)
         return record;
-    refuse(error, "the test of %s no longer runs: %s", finding->id, problem);
+    g_set_error(error, DUET_ERROR, STATUS_GAPS, "%s could not be checked again: %s", finding->id,
+                problem);
     return NULL;
 }
 

@@ -16,7 +16,7 @@ bool stored_open(struct stored_finding *stored, const char *out, const char *id,
 void stored_close(struct stored_finding *stored);
 
 /* Makes the finding the first record of the subject's log, and replays it, under gdb if asked.
- * Returns that record, or NULL with an error when the test could not be run. */
+ * Returns that record, or NULL with an error when the replay neither fails nor passes. */
 const struct failure_record *stored_replay(const struct stored_finding *stored, bool gdb,
                                            GError **error);
 

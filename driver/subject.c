@@ -39,22 +39,47 @@ static bool build_library(struct subject *subject, GError **error)
     return subject->library;
 }
 
-struct subject *subject_open(struct config *config, const char *out, GError **error)
+static struct subject *open_at(struct config *config, const char *root, const char *out,
+                               GError **error)
 {
     if (!config)
         return NULL;
     struct subject *subject = g_new(struct subject, 1);
     *subject = (struct subject){.config = config,
-                                .recipe = recipe_make(config, error),
+                                .recipe = recipe_make_at(config, root, error),
+                                .losses = g_ptr_array_new_with_free_func(g_free),
                                 .directory = directory_build_path(out),
                                 .channel = {.descriptor = -1},
                                 .lock = -1};
-    if (subject->recipe)
+    if (subject->recipe && root && !subject->recipe->moved_files)
+        refuse(error, "%s has none of the subject's files, at the same relative paths", root);
+    else if (subject->recipe)
         subject->lock = directory_lock(out, error);
     if (subject->lock >= 0 && open_channel(subject, error) && build_library(subject, error))
         return subject;
     subject_close(subject);
     return NULL;
+}
+
+struct subject *subject_open(struct config *config, const char *out, GError **error)
+{
+    return open_at(config, NULL, out, error);
+}
+
+struct subject *subject_open_copy(const struct subject *subject, const char *root, GError **error)
+{
+    g_autoptr(cJSON) json = config_to_json(subject->config);
+    return open_at(config_from_json(json, "the configuration", error), root, subject->directory,
+                   error);
+}
+
+struct subject *subject_open_reference(const struct subject *subject, GError **error)
+{
+    g_autoptr(cJSON) json = config_to_json(subject->config);
+    cJSON_DeleteItemFromObject(json, "compile_commands");
+    cJSON_DeleteItemFromObject(json, "sources");
+    cJSON_AddItemToObject(json, "sources", json_from_list(subject->config->reference));
+    return subject_open(config_from_json(json, "the reference", error), subject->directory, error);
 }
 
 void subject_close(struct subject *subject)
@@ -64,6 +89,7 @@ void subject_close(struct subject *subject)
     g_clear_pointer(&subject->debuginfo, debuginfo_close);
     g_clear_pointer(&subject->recipe, recipe_free);
     g_clear_pointer(&subject->details, g_ptr_array_unref);
+    g_ptr_array_unref(subject->losses);
     config_free(subject->config);
     channel_close(&subject->channel);
     close(subject->lock);

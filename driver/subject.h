@@ -7,6 +7,13 @@
 #include "compile/compile.h"
 #include "protocol/protocol.h"
 
+/* A worker that did not come back from a call or a test of a function. */
+struct worker_loss {
+    uint32_t function;
+    bool stalled;       /* it did not die: the driver ended it */
+    const char *reason; /* an interned clause that follows the function's name */
+};
+
 struct subject {
     struct config *config;
     struct recipe *recipe;
@@ -15,6 +22,7 @@ struct subject {
     char *directory;       /* for what is built, and for the workers' scratch directories */
     char *library;         /* the shared object that workers load */
     struct channel channel;
+    GPtrArray *losses;           /* of struct worker_loss */
     struct debuginfo *debuginfo; /* use subject_debuginfo */
     int lock;                    /* from directory_lock */
 };
@@ -23,6 +31,14 @@ struct subject {
  * takes over `config`. Returns NULL on error, or when `config` is NULL because of an earlier one.
  */
 struct subject *subject_open(struct config *config, const char *out, GError **error);
+
+/* Builds the subject again from `root`, the absolute path of another copy of the working directory.
+ * Returns NULL on error; it is one if the copy has none of the subject's files. */
+struct subject *subject_open_copy(const struct subject *subject, const char *root, GError **error);
+
+/* Builds the subject's headers with the "reference" sources of its configuration. Returns NULL on
+ * error. */
+struct subject *subject_open_reference(const struct subject *subject, GError **error);
 
 /* Accepts NULL. */
 void subject_close(struct subject *subject);

@@ -33,6 +33,10 @@ static struct advice *advise(struct subject *subject, const char *test)
     struct advice *advice = g_new(struct advice, 1);
     advice->test = g_intern_string(test);
     advice->repair = repair->state;
+    advice->enumeration = subject->channel.output->enumeration;
+    if (advice->enumeration == ENUMERATION_COMPLETE &&
+        failures->len < failure_log_count(failures_log(subject)))
+        advice->enumeration = ENUMERATION_UNFINISHED;
     advice->damage = describe_damage(repair, traces->len ? traces->pdata[0] : NULL);
     if (traces->len > 1)
         g_ptr_array_remove_index(traces, 0); /* the enumeration has found it again */

@@ -8,6 +8,7 @@
 struct advice {
     const char *test; /* the interned text of the test that fails */
     struct regions regions;
+    enum enumeration_end enumeration;
     enum repair_state repair;
     GPtrArray *damage; /* a sentence for each field that the repair changes */
 };

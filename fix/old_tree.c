@@ -23,50 +23,15 @@ static char *unpack_revision(const char *revision, const char *directory, GError
     return NULL;
 }
 
-/* Moves the paths below the working directory to `root`, and returns how many it moved. A file that
- * the old tree lacks, like a generated config.h, is taken from the new tree. */
-static unsigned move_paths(GPtrArray *words, const char *root)
+struct subject *old_tree_open(const struct subject *subject, const char *before, GError **error)
 {
-    g_autofree char *here = g_get_current_dir();
-    g_autoptr(GPtrArray) fallbacks = list_new();
-    unsigned moved = 0;
-    for (unsigned i = 0; i < words->len; i++) {
-        const char *word = list_at(words, i), *path = strchr(word, '/');
-        if (!path || !g_str_has_prefix(path, here) ||
-            (path[strlen(here)] && path[strlen(here)] != '/'))
-            continue;
-        g_autofree char *old = g_build_filename(root, path + strlen(here), NULL);
-        if (!g_file_test(old, G_FILE_TEST_EXISTS))
-            continue;
-        if (g_str_has_prefix(word, "-I"))
-            list_add(fallbacks, intern_printf("-idirafter%s", path));
-        char *changed = g_strdup_printf("%.*s%s", (int)(path - word), word, old);
-        g_free(words->pdata[i]);
-        words->pdata[i] = changed;
-        moved++;
-    }
-    list_add_all(words, fallbacks);
-    return moved;
-}
-
-struct config *old_tree_config(const struct subject *subject, const char *before, GError **error)
-{
-    g_autofree char *root = g_file_test(before, G_FILE_TEST_IS_DIR)
-                                ? g_canonicalize_filename(before, NULL)
-                                : unpack_revision(before, subject->directory, error);
-    g_autoptr(cJSON) json = config_to_json(subject->config);
-    struct config *config = root ? config_from_json(json, "the configuration", error) : NULL;
-    if (!config)
+    g_autofree char *found = g_file_test(before, G_FILE_TEST_IS_DIR)
+                                 ? g_strdup(before)
+                                 : unpack_revision(before, subject->directory, error);
+    if (!found)
         return NULL;
-    move_paths(config->cflags, root);
-    if (config->compile_commands)
-        refuse(error, "compile commands name the new files. Give verify the sources and flags.");
-    else if (!(move_paths(config->headers, root) + move_paths(config->sources, root) +
-               move_paths(config->libs, root)))
-        refuse(error, "--before: %s has none of the subject's files, at the same relative paths",
-               before);
-    if (!*error)
-        return config;
-    config_free(config);
-    return NULL;
+    g_autofree char *root = g_canonicalize_filename(found, NULL);
+    struct subject *old = subject_open_copy(subject, root, error);
+    g_prefix_error(error, "--before: ");
+    return old;
 }

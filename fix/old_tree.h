@@ -5,8 +5,7 @@
 #include "driver/driver.h"
 
 /* `before` is a directory or a git revision, which is unpacked in the subject's build directory.
- * Returns the subject's configuration with its paths moved there, or NULL on error. The caller
- * frees it. */
-struct config *old_tree_config(const struct subject *subject, const char *before, GError **error);
+ * Returns the subject as it is built from there, or NULL on error. The caller closes it. */
+struct subject *old_tree_open(const struct subject *subject, const char *before, GError **error);
 
 #endif

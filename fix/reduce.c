@@ -4,15 +4,15 @@
 
 enum { DEFAULT_TESTS = 3000 };
 
+#define SEARCH_SHARE                                                                               \
+    0.5 /* of the time; running the tests again for their blocks takes the rest                    \
+         */
+
 /* Returns each distinct test that the search runs, or NULL on error. */
-static GPtrArray *search_for_tests(struct subject *subject, struct search_settings search,
-                                   bool *overflowed, GError **error)
+static GPtrArray *search_for_tests(struct subject *subject, const struct search_settings *search,
+                                   struct deadline deadline, bool *overflowed, GError **error)
 {
-    search.workers = 1;
-    search.lists_tests = true;
-    if (!search_has_budget(&search))
-        search.tests = DEFAULT_TESTS;
-    if (!search_subject(subject, &search, error))
+    if (!search_subject(subject, search, deadline_part(deadline, SEARCH_SHARE), error))
         return NULL;
     GPtrArray *tests = list_new();
     g_autoptr(GPtrArray) lines = pool_take_lines(subject, overflowed, error);
@@ -30,15 +30,20 @@ bool reduce_suite(struct subject *subject, const struct reduce_settings *setting
     *reduction = (struct reduction){
         .depth =
             settings->depth ? settings->depth : cover_depth(settings->loss, settings->confidence)};
+    struct search_settings search = settings->search;
+    search.workers = 1;
+    search.lists_tests = true;
+    if (!search_has_budget(&search))
+        search.tests = DEFAULT_TESTS;
+    struct deadline deadline = search_deadline(&search);
     g_autoptr(GPtrArray) tests =
-        search_for_tests(subject, settings->search, &reduction->overflowed, error);
+        search_for_tests(subject, &search, deadline, &reduction->overflowed, error);
     g_autoptr(GPtrArray) covered =
-        tests ? pool_ask(subject, &cover, tests, &reduction->overflowed, error) : NULL;
+        tests ? pool_ask(subject, &cover, tests, deadline, &reduction->overflowed, error) : NULL;
     if (!covered)
         return false;
     if (!covered->len || pool_interrupted()) {
-        g_set_error(error, DUET_ERROR, STATUS_NOTHING_TESTED,
-                    "the search %s, so no suite is written",
+        g_set_error(error, DUET_ERROR, STATUS_GAPS, "the search %s, so no suite is written",
                     covered->len ? "was interrupted" : "made no test");
         return false;
     }
@@ -47,7 +52,7 @@ bool reduce_suite(struct subject *subject, const struct reduce_settings *setting
     for (unsigned i = 0; i < MIN(covered->len, tests->len); i++)
         if (chosen[i])
             list_add(kept, list_at(tests, i));
-    reduction->tests = tests->len;
+    reduction->tests = MIN(covered->len, tests->len);
     reduction->kept = kept->len;
     return saved_write(settings->path, kept, error);
 }

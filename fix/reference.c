@@ -2,6 +2,7 @@
 
 #include "model/test_parse.h"
 #include "model/test_print.h"
+#include "report/report.h"
 
 /* A test, up to and including the first call that differs. */
 struct difference {
@@ -15,11 +16,28 @@ struct comparing {
     const struct reference *reference;
     struct test *test;
     GHashTable *shortest; /* the shortest struct difference of each function */
+    struct run *run;      /* for the findings and the gaps */
     unsigned compared;
 };
 
+/* The shares of the time that is left. */
+#define COMPOSE_SHARE 0.25
+#define FIRST_ANSWERS_SHARE 0.4
+
+static void add_gap(const struct comparing *comparing, enum gap_kind kind, uint32_t function,
+                    const char *why)
+{
+    const char *name = comparing->subject->api->functions[function].name;
+    if (!gaps_find(comparing->run->gaps, kind, name))
+        gaps_add(comparing->run, kind, name,
+                 (struct obstacle){intern_printf("could not be compared with %s: %s",
+                                                 comparing->reference->name, why),
+                                   NULL});
+}
+
 /* An answer has the result of each call, with tabs between them. A result is "-" if there is
- * nothing to compare, and starts with '!' if the call failed. */
+ * nothing to compare. It starts with '!' if the call failed, and with '?' if duet could not run it
+ * to its end. */
 static void compare_answers(struct comparing *comparing, const char *text, const char *own,
                             const char *other)
 {
@@ -31,9 +49,14 @@ static void compare_answers(struct comparing *comparing, const char *text, const
     while (seen[at] && expected[at] && g_str_equal(seen[at], expected[at]))
         at++;
     comparing->compared += *seen && *expected;
-    if (!seen[at] || !expected[at] || *expected[at] == '!' ||
+    if (!seen[at] || !expected[at] || *expected[at] == '!' || *expected[at] == '?' ||
         !test_parse_sequence(api, text, test, reason) || at >= test->prefix)
         return;
+    if (*seen[at] == '?') {
+        add_gap(comparing, GAP_UNJUDGED, test->calls[at].function,
+                intern_printf("it %s", seen[at] + 1));
+        return;
+    }
     const char *function = g_intern_string(api->functions[test->calls[at].function].name);
     struct difference *known = g_hash_table_lookup(comparing->shortest, function);
     if (known && known->length <= at + 1)
@@ -49,9 +72,13 @@ static void compare_answers(struct comparing *comparing, const char *text, const
 static bool compare(struct comparing *comparing, const GPtrArray *tests, GError **error)
 {
     const struct request request = {.job = JOB_TRANSCRIBE};
-    g_autoptr(GPtrArray) own = pool_ask(comparing->subject, &request, tests, NULL, error);
+    struct deadline deadline = comparing->reference->deadline;
+    g_autoptr(GPtrArray) own = pool_ask(comparing->subject, &request, tests,
+                                        deadline_part(deadline, FIRST_ANSWERS_SHARE), NULL, error);
     g_autoptr(GPtrArray) other =
-        own ? pool_ask(comparing->reference->build, &request, tests, NULL, error) : NULL;
+        own ? pool_ask(comparing->reference->build, &request, tests,
+                       deadline_part(deadline, 2 * FIRST_ANSWERS_SHARE), NULL, error)
+            : NULL;
     for (unsigned i = 0; other && i < MIN(tests->len, MIN(own->len, other->len)); i++)
         compare_answers(comparing, list_at(tests, i), list_at(own, i), list_at(other, i));
     return other;
@@ -122,63 +149,65 @@ static struct finding *make_finding(const struct comparing *comparing,
     return finding;
 }
 
-/* `tests` are the sequences to compare. When it is NULL, they are made from `seed`, and shrunk. */
+/* With `composes`, it adds new sequences to those of the reference, and shrinks the differences. */
 static unsigned find_differences(struct subject *subject, const struct reference *reference,
-                                 const GPtrArray *tests, uint64_t seed, GPtrArray *findings,
-                                 GError **error)
+                                 bool composes, struct run *run, GError **error)
 {
     g_autofree struct test *test = g_new(struct test, 1);
     g_autoptr(GHashTable) shortest = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct comparing comparing = {subject, reference, test, shortest, 0};
-    const struct request compose = {.job = JOB_COMPOSE, .compose = {.seed = seed}};
+    g_autoptr(GPtrArray) tests = list_new();
+    struct comparing comparing = {subject, reference, test, shortest, run, 0};
+    const struct request compose = {.job = JOB_COMPOSE, .compose = {.seed = reference->seed}};
+    if (reference->sequences)
+        list_add_all(tests, reference->sequences);
     g_autoptr(GPtrArray) made =
-        tests ? NULL : pool_ask(reference->build, &compose, NULL, NULL, error);
-    if ((!tests && !made) || !compare(&comparing, tests ? tests : made, error))
+        composes ? pool_ask(reference->build, &compose, NULL,
+                            deadline_part(reference->deadline, COMPOSE_SHARE), NULL, error)
+                 : list_new();
+    if (!made)
+        return 0;
+    list_add_all(tests, made);
+    if (!compare(&comparing, tests, error))
         return 0;
     unsigned compared = comparing.compared;
-    if (!tests && !shrink(&comparing, error))
+    if (composes && !shrink(&comparing, error))
         return 0;
     g_autoptr(GList) differences = g_hash_table_get_values(shortest);
     for (const GList *item = differences; item; item = item->next)
-        g_ptr_array_add(findings, make_finding(&comparing, item->data));
+        g_ptr_array_add(run->findings, make_finding(&comparing, item->data));
     return compared;
 }
 
 unsigned reference_compare(struct subject *subject, const struct reference *reference,
-                           uint64_t seed, GPtrArray *findings, GError **error)
+                           struct run *run, GError **error)
 {
-    return find_differences(subject, reference, NULL, seed, findings, error);
-}
-
-static bool compare_with_sources(struct subject *subject, const GPtrArray *tests, uint64_t seed,
-                                 GPtrArray *findings, GError **error)
-{
-    g_autoptr(cJSON) json = config_to_json(subject->config);
-    cJSON_DeleteItemFromObject(json, "compile_commands");
-    cJSON_DeleteItemFromObject(json, "sources");
-    cJSON_AddItemToObject(json, "sources", json_from_list(subject->config->reference));
-    struct reference reference = {.name = "the reference"};
-    reference.build =
-        subject_open(config_from_json(json, reference.name, error), subject->directory, error);
-    if (reference.build && !find_differences(subject, &reference, tests, seed, findings, error) &&
-        !*error)
-        refuse(error, "no sequence of calls runs in both the reference and the subject");
-    subject_close(reference.build);
-    return !*error;
-}
-
-bool reference_check_subject(struct subject *subject, uint64_t seed, GPtrArray *findings,
-                             GError **error)
-{
-    return compare_with_sources(subject, NULL, seed, findings, error);
+    unsigned compared = find_differences(subject, reference, true, run, error);
+    if (!compared && !*error && !pool_interrupted())
+        gaps_add(run, GAP_UNFINISHED, reference->name,
+                 (struct obstacle){"was not compared: no sequence of calls ran in both builds",
+                                   reference->deadline.end > 0 ? "If time was short, raise --time."
+                                                               : NULL});
+    return compared;
 }
 
 struct finding *reference_replay(const struct stored_finding *stored, GError **error)
 {
-    g_autoptr(GPtrArray) tests = list_new(),
-                         findings = g_ptr_array_new_with_free_func(finding_free);
+    g_autoptr(GPtrArray) tests = list_new();
     list_add(tests, stored->finding->test);
-    return compare_with_sources(stored->subject, tests, 0, findings, error) && findings->len
-               ? g_ptr_array_steal_index(findings, 0)
-               : NULL;
+    struct reference reference = {.build = subject_open_reference(stored->subject, error),
+                                  .name = "the reference",
+                                  .sequences = tests};
+    if (!reference.build)
+        return NULL;
+    struct run *run = run_new();
+    unsigned compared = find_differences(stored->subject, &reference, false, run, error);
+    struct finding *finding = run->findings->len ? g_ptr_array_steal_index(run->findings, 0) : NULL;
+    if (!finding && !*error && (!compared || run->gaps->len))
+        g_set_error(error, DUET_ERROR, STATUS_GAPS, "%s could not be checked again: %s",
+                    stored->finding->id,
+                    run->gaps->len ? text_gap(run->gaps->pdata[0])
+                                   : "its test does not run in both builds");
+    run_free(run);
+    subject_close(reference.build);
+    return finding;
 }

@@ -4,21 +4,11 @@
 
 #include "driver/driver.h"
 
-struct reference {
-    struct subject *build;
-    const char *name; /* what sentences call it, such as "the old code" */
-};
-
-/* Makes sequences of calls from `seed`, and runs them on both builds. For each function that
- * differs where the reference does not fail, it appends to `findings` a struct finding with the
- * shortest test that it can find. Returns how many sequences it compared, which is 0 on error. */
+/* A reference_check. It makes sequences of calls, and runs them on both builds. For each function
+ * that differs where the reference does not fail, the finding has the shortest test that it can
+ * find. It is a gap if no sequence runs in both. */
 unsigned reference_compare(struct subject *subject, const struct reference *reference,
-                           uint64_t seed, GPtrArray *findings, GError **error);
-
-/* Like reference_compare, with a reference that it builds from the "reference" sources of the
- * subject's configuration. Returns false on error; it is one if no sequence could be compared. */
-bool reference_check_subject(struct subject *subject, uint64_t seed, GPtrArray *findings,
-                             GError **error);
+                           struct run *run, GError **error);
 
 /* Runs the test of a stored sequential finding on both builds again. Returns the finding that it
  * now gives, which the caller frees with finding_free. Returns NULL on error, and also, with no

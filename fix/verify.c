@@ -4,16 +4,29 @@
 #include "fix/reference.h"
 #include "model/test_parse.h"
 #include "model/test_print.h"
+#include "report/report.h"
 
-static bool search(struct run *run, struct subject *subject, const struct search_settings *settings,
-                   GError **error)
-{
-    if (!search_subject(subject, settings, error))
-        return false;
-    collect_findings(run, subject, NULL);
-    collect_coverage(run, subject, settings);
-    return true;
-}
+/* The shares of the time that is left, for the search of the old code and then of the new. */
+#define OLD_SHARE 0.35
+#define NEW_SHARE 0.75
+
+/* A failure of the old code, to be replayed in the new. */
+struct old_failure {
+    const struct finding *finding;
+    const struct failure_record *record; /* in the new code's log; NULL if it did not fit */
+    const char *problem;                 /* why it did not */
+};
+
+struct verifier {
+    struct subject *before, *after;
+    struct verification *result;
+    struct run_history *history;
+    struct search_settings settings;
+    struct deadline deadline;
+    GPtrArray *old_failures;
+    GPtrArray *seeds;
+    struct finding *finding_of[MAX_FAILURES]; /* for the search that ended last */
+};
 
 /* Returns the text of a seed that makes the test's prefix and concurrent calls one after another.
  * It changes `test`. */
@@ -26,96 +39,159 @@ static char *seed_from(const struct api *api, struct test *test)
     return test_text(api, test);
 }
 
-/* Has each failing test of the old code explored again in the new. Returns them as seeds too, so
- * that the search tries the tests near them. */
-static GPtrArray *post_old_failures(struct subject *after, const struct subject *before,
-                                    GPtrArray *notes)
+/* Has each failing test of the old code explored again in the new. They become seeds too, so that
+ * the search tries the tests near them. */
+static void post_old_failures(struct verifier *verifier)
 {
-    GPtrArray *seeds = list_new();
+    const struct subject *before = verifier->before;
     g_autofree struct test *test = g_new(struct test, 1);
-    char reason[MESSAGE_SIZE];
-    const char *problem;
+    char problem[MESSAGE_SIZE];
     for (struct failure_record *record = failures_begin(before); record < failures_end(before);
          record++) {
-        if (!record_is_confirmed(record) || !test_parse(before->api, record->test, test, reason))
+        const struct finding *finding = verifier->finding_of[record - failures_begin(before)];
+        if (!finding || !test_parse(before->api, record->test, test, problem))
             continue;
-        if (!failures_post(after, record->test, record->schedule, record->kind, &problem)) {
-            const char *note =
-                intern_printf("some failures of the old code were not replayed: %s", problem);
-            if (!list_has(notes, note))
-                list_add(notes, note);
-        }
-        g_ptr_array_add(seeds, seed_from(before->api, test));
+        struct failure failure;
+        failure_log_read(failures_log(before), record, &failure);
+        struct old_failure *old = APPEND(verifier->old_failures, struct old_failure);
+        const struct posting posting = {record->test, record->schedule, record->kind,
+                                        finding->verdict, failure.trace.preemptions};
+        old->finding = finding;
+        old->record = failures_post(verifier->after, &posting, &old->problem);
+        g_ptr_array_add(verifier->seeds, seed_from(before->api, test));
     }
-    if (failures_reached_limit(before))
-        list_add(notes, "the old code has more kinds of failure than one run keeps");
-    return seeds;
 }
 
-/* Whether the test of an old finding was replayed in the new code. If not, the finding cannot be
- * called gone. A replay that fails rewrites the test in its record, so that test may be absent from
- * the log even if it was posted. */
-static bool ran_again(const struct subject *after, const struct finding *old, bool all_posted)
+static bool search_old_code(struct verifier *verifier, GError **error)
 {
-    bool posted = all_posted;
-    for (struct failure_record *record = failures_begin(after); record < failures_end(after);
-         record++) {
-        if (!record->stored || !g_str_equal(record->test, old->test))
-            continue;
-        if (failures_problem(record))
-            return false;
-        posted = true;
-    }
-    return posted;
+    struct run *run = verifier->result->before;
+    g_autoptr(cJSON) verdicts = verdicts_load(VERDICTS_FILE, error);
+    history_post_to_old_code(verifier->history, verifier->before);
+    if (!verdicts || !search_subject(verifier->before, &verifier->settings,
+                                     deadline_part(verifier->deadline, OLD_SHARE), error))
+        return false;
+    collect_findings(run, verifier->before, verifier->finding_of);
+    verdicts_apply(verdicts, run);
+    run_rank(run);
+    post_old_failures(verifier);
+    if (failures_overflowed(verifier->before))
+        list_add(verifier->result->after->notes,
+                 "the old code has more kinds of failure than one run keeps");
+    return true;
 }
 
-static void judge(struct verification *result, const struct subject *after, bool all_posted)
+/* Returns why the replay does not show that the failure is gone, or NULL if it does or if it shows
+ * only a finding that was there before and is marked expected. */
+static const char *why_not_gone(const struct verifier *verifier, const struct old_failure *old)
 {
-    FOR_EACH (struct finding, finding, result->after->findings)
+    if (!old->record)
+        return old->problem;
+    if (!record_is_confirmed(old->record))
+        return failures_problem(old->record);
+    const struct finding *now = verifier->finding_of[old->record - failures_begin(verifier->after)];
+    if (!now)
+        return "its test still fails";
+    return now->verdict == VERDICT_EXPECTED && run_finding(verifier->result->before, now->id)
+               ? NULL
+               : intern_printf("its test now fails as %s", now->id);
+}
+
+/* A finding is gone if no test of it stands in the way, and at least one passes. */
+static void judge_finding(const struct verifier *verifier, const struct finding *finding)
+{
+    struct verification *result = verifier->result;
+    const char *problem = NULL;
+    bool passes = false;
+    FOR_EACH (const struct old_failure, old, verifier->old_failures) {
+        if (old->finding != finding || problem)
+            continue;
+        problem = why_not_gone(verifier, old);
+        passes |= !problem && !record_is_confirmed(old->record);
+    }
+    if (!problem && passes)
+        list_add(result->gone, finding->id);
+    else
+        gaps_add(result->after, GAP_UNCHECKED, finding->id,
+                 (struct obstacle){intern_printf("(%s) is not proven gone: %s", text_title(finding),
+                                                 problem ? problem : "none of its tests passes"),
+                                   NULL});
+}
+
+static bool search_new_code(struct verifier *verifier, GError **error)
+{
+    struct verification *result = verifier->result;
+    struct run *run = result->after;
+    verifier->settings.lines = verifier->seeds;
+    history_post(verifier->history, verifier->after);
+    if (!search_subject(verifier->after, &verifier->settings,
+                        deadline_part(verifier->deadline, NEW_SHARE), error))
+        return false;
+    memset(verifier->finding_of, 0, sizeof verifier->finding_of);
+    collect_findings(run, verifier->after, verifier->finding_of);
+    const struct reference reference = {verifier->before, "the old code", NULL,
+                                        verifier->settings.seed, verifier->deadline};
+    result->sequences = reference_compare(verifier->after, &reference, run, error);
+    if (*error)
+        return false;
+    history_apply(verifier->history, run, verifier->finding_of);
+    /* The last run may have been of either code, so only the old code's findings count. */
+    g_ptr_array_set_size(run->fixed, 0);
+    FOR_EACH (struct finding, finding, run->findings)
         finding->seen_before = run_finding(result->before, finding->id);
     FOR_EACH (const struct finding, finding, result->before->findings)
-        if (!ran_again(after, finding, all_posted))
-            list_add(result->unchecked, finding->id);
-    run_rank(result->after);
-    result->status = run_status(result->after);
-    if (result->status == STATUS_CLEAN && result->unchecked->len)
-        result->status = STATUS_FINDINGS;
+        if (!run_finding(run, finding->id))
+            judge_finding(verifier, finding);
+    collect_coverage(run, verifier->after, &verifier->settings);
+    run_rank(run);
+    return true;
+}
+
+static const char *find_objection(const struct verification *result)
+{
+    if (result->after->interrupted)
+        return "duet was interrupted";
+    if (run_status(result->after) == STATUS_FINDINGS)
+        return "the new code has findings";
+    if (!result->before->findings->len)
+        return "the old code showed no failure, so nothing proves that the patch fixes one";
+    FOR_EACH (const struct finding, finding, result->before->findings)
+        if (!run_finding(result->after, finding->id) && !list_has(result->gone, finding->id))
+            return "a finding of the old code is not proven gone";
+    if (result->after->gaps->len)
+        return "the check of the new code has gaps";
+    return result->gone->len ? NULL : "it removes no finding";
 }
 
 static bool compare(struct verification *result, struct subject *before, struct subject *after,
-                    struct search_settings settings, GError **error)
+                    const struct verify_settings *settings, GError **error)
 {
-    g_autoptr(cJSON) verdicts = verdicts_load(VERDICTS_FILE, error);
-    if (!verdicts || !search(result->before, before, &settings, error))
-        return false;
-    g_autoptr(GPtrArray) seeds = post_old_failures(after, before, result->after->notes);
-    bool all_posted = failure_log_count(failures_log(after)) == seeds->len;
-    settings.lines = seeds;
-    if (!search(result->after, after, &settings, error))
-        return false;
-    result->sequences = reference_compare(after, &(struct reference){before, "the old code"},
-                                          settings.seed, result->after->findings, error);
-    if (*error)
-        return false;
-    if (pool_interrupted())
-        return refuse(error, "interrupted, so the patch is not judged");
-    result->after->seed = settings.seed;
-    verdicts_apply(verdicts, result->after);
-    judge(result, after, all_posted);
-    return true;
+    g_autoptr(GPtrArray) old_failures = g_ptr_array_new_with_free_func(g_free), seeds = list_new();
+    struct verifier verifier = {.before = before,
+                                .after = after,
+                                .result = result,
+                                .history =
+                                    history_open(settings->out, result->after->config, error),
+                                .settings = settings->search,
+                                .deadline = search_deadline(&settings->search),
+                                .old_failures = old_failures,
+                                .seeds = seeds};
+    bool compared =
+        verifier.history && search_old_code(&verifier, error) && search_new_code(&verifier, error);
+    if (compared)
+        result->objection = find_objection(result);
+    g_clear_pointer(&verifier.history, history_close);
+    return compared;
 }
 
 struct verification *verify_patch(struct subject *subject, const struct verify_settings *settings,
                                   GError **error)
 {
-    struct subject *before =
-        subject_open(old_tree_config(subject, settings->before, error), subject->directory, error);
-    if (!before)
-        return NULL;
     struct verification *result = g_new(struct verification, 1);
-    *result =
-        (struct verification){.before = run_new(), .after = run_new(), .unchecked = list_new()};
-    if (!compare(result, before, subject, settings->search, error))
+    *result = (struct verification){.before = run_new(),
+                                    .after = collect_start(subject, &settings->search, error),
+                                    .gone = list_new()};
+    struct subject *before = result->after ? old_tree_open(subject, settings->before, error) : NULL;
+    if (!before || !compare(result, before, subject, settings, error))
         g_clear_pointer(&result, verify_free);
     subject_close(before);
     return result;
@@ -125,6 +201,6 @@ void verify_free(struct verification *verification)
 {
     run_free(verification->before);
     run_free(verification->after);
-    g_ptr_array_unref(verification->unchecked);
+    g_ptr_array_unref(verification->gone);
     g_free(verification);
 }

@@ -5,16 +5,18 @@
 #include "driver/driver.h"
 
 struct verify_settings {
-    const char *before;            /* a directory or a git revision */
-    struct search_settings search; /* for each of the two searches */
+    const char *before; /* a directory or a git revision */
+    const char *out;    /* the directory of the last run */
+    struct search_settings
+        search; /* its time is for all the work, and its counts for each search */
 };
 
 struct verification {
     struct run *before;
-    struct run *after;    /* a finding is `seen_before` if the old code has it */
-    GPtrArray *unchecked; /* the ids of the old findings whose tests could not be run again */
-    unsigned sequences;   /* the sequential tests that were compared */
-    enum status status;   /* clean if the patch is accepted */
+    struct run *after;     /* a finding is `seen_before` if the old code has it */
+    GPtrArray *gone;       /* the ids of the old findings that the patch is proven to remove */
+    unsigned sequences;    /* the sequential tests that were compared */
+    const char *objection; /* a static clause on why the patch is not accepted, or NULL if it is */
 };
 
 /* `subject` is the code after the patch. Returns a result that the caller frees with verify_free,

@@ -24,7 +24,7 @@ struct job_input {
 
 /* How the driver steers the workers of a job, and how they divide it. */
 struct job_control {
-    _Alignas(64) atomic_bool stop;        /* the search is over */
+    _Alignas(64) atomic_bool stop;        /* the search or the shrinking is over */
     _Alignas(64) _Atomic uint32_t cursor; /* the next failure or input line for a worker to take */
     uint32_t crashes[API_MAX_FUNCTIONS];  /* the workers that have died in each function */
 };
@@ -36,12 +36,20 @@ struct loaded_subject {
     char modules[MAX_MODULES][PATH_MAX];
 };
 
+/* How far JOB_ENUMERATE got with the ways in which a test fails. */
+enum enumeration_end {
+    ENUMERATION_UNFINISHED, /* some schedules were not run or not judged */
+    ENUMERATION_CAPPED,     /* there are more ways than it logs */
+    ENUMERATION_COMPLETE,
+};
+
 /* What all workers write. */
 struct job_output {
     struct job_control control;
     struct loaded_subject subject;
     struct feedback feedback;
-    struct repair repair; /* the answer to JOB_ENUMERATE */
+    struct repair repair; /* this and the next are the answer to JOB_ENUMERATE */
+    enum enumeration_end enumeration;
     struct line_buffer lines;
     struct failure_log failures;
 };

@@ -12,6 +12,7 @@ enum { MAX_FAILURES = 2048, TRACE_POOL_SIZE = 512 << 20 };
 enum record_state {
     RECORD_EMPTY,   /* its writer has not finished, or has died */
     RECORD_PENDING, /* it waits for its replay */
+    RECORD_HELD,    /* the driver keeps it from the job that is running */
     RECORD_TAKEN,   /* a worker has started the replay, and `result` is valid */
 };
 

@@ -15,7 +15,20 @@ static void add_check(GPtrArray *checks, struct check check)
     *APPEND(checks, struct check) = check;
 }
 
-/* Returns a check for each finding, and one for each function that is in no finding. */
+static void add_gaps(GPtrArray *checks, const GPtrArray *gaps, enum check_state state,
+                     const char *lead, GPtrArray *involved)
+{
+    FOR_EACH (const struct gap, gap, gaps) {
+        add_check(checks,
+                  (struct check){
+                      state, intern_printf("gap (%s): %s", gap_kind_name(gap->kind), gap->subject),
+                      intern_printf("%s%s", lead, text_gap(gap)),
+                      intern_printf("%s\n%s\n", text_gap(gap), gap->remedy)});
+        list_add(involved, gap->subject);
+    }
+}
+
+/* Returns a check for each finding and each gap, and one for each function that is in neither. */
 static GPtrArray *list_checks(const struct run *run)
 {
     GPtrArray *checks = g_ptr_array_new_with_free_func(g_free);
@@ -32,13 +45,14 @@ static GPtrArray *list_checks(const struct run *run)
         FOR_EACH (const struct cluster, cluster, finding->clusters)
             list_add_all(involved, cluster->functions);
     }
+    add_gaps(checks, run->gaps, CHECK_FAILED, "", involved);
+    add_gaps(checks, run->accepted_gaps, CHECK_SKIPPED, "accepted: ", involved);
+    add_gaps(checks, run->deferred_gaps, CHECK_SKIPPED, "for duet merge to decide: ", involved);
     FOR_EACH (const struct function_result, function, run->functions)
         if (!list_has(involved, function->name))
-            add_check(checks, (struct check){function->tested ? CHECK_PASSED : CHECK_SKIPPED,
-                                             function->name,
-                                             function->why_not ? function->why_not : "", ""});
-    if (run_status(run) == STATUS_NOTHING_TESTED)
-        add_check(checks, (struct check){CHECK_FAILED, "the run", "nothing could be tested", ""});
+            add_check(checks,
+                      (struct check){function->raced ? CHECK_PASSED : CHECK_SKIPPED, function->name,
+                                     function->why_not ? function->why_not : "was not raced", ""});
     return checks;
 }
 
@@ -101,7 +115,7 @@ char *report_tap(const struct run *run)
         if (check->state == CHECK_FAILED)
             put_comments(out, check->detail);
     }
-    report_summary(summary, run);
+    report_summary(summary, run, false);
     put_comments(out, summary->str);
     return g_string_free(out, false);
 }

@@ -123,14 +123,15 @@ static void put_filters(GString *out, const struct run *run)
 
 static void put_matrix(GString *out, const struct run *run)
 {
-    static const char *const marks[PAIR_STATE_COUNT] = {"~", "&check;", "&cross;"};
-    g_autoptr(GHashTable) pairs = g_hash_table_new(NULL, NULL);
+    static const char *const marks[PAIR_STATE_COUNT] = {"&middot;", "&check;", "~", "&cross;"};
     g_autoptr(GPtrArray) names = list_new();
-    FOR_EACH (struct pair_result, pair, run->pairs)
-        g_hash_table_insert(pairs, (void *)pair_key(pair->first, pair->second), pair);
-    FOR_EACH (const struct function_result, function, run->functions)
+    g_autofree unsigned *places = g_new(unsigned, run->functions->len);
+    for (unsigned i = 0; i < run->functions->len; i++) {
+        const struct function_result *function = run->functions->pdata[i];
+        places[names->len] = i;
         if (function->raced)
             list_add(names, function->name);
+    }
     unsigned count = MIN(names->len, MAX_MATRIX);
     PUT("<h2>Pairs of functions</h2><p><span class=failed>&cross; failed</span> &nbsp; "
         "<span class=explored>&check; explored in full</span> &nbsp; <span class=sampled>~ "
@@ -145,24 +146,33 @@ static void put_matrix(GString *out, const struct run *run)
     for (unsigned i = 0; i < count; i++) {
         PUT("<tr><th scope=row>%u %s</th>", i + 1, text_markup(list_at(names, i)));
         for (unsigned j = 0; j <= i; j++) {
-            const struct pair_result *pair =
-                g_hash_table_lookup(pairs, pair_key(list_at(names, i), list_at(names, j)));
-            PUT("<td class=%s>%s", pair ? pair_state_name(pair->state) : "skipped",
-                pair ? marks[pair->state] : "&middot;");
+            enum pair_state state = pairs_state(run, places[i], places[j]);
+            PUT("<td class=%s>%s", pair_state_name(state), marks[state]);
         }
         PUT("</tr>\n");
     }
     PUT("</table></div>\n");
 }
 
+static void put_gaps(GString *out, const char *heading, const GPtrArray *gaps)
+{
+    if (!gaps->len)
+        return;
+    PUT("<h2>%s</h2><table class=gaps><tr><th>Kind<th>Subject<th>Reason<th>Remedy</tr>\n", heading);
+    FOR_EACH (const struct gap, gap, gaps)
+        PUT("<tr><td>%s<td><code>%s</code><td>%s<td>%s</tr>\n", gap_kind_name(gap->kind),
+            text_markup(gap->subject), text_markup(gap->reason), text_markup(gap->remedy));
+    PUT("</table>\n");
+}
+
 static void put_functions(GString *out, const struct run *run)
 {
-    PUT("<h2>Functions</h2><table><tr><th>Name<th>Calls<th>Lines run<th>Scheduling "
+    PUT("<h2>Functions</h2><table><tr><th>Name<th>Raced<th>Calls<th>Lines run<th>Scheduling "
         "points<th>Note</tr>\n");
     FOR_EACH (const struct function_result, function, run->functions) {
         const char *note = function->why_not ? function->why_not : function->note;
-        PUT("<tr><td><code>%s</code><td>%" PRIu64 "<td>%s<td>%" PRIu64 "<td>%s</tr>\n",
-            text_markup(function->name), function->calls,
+        PUT("<tr><td><code>%s</code><td>%s<td>%" PRIu64 "<td>%s<td>%" PRIu64 "<td>%s</tr>\n",
+            text_markup(function->name), function->raced ? "yes" : "no", function->calls,
             function->lines ? intern_printf("%u of %u", function->lines_covered, function->lines)
                             : "",
             function->points, text_markup(note ? note : ""));
@@ -174,11 +184,11 @@ char *report_html(const struct run *run)
 {
     GString *out = g_string_new(NULL);
     g_autoptr(GString) summary = g_string_new(NULL);
-    const char *headline = run_status(run) == STATUS_NOTHING_TESTED
-                               ? "nothing could be tested"
-                               : text_counted(run->findings->len, "finding");
+    const char *headline = text_counted(run->findings->len, "finding");
+    if (run->gaps->len)
+        headline = intern_printf("%s, %s", headline, text_counted(run->gaps->len, "gap"));
     unsigned shown = 0;
-    report_summary(summary, run);
+    report_summary(summary, run, false);
     PUT("<!doctype html>\n<html lang=en><meta charset=utf-8>\n<meta name=viewport "
         "content=\"width=device-width\">\n<title>duet: %s</title>\n<style>\n%s</style>\n"
         "<h1>duet: %s</h1>\n<pre>%s</pre>\n",
@@ -190,6 +200,8 @@ char *report_html(const struct run *run)
     FOR_EACH (const struct finding, finding, run->fixed)
         PUT("<p>Fixed: <code>%s</code> %s</p>\n", text_markup(finding->id),
             text_markup(text_title(finding)));
+    put_gaps(out, "Gaps", run->gaps);
+    put_gaps(out, "Accepted gaps", run->accepted_gaps);
     put_matrix(out, run);
     put_functions(out, run);
     PUT("<script>\n%s</script>\n</html>\n", page_script);

@@ -1,8 +1,13 @@
 /* One table for each struct says how it is both written and read. */
 #include "report/json.h"
 
+#include "report/pairs.h"
+
 #include <stddef.h>
 #include <string.h>
+
+/* cJSON prints no more than this, so duet reads every report that it can write. */
+enum { MAX_REPORT_SIZE = INT_MAX };
 
 enum shape {
     SHAPE_TEXT,
@@ -13,7 +18,7 @@ enum shape {
     SHAPE_REAL,
     SHAPE_KIND,
     SHAPE_VERDICT,
-    SHAPE_PAIR_STATE,
+    SHAPE_GAP_KIND,
     SHAPE_TEXTS,
     SHAPE_OBJECT, /* a struct within the struct */
     SHAPE_ARRAY,
@@ -107,10 +112,17 @@ SCHEMA(function, function_result, NULL,
     MEMBER(function_result, points, SHAPE_COUNT),
     MEMBER(function_result, lines, SHAPE_UNSIGNED),
     MEMBER(function_result, lines_covered, SHAPE_UNSIGNED));
-SCHEMA(pair, pair_result, NULL,
-    MEMBER(pair_result, first, SHAPE_TEXT),
-    MEMBER(pair_result, second, SHAPE_TEXT),
-    MEMBER(pair_result, state, SHAPE_PAIR_STATE));
+#define GAP_MEMBERS \
+    MEMBER(gap, kind, SHAPE_GAP_KIND), \
+    MEMBER(gap, subject, SHAPE_TEXT), \
+    MEMBER(gap, reason, SHAPE_TEXT), \
+    MEMBER(gap, remedy, SHAPE_TEXT)
+SCHEMA(gap, gap, NULL, GAP_MEMBERS);
+SCHEMA(deferred_gap, gap, NULL, GAP_MEMBERS,
+    MEMBER(gap, code, SHAPE_OPTIONAL_TEXT));
+SCHEMA(excuse, excuse, NULL,
+    MEMBER(excuse, rule, SHAPE_TEXT),
+    MEMBER(excuse, count, SHAPE_COUNT));
 SCHEMA(stats, stats, NULL,
     MEMBER(stats, tests, SHAPE_COUNT),
     MEMBER(stats, distinct_tests, SHAPE_COUNT),
@@ -121,6 +133,8 @@ SCHEMA(stats, stats, NULL,
     MEMBER(stats, misuse_tests, SHAPE_COUNT),
     MEMBER(stats, undecided, SHAPE_COUNT),
     MEMBER(stats, unconfirmed, SHAPE_COUNT),
+    MEMBER(stats, lines, SHAPE_COUNT),
+    MEMBER(stats, lines_raced, SHAPE_COUNT),
     MEMBER(stats, search_cpu_seconds, SHAPE_REAL));
 SCHEMA(run, run, NULL,
     MEMBER(run, seed, SHAPE_COUNT),
@@ -131,10 +145,15 @@ SCHEMA(run, run, NULL,
     MEMBER(run, compiler, SHAPE_TEXT),
     AS("stats", run, stats, SHAPE_OBJECT, &stats_schema),
     MEMBER(run, notes, SHAPE_TEXTS),
+    AS("gaps", run, gaps, SHAPE_ARRAY, &gap_schema),
+    AS("accepted_gaps", run, accepted_gaps, SHAPE_ARRAY, &gap_schema),
+    AS("deferred_gaps", run, deferred_gaps, SHAPE_ARRAY, &deferred_gap_schema),
+    AS("excused", run, excuses, SHAPE_ARRAY, &excuse_schema),
     AS("functions", run, functions, SHAPE_ARRAY, &function_schema),
     AS("findings", run, findings, SHAPE_ARRAY, &finding_schema),
     AS("fixed", run, fixed, SHAPE_ARRAY, &finding_schema),
-    AS("pairs", run, pairs, SHAPE_ARRAY, &pair_schema));
+    AS("unchecked", run, unchecked, SHAPE_ARRAY, &finding_schema),
+    MEMBER(run, judged_code, SHAPE_TEXTS));
 /* clang-format on */
 
 static cJSON *write_members(cJSON *json, const struct schema *schema, const void *object);
@@ -165,8 +184,8 @@ static cJSON *write_value(const struct member *member, const void *at)
         return cJSON_CreateString(kind_name(*(const enum kind *)at));
     case SHAPE_VERDICT:
         return cJSON_CreateString(verdict_name(*(const enum verdict *)at));
-    case SHAPE_PAIR_STATE:
-        return cJSON_CreateString(pair_state_name(*(const enum pair_state *)at));
+    case SHAPE_GAP_KIND:
+        return cJSON_CreateString(gap_kind_name(*(const enum gap_kind *)at));
     case SHAPE_TEXTS:
         return json_from_list(*(GPtrArray *const *)at);
     case SHAPE_OBJECT:
@@ -189,6 +208,7 @@ cJSON *report_to_json(const struct run *run)
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", REPORT_FORMAT);
     write_members(json, &run_schema, run);
+    pairs_to_json(json, run);
     cJSON_AddItemToObject(json, "config", cJSON_Duplicate(run->config, true));
     return json;
 }
@@ -211,7 +231,7 @@ static bool read_array(const cJSON *array, const struct schema *schema, GPtrArra
     return true;
 }
 
-/* A member that is absent is zero or empty. Returns false for the name of a kind, verdict or state
+/* A member that is absent is zero or empty. Returns false for the name of a kind or a verdict
  * that this version does not know. */
 static bool read_value(const cJSON *json, const struct member *member, void *at)
 {
@@ -240,8 +260,8 @@ static bool read_value(const cJSON *json, const struct member *member, void *at)
         return kind_parse(text, at);
     case SHAPE_VERDICT:
         return verdict_parse(text, at);
-    case SHAPE_PAIR_STATE:
-        return pair_state_parse(text, at);
+    case SHAPE_GAP_KIND:
+        return gap_kind_parse(text, at);
     case SHAPE_OBJECT:
         return read_members(item, member->schema, at);
     default:
@@ -268,13 +288,13 @@ static bool has_sound_ids(const struct run *run)
 
 struct run *report_load(const char *path, GError **error)
 {
-    g_autoptr(cJSON) json = json_read(path, REPORT_FORMAT, error);
+    g_autoptr(cJSON) json = json_read_up_to(path, REPORT_FORMAT, MAX_REPORT_SIZE, error);
     if (!json)
         return NULL;
     struct run *run = run_new();
     run->config = cJSON_DetachItemFromObjectCaseSensitive(json, "config");
     if (cJSON_IsObject(run->config) && cJSON_HasObjectItem(json, "findings") &&
-        read_members(json, &run_schema, run) && has_sound_ids(run))
+        read_members(json, &run_schema, run) && pairs_from_json(run, json) && has_sound_ids(run))
         return run;
     run_free(run);
     refuse(error, "%s is not a report of duet's, or is damaged", path);

@@ -79,15 +79,29 @@ static void add_result(cJSON *results, const struct finding *finding)
     }
 }
 
+static void add_gaps(cJSON *notifications, const GPtrArray *gaps, const char *level)
+{
+    FOR_EACH (const struct gap, gap, gaps) {
+        cJSON *notification = json_append_object(notifications);
+        cJSON_AddStringToObject(notification, "level", level);
+        cJSON_AddStringToObject(cJSON_AddObjectToObject(notification, "descriptor"), "id",
+                                gap_kind_name(gap->kind));
+        add_message(notification, "message", intern_printf("%s. %s", text_gap(gap), gap->remedy));
+    }
+}
+
 /* A viewer takes an empty list of results for a pass, unless it is told what was left out. */
 static void add_invocation(cJSON *json, const struct run *run)
 {
     cJSON *invocation = json_append_object(cJSON_AddArrayToObject(json, "invocations"));
-    cJSON_AddBoolToObject(invocation, "executionSuccessful",
-                          run_status(run) != STATUS_NOTHING_TESTED);
+    cJSON_AddBoolToObject(invocation, "executionSuccessful", !run->gaps->len);
     cJSON *notifications = cJSON_AddArrayToObject(invocation, "toolExecutionNotifications");
+    add_gaps(notifications, run->gaps, "error");
+    add_gaps(notifications, run->accepted_gaps, "note");
     FOR_EACH (const struct function_result, function, run->functions)
-        if (function->why_not || function->note)
+        if ((function->why_not || function->note) &&
+            !gaps_find(run->gaps, GAP_NOT_RACED, function->name) &&
+            !gaps_find(run->accepted_gaps, GAP_NOT_RACED, function->name))
             add_message(json_append_object(notifications), "message",
                         intern_printf("%s %s", function->name,
                                       function->why_not ? function->why_not : function->note));

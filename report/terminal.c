@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { SHOWN_PREFIX = 8, SHOWN_NAMES = 12, COLUMN_PADDING = 4 };
+enum { SHOWN_PREFIX = 8, SHOWN_LINES = 12, SHOWN_SUBJECTS = 4, COLUMN_PADDING = 4 };
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"
@@ -134,24 +134,88 @@ void report_finding(GString *out, const struct finding *finding, const struct st
 
 void report_list(GString *out, const struct run *run, const struct style *style)
 {
-    const GPtrArray *lists[] = {run->findings, run->fixed};
+    const GPtrArray *lists[] = {run->findings, run->unchecked, run->fixed};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH (const struct finding, finding, lists[i]) {
             put(out, in(style, BOLD), "%s", finding->id);
             put(out, NULL, "  %-11s  %s  %s\n",
-                lists[i] == run->fixed ? "fixed" : text_status(finding), text_title(finding),
-                text_place(finding->location));
+                lists[i] == run->fixed       ? "fixed"
+                : lists[i] == run->unchecked ? "unchecked"
+                                             : text_status(finding),
+                text_title(finding), text_place(finding->location));
         }
     }
 }
 
+/* Returns an array of gaps for each kind and reason. */
+static GPtrArray *group_gaps(const GPtrArray *gaps)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_cause = g_hash_table_new(NULL, NULL);
+    FOR_EACH (struct gap, gap, gaps) {
+        const char *key = intern_printf("%u %s", gap->kind, gap->reason);
+        GPtrArray *group = g_hash_table_lookup(by_cause, key);
+        if (!group) {
+            group = g_ptr_array_new();
+            g_hash_table_insert(by_cause, (void *)key, group);
+            g_ptr_array_add(groups, group);
+        }
+        g_ptr_array_add(group, gap);
+    }
+    return groups;
+}
+
+/* Returns how many of the subjects it has named. */
+static unsigned put_group(GString *out, const GPtrArray *group, bool all)
+{
+    const struct gap *first = group->pdata[0];
+    unsigned shown = all || group->len <= SHOWN_SUBJECTS + 1 ? group->len : SHOWN_SUBJECTS;
+    put(out, NULL, "gap (%s): ", gap_kind_name(first->kind));
+    for (unsigned i = 0; i < shown; i++)
+        put(out, NULL, "%s%s", i ? ", " : "", ((const struct gap *)group->pdata[i])->subject);
+    if (shown < group->len)
+        put(out, NULL, " and %u more", group->len - shown);
+    put(out, NULL, "%s %s\n", group->len > 1 ? ": each" : "", first->reason);
+    return shown;
+}
+
+void report_gaps(GString *out, const struct run *run, bool all)
+{
+    g_autoptr(GPtrArray) groups = group_gaps(run->gaps);
+    g_autoptr(GHashTable) advised = g_hash_table_new(NULL, NULL);
+    const char *line = gaps_accepting_line(run->gaps);
+    unsigned named = 0;
+    for (unsigned i = 0; i < groups->len && (all || i < SHOWN_LINES); i++) {
+        const GPtrArray *group = groups->pdata[i];
+        const char *advice = gap_advice(group->pdata[0]);
+        named += put_group(out, group, all);
+        if (*advice && g_hash_table_add(advised, (void *)advice))
+            put(out, NULL, "  %s\n", advice);
+    }
+    if (named < run->gaps->len)
+        put(out, NULL, "`duet list` shows all %u gaps%s.\n", run->gaps->len,
+            line ? ", and the line of duet.json that accepts them" : "");
+    else if (line)
+        put(out, NULL, "To accept %s, add to duet.json: %s\n", named > 1 ? "these gaps" : "the gap",
+            line);
+}
+
+static bool has_gap(const struct run *run, const char *function)
+{
+    return gaps_find(run->gaps, GAP_NOT_RACED, function) ||
+           gaps_find(run->gaps, GAP_UNMODELLED, function) ||
+           gaps_find(run->accepted_gaps, GAP_NOT_RACED, function) ||
+           gaps_find(run->deferred_gaps, GAP_NOT_RACED, function);
+}
+
+/* These are no gaps, mostly because the functions need not race. */
 static void put_untested(GString *out, const struct run *run)
 {
     unsigned shown = 0, left = 0;
     FOR_EACH (const struct function_result, function, run->functions) {
-        if (function->tested && !function->note)
+        if ((function->tested && !function->note) || has_gap(run, function->name))
             continue;
-        if (shown++ >= SHOWN_NAMES)
+        if (shown++ >= (run->gaps->len ? SHOWN_SUBJECTS : SHOWN_LINES))
             left++;
         else if (!function->tested)
             put(out, NULL, "not tested: %s %s\n", function->name,
@@ -164,34 +228,56 @@ static void put_untested(GString *out, const struct run *run)
             text_counted(left, "more function"));
 }
 
-void report_summary(GString *out, const struct run *run)
+static void put_coverage(GString *out, const struct run *run)
 {
     const struct stats *stats = &run->stats;
-    unsigned tested = 0, clusters = 0, pairs[PAIR_STATE_COUNT] = {0}, verdicts[VERDICT_COUNT] = {0};
+    unsigned raced = 0, failed = pairs_count(run, PAIR_STATE_FAILED),
+             complete = pairs_count(run, PAIR_STATE_COMPLETE),
+             sampled = pairs_count(run, PAIR_STATE_SAMPLED);
     FOR_EACH (const struct function_result, function, run->functions)
-        tested += function->tested;
-    FOR_EACH (const struct pair_result, pair, run->pairs)
-        pairs[pair->state]++;
+        raced += function->raced;
+    put(out, NULL, "raced %u of %s", raced, text_counted(run->functions->len, "function"));
+    if (stats->lines)
+        put(out, NULL, " and %" PRIu64 " of %s", stats->lines_raced,
+            text_counted(stats->lines, "line"));
+    put(out, NULL, " in %s and %s (%.1f CPU-seconds, seed %" PRIu64 ")\n",
+        text_counted(stats->tests, "test"), text_counted(stats->executions, "execution"),
+        stats->search_cpu_seconds, run->seed);
+    put(out, NULL, "%s of functions: %u failed, %u explored in full, %u sampled\n",
+        text_counted(failed + complete + sampled, "pair"), failed, complete, sampled);
+}
+
+static void put_conclusion(GString *out, const struct run *run)
+{
+    unsigned clusters = 0, verdicts[VERDICT_COUNT] = {0};
     FOR_EACH (const struct finding, finding, run->findings) {
         clusters += finding->clusters->len;
         verdicts[finding->verdict]++;
     }
-    put_untested(out, run);
-    FOR_EACH (const char, note, run->notes)
-        put(out, NULL, "note: %s\n", note);
-    put(out, NULL, "tested %u of %s in %s and %s (%.1f CPU-seconds, seed %" PRIu64 ")\n", tested,
-        text_counted(run->functions->len, "function"), text_counted(stats->tests, "test"),
-        text_counted(stats->executions, "execution"), stats->search_cpu_seconds, run->seed);
-    put(out, NULL, "%s of functions: %u failed, %u explored in full, %u sampled\n",
-        text_counted(run->pairs->len, "pair"), pairs[PAIR_STATE_FAILED], pairs[PAIR_STATE_COMPLETE],
-        pairs[PAIR_STATE_SAMPLED]);
     if (run->findings->len)
-        put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected\n",
-            text_counted(stats->failures, "failure"), text_counted(clusters, "cluster"),
+        put(out, NULL, "%s, %s, %s: %u new, %u marked bug, %u expected",
+            text_counted(run->stats.failures, "failure"), text_counted(clusters, "cluster"),
             text_counted(run->findings->len, "finding"), verdicts[VERDICT_NEW],
             verdicts[VERDICT_BUG], verdicts[VERDICT_EXPECTED]);
     else
-        put(out, NULL, "%s\n",
-            run_status(run) == STATUS_CLEAN ? "no findings"
-                                            : "nothing could be tested, so this is no pass");
+        put(out, NULL, "no findings");
+    if (run->accepted_gaps->len)
+        put(out, NULL, "; %s", text_counted(run->accepted_gaps->len, "accepted gap"));
+    if (run->deferred_gaps->len)
+        put(out, NULL, "; `duet merge` decides on %s",
+            text_counted(run->deferred_gaps->len, "possible gap"));
+    if (run->gaps->len)
+        put(out, NULL, "; %s%s", text_counted(run->gaps->len, "gap"),
+            run_status(run) == STATUS_GAPS ? ", so this is no pass" : "");
+    g_string_append_c(out, '\n');
+}
+
+void report_summary(GString *out, const struct run *run, bool all_gaps)
+{
+    put_untested(out, run);
+    FOR_EACH (const char, note, run->notes)
+        put(out, NULL, "note: %s\n", note);
+    report_gaps(out, run, all_gaps);
+    put_coverage(out, run);
+    put_conclusion(out, run);
 }

@@ -14,10 +14,14 @@ struct style {
 /* Appends a finding's test, explanation and steps. */
 void report_finding(GString *out, const struct finding *finding, const struct style *style);
 
-/* Appends one line for each finding, those that are fixed included. */
+/* Appends one line for each finding, those that are fixed or unchecked included. */
 void report_list(GString *out, const struct run *run, const struct style *style);
 
-/* Appends what was and was not tested, and the run's notes. */
-void report_summary(GString *out, const struct run *run);
+/* Appends the open gaps, grouped by their causes, and how to close or accept them. Unless `all` is
+ * set, it keeps to a few lines. */
+void report_gaps(GString *out, const struct run *run, bool all);
+
+/* Appends the run's notes, its gaps as report_gaps does, and what was and was not tested. */
+void report_summary(GString *out, const struct run *run, bool all_gaps);
 
 #endif

@@ -43,6 +43,11 @@ const char *text_place(struct location location)
     return location.line ? intern_printf("%s:%u", file, location.line) : file;
 }
 
+const char *text_gap(const struct gap *gap)
+{
+    return intern_printf("%s %s", gap->subject, gap->reason);
+}
+
 const char *text_call(const struct shown_call *call)
 {
     return *call->result ? intern_printf("%s -> %s", call->text, call->result) : call->text;

@@ -14,6 +14,7 @@ const char *text_counted(uint64_t count, const char *noun); /* "2 clusters" */
 const char *text_title(const struct finding *finding);      /* "wrong-result in ringq_pop" */
 const char *text_status(const struct finding *finding);     /* "still there" */
 const char *text_place(struct location location);           /* "ringq.c:57" */
+const char *text_gap(const struct gap *gap);                /* "ringq_pop cannot be called" */
 const char *text_call(const struct shown_call *call);       /* "ringq_size(q) -> 1" */
 
 #endif

@@ -11,6 +11,7 @@ struct enumeration {
     struct search *search;
     enum kind kind;      /* of the first failure */
     struct table logged; /* by set of preemptions */
+    bool capped;
 };
 
 /* A schedule adds nothing if one of its preemptions is enough to fail. */
@@ -23,9 +24,12 @@ static uint32_t take_failure(struct failure_listener *listener,
     bool needless = failure->kind == KIND_DATA_RACE && enumeration->kind != KIND_DATA_RACE;
     for (uint32_t i = 0; i < failure->preemption_count; i++)
         needless |= *table_at(&enumeration->logged, failure->preemptions[i]) != 0;
-    if (needless || failure_log_count(log) == MAX_VARIANTS ||
-        (*table_at(&enumeration->logged, failing_execution_key(failure)))++)
+    if (needless || (*table_at(&enumeration->logged, failing_execution_key(failure)))++)
         return 1;
+    if (failure_log_count(log) == MAX_VARIANTS) {
+        enumeration->capped = listener->satisfied = true;
+        return 1;
+    }
     struct failure_record *record = failure_log_append(log);
     record->kind = failure->kind;
     if (record_write(record, search->api, &search->test, &failure->schedule))
@@ -44,7 +48,7 @@ void enumerate_job(struct search *search)
 {
     const struct failure_record *first = search->shared->failures.records;
     struct enumeration enumeration = {
-        {.failed = take_failure}, search, first->kind, {.limit = 1 << 16}};
+        {.failed = take_failure}, search, first->kind, {.limit = 1 << 16}, false};
     struct test test;
     struct schedule schedule;
     char error[MESSAGE_SIZE];
@@ -64,5 +68,8 @@ void enumerate_job(struct search *search)
     exploration.listener = &enumeration.listener;
     exploration.identity = BY_PREEMPTIONS;
     exploration.unreduced = true;
-    explore(search, &exploration);
+    struct explored explored = explore(search, &exploration);
+    search->shared->enumeration = enumeration.capped            ? ENUMERATION_CAPPED
+                                  : explored_in_full(&explored) ? ENUMERATION_COMPLETE
+                                                                : ENUMERATION_UNFINISHED;
 }

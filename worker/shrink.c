@@ -72,6 +72,11 @@ static bool has_firm_signature(const struct shrinker *shrinker)
     return shrinker->kind == KIND_DATA_RACE || shrinker->test.concurrent <= 2;
 }
 
+static bool may_go_on(const struct shrinker *shrinker)
+{
+    return runner_cost() < shrinker->end && !shrinker->search->shared->control.stop;
+}
+
 /* Tries the variants from `*index` on, each with new observers. Returns whether one fails. */
 static bool shrink_once(struct shrinker *shrinker, uint32_t *index)
 {
@@ -80,7 +85,7 @@ static bool shrink_once(struct shrinker *shrinker, uint32_t *index)
     test_copy(&base, &shrinker->test);
     base.observers = 0;
     shrinker->keeps_signature = has_firm_signature(shrinker);
-    for (; runner_cost() < shrinker->end && gen_smaller(search->api, &base, *index, &search->test);
+    for (; may_go_on(shrinker) && gen_smaller(search->api, &base, *index, &search->test);
          ++*index) {
         bool same =
             test_length(&search->test) == test_length(&base) &&
@@ -97,7 +102,8 @@ static void shrink_observers(struct shrinker *shrinker)
     const struct test *best = &shrinker->test;
     struct search *search = shrinker->search;
     shrinker->keeps_signature = true;
-    for (uint32_t left = best->observers; left > 1; left = MIN(left - 1, best->observers)) {
+    for (uint32_t left = best->observers; left > 1 && !search->shared->control.stop;
+         left = MIN(left - 1, best->observers)) {
         test_copy(&search->test, best);
         test_remove(search->api, &search->test, best->prefix + best->concurrent + left - 2);
         if (search->test.observers)
@@ -137,6 +143,6 @@ void shrink_job(struct search *search, const struct shrink_request *request)
     struct shrinker shrinker = {
         .listener = {.failed = take_failure}, .search = search, .given = request->given};
     for (struct failure_record *record; (record = items_next_record(search));)
-        if (!record->stored)
+        if (!record->stored && !search->shared->control.stop)
             shrink(&shrinker, record);
 }

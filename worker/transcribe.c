@@ -8,11 +8,14 @@ static void write_results(struct search *search, char (*texts)[RESULT_TEXT_SIZE]
     const struct test *test = &search->test;
     for (uint32_t i = 0; i < test->prefix && search_may_call(search, test->calls[i].function);
          i++) {
+        search->status->function = (int)test->calls[i].function;
         const struct call_run *run = runner_call(test, i, NULL, SEQUENTIAL_BUDGET);
+        search->status->function = NO_FUNCTION;
         bool weak = search->api->functions[test->calls[i].function].weakness == WEAK_ANY;
         fputs(i ? "\t" : "", out);
         if (run->end != CALL_END_CLEAN) {
-            fprintf(out, "!%s", prefix_describe_end(run->end, run->ending));
+            fprintf(out, "%c%s", run->ending->result.state == RESULT_UNKNOWN ? '?' : '!',
+                    prefix_describe_end(run->end, run->ending));
             return;
         }
         fputs(weak || !texts[i][0] ? "-" : texts[i], out);

@@ -49,6 +49,7 @@ static char *digest(const struct failure_trace *trace)
 
 static void replay_often(struct subject *subject, const struct finding *finding, long count)
 {
+    const struct posting posting = failures_posting(finding);
     const struct pool_job replay = {.request = {.job = JOB_REPLAY}, .workers = 1};
     g_autofree char *first = NULL;
     g_autoptr(GError) error = NULL;
@@ -57,7 +58,7 @@ static void replay_often(struct subject *subject, const struct finding *finding,
     for (long i = 0; i < count && !error; i++) {
         channel_reset(&subject->channel);
         const struct failure_record *record =
-            failures_post(subject, finding->test, finding->schedule, finding->kind, &problem);
+            failures_post(subject, &posting, &problem);
         pool_run(subject, &replay, &error);
         g_autoptr(GPtrArray) failures = failures_confirmed(subject);
         if (!failures->len || record->refound)

@@ -59,15 +59,45 @@ TEST(a_prefix_names_a_finding_only_if_it_is_unique)
     run_free(run);
 }
 
-TEST(a_run_passes_only_if_it_judged_something)
+static void add_function(struct run *run, const char *name, bool raced)
+{
+    *APPEND(run->functions, struct function_result) =
+        (struct function_result){.name = g_intern_string(name), .raced = raced};
+}
+
+TEST(a_run_passes_only_if_it_raced_something)
 {
     struct run *run = make_run();
-    CU_ASSERT_EQUAL(run_status(run), STATUS_CLEAN);
-    run->stats.undecided = run->stats.executions;
-    CU_ASSERT_EQUAL(run_status(run), STATUS_NOTHING_TESTED);
-    run->stats = (struct stats){.tests = 10, .misuse_tests = 10, .executions = 100};
-    CU_ASSERT_EQUAL(run_status(run), STATUS_NOTHING_TESTED);
+    run->config = cJSON_Parse("{\"accept\": {\"not-raced\": [\"*\"], \"nothing-raced\": [\"*\"]}}");
+    add_function(run, "f", false);
+    gaps_add(run, GAP_NOT_RACED, "f", (struct obstacle){"was not reached", NULL});
+    gaps_settle(run);
+    CU_ASSERT(run_status(run) == STATUS_GAPS && run->accepted_gaps->len == 1);
+    add_function(run, "g", true);
+    gaps_settle(run);
+    CU_ASSERT(run_status(run) == STATUS_CLEAN && run->accepted_gaps->len == 1);
     run_free(run);
+}
+
+TEST(code_that_another_shard_has_judged_is_no_gap)
+{
+    struct run *whole = make_run(), *part = make_run();
+    const struct obstacle obstacle = {"has code that no judged execution ran", NULL};
+    whole->shards = part->shards = 2;
+    add_function(whole, "f", true);
+    add_function(part, "f", true);
+    gaps_add(whole, GAP_OVERRUN, "f", obstacle)->code = "10:1 20:2";
+    gaps_add(whole, GAP_UNMODELLED, "f", obstacle)->code = "20:2 30:3";
+    gaps_settle(whole);
+    CU_ASSERT(run_status(whole) == STATUS_CLEAN && whole->deferred_gaps->len == 2);
+    list_add(part->judged_code, "10:1");
+    list_add(part->judged_code, "20:2");
+    join_run(whole, part);
+    whole->shards = 1;
+    gaps_settle(whole);
+    CU_ASSERT(whole->gaps->len == 1 && gaps_find(whole->gaps, GAP_UNMODELLED, "f"));
+    run_free(whole);
+    run_free(part);
 }
 
 static void mark(struct finding *finding, enum verdict verdict, const char *why)
@@ -147,11 +177,15 @@ TEST(a_joined_pair_is_explored_in_full_only_if_it_is_in_every_shard)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct run *whole = make_run(), *part = make_run();
-        struct pair_result *pair = APPEND(whole->pairs, struct pair_result);
-        *pair = (struct pair_result){"f", "g", cases[i][0]};
-        *APPEND(part->pairs, struct pair_result) = (struct pair_result){"g", "f", cases[i][1]};
+        for (unsigned function = 0; function < 2; function++) {
+            add_function(whole, function ? "g" : "f", true);
+            add_function(part, function ? "g" : "f", true);
+        }
+        pairs_raise(whole, 0, 1, cases[i][0]);
+        pairs_raise(part, 1, 0, cases[i][1]);
         join_run(whole, part);
-        EXPECT(whole->pairs->len == 1 && pair->state == cases[i][2], "case %zu", i);
+        EXPECT(pairs_count(whole, cases[i][2]) == 1 && pairs_state(whole, 0, 1) == cases[i][2],
+               "case %zu", i);
         run_free(whole);
         run_free(part);
     }

@@ -1,5 +1,6 @@
 /* What the driver makes of the channel, with the test in the place of the workers. */
 #include "driver/driver.h"
+#include "report/report.h"
 #include "tests/fixture.h"
 
 static struct subject *open_subject(void)
@@ -44,22 +45,83 @@ TEST(the_statistics_of_workers_add_up)
     subject_close(subject);
 }
 
-TEST(full_tables_are_noted_in_the_run)
+static const char *gaps_of(const struct run *run)
+{
+    const char *text = "";
+    FOR_EACH (const struct gap, gap, run->gaps)
+        text = intern_printf("%s%s: %s\n", text, gap_kind_name(gap->kind), text_gap(gap));
+    return text;
+}
+
+/* Returns the counts of a worker that has raced the subject's function. */
+static struct statistics *race_function(const struct subject *subject)
+{
+    struct statistics *statistics = &subject->channel.workers[0]->statistics;
+    statistics->functions[0].raced = true;
+    return statistics;
+}
+
+TEST(each_rule_that_excused_something_has_its_count)
 {
     struct subject *subject = open_subject();
     struct run *run = run_new();
+    race_function(subject)->excused[1] = 2;
+    subject->channel.workers[1]->statistics.excused[1] = 3;
+    collect_coverage(run, subject, &(struct search_settings){0});
+    g_autoptr(cJSON) json = report_to_json(run);
+    const cJSON *excused = cJSON_GetObjectItem(json, "excused");
+    CU_ASSERT_FATAL(cJSON_GetArraySize(excused) == 1);
+    CU_ASSERT(*json_text(excused->child, "rule") && json_number(excused->child, "count") == 5);
+    run_free(run);
+    subject_close(subject);
+}
+
+TEST(unjudged_code_is_a_gap_unless_some_worker_judged_it)
+{
+    struct subject *subject = open_subject();
+    struct feedback *feedback = &subject->channel.output->feedback;
+    struct run *run = run_new();
+    race_function(subject)->functions[0].unrepeatable = true;
+    feedback->judged[feedback->judged_count++] = 1;
+    feedback->unjudged[0] = (struct unjudged_code){1, 0, REASON_BUDGET, "runs on"};
+    feedback->unjudged[1] = (struct unjudged_code){2, 0, REASON_UNMODELLED, "forks"};
+    feedback->unjudged[2] = (struct unjudged_code){3, 0, REASON_UNMODELLED, "forks"};
+    feedback->unjudged[3] = (struct unjudged_code){3, 0, REASON_NO_SERIAL_ORDER, "has no order"};
+    feedback->unjudged_count = 4;
+    collect_coverage(run, subject, &(struct search_settings){0});
+    EXPECT_TEXT(gaps_of(run),
+                "unrepeatable: one gave different results when the same calls ran again from the "
+                "same state, so it has state that duet does not restore\n"
+                "unmodelled: one has code that no judged execution ran: it forks\n"
+                "unjudged: one has code that no judged execution ran: it has no order\n");
+    run_free(run);
+    subject_close(subject);
+}
+
+TEST(full_tables_and_unconfirmed_failures_are_gaps)
+{
+    struct subject *subject = open_subject();
+    struct run *run = run_new();
+    race_function(subject);
     subject->channel.output->feedback.block_count = MAX_BLOCKS + 1;
-    while (failure_log_append(failures_log(subject)))
-        continue;
-    record_conclude(failures_begin(subject), result_unknown(REASON_LIMIT), "too long");
+    subject->channel.output->feedback.unjudged_count = MAX_UNJUDGED + 1;
+    for (struct failure_record *record; (record = failure_log_append(failures_log(subject)));) {
+        record->kind = KIND_HANG;
+        record->state = RECORD_PENDING;
+        strcpy(record->test, "{ one() } || { one() }");
+    }
+    record_conclude(failures_begin(subject), result_unknown(REASON_LIMIT), "it is too long");
     collect_coverage(run, subject, &(struct search_settings){0});
     EXPECT_TEXT(
         notes_of(run),
-        "the counts of lines run are too low, since a run keeps at most 262144 basic blocks\n"
-        "failures left out because a fresh worker did not repeat them: 2047\n"
-        "failures left out because a test or trace was too large to keep: 1\n"
-        "there were more kinds of failure than one run keeps; fix some, or narrow the run with "
-        "--only");
+        "the counts of lines run are too low, since a run keeps at most 262144 basic blocks");
+    EXPECT_TEXT(gaps_of(run),
+                "unconfirmed: one || one showed a hang that is not confirmed: it is too long\n"
+                "unconfirmed: one || one showed a hang that is not confirmed: the time ran out "
+                "before its replay ended\n"
+                "limit: the list of code overflowed, so duet cannot tell whether all code that ran "
+                "was judged\n"
+                "limit: the log of failures holds 2048, and there were more\n");
     run_free(run);
     subject_close(subject);
 }
@@ -70,8 +132,8 @@ TEST(lines_that_do_not_fit_are_reported_in_both_directions)
     g_autoptr(GError) input_error = NULL, output_error = NULL;
     g_autoptr(GPtrArray) lines = list_new();
     g_ptr_array_add(lines, g_strnfill(LINE_BUFFER_SIZE, 'x'));
-    CU_ASSERT_PTR_NULL(
-        pool_ask(subject, &(struct request){.job = JOB_COVER}, lines, NULL, &input_error));
+    CU_ASSERT_PTR_NULL(pool_ask(subject, &(struct request){.job = JOB_COVER}, lines,
+                                (struct deadline){0}, NULL, &input_error));
     EXPECT_PART(input_error ? input_error->message : "", "larger than the limit of 64 MiB");
 
     struct line_buffer *answers = &subject->channel.output->lines;
@@ -87,7 +149,7 @@ TEST(lines_that_do_not_fit_are_reported_in_both_directions)
     subject_close(subject);
 }
 
-TEST(stored_verdicts_past_a_limit_are_noted)
+TEST(stored_verdicts_past_a_limit_are_gaps)
 {
     g_autoptr(GString) text = g_string_new("{\"verdicts\": [");
     g_autofree char *long_test = g_strnfill(TEST_TEXT_SIZE, ' ');
@@ -99,9 +161,10 @@ TEST(stored_verdicts_past_a_limit_are_noted)
     fixture_begin();
     fixture_write("lib.h", "static inline int one(void) { return 1; }\n");
     fixture_write(VERDICTS_FILE, g_string_append(text, "]}")->str);
-    EXPECT_EXIT(0, "duet run lib.h --seed 1 -j 1 --tests 1 >log && grep 'not be checked' log");
-    EXPECT_TEXT(output(), "note: the verdict on 0 (crash in one) matches no finding; it could not "
-                          "be checked: its test is longer than the limit of 64 KiB\n"
-                          "note: the verdict on 401 (crash in one) matches no finding; it could "
-                          "not be checked: a run replays at most 1024 stored tests\n");
+    EXPECT_EXIT(3, "duet run lib.h --seed 1 -j 1 --tests 1");
+    EXPECT_EXIT(0, "duet list");
+    EXPECT_PART(output(), ": 0 (crash in one) could not be checked again: its test is longer than "
+                          "the limit of 64 KiB\n");
+    EXPECT_PART(output(), ": 401 (crash in one) could not be checked again: a run replays at most "
+                          "1024 stored tests\n");
 }

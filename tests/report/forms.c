@@ -43,9 +43,13 @@ TEST(a_run_that_tested_nothing_passes_in_no_form)
     fixture_begin();
     fixture_write("none.h", "int undefined(int n);\n");
     EXPECT_EXIT(3, "duet run none.h --tap " QUICK);
-    EXPECT_PART(output(), "not ok 2 - the run");
-    EXPECT_EXIT(0, "grep -q 'failures=\"1\"' duet-out/junit.xml");
-    EXPECT_EXIT(0, "grep -A 3 Notifications duet-out/report.sarif | grep 'undefined is declared'");
+    EXPECT_PART(output(), "not ok 1 - gap (nothing-raced): the search");
+    EXPECT_PART(output(), "not ok 2 - gap (not-raced): undefined");
+    EXPECT_EXIT(0, "grep -q 'failures=\"2\"' duet-out/junit.xml");
+    EXPECT_EXIT(0, "grep -q 'executionSuccessful\":.false' duet-out/report.sarif");
+    EXPECT_EXIT(0, "cd duet-out; grep -l 'undefined.* is declared\\|undefined</code><td>is "
+                   "declared' report.sarif report.html junit.xml | wc -l");
+    EXPECT_TEXT(output(), "3\n");
 }
 
 TEST(the_page_filters_in_a_browser)
