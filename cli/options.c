@@ -54,7 +54,7 @@ static const struct argp_option table[] = {
     {"only", KEY_ONLY, "GLOB", 0, "Test only these functions; repeatable", GROUP_SUBJECT},
     {"skip", KEY_SKIP, "GLOB", 0, "Never call these functions; repeatable", GROUP_SUBJECT},
     {NULL, 0, NULL, 0, "The search:", GROUP_SEARCH},
-    {"time", KEY_TIME, "SECONDS", 0, "Search this long (default: 30, or less if the search runs dry; for bench, 2 CPU-seconds a run)", GROUP_SEARCH},
+    {"time", KEY_TIME, "SECONDS", 0, "Work this long after the build (default: 30, or less if the search runs dry; for bench, 2 CPU-seconds a run)", GROUP_SEARCH},
     {"tests", KEY_TESTS, "N", 0, "Stop after N tests", GROUP_SEARCH},
     {"executions", KEY_EXECUTIONS, "N", 0, "Stop after N executions", GROUP_SEARCH},
     {"first", KEY_FIRST, NULL, 0, "Stop at the first failure that is more than a data race", GROUP_SEARCH},

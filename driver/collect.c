@@ -35,6 +35,13 @@ void collect_findings(struct run *run, struct subject *subject, struct finding *
             finding_of[record - failures_begin(subject)] = *next++;
 }
 
+static const char *why_not(const struct searched *searched, uint32_t index)
+{
+    const struct function *function = &searched->api->functions[index];
+    return function_callable(function) ? obstacles_find(searched, index).reason
+                                       : g_intern_string(function->why_not);
+}
+
 static const char *note_on(const struct searched *searched, uint32_t index)
 {
     const struct function_statistics *counts = &searched->total.functions[index];
@@ -72,7 +79,7 @@ static void collect_functions(struct run *run, const struct searched *searched)
             (struct function_result){.name = g_intern_string(api->functions[i].name),
                                      .tested = tested,
                                      .raced = counts->raced,
-                                     .why_not = tested ? NULL : obstacles_find(searched, i).reason,
+                                     .why_not = tested ? NULL : why_not(searched, i),
                                      .note = tested ? note_on(searched, i) : NULL,
                                      .calls = calls,
                                      .points = counts->points};

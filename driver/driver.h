@@ -5,6 +5,7 @@
 
 #include "driver/bench.h"
 #include "driver/collect.h"
+#include "driver/confirm.h"
 #include "driver/deadline.h"
 #include "driver/directory.h"
 #include "driver/failures.h"

@@ -99,7 +99,7 @@ static bool is_sequence(const struct api *api, const char *text)
 {
     g_autofree struct test *test = g_new(struct test, 1);
     char problem[MESSAGE_SIZE];
-    return *text && test_parse_sequence(api, text, test, problem);
+    return test_parse_sequence(api, text, test, problem) && test->prefix;
 }
 
 void history_post(struct run_history *history, struct subject *subject)

@@ -10,4 +10,4 @@ libdriver_a_SOURCES += \
 	driver/subject.h
 
 test_driver_SOURCES += \
-	tests/driver/limits.c
+	tests/driver/deadline.c tests/driver/limits.c

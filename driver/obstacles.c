@@ -105,7 +105,7 @@ static struct obstacle in_calls(const struct searched *searched, uint32_t index)
                                  obstacles_advice(REASON_UNMODELLED)};
     if (counts->overruns)
         return (struct obstacle){
-            intern_printf("runs longer than duet's limit for one call%s", otherwise),
+            intern_printf("does not return within duet's limit for one call%s", otherwise),
             obstacles_advice(REASON_BUDGET)};
     return none;
 }

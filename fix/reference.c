@@ -16,6 +16,7 @@ struct comparing {
     const struct reference *reference;
     struct test *test;
     GHashTable *shortest; /* the shortest struct difference of each function */
+    GHashTable *unsteady; /* the names of the functions whose results follow addresses */
     struct run *run;      /* for the findings and the gaps */
     unsigned compared;
 };
@@ -36,8 +37,8 @@ static void add_gap(const struct comparing *comparing, enum gap_kind kind, uint3
 }
 
 /* An answer has the result of each call, with tabs between them. A result is "-" if there is
- * nothing to compare. It starts with '!' if the call failed, and with '?' if duet could not run it
- * to its end. */
+ * nothing to compare. It starts with '~' if it follows addresses, with '!' if the call failed, and
+ * with '?' if duet could not run it to its end. */
 static void compare_answers(struct comparing *comparing, const char *text, const char *own,
                             const char *other)
 {
@@ -58,6 +59,8 @@ static void compare_answers(struct comparing *comparing, const char *text, const
         return;
     }
     const char *function = g_intern_string(api->functions[test->calls[at].function].name);
+    if (*seen[at] != '!' && g_hash_table_contains(comparing->unsteady, function))
+        return;
     struct difference *known = g_hash_table_lookup(comparing->shortest, function);
     if (known && known->length <= at + 1)
         return;
@@ -67,6 +70,25 @@ static void compare_answers(struct comparing *comparing, const char *text, const
                                     g_intern_string(expected[at])};
     g_hash_table_insert(comparing->shortest, (void *)function,
                         g_memdup2(&difference, sizeof difference));
+}
+
+/* A result with few values may follow addresses and yet be the same in two layouts. So once a
+ * function has been seen to follow them, none of its results shows a difference. */
+static void note_unsteady(struct comparing *comparing, const char *text, const char *answer)
+{
+    const struct api *api = comparing->subject->api;
+    char reason[MESSAGE_SIZE];
+    if (!strchr(answer, '~') || !test_parse_sequence(api, text, comparing->test, reason))
+        return;
+    g_auto(GStrv) results = g_strsplit(answer, "\t", 0);
+    for (unsigned i = 0; i < comparing->test->prefix && results[i]; i++) {
+        const char *name = g_intern_string(api->functions[comparing->test->calls[i].function].name);
+        if (*results[i] == '~' && g_hash_table_add(comparing->unsteady, (void *)name))
+            list_add(comparing->run->notes,
+                     intern_printf("the results of %s follow addresses, so they are not compared "
+                                   "with %s",
+                                   name, comparing->reference->name));
+    }
 }
 
 static bool compare(struct comparing *comparing, const GPtrArray *tests, GError **error)
@@ -79,7 +101,12 @@ static bool compare(struct comparing *comparing, const GPtrArray *tests, GError 
         own ? pool_ask(comparing->reference->build, &request, tests,
                        deadline_part(deadline, 2 * FIRST_ANSWERS_SHARE), NULL, error)
             : NULL;
-    for (unsigned i = 0; other && i < MIN(tests->len, MIN(own->len, other->len)); i++)
+    unsigned count = other ? MIN(tests->len, MIN(own->len, other->len)) : 0;
+    for (unsigned i = 0; i < count; i++) {
+        note_unsteady(comparing, list_at(tests, i), list_at(own, i));
+        note_unsteady(comparing, list_at(tests, i), list_at(other, i));
+    }
+    for (unsigned i = 0; i < count; i++)
         compare_answers(comparing, list_at(tests, i), list_at(own, i), list_at(other, i));
     return other;
 }
@@ -132,7 +159,7 @@ static struct finding *make_finding(const struct comparing *comparing,
     finding->field = finding->schedule = "";
     test_parse_sequence(api, difference->test, comparing->test, reason);
     for (unsigned i = 0; i < difference->length; i++) {
-        const char *result = results[i] + (*results[i] == '!');
+        const char *result = results[i] + (*results[i] == '!' || *results[i] == '~');
         bool silent =
             g_str_equal(result, "-") || (g_str_equal(result, "new") && i + 1 < difference->length);
         *APPEND(finding->calls, struct shown_call) =
@@ -155,8 +182,9 @@ static unsigned find_differences(struct subject *subject, const struct reference
 {
     g_autofree struct test *test = g_new(struct test, 1);
     g_autoptr(GHashTable) shortest = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) unsteady = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) tests = list_new();
-    struct comparing comparing = {subject, reference, test, shortest, run, 0};
+    struct comparing comparing = {subject, reference, test, shortest, unsteady, run, 0};
     const struct request compose = {.job = JOB_COMPOSE, .compose = {.seed = reference->seed}};
     if (reference->sequences)
         list_add_all(tests, reference->sequences);

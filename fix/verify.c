@@ -51,11 +51,9 @@ static void post_old_failures(struct verifier *verifier)
         const struct finding *finding = verifier->finding_of[record - failures_begin(before)];
         if (!finding || !test_parse(before->api, record->test, test, problem))
             continue;
-        struct failure failure;
-        failure_log_read(failures_log(before), record, &failure);
         struct old_failure *old = APPEND(verifier->old_failures, struct old_failure);
         const struct posting posting = {record->test, record->schedule, record->kind,
-                                        finding->verdict, failure.trace.preemptions};
+                                        finding->verdict, finding->preemptions};
         old->finding = finding;
         old->record = failures_post(verifier->after, &posting, &old->problem);
         g_ptr_array_add(verifier->seeds, seed_from(before->api, test));

@@ -1,6 +1,7 @@
 #include "tests/fixture.h"
 
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -27,6 +28,16 @@ void fixture_begin(void)
     remove_directory();
     directory = g_dir_make_tmp("duet test XXXXXX", NULL);
     CU_ASSERT_FATAL(directory && g_chdir(directory) == 0);
+}
+
+void fixture_restore_signals(void)
+{
+    static const int taken[] = {SIGCHLD, SIGINT, SIGTERM};
+    sigset_t none;
+    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
+        signal(taken[i], SIG_DFL);
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
 }
 
 void fixture_write(const char *path, const char *text)

@@ -9,6 +9,9 @@
 void fixture_begin(void);
 void fixture_write(const char *path, const char *text);
 
+/* Undoes what pool_run does to this process's signals, which commands would inherit. */
+void fixture_restore_signals(void);
+
 /* Copies a folder of the source tree into the directory. */
 void fixture_copy(const char *folder);
 

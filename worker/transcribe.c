@@ -1,36 +1,81 @@
+/* Two builds lay out their memory differently. So each sequence runs in two layouts of the heap,
+ * and a result that changes with them, or that has the address of a static, is marked. */
 #include "worker/transcribe.h"
 
+#include "base/bits.h"
 #include "model/test_parse.h"
 #include "worker/items.h"
 
-static void write_results(struct search *search, char (*texts)[RESULT_TEXT_SIZE], FILE *out)
+#include <ctype.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+
+struct transcript {
+    uint32_t length;               /* the calls that ended cleanly */
+    char ending[MESSAGE_SIZE + 1]; /* how the next one did not, or "" */
+    char texts[MAX_CALLS][RESULT_TEXT_SIZE];
+};
+
+/* A call may know only the variables of those before it, so the prefix grows with the calls. */
+static void run_sequence(struct search *search, bool spread, struct transcript *transcript)
 {
-    const struct test *test = &search->test;
-    for (uint32_t i = 0; i < test->prefix && search_may_call(search, test->calls[i].function);
-         i++) {
-        search->status->function = (int)test->calls[i].function;
-        const struct call_run *run = runner_call(test, i, NULL, SEQUENTIAL_BUDGET);
+    struct test *test = &search->test;
+    uint32_t length = test->prefix;
+    transcript->ending[0] = '\0';
+    runner_reset();
+    runner_vary_inputs((struct variation){.inputs = spread ? bit(INPUT_ADDRESS) : 0, .number = 1});
+    runner_describe_results(transcript->texts);
+    for (test->prefix = 0; test->prefix < length; test->prefix++) {
+        uint32_t function = test->calls[test->prefix].function;
+        if (!search_may_call(search, function))
+            break;
+        search->status->function = (int)function;
+        const struct call_run *run = runner_call(test, test->prefix, NULL, SEQUENTIAL_BUDGET);
         search->status->function = NO_FUNCTION;
-        bool weak = search->api->functions[test->calls[i].function].weakness == WEAK_ANY;
-        fputs(i ? "\t" : "", out);
         if (run->end != CALL_END_CLEAN) {
-            fprintf(out, "%c%s", run->ending->result.state == RESULT_UNKNOWN ? '?' : '!',
-                    prefix_describe_end(run->end, run->ending));
-            return;
+            snprintf(transcript->ending, sizeof transcript->ending, "%c%s",
+                     run->ending->result.state == RESULT_UNKNOWN ? '?' : '!',
+                     prefix_describe_end(run->end, run->ending));
+            break;
         }
-        fputs(weak || !texts[i][0] ? "-" : texts[i], out);
     }
+    runner_describe_results(NULL);
+    runner_vary_inputs((struct variation){0});
+    transcript->length = test->prefix;
+    test->prefix = length;
+}
+
+static bool has_static_address(const char *text)
+{
+    for (char *end; *text; text = end) {
+        Dl_info module;
+        uintptr_t number = strtoull(text, &end, text[0] == '0' && text[1] == 'x' ? 16 : 10);
+        if (!isdigit((unsigned char)*text))
+            end = (char *)text + 1;
+        else if (number > UINT32_MAX && dladdr((void *)number, &module))
+            return true;
+    }
+    return false;
 }
 
 static void transcribe(struct search *search, const char *line, FILE *out)
 {
-    char texts[MAX_CALLS][RESULT_TEXT_SIZE], error[MESSAGE_SIZE];
+    struct transcript plain, spread;
+    char error[MESSAGE_SIZE];
     if (!test_parse_sequence(search->api, line, &search->test, error))
         return;
-    runner_reset();
-    runner_describe_results(texts);
-    write_results(search, texts, out);
-    runner_describe_results(NULL);
+    run_sequence(search, false, &plain);
+    run_sequence(search, true, &spread);
+    for (uint32_t i = 0; i < plain.length; i++) {
+        const char *text = plain.texts[i];
+        bool weak = search->api->functions[search->test.calls[i].function].weakness == WEAK_ANY;
+        bool unsteady =
+            (i < spread.length && strcmp(text, spread.texts[i]) != 0) || has_static_address(text);
+        fprintf(out, "%s%s%s", i ? "\t" : "", unsteady && !weak ? "~" : "",
+                weak || !*text ? "-" : text);
+    }
+    if (plain.ending[0])
+        fprintf(out, "%s%s", plain.length ? "\t" : "", plain.ending);
 }
 
 void transcribe_job(struct search *search)

@@ -3,7 +3,6 @@
 #include "report/report.h"
 #include "tests/fixture.h"
 
-#include <signal.h>
 #include <stdlib.h>
 
 /* Containers may refuse to turn address randomisation off. Then the runs only differ by it. */
@@ -57,8 +56,7 @@ static void replay_often(struct subject *subject, const struct finding *finding,
     long same = 0;
     for (long i = 0; i < count && !error; i++) {
         channel_reset(&subject->channel);
-        const struct failure_record *record =
-            failures_post(subject, &posting, &problem);
+        const struct failure_record *record = failures_post(subject, &posting, &problem);
         pool_run(subject, &replay, &error);
         g_autoptr(GPtrArray) failures = failures_confirmed(subject);
         if (!failures->len || record->refound)
@@ -99,11 +97,6 @@ TEST(every_replay_fails_the_same_way)
     cJSON_ArrayForEach (answer, cases)
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
             findings += replay_case(answer->string, count);
-    static const int taken[] = {SIGCHLD, SIGINT, SIGTERM}; /* by pool_run */
-    for (size_t i = 0; i < G_N_ELEMENTS(taken); i++)
-        signal(taken[i], SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    fixture_restore_signals();
     EXPECT(findings >= 26, "only %u findings", findings);
 }

@@ -33,6 +33,17 @@ TEST(an_interrupted_run_writes_its_report_and_keeps_others_out)
     EXPECT_EXIT(0, "test -f duet-out/mine.txt");
 }
 
+TEST(an_interrupted_search_of_correct_code_is_no_pass)
+{
+    fixture_begin();
+    fixture_copy_target("ring-queue");
+    fixture_write("duet.json", "{\"cflags\": [\"-DFIXED\"]}");
+    EXPECT_EXIT(3, START_RUN "kill -TERM -$driver;" AWAIT_END);
+    EXPECT_EXIT(0, "grep -q 'gap (interrupted)' log && ! grep died log && cd duet-out && "
+                   "grep -q '<failure' junit.xml && "
+                   "grep -q 'executionSuccessful\":.false' report.sarif");
+}
+
 TEST(a_report_of_another_program_is_left_alone)
 {
     fixture_begin();

@@ -145,9 +145,9 @@ TEST(every_line_of_a_stored_suite_runs)
     EXPECT_EXIT(0, "grep -vc '^#' duet-suite.txt");
     EXPECT_TEXT(output(), "134\n");
     EXPECT_EXIT(1, "rm -r duet-out duet-verdicts.json && " RUN "--suite duet-suite.txt");
-    EXPECT(!strstr(output(), "no longer run"), "%s", output());
+    EXPECT(!strstr(output(), "stale-test"), "%s", output());
     EXPECT_PART(output(), " in 134 tests ");
-    EXPECT_PART(output(), "tested 10 of 10 functions");
+    EXPECT_PART(output(), "raced 8 of 10 functions");
 }
 
 /* A seed is a prefix, and --test refuses a prefix that does not run. */

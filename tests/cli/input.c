@@ -87,7 +87,7 @@ TEST(a_run_that_tests_nothing_is_no_pass)
     fixture_write("lacking.h", "int lacking(void);\n");
     fixture_write("crashing.h", "static inline int crash(void) { return *(volatile int *)0; }\n");
     EXPECT_EXIT(3, "duet run empty.h");
-    EXPECT_PART(output(), "use needs a struct hidden");
+    EXPECT_PART(output(), "use cannot be called: it needs a struct hidden");
     EXPECT_EXIT(3, "duet run lacking.h");
     EXPECT_PART(output(), "no source or library defines it");
     EXPECT_EXIT(3, "duet run crashing.h");
@@ -149,7 +149,7 @@ TEST(compile_commands_give_the_sources_and_their_flags)
                    " {\"directory\": \"%%s\", \"file\": \"tool.c\", \"arguments\": [\"cc\", "
                    "\"tool.c\"]}]' \"$PWD/build\" \"$PWD\" >commands.json");
     EXPECT_EXIT(0, "duet run ringq.h --compile-commands commands.json " QUICK);
-    EXPECT_PART(output(), "tested 5 of 5 functions");
+    EXPECT_PART(output(), "raced 5 of 5 functions");
 }
 
 TEST(init_writes_a_file_that_run_reads)
@@ -161,7 +161,8 @@ TEST(init_writes_a_file_that_run_reads)
     EXPECT_PART(output(), "\"headers\": [\"spsc.h\", \"more.h\"]");
     EXPECT_PART(output(), "[\"spsc_ring_pop\", \"spsc_ring_pop\"]");
     EXPECT_PART(output(), "// not called: log_all takes a variable number");
-    EXPECT_EXIT(0, "duet run " QUICK);
+    EXPECT_EXIT(3, "duet run " QUICK);
+    EXPECT_EXIT(0, "duet run --skip log_all " QUICK);
     expect_refusal("duet init spsc.h", "duet.json is already there");
 }
 
@@ -175,4 +176,17 @@ TEST(a_header_may_count_on_libcs)
     EXPECT_EXIT(0, "duet api types.h");
     EXPECT_EXIT(1, "duet run types.h " QUICK);
     EXPECT_EXIT(0, "duet run body.h --seed 1 -j 1 --tests 1");
+}
+
+TEST(a_run_works_in_a_directory_with_a_newline_or_a_quote)
+{
+    static const char *const names[] = {"new\nline", "a \"b\""};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        fixture_begin();
+        fixture_copy_target("ring-queue");
+        EXPECT_EXIT(1,
+                    "mkdir '%1$s' && mv ringq.[hc] '%1$s' && cd '%1$s' && duet run *.[hc] " QUICK,
+                    names[i]);
+        EXPECT_PART(output(), "wrong-result in ringq_pop");
+    }
 }

@@ -103,6 +103,17 @@ TEST(bad_marks_lose_nothing)
     EXPECT_EXIT(0, "grep -x '<<<<<<< ours' duet-verdicts.json");
 }
 
+TEST(verdicts_behind_a_symbolic_link_keep_the_link)
+{
+    const char *id = run_once("ring-queue");
+    EXPECT_EXIT(0, "mkdir src && ln -s src/link duet-verdicts.json && ln -s kept.json src/link");
+    for (unsigned round = 0; round < 2; round++) /* at first the link leads to no file */
+        EXPECT_EXIT(0,
+                    "duet mark %1$s bug --why round%2$u && test -L duet-verdicts.json && "
+                    "test -L src/link && grep -q round%2$u src/kept.json",
+                    id, round);
+}
+
 TEST(files_that_duet_did_not_write_stay)
 {
     fixture_begin();

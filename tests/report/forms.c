@@ -1,4 +1,5 @@
 /* The forms of a report, read by the programs that users read them with. */
+#include "report/report.h"
 #include "tests/fixture.h"
 
 #include <string.h>
@@ -114,4 +115,49 @@ TEST(lines_are_counted_where_they_ran)
     EXPECT_EXIT(0, "duet run half.h --seed 1 -j 1 --tests 1");
     const cJSON *function = fixture_function("half");
     CU_ASSERT_EQUAL(json_number(function, "lines") - json_number(function, "lines_covered"), 2);
+}
+
+TEST(the_summary_counts_the_lines_that_were_raced_in_all_sources)
+{
+    fixture_begin();
+    fixture_write("lib.h", "int next(void);\n");
+    fixture_write("lib.c", "static _Atomic int count;\nstatic int unused(void) { return count; }\n"
+                           "static int step(void) { return ++count; }\n"
+                           "int next(void) { return count < 0 ? unused() : step(); }\n");
+    EXPECT_EXIT(0, "duet run lib.h lib.c --seed 1 -j 1 --tests 3");
+    EXPECT_PART(output(), "raced 1 of 1 function and 2 of 3 lines");
+}
+
+TEST(a_pair_with_a_data_race_has_failed_and_a_setter_is_not_offered_as_weak)
+{
+    fixture_begin();
+    fixture_write("flag.h", "static int flag;\nstatic inline void clear(void) { flag = 0; }\n");
+    EXPECT_EXIT(1, "duet run flag.h --seed 1 -j 1 --tests 10");
+    EXPECT_PART(output(), "1 pair of functions: 1 failed");
+    CU_ASSERT(!strstr(output(), "weak"));
+    EXPECT_TEXT(json_text(first_of(fixture_json("duet-out/report.json"), "pairs"), "state"),
+                "failed");
+}
+
+TEST(the_pairs_of_a_large_api_take_a_byte_each_and_are_read_back)
+{
+    enum { FUNCTIONS = 1500 };
+    struct run *run = run_new();
+    run->config = cJSON_CreateObject();
+    for (unsigned i = 0; i < FUNCTIONS; i++) {
+        APPEND(run->functions, struct function_result)->name = intern_printf("%0120u", i);
+        for (unsigned j = 0; j <= i; j++)
+            pairs_raise(run, i, j, (i + j) % PAIR_STATE_FAILED);
+    }
+    pairs_raise(run, 7, FUNCTIONS - 1, PAIR_STATE_FAILED);
+    g_autoptr(cJSON) json = report_to_json(run);
+    fixture_begin();
+    CU_ASSERT(json_write("report.json", json, NULL));
+    CU_ASSERT_EQUAL(cJSON_GetArraySize(cJSON_GetObjectItem(json, "pairs")), 1);
+    EXPECT_EXIT(0, "test $(wc -c <report.json) -lt 2000000");
+    struct run *read = report_load("report.json", NULL);
+    CU_ASSERT(read && read->pairs->len == run->pairs->len &&
+              memcmp(read->pairs->data, run->pairs->data, run->pairs->len) == 0);
+    run_free(read);
+    run_free(run);
 }
