@@ -166,7 +166,9 @@ static GPtrArray *take_unclosed(struct run *run)
         g_hash_table_add(judged, place);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH (const struct gap, gap, lists[i]) {
-            bool by_cause = gap->kind != GAP_NOT_RACED && gap->kind != GAP_UNCHECKED;
+            /* Shards may see one cause at different lines. */
+            bool by_cause = gap->kind != GAP_NOT_RACED && gap->kind != GAP_UNCHECKED &&
+                            !(gap->code && run->shards == 1);
             const char *key =
                 intern_printf("%u %s %s", gap->kind, gap->subject, by_cause ? gap->reason : "");
             if (!is_closed(run, gap, judged) && g_hash_table_add(seen, (void *)key))
@@ -190,13 +192,8 @@ static void add_if_nothing_raced(struct run *run)
     if (run_status(run) == STATUS_FINDINGS)
         return;
     gaps_add(run, GAP_NOTHING_RACED, WHOLE_SEARCH,
-             run->functions->len
-                 ? (struct obstacle){"judged no two calls that ran at the same time",
-                                     "`duet api` shows how each function is called."}
-                 : (struct obstacle){"has nothing to call: the headers declare no function that is "
-                                     "selected",
-                                     "Name the headers that declare the API, and give -D for any "
-                                     "macro that they need."});
+             (struct obstacle){"judged no two calls that ran at the same time",
+                               "`duet api` shows how each function is called."});
 }
 
 void gaps_settle(struct run *run)

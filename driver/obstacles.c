@@ -5,7 +5,7 @@
     "Give it valid values with \"arguments\" in duet.json, or wrap it in a static inline "         \
     "function that prepares what it needs."
 
-enum { MAX_CHAIN = 4 };
+enum { MAX_CHAIN = 4, NOTABLE_COST = 1000000 };
 
 /* The makers through which the question has come to a function. */
 struct chain {
@@ -238,7 +238,8 @@ static int find_costliest(const struct searched *searched)
         called += counts_of(searched, i)->calls > 0;
         most = counts_of(searched, i)->cost > counts_of(searched, most)->cost ? i : most;
     }
-    return called > 1 && counts_of(searched, most)->cost > total / 2 + total / (2 * called + 2)
+    return called > 1 && counts_of(searched, most)->cost >
+                             MAX(NOTABLE_COST, total / 2 + total / (2 * called + 2))
                ? (int)most
                : NO_FUNCTION;
 }

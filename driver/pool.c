@@ -339,7 +339,9 @@ static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **
     }
     if (!worker->loaded && (!killed || watch->killed))
         return fail_to_load(pool, index, status, error);
-    return !status || handle_crash(pool, index, status, error);
+    /* A subject may end its worker with any status. */
+    bool finished = !status && worker->function == NO_FUNCTION && !unfinished_record(pool, index);
+    return finished || handle_crash(pool, index, status, error);
 }
 
 static void show_progress(const struct pool *pool)

@@ -103,7 +103,7 @@ bool search_subject(struct subject *subject, const struct search_settings *setti
     if (!confirm_stored(subject, &confirm, error))
         return false;
     confirm.deadline = deadline;
-    bool again = subject->api->function_count > 0;
+    bool again = true;
     while (again && !(settings->first && has_harmful(subject, record_is_confirmed))) {
         if (!pool_run(subject, &search, error))
             return false;

@@ -44,7 +44,7 @@ static const char *code_word(struct debuginfo *debuginfo, code_address code)
 
 /* The places of one function that went unjudged for one reason. */
 struct unjudged_group {
-    const struct unjudged_code *example; /* the first that has a line, if any has */
+    const struct unjudged_code *example; /* the first of those that say most */
     GHashTable *places;
 };
 
@@ -52,6 +52,16 @@ static void free_group(void *data)
 {
     g_hash_table_unref(((struct unjudged_group *)data)->places);
     g_free(data);
+}
+
+/* A line of the subject says more than a prebuilt library, and that more than one of duet's stubs.
+ */
+static unsigned rank_place(const struct searched *searched, code_address code,
+                           struct debuginfo *debuginfo)
+{
+    struct location location = debuginfo_locate(debuginfo, code);
+    g_autofree char *path = g_canonicalize_filename(location.file, NULL);
+    return g_str_has_prefix(path, searched->subject->directory) ? 0 : location.line ? 2 : 1;
 }
 
 static GPtrArray *group_unjudged(const struct searched *searched, GHashTable *judged,
@@ -72,8 +82,8 @@ static GPtrArray *group_unjudged(const struct searched *searched, GHashTable *ju
             *group = (struct unjudged_group){entry, g_hash_table_new(NULL, NULL)};
             g_hash_table_insert(by_cause, key, group);
         }
-        if (!debuginfo_locate(debuginfo, group->example->code).line &&
-            debuginfo_locate(debuginfo, entry->code).line)
+        if (rank_place(searched, entry->code, debuginfo) >
+            rank_place(searched, group->example->code, debuginfo))
             group->example = entry;
         g_hash_table_add(group->places, GSIZE_TO_POINTER(entry->code));
     }
@@ -93,7 +103,9 @@ static void add_group(struct run *run, const struct searched *searched,
                       const struct unjudged_group *group, struct debuginfo *debuginfo)
 {
     const struct unjudged_code *example = group->example;
-    const char *place = text_place(debuginfo_locate(debuginfo, example->code));
+    const char *place = rank_place(searched, example->code, debuginfo)
+                            ? text_place(debuginfo_locate(debuginfo, example->code))
+                            : "";
     struct gap *gap =
         gaps_add(run,
                  example->reason == REASON_UNMODELLED ? GAP_UNMODELLED

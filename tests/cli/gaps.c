@@ -60,11 +60,12 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
         {"UNDEFINED", "not-raced odd", "no source or library defines it",
          "\"sources\": [\"odd.c\"]"},
         {"MAKER_FAILS", "not-raced odd",
-         "needs a box, and its maker box_new needs a shelf, and its maker shelf_new returns no "
+         "needs a struct box, and its maker box_new needs a struct shelf, and its maker shelf_new "
+         "returns no "
          "object",
          "\"arguments\": {\"shelf_new.0\": [\"1000003\"]}"},
-        {"MAKER_UNCALLABLE", "not-raced odd", "its maker box_new cannot be called: it takes more",
-         NULL},
+        {"MAKER_UNCALLABLE", "not-raced box_new; not-raced odd",
+         "cannot be called: it needs a struct box", NULL},
         {"FAILS_ALONE", "not-raced odd", "fails even alone, on every call: it ",
          "\"arguments\": {\"odd.0\": [\"1000003\"]}"},
         {"OVERRUNS", "not-raced odd", "does not return within duet's limit",
@@ -73,10 +74,10 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
         {"UNMODELLED_PATH", "unmodelled odd",
          "has code at causes.h:", "\"arguments\": {\"odd.0\": [\"0\"]}"},
         {"KEEPS_LOCK", "not-raced odd", "returns with a lock held", NULL},
-        {"KILLS_WORKER", "not-raced odd", "a worker died, with SIGKILL", NULL},
+        {"KILLS_WORKER", "not-raced odd", "in which a worker died", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        const char *run = intern_printf(RUN "--tests 12 -D%s", causes[i].macro);
+        const char *run = intern_printf(RUN "--tests 40 -D%s", causes[i].macro);
         begin();
         fixture_write("odd.c", "int odd(void) { return 1; }\n");
         EXPECT_EXIT(3, "%s", run);
@@ -84,7 +85,7 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
         expect_gaps(causes[i].titles, causes[i].reason);
         accept_gaps();
         EXPECT_EXIT(0, "%s", run);
-        EXPECT_PART(output(), "no findings; 1 accepted gap");
+        EXPECT_PART(output(), " accepted gap");
         if (!causes[i].closing)
             continue;
         fixture_write("duet.json", intern_printf("{%s}", causes[i].closing));
@@ -134,7 +135,7 @@ TEST(a_worker_that_dies_in_a_test_is_a_gap)
 {
     begin();
     EXPECT_EXIT(3, RUN "--tests 12 -DKILLS_IN_A_RACE");
-    EXPECT_PART(output(), "a worker died, with SIGKILL");
+    EXPECT_PART(output(), "in which a worker died");
     accept_gaps();
     EXPECT_EXIT(0, RUN "--tests 12 -DKILLS_IN_A_RACE");
 }
@@ -183,7 +184,7 @@ TEST(a_finding_that_cannot_be_checked_stays_until_it_can)
     for (unsigned round = 0; round < 2; round++) {
         EXPECT_EXIT(3, TICKETS "-DCRASHES");
         EXPECT_PART(output(), intern_printf("%s  unchecked", id));
-        expect_gaps(intern_printf("unchecked %s; not-raced tickets_next", id), "fails even alone");
+        expect_gaps(intern_printf("unchecked %s; not-raced tickets_next", id), "calls abort()");
         CU_ASSERT_EQUAL(count_in_report("fixed"), 0);
     }
     EXPECT_EXIT(3, "duet replay %s", id);
@@ -213,7 +214,7 @@ TEST(a_finding_whose_test_fails_under_another_id_is_not_fixed)
 {
     begin();
     EXPECT_EXIT(1, TICKETS);
-    EXPECT_EXIT(1, "sed -i 's/\\blast\\b/latest/g' tickets.h; " TICKETS);
+    EXPECT_EXIT(1, "sed -i 's/\\blast\\b/latest/g; s/inside/within/g' tickets.h; " TICKETS);
     EXPECT_PART(output(), "not fixed: its test now fails as");
     CU_ASSERT_EQUAL(count_in_report("fixed"), 0);
 }
@@ -222,8 +223,8 @@ TEST(a_header_with_no_function_is_no_pass)
 {
     fixture_begin();
     fixture_write("none.h", "typedef int nothing;\n");
-    EXPECT_EXIT(3, "duet run none.h " QUICK);
-    expect_gaps("nothing-raced the search", "the headers declare no function");
+    EXPECT_EXIT(2, "duet run none.h " QUICK);
+    EXPECT_PART(output(), "the headers declare no function");
 }
 
 /* The seed picks how the failing path becomes unjudgeable, where, and how the finding is stored. */

@@ -1,6 +1,6 @@
 /* A correct API in which each macro adds a function that duet cannot check in full. */
 #include <pthread.h>
-#include <signal.h>
+#include <sys/syscall.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -111,7 +111,7 @@ static inline void odd(void)
 #ifdef KILLS_WORKER
 static inline void odd(void)
 {
-    kill(getpid(), SIGKILL);
+    syscall(SYS_exit_group, 0);
 }
 #endif
 
@@ -120,7 +120,7 @@ static inline void odd(void)
 {
     static atomic_int inside;
     if (inside++)
-        kill(getpid(), SIGKILL);
+        syscall(SYS_exit_group, 0);
     inside--;
 }
 #endif

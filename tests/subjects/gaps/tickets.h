@@ -1,6 +1,6 @@
 /* A lost update. FIXED removes it. Each other macro keeps it, and makes it hard to judge: at the
  * place PLACE of the call, and with ONLY_IN_A_RACE only while another call is under way. */
-#include <signal.h>
+#include <sys/syscall.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -25,11 +25,12 @@ static inline long tickets_last(tickets *t)
 #if defined UNMODELLED
 #define OBSTRUCT() (void)fork()
 #elif defined LONG_LOOP
-#define OBSTRUCT() for (volatile unsigned long i = 0; i < LONG_LOOP; i++) continue
+static _Thread_local volatile unsigned long rounds;
+#define OBSTRUCT() for (rounds = 0; rounds < LONG_LOOP; rounds++) continue
 #elif defined CRASHES
 #define OBSTRUCT() abort()
 #elif defined DIES
-#define OBSTRUCT() kill(getpid(), SIGKILL)
+#define OBSTRUCT() syscall(SYS_exit_group, 0)
 #else
 #define OBSTRUCT() (void)0
 #endif
