@@ -281,10 +281,10 @@ struct obstacle obstacles_find(const struct searched *searched, uint32_t functio
                                                                  : "is not in the suite";
     if (!found.reason)
         found = in_workers(searched, function);
-    if (!found.reason)
-        found = in_tests(searched, function);
     if (!found.reason && generated)
         found = in_calls(searched, function);
+    if (!found.reason)
+        found = in_tests(searched, function);
     if (!found.reason && generated && !counts_of(searched, function)->calls) {
         found = in_startup(searched, function);
         if (!found.reason)

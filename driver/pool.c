@@ -24,6 +24,7 @@ enum {
 #define ITEM_SECONDS 60.0        /* for loading, or for one failure or input line */
 #define INTERRUPT_SECONDS 0.4    /* from an interrupt to the end of a job */
 #define INTERRUPT_REPLAYS 1.2    /* and to the end of all replays */
+#define ECHO_SECONDS 0.5         /* timeout(1) signals both a process and its group */
 #define SECONDS_PER_FAILURE 0.01 /* that a search leaves for shrinking and confirming */
 
 static double interrupt_time; /* 0 until the user interrupts */
@@ -51,9 +52,10 @@ static void note_signal(int signal)
 {
     if (signal != SIGINT && signal != SIGTERM)
         return;
-    if (interrupt_time > 0)
+    if (interrupt_time == 0)
+        interrupt_time = deadline_now();
+    else if (deadline_now() > interrupt_time + ECHO_SECONDS)
         _exit(128 + signal);
-    interrupt_time = deadline_now();
 }
 
 /* A signal that comes between jobs is blocked, and waits here. */

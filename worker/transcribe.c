@@ -10,6 +10,8 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+enum { MAX_OVERRUNS = 4 }; /* of one function, after which sequences end before it */
+
 struct transcript {
     uint32_t length;               /* the calls that ended cleanly */
     char ending[MESSAGE_SIZE + 1]; /* how the next one did not, or "" */
@@ -17,21 +19,23 @@ struct transcript {
 };
 
 /* A call may know only the variables of those before it, so the prefix grows with the calls. */
-static void run_sequence(struct search *search, bool spread, struct transcript *transcript)
+static void run_sequence(struct search *search, uint32_t length, bool spread,
+                         struct transcript *transcript)
 {
     struct test *test = &search->test;
-    uint32_t length = test->prefix;
     transcript->ending[0] = '\0';
     runner_reset();
     runner_vary_inputs((struct variation){.inputs = spread ? bit(INPUT_ADDRESS) : 0, .number = 1});
     runner_describe_results(transcript->texts);
     for (test->prefix = 0; test->prefix < length; test->prefix++) {
         uint32_t function = test->calls[test->prefix].function;
-        if (!search_may_call(search, function))
+        struct function_statistics *counts = &search->statistics->functions[function];
+        if (!search_may_call(search, function) || counts->overruns >= MAX_OVERRUNS)
             break;
         search->status->function = (int)function;
         const struct call_run *run = runner_call(test, test->prefix, NULL, SEQUENTIAL_BUDGET);
         search->status->function = NO_FUNCTION;
+        counts->overruns += result_has_reason(run->ending->result, REASON_BUDGET);
         if (run->end != CALL_END_CLEAN) {
             snprintf(transcript->ending, sizeof transcript->ending, "%c%s",
                      run->ending->result.state == RESULT_UNKNOWN ? '?' : '!',
@@ -42,7 +46,6 @@ static void run_sequence(struct search *search, bool spread, struct transcript *
     runner_describe_results(NULL);
     runner_vary_inputs((struct variation){0});
     transcript->length = test->prefix;
-    test->prefix = length;
 }
 
 static bool has_static_address(const char *text)
@@ -64,8 +67,8 @@ static void transcribe(struct search *search, const char *line, FILE *out)
     char error[MESSAGE_SIZE];
     if (!test_parse_sequence(search->api, line, &search->test, error))
         return;
-    run_sequence(search, false, &plain);
-    run_sequence(search, true, &spread);
+    run_sequence(search, search->test.prefix, false, &plain);
+    run_sequence(search, plain.length, true, &spread);
     for (uint32_t i = 0; i < plain.length; i++) {
         const char *text = plain.texts[i];
         bool weak = search->api->functions[search->test.calls[i].function].weakness == WEAK_ANY;

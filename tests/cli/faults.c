@@ -38,7 +38,7 @@ TEST(an_interrupted_search_of_correct_code_is_no_pass)
     fixture_begin();
     fixture_copy_target("ring-queue");
     fixture_write("duet.json", "{\"cflags\": [\"-DFIXED\"]}");
-    EXPECT_EXIT(3, START_RUN "kill -TERM -$driver;" AWAIT_END);
+    EXPECT_EXIT(3, START_RUN "kill -TERM $driver; kill -TERM -$driver;" AWAIT_END);
     EXPECT_EXIT(0, "grep -q 'gap (interrupted)' log && ! grep died log && cd duet-out && "
                    "grep -q '<failure' junit.xml && "
                    "grep -q 'executionSuccessful\":.false' report.sarif");

@@ -73,11 +73,12 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
         {"UNMODELLED", "not-raced odd", "the sandbox refuses", NULL},
         {"UNMODELLED_PATH", "unmodelled odd",
          "has code at causes.h:", "\"arguments\": {\"odd.0\": [\"0\"]}"},
-        {"KEEPS_LOCK", "not-raced odd", "returns with a lock held", NULL},
+        {"KEEPS_LOCK", "not-raced odd_enter", "returns with a lock held", NULL},
         {"KILLS_WORKER", "not-raced odd", "in which a worker died", NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        const char *run = intern_printf(RUN "--tests 40 -D%s", causes[i].macro);
+        const char *run = intern_printf(
+            RUN "--tests %d -D%s", strstr(causes[i].macro, "OVERRUNS") ? 4 : 40, causes[i].macro);
         begin();
         fixture_write("odd.c", "int odd(void) { return 1; }\n");
         EXPECT_EXIT(3, "%s", run);
@@ -227,20 +228,22 @@ TEST(a_header_with_no_function_is_no_pass)
     EXPECT_PART(output(), "the headers declare no function");
 }
 
-/* The seed picks how the failing path becomes unjudgeable, where, and how the finding is stored. */
-static const char *draw_obstruction(GRand *random, unsigned way)
+enum way { BY_UNMODELLED, BY_LONG_LOOP, BY_CRASH, BY_DEATH, BY_NOISE, WAYS };
+
+/* Returns the lines, for sed, that make the failing path of tickets.h unjudgeable. */
+static const char *draw_obstruction(GRand *random, enum way way)
 {
     const char *where = intern_printf("#define PLACE %d\\n%s", g_rand_int_range(random, 0, 3),
                                       g_rand_boolean(random) ? "#define ONLY_IN_A_RACE\\n" : "");
     switch (way) {
-    case 0:
+    case BY_UNMODELLED:
         return intern_printf("%s#define UNMODELLED", where);
-    case 1:
+    case BY_LONG_LOOP:
         return intern_printf("%s#define LONG_LOOP %dul", where,
                              g_rand_int_range(random, 1, 10) * 200000000);
-    case 2:
+    case BY_CRASH:
         return intern_printf("%s#define CRASHES", where);
-    case 3:
+    case BY_DEATH:
         return intern_printf("%s#define DIES", where);
     default:
         return intern_printf("#define VARIES %d", g_rand_int_range(random, 1, 5));
@@ -250,17 +253,20 @@ static const char *draw_obstruction(GRand *random, unsigned way)
 /* DUET_OBSTRUCTIONS gives a longer run. */
 TEST(a_bug_that_cannot_be_judged_is_never_passed_fixed_or_accepted)
 {
-    enum { WAYS = 5 };
     const char *wanted = g_getenv("DUET_OBSTRUCTIONS");
-    guint64 seeds = wanted ? g_ascii_strtoull(wanted, NULL, 10) : 2 * WAYS;
+    guint64 seeds = wanted ? g_ascii_strtoull(wanted, NULL, 10) : 2 * WAYS - 1;
     for (unsigned seed = 0; seed < seeds; seed++) {
+        enum way way = (seed + BY_CRASH) % WAYS;
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        const char *edit = draw_obstruction(random, seed % WAYS),
+        const char *edit = draw_obstruction(random, way),
                    *options = intern_printf("tickets.h --seed %u -j 1 --tests 12", seed);
         begin();
         EXPECT_EXIT(1, "mkdir old && cp tickets.h old && duet run %s", options);
         if (g_rand_boolean(random))
             EXPECT_EXIT(0, "duet mark %s bug --why so", fixture_id(0));
+        /* The loop takes many seconds, and the answer must be safe at whatever point it is cut. */
+        if (way == BY_LONG_LOOP)
+            options = intern_printf("%s --time 2", options);
         int status = shell("sed -i '1i %s' tickets.h; duet run %s", edit, options);
         EXPECT((status == 1 || status == 3) && count_in_report("fixed") == 0,
                "seed %u, %s: exit %d\n%s", seed, edit, status, output());

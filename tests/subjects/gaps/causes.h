@@ -101,7 +101,7 @@ static inline int odd(_Bool detached)
 #endif
 
 #ifdef KEEPS_LOCK
-static inline void odd(void)
+static inline void odd_enter(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
