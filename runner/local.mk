@@ -44,5 +44,6 @@ libworker_a_SOURCES += \
 	runner/x86_64/syscalls.h runner/x86_64/translate.c runner/x86_64/translate.h
 
 test_worker_SOURCES += \
+	tests/runner/limits.c \
 	tests/runner/models.c tests/runner/programs.c tests/runner/programs.h tests/runner/races.c \
 	tests/runner/reduction.c tests/runner/rig.c tests/runner/rig.h

@@ -102,17 +102,27 @@ static bool call_waits(void)
     return sets->live & FOREGROUND & ~(sets->awaiting_idle | sets->held_back);
 }
 
+static unsigned sleepers(void)
+{
+    unsigned found = 0;
+    FOR_EACH_BIT (id, runtime.engine.sets.timed & ~(unsigned)FOREGROUND)
+        found |= runtime.engine.threads[id].sleeping ? bit(id) : 0;
+    return found;
+}
+
 /* While no call waits, each sleeper wakes only a few times. */
 bool expiry_fire_background(void)
 {
-    if (!call_waits()) {
-        unsigned sleepers = 0;
-        FOR_EACH_BIT (id, runtime.engine.sets.timed & ~(unsigned)FOREGROUND)
-            sleepers |= runtime.engine.threads[id].sleeping ? bit(id) : 0;
-        return fire(earliest(sleepers), WHEN_IDLE * count_bits(sleepers));
-    }
+    if (!call_waits())
+        return fire(earliest(sleepers()), WHEN_IDLE * count_bits(sleepers()));
     struct thread *thread = next_background(), *call = next_foreground();
-    return fire(thread, thread && call && call->deadline < thread->deadline ? FEW : LIMIT);
+    if (!fire(thread, thread && call && call->deadline < thread->deadline ? FEW : LIMIT))
+        return false;
+    /* Sleeps that end together must be able to overlap in what follows them. */
+    FOR_EACH_BIT (id, sleepers())
+        if (runtime.engine.threads[id].deadline == thread->deadline)
+            queue_expire(&runtime.engine.threads[id]);
+    return true;
 }
 
 bool expiry_fire_foreground(void)

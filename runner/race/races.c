@@ -10,10 +10,17 @@
 #include "runner/race/accesses.h"
 #include "runner/race/clock.h"
 
-enum { MAX_SEGMENTS = 1 << 16, MAX_SYNCS = 1 << 20, SYNC_CACHE_SIZE = 1024, FEW_SYNCS = 32 };
+#include <string.h>
+
+enum {
+    MAX_SEGMENTS = 1 << 16,
+    MAX_SYNCS = 1 << 20,
+    SYNC_CACHE_SIZE = 1024,
+    FEW_SYNCS = 32 };
+enum { FEW_EVENTS = 16, FINE_FILTERS = 61, STRETCH = 64 * 8 };
 
 /* The budgets of the two methods, in comparisons: for any trace, and for each event. */
-enum { BASE_BUDGET = 4096, PAIRWISE_BUDGET = 8, INDEXED_BUDGET = 4096 };
+enum { BASE_BUDGET = 4096, PAIRWISE_BUDGET = 16, INDEXED_BUDGET = 4096 };
 
 struct segment {
     uint32_t first, end;
@@ -91,13 +98,12 @@ static void learn_site(struct analysis *analysis, const struct event *event)
         analysis->new_sites = true;
 }
 
-static void compare(struct analysis *analysis, uint32_t earlier, uint32_t later)
+__attribute__((noinline)) static void add_race(struct analysis *analysis, uint32_t earlier,
+                                               uint32_t later)
 {
     const struct trace *trace = analysis->trace;
     const struct event *a = &trace->events[earlier], *b = &trace->events[later];
     struct races *races = analysis->races;
-    if (!events_race(a, b))
-        return;
     learn_site(analysis, a);
     learn_site(analysis, b);
     for (uint32_t i = 0; i < races->count; i++)
@@ -106,6 +112,12 @@ static void compare(struct analysis *analysis, uint32_t earlier, uint32_t later)
             return;
     if (races->count < MAX_RACES)
         races->list[races->count++] = (struct race){{.event = earlier}, {.event = later}};
+}
+
+static inline void compare(struct analysis *analysis, uint32_t earlier, uint32_t later)
+{
+    if (events_race(&analysis->trace->events[earlier], &analysis->trace->events[later]))
+        add_race(analysis, earlier, later);
 }
 
 static void summarise(const struct trace *trace, struct segment *segment)
@@ -166,6 +178,33 @@ static void index_event(struct analysis *analysis, uint32_t later)
     }
 }
 
+/* Filters for long segments, whose own are full: one for each stretch of 64 words, modulo a count. */
+struct fine_filters {
+    uint64_t touched[FINE_FILTERS], written[FINE_FILTERS];
+};
+
+static void summarise_finely(const struct trace *trace, const struct segment *segment,
+                             struct fine_filters *filters)
+{
+    memset(filters, 0, sizeof *filters);
+    for (const struct event *event = trace->events + segment->first;
+         event < trace->events + segment->end; event++) {
+        uint64_t filter = event_filter(event), written = event_writes(event->kind) ? filter : 0;
+        uintptr_t first = event->address / STRETCH, last = (event->address + event->size) / STRETCH;
+        for (uintptr_t at = first; at <= MIN(last, first + FINE_FILTERS); at++) {
+            filters->touched[at % FINE_FILTERS] |= filter;
+            filters->written[at % FINE_FILTERS] |= written;
+        }
+    }
+}
+
+static bool passes_finely(const struct fine_filters *filters, const struct event *event)
+{
+    const uint64_t *others = event_writes(event->kind) ? filters->touched : filters->written;
+    return event->address % STRETCH + event->size > STRETCH ||
+           (event_filter(event) & others[event->address / STRETCH % FINE_FILTERS]);
+}
+
 __attribute__((noinline)) static void
 compare_segments(struct analysis *analysis, struct segment *earlier, struct segment *later)
 {
@@ -175,8 +214,15 @@ compare_segments(struct analysis *analysis, struct segment *earlier, struct segm
     uint64_t conflicts = (earlier->written & later->touched) | (earlier->touched & later->written);
     if (!(conflicts & (earlier->plain | later->plain)))
         return;
+    struct fine_filters filters;
+    bool fine = earlier->end - earlier->first > FEW_EVENTS && later->end - later->first > FEW_EVENTS;
+    if (fine) {
+        summarise_finely(trace, earlier, &filters);
+        analysis->budget -= earlier->end - earlier->first;
+    }
     for (uint32_t j = later->first; j < later->end && analysis->budget-- >= 0; j++) {
-        if (!(event_filter(&trace->events[j]) & conflicts))
+        if (fine ? !passes_finely(&filters, &trace->events[j])
+                 : !(event_filter(&trace->events[j]) & conflicts))
             continue;
         analysis->budget -= earlier->end - earlier->first;
         for (uint32_t i = earlier->first; i < earlier->end; i++)
