@@ -7,7 +7,13 @@
 
 /* An execution with more than SHORT_STEPS is indexed, and its analysis may look at STEP_BUDGET
  * other steps for each of its own. */
-enum { MAX_STEPS = TRACE_CAPACITY, SHORT_STEPS = 1024, STEP_BUDGET = 2048, NONE = -1 };
+enum {
+    MAX_STEPS = TRACE_CAPACITY,
+    SHORT_STEPS = 1024,
+    STEP_BUDGET = 2048,
+    LONG_LIST = 16,
+    NONE = -1
+};
 
 /* A step, or the one that a blocked thread would take. A clock holds, for each thread, the number
  * from 1 of its last step that comes before this one in every equivalent execution. */
@@ -208,13 +214,17 @@ static void index_node(struct analysis *analysis, int index)
         analysis->budget = -1;
 }
 
-/* Returns the latest step under the key that is `at` or before it, or NONE. */
+/* Returns the latest step under the key that is `at` or before it, or NONE. Where that would take a
+ * long walk, it returns `at`. */
 static int latest_access(struct analysis *analysis, uint64_t key, int at)
 {
     struct accesses *accesses = &analysis->index->accesses;
     const struct access *access = accesses_first(accesses, key);
-    for (; access && (int)access->item > at; analysis->budget--)
+    for (unsigned looked = 0; access && (int)access->item > at; looked++, analysis->budget--) {
+        if (looked == LONG_LIST)
+            return at;
         access = accesses_next(accesses, access);
+    }
     return access ? (int)access->item : NONE;
 }
 
