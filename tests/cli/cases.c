@@ -35,14 +35,18 @@ static bool shows(const cJSON *finding, const cJSON *bug)
 static void check_reproducer(const char *id, const cJSON *answer, const char *compiler)
 {
     const cJSON *design;
+    const cJSON *needs = cJSON_GetObjectItem(answer, "needs");
     bool stays = false;
+    if (lists(needs, "inline-assembly", false) || lists(needs, "rand", false))
+        return; /* the manual says that a reproducer cannot show these */
     EXPECT_EXIT(0, "duet show %s | head -n 1", id);
     cJSON_ArrayForEach (design, cJSON_GetObjectItem(answer, "by_design"))
         stays |= strstr(output(), json_text(design, "function")) != NULL;
-    EXPECT(fixture_reproduce(id, compiler) == 1 && strstr(output(), "duet: "), "%s", output());
+    int status = fixture_reproduce(id, compiler);
+    EXPECT(status == 1 && strstr(output(), "duet: "), "%s", output());
     EXPECT_EXIT(0, "for i in $(seq 19); do ! ./test_%s || exit; done", id);
-    EXPECT(stays || fixture_reproduce(id, intern_printf("%s -DFIXED", compiler)) == 0, "%s",
-           output());
+    status = stays ? 0 : fixture_reproduce(id, intern_printf("%s -DFIXED", compiler));
+    EXPECT(status == 0, "%s", output());
 }
 
 static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
@@ -134,4 +138,9 @@ TEST(triage_cases)
 TEST(correct_cases_stay_clean)
 {
     check_cases("gcc", "correct");
+}
+
+TEST(silent_cases)
+{
+    check_cases("gcc", "silent");
 }
