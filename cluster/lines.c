@@ -166,9 +166,9 @@ void lines_count(struct run *run, struct code_list sequential, struct code_list 
     struct code code = {.module = block < end ? debuginfo_module(debuginfo, *block) : NULL};
     if (!code.module || !read_code(&code, code_offset(*block)))
         return;
-    g_autofree uint8_t *reached = code.reached = g_malloc0(code.end - code.start);
-    g_autofree uint8_t *marks = code.marks = g_malloc0(code.end - code.start);
-    g_autofree uint16_t *function = code.function = g_new0(uint16_t, code.end - code.start);
+    code.reached = g_malloc0(code.end - code.start);
+    code.marks = g_malloc0(code.end - code.start);
+    code.function = g_new0(uint16_t, code.end - code.start);
     g_autoptr(GHashTable) of_files = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) of_functions = g_hash_table_new(NULL, NULL);
     const struct lines lines = {of_files, of_functions, build_directory};
@@ -177,4 +177,7 @@ void lines_count(struct run *run, struct code_list sequential, struct code_list 
     mark_symbols(&code, run);
     take_rows(&lines, &code);
     count(run, &lines);
+    g_free(code.reached);
+    g_free(code.marks);
+    g_free(code.function);
 }

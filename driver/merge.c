@@ -7,7 +7,7 @@
 
 struct merging {
     struct run *whole;
-    GPtrArray *notes;
+    GPtrArray *losses;       /* why each directory with no report has none */
     GHashTable *shards;      /* the numbers of the shards that were read */
     GHashTable *reproducers; /* their sources, by the test that each was made from */
 };
@@ -27,7 +27,7 @@ static bool take_part(struct merging *merging, const char *directory, GError **e
     g_autofree char *path = directory_report_path(directory);
     struct run *part = report_load(path, &loss), *whole = merging->whole;
     if (!part) {
-        list_add(merging->notes, intern_printf("left out: %s", loss->message));
+        list_add(merging->losses, loss->message);
         return true;
     }
     if (whole && (!join_fits(whole, part) || whole->shards != part->shards))
@@ -62,7 +62,13 @@ static bool finish(struct merging *merging, struct run *whole, const char *out, 
                      intern_printf("shard %u of %u", shard, whole->shards),
                      (struct obstacle){"is missing, and so is its part of the search",
                                        "Run the shard again, and give merge its directory too."});
-    list_add_all(whole->notes, merging->notes);
+    FOR_EACH (const char, loss, merging->losses) {
+        if (whole->shards > 1)
+            list_add(whole->notes, intern_printf("left out: %s", loss));
+        else
+            gaps_add(whole, GAP_MISSING_SHARD, "a run",
+                     (struct obstacle){intern_printf("is left out: %s", loss), "Run it again."});
+    }
     whole->shard = whole->shards = 1;
     verdicts_apply(verdicts, whole);
     gaps_settle(whole);
@@ -78,10 +84,10 @@ static bool finish(struct merging *merging, struct run *whole, const char *out, 
 
 struct run *merge_directories(const GPtrArray *directories, const char *out, GError **error)
 {
-    g_autoptr(GPtrArray) notes = list_new();
+    g_autoptr(GPtrArray) losses = list_new();
     g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) reproducers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct merging merging = {NULL, notes, shards, reproducers};
+    struct merging merging = {NULL, losses, shards, reproducers};
     struct run *last = NULL;
     int lock = directory_lock(out, error);
     if (lock >= 0)
@@ -91,7 +97,7 @@ struct run *merge_directories(const GPtrArray *directories, const char *out, GEr
         if (!*error)
             take_part(&merging, directory, error);
     if (!*error && !merging.whole)
-        refuse(error, "there is no run to merge; %s", list_at(notes, 0));
+        refuse(error, "there is no run to merge; %s", list_at(losses, 0));
     if (merging.whole && (*error || !finish(&merging, merging.whole, out, error)))
         g_clear_pointer(&merging.whole, run_free);
     close(lock);

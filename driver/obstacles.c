@@ -227,12 +227,15 @@ static struct obstacle in_startup(const struct searched *searched, uint32_t aske
     return found;
 }
 
-/* Returns the function that took more than half of the cost and more than its share, or
- * NO_FUNCTION. */
+/* Returns the function in which a worker stalled, or else the one that took well over half of the
+ * cost, or NO_FUNCTION. */
 static int find_costliest(const struct searched *searched)
 {
     uint64_t total = 0, called = 0;
     uint32_t most = 0;
+    FOR_EACH (const struct worker_loss, loss, searched->subject->losses)
+        if (loss->stalled)
+            return (int)loss->function;
     for (uint32_t i = 0; i < searched->api->function_count; i++) {
         total += counts_of(searched, i)->cost;
         called += counts_of(searched, i)->calls > 0;
@@ -259,7 +262,7 @@ static struct obstacle in_budget(const struct searched *searched, uint32_t index
         return (struct obstacle){reason, advice};
     const char *name = searched->api->functions[costliest].name;
     return (struct obstacle){
-        intern_printf("%s; %s used most of it", reason, name),
+        intern_printf("%s; %s used much of it", reason, name),
         intern_printf("%s Or make %s do less, with \"arguments\" in duet.json.", advice, name)};
 }
 
@@ -269,12 +272,10 @@ struct obstacle obstacles_find(const struct searched *searched, uint32_t functio
     bool generated = searched->settings->source == TESTS_GENERATED;
     struct obstacle found = in_declaration(searched, function);
     if (!function_callable(described)) {
+        /* A maker that cannot be called is the more useful cause. */
         struct obstacle deeper =
             in_objects(searched, described->params, extended((struct chain){0}, function));
-        if (deeper.reason && g_str_has_prefix(described->why_not, "needs a"))
-            return (struct obstacle){
-                deeper.reason,
-                deeper.advice ? deeper.advice : "Add a static inline function that makes one."};
+        return deeper.reason && g_str_has_prefix(described->why_not, "needs a") ? deeper : found;
     }
     if (!found.reason && !generated && !searched->asked[function])
         found.reason = searched->settings->source == TESTS_GIVEN ? "is not in the given test"

@@ -22,6 +22,7 @@ enum {
 #define TICK_SECONDS 0.2
 #define GRACE_SECONDS 5.0        /* for a worker to notice that the search is over */
 #define ITEM_SECONDS 60.0        /* for loading, or for one failure or input line */
+#define STALL_SECONDS 3.0        /* in one call or execution, when the time is over */
 #define INTERRUPT_SECONDS 0.4    /* from an interrupt to the end of a job */
 #define INTERRUPT_REPLAYS 1.2    /* and to the end of all replays */
 #define ECHO_SECONDS 0.5         /* timeout(1) signals both a process and its group */
@@ -31,10 +32,11 @@ static double interrupt_time; /* 0 until the user interrupts */
 
 /* What the driver knows of one worker. */
 struct watch {
-    pid_t pid;        /* 0 when it is not running */
-    int item;         /* the one that it was last seen on */
-    double item_time; /* when it was first seen on that item */
-    uint64_t work;    /* see work_done; when it started, or when it was asked to stop */
+    pid_t pid;                 /* 0 when it is not running */
+    int item;                  /* the one that it was last seen on */
+    double item_time;          /* when it was first seen on that item */
+    uint64_t first_work, work; /* see work_done: when it started, and when it was last seen */
+    double work_time;          /* when that last changed */
     unsigned false_starts;
     enum { NOT_KILLED, KILLED_AT_END, KILLED_AS_STUCK } killed;
 };
@@ -178,7 +180,9 @@ static bool start_worker(struct pool *pool, uint32_t index, GError **error)
     struct watch *watch = &pool->watches[index];
     *watch = (struct watch){.item = NO_ITEM,
                             .item_time = deadline_now(),
+                            .first_work = work_done(pool, index),
                             .work = work_done(pool, index),
+                            .work_time = deadline_now(),
                             .false_starts = watch->false_starts};
     int failure = spawn(&watch->pid, (char **)command->pdata, scratch,
                         pool->subject->channel.descriptor, gdb ? NULL : log_path);
@@ -277,8 +281,9 @@ static void handle_cut(struct pool *pool, uint32_t index)
     struct failure_record *record = unfinished_record(pool, index);
     if (record)
         record->state = RECORD_PENDING;
+    double now = deadline_now();
     if (is_search(pool) && interrupt_time == 0 &&
-        work_done(pool, index) == pool->watches[index].work)
+        now - pool->watches[index].work_time > fmin(STALL_SECONDS, (now - pool->start) / 2))
         note_loss(pool, index, true,
                   "was in a call or an execution that had not ended when the time ran out");
 }
@@ -287,7 +292,7 @@ static bool is_false_start(const struct pool *pool, uint32_t index)
 {
     const struct worker_status *worker = status_of(pool, index);
     return worker->function == NO_FUNCTION && worker->item == NO_ITEM &&
-           work_done(pool, index) == pool->watches[index].work;
+           work_done(pool, index) == pool->watches[index].first_work;
 }
 
 /* A worker that crashes is replaced, and the search loses only the test that it was running. A
@@ -402,7 +407,10 @@ static bool is_stuck(struct pool *pool, uint32_t index)
 static void watch_worker(struct pool *pool, uint32_t index, GError **error)
 {
     struct watch *watch = &pool->watches[index];
+    uint64_t work = work_done(pool, index);
     int status;
+    watch->work_time = work != watch->work ? deadline_now() : watch->work_time;
+    watch->work = work;
     if (waitpid(watch->pid, &status, WNOHANG) > 0) {
         handle_exit(pool, index, status, error);
     } else if (!watch->killed) {
@@ -425,11 +433,8 @@ static void await_signal(struct pool *pool, const sigset_t *signals)
         note_signal(signal);
     if (deadline_now() >= stop_moment(pool))
         control->stop = true;
-    if (control->stop && pool->stop_time == 0) {
+    if (control->stop && pool->stop_time == 0)
         pool->stop_time = deadline_now();
-        for (uint32_t i = 0; i < pool->job->workers; i++)
-            pool->watches[i].work = work_done(pool, i);
-    }
 }
 
 /* The kernel may deliver a signal to any thread, and the idle threads of GLib's thread pool do not

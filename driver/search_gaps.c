@@ -16,7 +16,8 @@ static bool was_ended(const struct run *run, const struct searched *searched)
 
 static void add_functions(struct run *run, const struct searched *searched)
 {
-    bool ended = was_ended(run, searched);
+    /* A verdict may yet excuse the finding at which a shard has stopped. */
+    bool ended = run->shards == 1 && was_ended(run, searched);
     for (uint32_t i = 0; i < searched->api->function_count; i++) {
         const struct function_statistics *counts = &searched->total.functions[i];
         const char *name = searched->api->functions[i].name;
@@ -188,6 +189,9 @@ static void add_given_tests(struct run *run, const struct searched *searched)
     if (searched->settings->source == TESTS_GIVEN && !searched->settings->sample &&
         !total->complete && !was_ended(run, searched))
         gaps_add(run, GAP_UNFINISHED, "the test", why_unfinished(searched));
+    if (searched->settings->source == TESTS_SUITE &&
+        total->tests + total->stale < searched->settings->lines->len / run->shards)
+        list_add(run->notes, "the search ended before it had run every test of the suite");
     if (total->stale)
         gaps_add(run, GAP_STALE_TEST, "the suite",
                  (struct obstacle){intern_printf("has %s that cannot run any more; %s",

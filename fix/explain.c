@@ -53,7 +53,13 @@ struct advice *explain_finding(const struct stored_finding *stored, uint32_t wor
     if (!record || !record_is_confirmed(record) || !pool_run(stored->subject, &enumerate, error) ||
         !pool_run(stored->subject, &replay, error))
         return NULL;
-    return advise(stored->subject, record->test);
+    struct advice *advice = advise(stored->subject, record->test);
+    if (!pool_interrupted())
+        return advice;
+    explain_free(advice);
+    g_set_error(error, DUET_ERROR, STATUS_GAPS, "interrupted, so %s is not explained",
+                stored->finding->id);
+    return NULL;
 }
 
 void explain_free(struct advice *advice)

@@ -169,6 +169,8 @@ TEST(merge_decides_on_the_gaps_of_shards)
                 "for i in 1 2; do " RUN "-DMANY --suite suite --shard $i/2 --out $i || exit; done");
     EXPECT_PART(output(), "`duet merge` decides on 1 possible gap");
     EXPECT_EXIT(0, "duet merge 1 2");
+    EXPECT_EXIT(0, RUN "--tests 3 --out whole && duet merge whole --out all");
+    EXPECT_EXIT(3, "duet merge whole lost --out all");
     EXPECT_EXIT(3, "duet merge 1");
     expect_gaps("missing-shard shard 2 of 2; not-raced odd", "budget");
     EXPECT_EXIT(0, "for i in 1 2; do " RUN

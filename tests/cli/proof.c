@@ -137,3 +137,19 @@ TEST(a_reduced_suite_still_finds_the_bug)
     EXPECT_EXIT(2, "duet reduce *.[hc] --tests 10 --suite ringq.h");
     EXPECT_EXIT(2, "duet reduce *.[hc] --confidence 80");
 }
+
+TEST(explain_says_when_it_has_not_seen_every_way_to_fail)
+{
+    fixture_begin();
+    fixture_write("wide.h",
+                  "static _Atomic int count, cells[400];\nstatic inline int next(void)\n{\n"
+                  "    int seen = count;\n"
+                  "    for (int i = 0; i < CELLS; i++)\n        (void)cells[i];\n"
+                  "    return count = seen + 1;\n}\n");
+    EXPECT_EXIT(1, "duet run wide.h -DCELLS=400 --test '{ next() } || { next() }' --first");
+    EXPECT_EXIT(0, "duet explain %s", fixture_id(0));
+    EXPECT_PART(output(), "The test fails in at least ");
+    EXPECT_EXIT(1, "duet run wide.h -DCELLS=1 --test '{ next() } || { next() }' --first");
+    EXPECT_EXIT(0, "duet explain %s", fixture_id(0));
+    EXPECT_PART(output(), " ways, and in none if");
+}

@@ -103,3 +103,13 @@ TEST(verify_takes_compile_commands)
     EXPECT_EXIT(0, "sed -i '1i #define FIXED' ringq.c && "
                    "duet verify ringq.h --compile-commands commands.json --before old " QUICK);
 }
+
+#ifndef __SANITIZE_ADDRESS__ /* its shadow memory alone is larger */
+TEST(verify_fits_four_gigabytes_of_address_space)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/gaps");
+    EXPECT_EXIT(0, "mkdir old && cp tickets.h old && sed -i '1i #define FIXED' tickets.h && "
+                   "ulimit -v 4000000 && duet verify tickets.h --before old " BUDGET);
+}
+#endif

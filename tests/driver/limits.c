@@ -3,15 +3,20 @@
 #include "report/report.h"
 #include "tests/fixture.h"
 
-static struct subject *open_subject(void)
+static struct subject *open_header(const char *text)
 {
     struct config *config = config_new();
     fixture_begin();
-    fixture_write("lib.h", "static inline int one(void) { return 1; }\n");
+    fixture_write("lib.h", text);
     config_add_file(config, "lib.h", NULL);
     struct subject *subject = subject_open(config, "duet-out", NULL);
     CU_ASSERT_FATAL(subject && channel_reserve_workers(&subject->channel, 2));
     return subject;
+}
+
+static struct subject *open_subject(void)
+{
+    return open_header("static inline int one(void) { return 1; }\n");
 }
 
 static const char *notes_of(const struct run *run)
@@ -94,6 +99,56 @@ TEST(unjudged_code_is_a_gap_unless_some_worker_judged_it)
                 "same state, so it has state that duet does not restore\n"
                 "unmodelled: one has code that no judged execution ran: it forks\n"
                 "unjudged: one has code that no judged execution ran: it has no order\n");
+    run_free(run);
+    subject_close(subject);
+}
+
+/* Returns the reason why the subject's function was not raced, given these counts of its own. */
+static const char *reason_for(struct function_statistics counts, const char *stall)
+{
+    struct subject *subject = open_subject();
+    struct run *run = run_new();
+    subject->channel.workers[1]->statistics.functions[0] = counts;
+    subject->channel.output->feedback.facts[0].returns = counts.successes;
+    if (stall)
+        *APPEND(subject->losses, struct worker_loss) = (struct worker_loss){0, true, stall};
+    collect_coverage(run, subject, &(struct search_settings){0});
+    const struct gap *gap = gaps_find(run->gaps, GAP_NOT_RACED, "one");
+    const char *reason = gap ? gap->reason : "";
+    run_free(run);
+    subject_close(subject);
+    return reason;
+}
+
+TEST(the_counts_of_a_function_say_why_it_was_not_raced)
+{
+    struct function_statistics counts = {0};
+    EXPECT_TEXT(reason_for(counts, NULL), "was not reached before the budget ended");
+    EXPECT_TEXT(reason_for(counts, "had not ended"), "had not ended");
+    counts =
+        (struct function_statistics){.calls = 3, .misuses = 1, .overruns = 2, .misuse = "aborts"};
+    EXPECT_TEXT(reason_for(counts, NULL),
+                "does not return within duet's limit for one call; in other calls it aborts");
+    counts = (struct function_statistics){.calls = 3,
+                                          .successes = 3,
+                                          .tests = 2,
+                                          .obstacle = result_not_runnable(REASON_MISUSE),
+                                          .detail = "one aborts"};
+    EXPECT_TEXT(reason_for(counts, NULL), "has no valid test: even in a serial order, one aborts");
+    counts.obstacle = result_unknown(REASON_UNMODELLED);
+    EXPECT_TEXT(reason_for(counts, NULL), "has no test that could be judged: one aborts");
+}
+
+TEST(the_function_that_used_up_the_budget_is_named)
+{
+    struct subject *subject = open_header("int one(void), two(void), slow(void);\n");
+    struct function_statistics *counts = race_function(subject)->functions;
+    struct run *run = run_new();
+    counts[0] = (struct function_statistics){.calls = 1, .cost = 100, .raced = true};
+    counts[2] = (struct function_statistics){.calls = 1, .cost = 50000000, .raced = true};
+    collect_coverage(run, subject, &(struct search_settings){0});
+    EXPECT_TEXT(gaps_of(run),
+                "not-raced: two was not reached before the budget ended; slow used much of it\n");
     run_free(run);
     subject_close(subject);
 }
