@@ -130,6 +130,11 @@ TEST(deep_cases)
     check_cases("gcc", "deep");
 }
 
+TEST(cases_at_the_limits)
+{
+    check_cases("gcc", "limits");
+}
+
 TEST(triage_cases)
 {
     check_cases("gcc", "triage");
