@@ -49,10 +49,16 @@ static void check_reproducer(const char *id, const cJSON *answer, const char *co
     EXPECT(status == 0, "%s", output());
 }
 
+/* Returns the option that keeps the search short, for a subject whose executions are very long. */
+static const char *brevity(const cJSON *answer)
+{
+    return lists(cJSON_GetObjectItem(answer, "needs"), "long-call", false) ? "--tests 2" : "";
+}
+
 static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
 {
     const cJSON *bugs = cJSON_GetObjectItem(answer, "bugs"), *bug, *finding;
-    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " CASE_BUDGET, compiler);
+    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " CASE_BUDGET " %s", compiler, brevity(answer));
     g_autoptr(cJSON) findings = cJSON_Duplicate(fixture_findings(), true);
     int allowed =
         cJSON_GetArraySize(bugs) + cJSON_GetArraySize(cJSON_GetObjectItem(answer, "by_design"));
@@ -71,10 +77,12 @@ static void check_bugs(const char *name, const cJSON *answer, const char *compil
     }
 }
 
-static void check_patch(const char *name)
+static void check_patch(const char *name, const cJSON *answer)
 {
-    EXPECT_EXIT(0, "mkdir old && cp *.[hc] old && sed -i '1i #define FIXED' *.[hc] && "
-                   "duet verify $(ls *.[hc]) --before old " QUICK);
+    EXPECT_EXIT(0,
+                "mkdir old && cp *.[hc] old && sed -i '1i #define FIXED' *.[hc] && "
+                "duet verify $(ls *.[hc]) --before old " QUICK " %s",
+                brevity(answer));
     EXPECT(strstr(output(), "is accepted"), "%s: %s", name, output());
 }
 
@@ -85,7 +93,7 @@ static void check_fixed(const char *name, const cJSON *answer, const char *compi
     /* A test that has effects costs a fork for each execution. */
     bool forks = lists(cJSON_GetObjectItem(answer, "needs"), "state-outside-memory", false);
     EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " CASE_BUDGET " %s", compiler,
-                forks ? "--tests 20" : "");
+                forks ? "--tests 20" : brevity(answer));
     EXPECT(!strstr(output(), "not tested") && !strstr(output(), "died"), "%s: %s", name, output());
 }
 
@@ -104,7 +112,7 @@ static void check_cases(const char *compiler, const char *tier)
             check_bugs(name, answer, compiler);
         check_fixed(name, answer, compiler);
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")) && g_str_equal(compiler, "gcc"))
-            check_patch(name);
+            check_patch(name, answer);
         count++;
     }
     EXPECT(count >= 2, "only %u cases of the tier %s", count, tier);

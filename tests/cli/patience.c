@@ -15,8 +15,8 @@ static void begin(void)
 static void check(const char *first, const char *second, const char *flags, const char *titles)
 {
     begin();
-    EXPECT_EXIT(*titles != 0, RUN "--executions %d %s --test '{ %s } || { %s }'", *titles ? 12 : 500,
-                flags, first, second);
+    EXPECT_EXIT(*titles != 0, RUN "--executions %d %s --test '{ %s } || { %s }'",
+                *titles ? 12 : 500, flags, first, second);
     EXPECT_TEXT(fixture_titles(), titles);
     if (!*titles) {
         EXPECT(strstr(output(), "1 explored in full"), "%s", output());
@@ -33,6 +33,13 @@ TEST(a_loop_over_many_rows_is_checked)
     check("racy_rows()", "racy_rows()", "-DROW=atomic_long", "wrong-result in racy_rows");
     check("locked_rows()", "locked_rows()", "-DROWS=100000", "");
     check("racy_ending()", "peek()", "", "wrong-result in racy_ending");
+}
+
+TEST(a_loop_past_the_limit_is_a_gap)
+{
+    begin();
+    EXPECT_EXIT(3, RUN "--executions 4 -DROWS=400000 --test '{ racy_rows() } || { racy_rows() }'");
+    EXPECT(strstr(output(), "too many accesses"), "%s", output());
 }
 
 TEST(a_long_wait_is_no_hang)
@@ -66,11 +73,16 @@ TEST(a_call_beside_an_idle_timer_is_blocked)
 /* The tree of all 646,646 schedules has more edges than there is room for at once. */
 TEST(a_given_test_uses_its_whole_budget)
 {
-    begin();
+    fixture_begin();
+    fixture_write("patience.h", "static unsigned word;\n"
+                                "static inline void stir(unsigned rounds) {\n"
+                                "    for (unsigned i = 0, held = rounds; i < rounds; i++)\n"
+                                "        held = __atomic_exchange_n(&word, held * 31 + i, 5);\n"
+                                "}\n");
     EXPECT_EXIT(0, RUN "--executions 1000000 --test '{ stir(10) } || { stir(12) }'");
     EXPECT(strstr(output(), " 646646 executions") && strstr(output(), "1 explored in full"), "%s",
            output());
-    shell(RUN "--executions 20000 --test '{ stir(40) } || { stir(41) }'");
+    EXPECT_EXIT(3, RUN "--executions 20000 --test '{ stir(40) } || { stir(41) }'");
     EXPECT(strstr(output(), " 20000 executions") && strstr(output(), "1 sampled"), "%s", output());
 }
 
@@ -79,8 +91,9 @@ TEST(a_limit_on_address_space_changes_no_result)
 #ifndef __SANITIZE_ADDRESS__ /* which itself needs terabytes */
     fixture_begin();
     fixture_copy_target("grow-map");
-    EXPECT_EXIT(0, "run() { duet run *.[hc] " QUICK " --out $1 | sed 's/([0-9.]* CPU//' >$1.txt; }; "
-                   "run a && mv a.txt free.txt && rm -r a && ulimit -v 4000000 && run a && "
-                   "grep -q ^finding a.txt && diff free.txt a.txt");
+    EXPECT_EXIT(0,
+                "run() { duet run *.[hc] " QUICK " --out $1 | sed 's/([0-9.]* CPU//' >$1.txt; }; "
+                "run a && mv a.txt free.txt && rm -r a && ulimit -v 4000000 && run a && "
+                "grep -q ^finding a.txt && diff free.txt a.txt");
 #endif
 }

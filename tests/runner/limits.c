@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <pthread.h>
 #include <unistd.h>
-#include <x86intrin.h>
 
 enum { LONG_RUN = 40000, WORDS = 200, ORDER = __ATOMIC_SEQ_CST, AMPLE_WORK = 1 << 23 };
 
@@ -18,7 +17,8 @@ static const struct execution *run_once(const struct scenario *scenario)
 {
     rig_load_scenario(scenario);
     runner_use_sites(NULL);
-    return runner_execute(rig_test(), &(struct plan){.work_budget = AMPLE_WORK, .races = RACES_FIND});
+    return runner_execute(rig_test(),
+                          &(struct plan){.work_budget = AMPLE_WORK, .races = RACES_FIND});
 }
 
 static const char *explore(const struct scenario *scenario)
@@ -27,7 +27,8 @@ static const char *explore(const struct scenario *scenario)
     return outcomes_text(&outcomes);
 }
 
-/* The lowest bit of the number picks the thread's own word, and the next a shared one to end with. */
+/* The lowest bit of the number picks the thread's own word, and the next a shared one to end with.
+ */
 static uint64_t count_then_write(uint64_t number)
 {
     for (uint64_t i = 0; i < number / 4; i++) {
@@ -56,7 +57,8 @@ TEST(a_race_at_the_end_of_a_long_execution_is_found)
 
 TEST(an_execution_too_long_for_its_trace_is_unknown)
 {
-    CU_ASSERT(result_has_reason(count_twice(TRACE_CAPACITY / 3, true)->history.ending, REASON_LIMIT));
+    CU_ASSERT(
+        result_has_reason(count_twice(TRACE_CAPACITY / 3, true)->history.ending, REASON_LIMIT));
 }
 
 static uint64_t blink_late(uint64_t rounds)
@@ -95,10 +97,12 @@ TEST(the_exhausted_cost_grows_as_schedules_run)
     for (; scheduler->start(scheduler); executions++) {
         unsigned cost = dpor_exhausted_cost(dpor), preemptions = 0;
         const struct trace *trace =
-            &runner_execute(rig_test(), &(struct plan){scheduler, .work_budget = AMPLE_WORK})->trace;
+            &runner_execute(rig_test(), &(struct plan){scheduler, .work_budget = AMPLE_WORK})
+                 ->trace;
         for (uint32_t i = 0; i < trace->step_count; i++)
             preemptions += (trace->steps[i].flags & STEP_PREEMPTS) != 0;
-        EXPECT(cost <= preemptions, "%u preemptions ran after %u were exhausted", preemptions, cost);
+        EXPECT(cost <= preemptions, "%u preemptions ran after %u were exhausted", preemptions,
+               cost);
         highest = MAX(highest, cost);
     }
     CU_ASSERT_EQUAL(executions, 20);
@@ -144,8 +148,8 @@ TEST(a_call_that_waits_for_a_sleeper_returns_or_is_unknown)
 static uint64_t wait_for_cycles(uint64_t span)
 {
     unsigned processor;
-    uint64_t start = __rdtsc();
-    while (__rdtscp(&processor) < start + span)
+    uint64_t start = __builtin_ia32_rdtsc();
+    while (__builtin_ia32_rdtscp(&processor) < start + span)
         continue;
     return start;
 }

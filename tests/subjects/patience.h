@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <time.h>
 #include <unistd.h>
-#include <x86intrin.h>
 
 #ifndef ROWS
 #define ROWS 2000
@@ -69,7 +68,7 @@ static inline long bump_with_backoff(void)
 {
     if (atomic_exchange(&busy, 1))
         for (int i = 0; i < 1500000; i++)
-            _mm_pause();
+            __builtin_ia32_pause();
     busy = 0;
     return bump();
 }
@@ -129,16 +128,11 @@ static inline void await_ready_by_the_clock(void)
     pthread_mutex_unlock(&lock);
 }
 
-static inline void stir(long rounds)
-{
-    for (long i = 0, held = rounds; i < rounds; i++)
-        held = atomic_exchange(&tries, held % 1000003 * 31 + i);
-}
-
 static inline long bump_after_cycles(void)
 {
     unsigned processor;
-    for (unsigned long long end = __rdtsc() + 3000000000; __rdtscp(&processor) < end;)
+    for (unsigned long long end = __builtin_ia32_rdtsc() + 3000000000;
+         __builtin_ia32_rdtscp(&processor) < end;)
         continue;
     return bump();
 }
