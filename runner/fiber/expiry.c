@@ -5,21 +5,17 @@
 #include "runner/memory/snapshot.h"
 #include "runner/os/inputs.h"
 
-/* Counts of expiries. Threads are examined from FIRST_EXAMINED to LAST_EXAMINED, and a steady one
- * is passed over after FEW. From HURRIED on, each expiry moves the clock on by a minute more, so
- * that a loop that watches the clock ends. */
-enum {
-    WHEN_IDLE = 2,
-    FIRST_EXAMINED = 8,
-    FEW = 16,
-    LAST_EXAMINED = 64,
-    HURRIED = 1536,
-    LIMIT = 2048
-};
+/* Counts of expiries. Threads are examined after FEW. From HURRIED on, each expiry moves the clock
+ * on by a minute more, so that a loop that watches the clock ends. */
+enum { WHEN_IDLE = 2, FEW = 16, HURRIED = 1536, LIMIT = 2048 };
 
-/* A thread's last timed wait that was examined. */
+/* Unwinding a stack is slow, so only two of a thread's waits in this many are examined. */
+enum { EXAMINED_PERIOD = 128 };
+
+/* A thread's last timed wait. */
 static struct timed_wait {
     uint64_t call;          /* see `calls` in struct engine */
+    unsigned number;        /* in the period */
     uint64_t stack, memory; /* hashes; the first covers the inputs so far too */
     bool repeated;
 } waits[MAX_THREADS];
@@ -32,16 +28,18 @@ static struct expiries *expiries_of(unsigned thread)
 
 void expiry_note_wait(void)
 {
-    unsigned thread = runtime.log.thread, count = expiries_of(thread)->count;
-    struct timed_wait *last = &waits[thread];
-    if (count < FIRST_EXAMINED || count > LAST_EXAMINED) {
+    struct timed_wait *last = &waits[runtime.log.thread], wait = {.call = runtime.engine.calls};
+    if (!expiry_is_repeating()) {
         *last = (struct timed_wait){0};
         return;
     }
-    struct timed_wait wait = {runtime.engine.calls, hash_mix(stack_hash(), inputs_digest()),
-                              snapshot_hash(), false};
-    wait.repeated =
-        wait.call == last->call && wait.stack == last->stack && wait.memory == last->memory;
+    if (last->call == wait.call && !last->repeated)
+        wait.number = (last->number + 1) % EXAMINED_PERIOD;
+    if (wait.number < 2) {
+        wait.stack = hash_mix(stack_hash(), inputs_digest());
+        wait.memory = snapshot_hash();
+        wait.repeated = wait.number && wait.stack == last->stack && wait.memory == last->memory;
+    }
     *last = wait;
 }
 
@@ -51,9 +49,9 @@ bool expiry_is_repeating(void)
 }
 
 /* Returns the threads whose timeouts may still change something. */
-static unsigned unsteady(unsigned threads, const struct expiries *expiries)
+static unsigned unsteady(unsigned threads)
 {
-    FOR_EACH_BIT (id, expiries->count >= FEW ? threads : 0)
+    FOR_EACH_BIT (id, threads)
         if (waits[id].repeated && waits[id].call == runtime.engine.calls &&
             waits[id].memory == snapshot_hash())
             threads &= ~bit(id);
@@ -86,14 +84,12 @@ static bool fire(struct thread *thread, unsigned limit)
 
 static struct thread *next_background(void)
 {
-    return earliest(unsteady(runtime.engine.sets.timed & ~(unsigned)FOREGROUND,
-                             &runtime.engine.background_expiries));
+    return earliest(unsteady(runtime.engine.sets.timed & ~(unsigned)FOREGROUND));
 }
 
 static struct thread *next_foreground(void)
 {
-    return earliest(
-        unsteady(runtime.engine.sets.timed & FOREGROUND, &runtime.engine.foreground_expiries));
+    return earliest(unsteady(runtime.engine.sets.timed & FOREGROUND));
 }
 
 static bool call_waits(void)
