@@ -8,11 +8,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* Each chunk is a mapping that a fork must copy, so an arena in chunks has only what a worker
+ * needs. */
+#define SPARSE_ARENA_SIZE ((size_t)16 << 30)
+
 enum { MAX_SPARSE = 4 };
 
 /* The arena is reserved at once, so that what a child reserves is there for its parent too. */
 static char *arena;
-static size_t used;
+static size_t used, capacity;
 
 /* A sparse range has only the first page of each chunk mapped, until the chunk is touched. That
  * page holds on to the chunk's shared memory, so any process can grow it with no descriptor. */
@@ -80,14 +84,15 @@ bool memory_map_chunks(uintptr_t start, size_t size)
 
 void memory_open_arena(uintptr_t address)
 {
-    arena = reserve_sparsely(address, ARENA_SIZE, MAP_SHARED);
+    capacity = address_space_is_limited() ? SPARSE_ARENA_SIZE : ARENA_SIZE;
+    arena = reserve_sparsely(address, capacity, MAP_SHARED);
 }
 
 void *memory_reserve(size_t size)
 {
     if (!arena)
         memory_open_arena(0);
-    if (size > ARENA_SIZE - used)
+    if (size > capacity - used)
         fatal("out of reserved memory");
     char *memory = arena + used;
     used += align_up(size, (size_t)getpagesize());

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ARENA_SIZE ((size_t)16 << 30)
+#define ARENA_SIZE ((size_t)128 << 30)
 
 /* Under a limit on the address space, the arena and the ranges of memory_reserve_chunks_at are
  * mapped in chunks of this size, each when it is first touched. */
