@@ -81,11 +81,11 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
     static const char *const sentences[KIND_COUNT] = {
         [KIND_DEADLOCK] = "A thread waits for a lock that will never be released.",
         [KIND_HANG] = "A call never returns.",
-        [KIND_LOCK_MISUSE] = "The call returns with a lock held. On other paths it does not, and "
-                             "no function releases it.",
+        [KIND_LOCK_MISUSE] = ("The call returns with a lock held. On other paths it does not, and "
+                              "no function releases it."),
         [KIND_LEAK] = "Memory is left that nothing points to.",
-        [KIND_DATA_RACE] = "Nothing orders these two accesses, which is a data race in C11. No "
-                           "wrong result was seen.",
+        [KIND_DATA_RACE] = ("Nothing orders these two accesses, which is a data race in C11. No "
+                            "wrong result was seen."),
     };
     const struct failure_trace *raw = trace->raw;
     if (raw->failing_thread > 0)

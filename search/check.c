@@ -39,14 +39,15 @@ static void count_pair(struct search *search, const struct explored *explored, b
         *flags |= (uint8_t)flag;
 }
 
-static void count_function(struct search *search, uint32_t function,
-                           const struct explored *explored, uint64_t cost)
+static void count_call(struct search *search, uint32_t call, const struct explored *explored,
+                       uint64_t cost)
 {
     const struct test *test = &search->test;
-    struct function_statistics *counts = &search->statistics->functions[function];
+    struct function_statistics *counts =
+        &search->statistics->functions[test_concurrent(test)[call].function];
     counts->tests++;
     counts->cost += cost / test->concurrent;
-    if ((explored->judged || explored->kinds) && !explored_is_misuse(explored)) {
+    if (has_bit(explored->judged, call) && !explored_is_misuse(explored)) {
         counts->raced |= test_concurrent(test)[test->concurrent - 1].thread > 1;
     } else if (!result_passed(explored->obstacle) && !counts->raced) {
         counts->obstacle = explored->obstacle;
@@ -62,7 +63,7 @@ static void count_test(struct search *search, const struct explored *explored, b
     search->statistics->complete += explored_in_full(explored);
     search->statistics->misused += explored_is_misuse(explored);
     for (uint32_t i = 0; i < test->concurrent; i++)
-        count_function(search, test_concurrent(test)[i].function, explored, cost);
+        count_call(search, i, explored, cost);
     if (explored_is_misuse(explored) || !explored->executions)
         return;
     if (test->concurrent == 2)

@@ -30,6 +30,7 @@ struct progress {
     uint64_t least_budget;   /* the work that some execution has been seen to need */
     bool restart;
     bool with_fault;   /* the last execution had one injected */
+    unsigned ran;      /* the calls that it made */
     uint32_t function; /* the call that it ended in, or else its first */
     struct ending ending;
 };
@@ -93,6 +94,7 @@ static uint32_t report(struct progress *progress, enum kind kind)
     struct failure_listener *listener = exploration->listener;
     progress->explorer->failure.kind = kind;
     progress->explored.kinds |= bit(kind);
+    progress->explored.judged |= progress->ran;
     uint32_t tag = listener->failed(listener, &progress->explorer->failure);
     progress->search->test.observers = progress->observers;
     if (kind != KIND_DATA_RACE && exploration->after_failure)
@@ -136,7 +138,7 @@ static void account(struct progress *progress, uint32_t memo)
 {
     struct search *search = progress->search;
     if (memo == MEMO_PASS || memo > MEMO_FAILURE) {
-        progress->explored.judged = true;
+        progress->explored.judged |= progress->ran;
         code_log_judged(search);
     } else if (memo >= MEMO_UNKNOWN) {
         enum reason reason = memo - MEMO_UNKNOWN;
@@ -236,6 +238,16 @@ static bool repeat_races(const struct progress *progress, const struct races *ra
     return true;
 }
 
+static unsigned calls_made(const struct outcome *outcome, uint32_t calls)
+{
+    unsigned made = 0;
+    for (uint32_t call = 0; call < calls; call++) {
+        enum call_state state = outcome->results[call].state;
+        made |= state == CALL_RETURNED || state == CALL_UNFINISHED ? bit(call) : 0;
+    }
+    return made;
+}
+
 /* Takes an execution that is more than a repeat of a passing one. */
 __attribute__((noinline)) static void
 examine(struct progress *progress, const struct execution *execution, uint64_t key, uint32_t memo)
@@ -244,6 +256,7 @@ examine(struct progress *progress, const struct execution *execution, uint64_t k
     struct races races;
     oracle_filter_races(judge_oracle(search->judge), &execution->races, &races);
     progress->with_fault = execution->faults_injected;
+    progress->ran = calls_made(&execution->history.outcome, search->test.concurrent);
     progress->function = test_concurrent(&search->test)[MAX(execution->ending_call, 0)].function;
     progress->ending.result = execution->ending->result;
     if (progress->ending.result.state == RESULT_UNKNOWN)

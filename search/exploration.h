@@ -41,10 +41,9 @@ struct exploration {
 struct explored {
     uint64_t executions;
     unsigned kinds, faults_offered; /* sets */
-    bool judged;                    /* some outcome has passed or failed */
+    unsigned judged;                /* the calls that ran in some execution that passed or failed */
     bool exhausted;                 /* no schedule was left out */
-    unsigned
-        bound; /* unless that holds, every schedule with fewer preemptions and faults has run */
+    unsigned bound; /* if some was, all with fewer preemptions and faults have run */
 
     /* A pass, or why some outcome was not judged. REASON_MISUSE makes the whole test void. */
     struct result obstacle;

@@ -77,6 +77,21 @@ const char *output(void)
     return printed ? printed : "";
 }
 
+const char *fixture_brevity(const cJSON *answer)
+{
+    const cJSON *need;
+    cJSON_ArrayForEach (need, cJSON_GetObjectItem(answer, "needs"))
+        if (g_str_equal(need->valuestring, "long-call"))
+            return "--tests 2";
+    return "";
+}
+
+const char *fixture_budget(const cJSON *answer)
+{
+    return intern_printf("--seed 1 -j 1 --tests 12000 --executions 150000 %s",
+                         fixture_brevity(answer));
+}
+
 cJSON *fixture_cases(void)
 {
     cJSON *cases = cJSON_CreateObject();

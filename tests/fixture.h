@@ -35,8 +35,11 @@ const char *output(void);
 /* A small budget, the same every time. */
 #define QUICK "--seed 1 -j 1 --tests 1500"
 
-/* Enough for every bug under targets/. */
-#define CASE_BUDGET "--seed 1 -j 1 --tests 12000 --executions 150000"
+/* Returns options that are enough for the bugs of a subject under targets/, given its case.json. */
+const char *fixture_budget(const cJSON *answer);
+
+/* Returns the part of them that keeps a search short, for a subject with very long executions. */
+const char *fixture_brevity(const cJSON *answer);
 
 /* Returns the case.json of each subject under targets/ that has one, keyed by the subject's name.
  * The caller frees it. It calls fixture_begin. */

@@ -45,7 +45,8 @@ bool turns_hand_over(void)
     }
     unsigned thread = engine_choose_thread(options);
     turns.suspended &= ~bit(thread);
-    turns.started |= has_bit(busy, thread) ? 0 : bit((unsigned)next);
+    if (next != NO_CALL && !has_bit(busy, thread))
+        turns.started |= bit((unsigned)next);
     runtime.engine.sets.held_back = TEST_THREADS & ~bit(thread);
     return true;
 }

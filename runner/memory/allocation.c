@@ -53,16 +53,16 @@ static struct block *reuse(size_t size, size_t alignment)
     return NULL;
 }
 
-/* An allocation is known by its place in the code and on the stack, since many go through one
- * wrapper.
- */
+/* Many allocations go through one wrapper, so each is known by its place on the stack too. */
 __attribute__((noinline)) static bool may_fail(uintptr_t pc)
 {
     struct history *history = &runtime.execution.history;
     uint64_t place =
         hash_mix(pc, runtime.engine.current->call_frame - (uintptr_t)__builtin_frame_address(0));
-    history->reaches_allocation |= runtime.order && runtime.order->allocation == place;
-    if (!engine_fault_at(FAULT_ALLOCATION, pc))
+    /* A serial order that is to explain a failed allocation never avoids that one. */
+    bool named = runtime.order && runtime.order->allocation == place;
+    history->reaches_allocation |= named;
+    if (!engine_fault_at(FAULT_ALLOCATION, named ? 0 : pc))
         return false;
     history->failed_allocation = place;
     return true;

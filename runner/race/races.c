@@ -7,16 +7,13 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "runner/execution.h"
+#include "runner/loader/modules.h"
 #include "runner/race/accesses.h"
 #include "runner/race/clock.h"
 
 #include <string.h>
 
-enum {
-    MAX_SEGMENTS = 1 << 16,
-    MAX_SYNCS = 1 << 20,
-    SYNC_CACHE_SIZE = 1024,
-    FEW_SYNCS = 32 };
+enum { MAX_SEGMENTS = 1 << 16, MAX_SYNCS = 1 << 20, SYNC_CACHE_SIZE = 1024, FEW_SYNCS = 32 };
 enum { FEW_EVENTS = 16, FINE_FILTERS = 61, STRETCH = 64 * 8 };
 
 /* The budgets of the two methods, in comparisons: for any trace, and for each event. */
@@ -98,6 +95,23 @@ static void learn_site(struct analysis *analysis, const struct event *event)
         analysis->new_sites = true;
 }
 
+static bool has_prebuilt_side(const struct trace *trace, const struct race *race)
+{
+    return code_module(modules_encode(trace->events[race->earlier.event].pc)) ||
+           code_module(modules_encode(trace->events[race->later.event].pc));
+}
+
+/* Races in prebuilt code are never reported, so they must not fill the list. */
+static void displace_prebuilt(const struct trace *trace, struct races *races, struct race race)
+{
+    for (uint32_t i = 0; i < races->count; i++) {
+        if (has_prebuilt_side(trace, &races->list[i])) {
+            races->list[i] = race;
+            return;
+        }
+    }
+}
+
 __attribute__((noinline)) static void add_race(struct analysis *analysis, uint32_t earlier,
                                                uint32_t later)
 {
@@ -110,8 +124,11 @@ __attribute__((noinline)) static void add_race(struct analysis *analysis, uint32
         if (trace->events[races->list[i].earlier.event].pc == a->pc &&
             trace->events[races->list[i].later.event].pc == b->pc)
             return;
+    struct race race = {{.event = earlier}, {.event = later}};
     if (races->count < MAX_RACES)
-        races->list[races->count++] = (struct race){{.event = earlier}, {.event = later}};
+        races->list[races->count++] = race;
+    else if (!has_prebuilt_side(trace, &race))
+        displace_prebuilt(trace, races, race);
 }
 
 static inline void compare(struct analysis *analysis, uint32_t earlier, uint32_t later)
@@ -178,7 +195,8 @@ static void index_event(struct analysis *analysis, uint32_t later)
     }
 }
 
-/* Filters for long segments, whose own are full: one for each stretch of 64 words, modulo a count. */
+/* Filters for long segments, whose own are full: one for each stretch of 64 words, modulo a count.
+ */
 struct fine_filters {
     uint64_t touched[FINE_FILTERS], written[FINE_FILTERS];
 };
@@ -215,7 +233,8 @@ compare_segments(struct analysis *analysis, struct segment *earlier, struct segm
     if (!(conflicts & (earlier->plain | later->plain)))
         return;
     struct fine_filters filters;
-    bool fine = earlier->end - earlier->first > FEW_EVENTS && later->end - later->first > FEW_EVENTS;
+    bool fine =
+        earlier->end - earlier->first > FEW_EVENTS && later->end - later->first > FEW_EVENTS;
     if (fine) {
         summarise_finely(trace, earlier, &filters);
         analysis->budget -= earlier->end - earlier->first;

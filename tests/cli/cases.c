@@ -49,16 +49,10 @@ static void check_reproducer(const char *id, const cJSON *answer, const char *co
     EXPECT(status == 0, "%s", output());
 }
 
-/* Returns the option that keeps the search short, for a subject whose executions are very long. */
-static const char *brevity(const cJSON *answer)
-{
-    return lists(cJSON_GetObjectItem(answer, "needs"), "long-call", false) ? "--tests 2" : "";
-}
-
 static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
 {
     const cJSON *bugs = cJSON_GetObjectItem(answer, "bugs"), *bug, *finding;
-    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) " CASE_BUDGET " %s", compiler, brevity(answer));
+    EXPECT_EXIT(1, "CC=%s duet run $(ls *.[hc]) %s", compiler, fixture_budget(answer));
     g_autoptr(cJSON) findings = cJSON_Duplicate(fixture_findings(), true);
     int allowed =
         cJSON_GetArraySize(bugs) + cJSON_GetArraySize(cJSON_GetObjectItem(answer, "by_design"));
@@ -82,7 +76,7 @@ static void check_patch(const char *name, const cJSON *answer)
     EXPECT_EXIT(0,
                 "mkdir old && cp *.[hc] old && sed -i '1i #define FIXED' *.[hc] && "
                 "duet verify $(ls *.[hc]) --before old " QUICK " %s",
-                brevity(answer));
+                fixture_brevity(answer));
     EXPECT(strstr(output(), "is accepted"), "%s: %s", name, output());
 }
 
@@ -92,8 +86,8 @@ static void check_fixed(const char *name, const cJSON *answer, const char *compi
     CU_ASSERT(!contract || json_write("duet.json", contract, NULL));
     /* A test that has effects costs a fork for each execution. */
     bool forks = lists(cJSON_GetObjectItem(answer, "needs"), "state-outside-memory", false);
-    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED " CASE_BUDGET " %s", compiler,
-                forks ? "--tests 20" : brevity(answer));
+    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED %s %s", compiler, fixture_budget(answer),
+                forks ? "--tests 20" : "");
     EXPECT(!strstr(output(), "not tested") && !strstr(output(), "died"), "%s: %s", name, output());
 }
 

@@ -68,12 +68,13 @@ static void replay_often(struct subject *subject, const struct finding *finding,
     EXPECT(same == count, "%ld of %ld replays agree: %s", same, count, finding->test);
 }
 
-static unsigned replay_case(const char *name, long count)
+static unsigned replay_case(const cJSON *answer, long count)
 {
+    const char *name = answer->string;
     g_autoptr(GError) error = NULL;
     fixture_begin();
     fixture_copy_target(name);
-    EXPECT_EXIT(1, "duet run *.[hc] " CASE_BUDGET);
+    EXPECT_EXIT(1, "duet run *.[hc] %s", fixture_budget(answer));
     struct run *run = report_load("duet-out/report.json", &error);
     if (!run)
         return 0;
@@ -96,7 +97,7 @@ TEST(every_replay_fails_the_same_way)
     unsigned findings = 0;
     cJSON_ArrayForEach (answer, cases)
         if (cJSON_GetArraySize(cJSON_GetObjectItem(answer, "bugs")))
-            findings += replay_case(answer->string, count);
+            findings += replay_case(answer, count);
     fixture_restore_signals();
     EXPECT(findings >= 26, "only %u findings", findings);
 }

@@ -194,6 +194,8 @@ TEST(a_finding_that_cannot_be_checked_stays_until_it_can)
     EXPECT_PART(output(), "could not be checked again: even in a serial order");
     EXPECT_EXIT(3, "duet explain %s", id);
     CU_ASSERT(!strstr(output(), "no longer fails"));
+    EXPECT_EXIT(3, TICKETS "-DUNMODELLED");
+    CU_ASSERT(cJSON_IsFalse(cJSON_GetObjectItem(fixture_function("tickets_next"), "raced")));
     EXPECT_EXIT(0, TICKETS "-DFIXED");
     EXPECT_PART(output(), intern_printf("%s  fixed", id));
 }

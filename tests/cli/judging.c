@@ -74,3 +74,8 @@ TEST(a_function_that_writes_is_not_offered_as_weak)
     EXPECT_TEXT(fixture_titles(), "data-race in flags_clear");
     EXPECT(!strstr(output(), "\"flags_clear\": \"any\""), "%s", output());
 }
+
+TEST(a_failed_allocation_is_explained_though_its_wrapper_breaks_elsewhere)
+{
+    expect_clean("wrapper_*", "");
+}

@@ -35,6 +35,21 @@ TEST(an_unlocked_instruction_in_prebuilt_code_is_split)
     EXPECT_LOST_UPDATE("cc -O2 -shared -fPIC instruction.c -o libs.so && " RUN "serial.h libs.so");
 }
 
+TEST(races_in_prebuilt_code_hide_none_in_the_sources)
+{
+    subject_begin();
+    fixture_write("marks.c",
+                  "static volatile int marks[32];\n"
+                  "#define FOUR(i) marks[i] = marks[i + 1] = marks[i + 2] = marks[i + 3] = 1\n"
+                  "void mark_all(void) { FOUR(0); FOUR(4); FOUR(8); FOUR(12); FOUR(16); "
+                  "FOUR(20); FOUR(24); FOUR(28); }\n");
+    fixture_write("visit.h", "void mark_all(void);\nint seen;\n"
+                             "static inline void visit(void) { mark_all(); seen = 1; }\n");
+    EXPECT_EXIT(1, "cc -O1 -shared -fPIC marks.c -o libm1.so && duet run visit.h libm1.so "
+                   "--seed 1 -j 1 --executions 200 --test '{ visit() } || { visit() }'");
+    EXPECT_TEXT(fixture_titles(), "data-race in visit");
+}
+
 static void check_openmp(void)
 {
     static const char *const constructs[] = {"ATOMIC", "CRITICAL", "NAMED", "LOCK", "NEST_LOCK"};

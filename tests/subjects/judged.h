@@ -248,3 +248,29 @@ static inline unsigned flags_get(void)
 {
     return flags;
 }
+
+/* Correct: one wrapper makes both allocations, and the caller survives only the loss of the first.
+ */
+__attribute__((noinline)) static void *wrapped_allocate(void)
+{
+    return malloc(sizeof(int));
+}
+
+__attribute__((noinline)) static void fill_or_abort(int **slot)
+{
+    if (!(*slot = wrapped_allocate()))
+        abort();
+}
+
+static atomic_int made;
+static inline int wrapper_use(void)
+{
+    int *first = wrapped_allocate(), *second;
+    if (!first)
+        return -1;
+    fill_or_abort(&second);
+    made++;
+    free(first);
+    free(second);
+    return 0;
+}
