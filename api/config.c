@@ -29,14 +29,16 @@ static const struct key {
     {                                                                                              \
 #name, shape, offsetof(struct config, name)                                                \
     }
-    KEY(headers, SHAPE_FILES),   KEY(sources, SHAPE_FILES),
-    KEY(cflags, SHAPE_FLAGS),    KEY(libs, SHAPE_FLAGS),
-    KEY(packages, SHAPE_TEXTS),  KEY(compile_commands, SHAPE_FILE),
-    KEY(only, SHAPE_TEXTS),      KEY(skip, SHAPE_TEXTS),
-    KEY(setup, SHAPE_TEXT),      KEY(arguments, SHAPE_MAP_OF_LISTS),
-    KEY(consumes, SHAPE_TEXTS),  KEY(exclusive, SHAPE_PAIRS),
-    KEY(weak, SHAPE_MAP),        KEY(invariant, SHAPE_TEXT),
-    KEY(reference, SHAPE_FILES), KEY(accept, SHAPE_MAP_OF_LISTS),
+    KEY(headers, SHAPE_FILES),      KEY(sources, SHAPE_FILES),
+    KEY(cflags, SHAPE_FLAGS),       KEY(libs, SHAPE_FLAGS),
+    KEY(packages, SHAPE_TEXTS),     KEY(compile_commands, SHAPE_FILE),
+    KEY(only, SHAPE_TEXTS),         KEY(skip, SHAPE_TEXTS),
+    KEY(setup, SHAPE_TEXT),         KEY(arguments, SHAPE_MAP_OF_LISTS),
+    KEY(consumes, SHAPE_TEXTS),     KEY(exclusive, SHAPE_PAIRS),
+    KEY(weak, SHAPE_MAP),           KEY(invariant, SHAPE_TEXT),
+    KEY(reference, SHAPE_FILES),    KEY(accept, SHAPE_MAP_OF_LISTS),
+    KEY(unshared, SHAPE_TEXTS),     KEY(alone, SHAPE_TEXTS),
+    KEY(roles, SHAPE_MAP_OF_LISTS),
 #undef KEY
 };
 

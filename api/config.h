@@ -7,7 +7,7 @@
 
 enum { CONFIG_FORMAT = 1 };
 
-/* A member of "arguments", "weak" or "accept", or a pair of "exclusive". */
+/* A member of "arguments", "weak", "roles" or "accept", or a pair of "exclusive". */
 struct rule {
     char *key;
     GPtrArray *values;
@@ -17,10 +17,10 @@ struct rule {
  * include path. */
 struct config {
     GPtrArray *headers, *sources, *reference, *cflags, *libs, *packages;
-    GPtrArray *only, *skip, *consumes;
-    GPtrArray *arguments, *weak, *exclusive;    /* of struct rule */
-    GPtrArray *accept;                          /* of struct rule: gaps, by kind */
-    char *setup, *invariant, *compile_commands; /* may be NULL */
+    GPtrArray *only, *skip, *consumes, *unshared, *alone;
+    GPtrArray *arguments, *weak, *exclusive, *roles; /* of struct rule */
+    GPtrArray *accept;                               /* of struct rule: gaps, by kind */
+    char *setup, *invariant, *compile_commands;      /* may be NULL */
 };
 
 /* Returns an empty configuration, which the caller frees with config_free. */

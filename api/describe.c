@@ -37,11 +37,18 @@ static void describe_param(GString *out, const struct api *api, const struct par
                                api->constants[param->expressions.first + i].text);
     if (param->expressions.count)
         return;
+    if (param->meaning == MEANS_LENGTH && param->fixed) {
+        g_string_append(out, "length 1");
+        return;
+    }
     g_string_append_printf(
-        out, "%s%s%s", param->consumes ? "consumes " : "", passings[param->passing],
+        out, "%s%s%s%s%s", param->optional ? "optional " : "", param->consumes ? "consumes " : "",
+        passings[param->passing], param->is_array ? "array of " : "",
         param->meaning ? meanings[param->meaning] : type_words(api, &param->type));
     if (param->required || param->fixed)
         g_string_append(out, " (thread-safe)");
+    if (param->type.kind == TYPE_CALLBACK && api->callbacks[param->type.index].callee[0])
+        g_string_append_printf(out, " that calls %s", api->callbacks[param->type.index].callee);
 }
 
 char *api_describe(const struct api *api, uint32_t index)
@@ -66,7 +73,7 @@ char *api_describe(const struct api *api, uint32_t index)
         g_string_append(out, i ? ", " : "");
         describe_param(out, api, &api_params(api, function->params)[i]);
     }
-    g_string_append_c(out, ')');
+    g_string_append(out, function->variadic ? ", NULL...)" : ")");
     const struct type *result =
         function->role == ROLE_STORAGE ? &function->product : &function->result;
     if (result->kind != TYPE_VOID)
@@ -75,6 +82,7 @@ char *api_describe(const struct api *api, uint32_t index)
         g_string_append_printf(out, ", after %s", api->functions[function->lock].name);
     if (function->unlock != NO_FUNCTION)
         g_string_append_printf(out, ", then %s", api->functions[function->unlock].name);
+    g_string_append(out, function->alone ? ", alone" : "");
     g_string_append(out, function->weakness ? ", weak" : "");
     g_string_append(out,
                     function->helper && function->role != ROLE_SETUP ? ", in prefixes only" : "");

@@ -1,4 +1,8 @@
 libdriver_a_SOURCES += \
+	api/infer/attributes.c api/infer/attributes.h api/infer/callbacks.c api/infer/callbacks.h \
+	api/infer/comments.c api/infer/comments.h api/infer/corrections.c api/infer/corrections.h \
+	api/infer/evidence.c api/infer/evidence.h api/infer/handles.c api/infer/handles.h \
+	api/infer/ownership.c api/infer/ownership.h api/infer/texts.c api/infer/texts.h \
 	api/api.h api/clang_flags.c api/clang_flags.h api/config.c api/config.h api/describe.c \
 	api/describe.h api/header_set.c api/header_set.h api/infer/contract.c \
 	api/infer/contract.h api/infer/flags.c api/infer/flags.h api/infer/locks.c \
@@ -12,7 +16,7 @@ libdriver_a_SOURCES += \
 	api/spelling.c api/spelling.h
 
 test_driver_SOURCES += \
-	tests/api/inference.c
+	tests/api/evidence.c tests/api/inference.c tests/api/shapes.c
 
 EXTRA_DIST += \
 	api/record/wrappers.in.c

@@ -1,9 +1,13 @@
 #include "api/read.h"
 
+#include "api/infer/attributes.h"
+#include "api/infer/comments.h"
 #include "api/infer/contract.h"
+#include "api/infer/corrections.h"
 #include "api/infer/locks.h"
 #include "api/infer/nodes.h"
 #include "api/infer/objects.h"
+#include "api/infer/ownership.h"
 #include "api/infer/params.h"
 #include "api/infer/reachability.h"
 #include "api/infer/roles.h"
@@ -34,33 +38,49 @@ static void free_detail(void *data)
     for (unsigned i = 0; i < MAX_ARITY; i++)
         g_free(detail->types[i]);
     g_ptr_array_unref(detail->limits);
+    g_ptr_array_unref(detail->evidence);
+    g_ptr_array_unref(detail->type_evidence);
     g_free(detail);
 }
 
-static bool says_single_threaded(const struct declaration *declaration)
+static void explain_type(const struct reader *reader, CXType type, GPtrArray *lines)
 {
-    g_autofree char *comment = take_string(clang_Cursor_getRawCommentText(declaration->cursor));
-    bool produces = words_have(declaration->name, "push enqueue put send write produce");
-    bool consumes = words_have(declaration->name, "pop dequeue get recv receive read consume");
-    return (produces && words_have(declaration->name, "spsc spmc spnc sp")) ||
-           (consumes && words_have(declaration->name, "spsc mpsc npsc sc")) ||
-           g_regex_match_simple("(producer|consumer|writer|reader)[ -]only|(only|at most) (from "
-                                "|by )?(one|a single) (thread|producer|consumer|writer)|"
-                                "must not be called concurrently|not thread[ -]safe",
-                                comment, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    const struct usage *usage = objects_usage_of(reader, type);
+    if (usage)
+        evidence_explain(usage->topic, usage->name, lines);
 }
 
-static struct detail *detail_of(const struct declaration *declaration)
+static void explain(const struct reader *reader, const struct declaration *declaration,
+                    struct detail *detail)
+{
+    evidence_explain(reader_topic(reader, declaration, AT_FUNCTION), declaration->name,
+                     detail->evidence);
+    evidence_explain(reader_topic(reader, declaration, AT_RESULT),
+                     intern_printf("%s.return", declaration->name), detail->evidence);
+    explain_type(reader, declaration->result, detail->type_evidence);
+    for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++) {
+        g_autofree char *label =
+            *declaration->names[i]
+                ? g_strdup_printf("%s.%s", declaration->name, declaration->names[i])
+                : g_strdup_printf("%s.%u", declaration->name, i);
+        evidence_explain(reader_topic(reader, declaration, (int)i), label, detail->evidence);
+        explain_type(reader, declaration->types[i], detail->type_evidence);
+    }
+}
+
+static struct detail *detail_of(const struct reader *reader, const struct declaration *declaration)
 {
     struct detail *detail = g_new0(struct detail, 1);
     detail->limits = declaration ? g_ptr_array_ref(declaration->limits) : list_new();
+    detail->evidence = list_new();
+    detail->type_evidence = list_new();
     if (!declaration)
         return detail;
     detail->is_inline = clang_Cursor_isFunctionInlined(declaration->cursor);
     detail->returns_nothing =
         clang_getCanonicalType(clang_getCursorResultType(declaration->cursor)).kind == CXType_Void;
     detail->is_static = clang_getCursorLinkage(declaration->cursor) == CXLinkage_Internal;
-    detail->single_threaded = says_single_threaded(declaration);
+    explain(reader, declaration, detail);
     for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)
         detail->types[i] = take_string(clang_getTypeSpelling(declaration->types[i]));
     return detail;
@@ -68,14 +88,21 @@ static struct detail *detail_of(const struct declaration *declaration)
 
 static GPtrArray *run_stages(struct reader *reader, GError **error)
 {
-    if (!contract_check_names(reader, error) || !selection_choose(reader, error))
+    if (!contract_check_names(reader, error) || !selection_choose(reader, error) ||
+        !corrections_read_functions(reader, error))
         return NULL;
+    FOR_EACH (const struct declaration, declaration, reader->chosen)
+        attributes_read(reader, declaration);
+    comments_read(reader);
     objects_survey(reader);
+    if (!corrections_read_types(reader, error))
+        return NULL;
     describe_functions(reader);
     roles_assign(reader);
+    ownership_assign(reader);
     nodes_provide(reader);
     locks_pair(reader);
-    if (!contract_apply(reader, error))
+    if (!contract_apply(reader, error) || !corrections_check(reader, error))
         return NULL;
     reachability_resolve(reader);
     selection_drop_idle_helpers(reader);
@@ -86,7 +113,7 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     }
     GPtrArray *details = g_ptr_array_new_with_free_func(free_detail);
     for (unsigned i = 0; i < reader->chosen->len; i++)
-        g_ptr_array_add(details, detail_of(reader->chosen->pdata[i]));
+        g_ptr_array_add(details, detail_of(reader, reader->chosen->pdata[i]));
     return details;
 }
 
@@ -100,11 +127,13 @@ GPtrArray *api_read(const struct config *config, struct header_set *headers, str
     g_autoptr(GHashTable) usages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, usage_free);
     g_autoptr(GHashTable) known_types =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, known_type_free);
+    g_autoptr(GHashTable) evidence = evidence_new();
     struct reader reader = {.config = config,
                             .headers = parsed,
                             .api = api,
                             .chosen = chosen,
                             .usages = usages,
+                            .evidence = evidence,
                             .known_types = known_types};
     GPtrArray *details = run_stages(&reader, error);
     g_clear_pointer(&reader.macros, g_ptr_array_unref);

@@ -11,9 +11,10 @@ struct detail {
     bool is_static;
     bool is_inline;
     bool returns_nothing;
-    bool single_threaded;   /* its name or comment says that only one thread may call it */
-    char *types[MAX_ARITY]; /* of its parameters, as C spells them */
-    GPtrArray *limits;      /* a sentence for each limit that made its model incomplete */
+    char *types[MAX_ARITY];   /* of its parameters, as C spells them */
+    GPtrArray *limits;        /* a sentence for each limit that made its model incomplete */
+    GPtrArray *evidence;      /* a line for each fact about it that inference weighed */
+    GPtrArray *type_evidence; /* the same for the types that it takes and returns */
 };
 
 /* Fills in `api`, which the caller has zeroed. If the headers parse only after libc's, it adds

@@ -1,6 +1,6 @@
 #include "api/spelling.h"
 
-#include <glib.h>
+#include "base/support.h"
 
 bool api_is_pointer(const struct api *api, const struct type *type)
 {
@@ -20,4 +20,41 @@ const char *api_scalar_spelling(const struct type *type)
                ? integers[type->size][type->is_signed]
            : type->is_signed ? "long"
                              : "unsigned long";
+}
+
+static bool is_wrapped(const struct api *api, const struct type *type)
+{
+    return type->kind == TYPE_OBJECT && api->classes[type->index].is_wrapped;
+}
+
+#define CONVERSION "(__extension__(union { %s duet_from; %s duet_to; }){%s}).duet_to"
+
+const char *api_to_scalar(const struct api *api, const struct type *type, const char *expression)
+{
+    if (!is_wrapped(api, type))
+        return g_intern_string(expression);
+    return intern_printf(CONVERSION, intern_printf("__typeof__(%s)", expression),
+                         api_scalar_spelling(type), expression);
+}
+
+const char *api_from_scalar(const struct api *api, const struct type *type, const char *spelled,
+                            const char *expression)
+{
+    if (!is_wrapped(api, type))
+        return g_intern_string(expression);
+    return intern_printf(CONVERSION, api_scalar_spelling(type), spelled, expression);
+}
+
+/* Zeros end a list, and are valid for most options and conversions. */
+const char *api_variadic_arguments(const struct function *function)
+{
+    return function->variadic ? ", (void *)0, (void *)0, (void *)0, (void *)0" : "";
+}
+
+const char *api_callback_reentry(const struct callback *callback, const char *prefix)
+{
+    return callback->callee[0]
+               ? intern_printf("    if (%2$s%3$u)\n        (void)(%1$s)((void *)%2$s%3$u);\n",
+                               callback->callee, prefix, callback->callee_argument)
+               : "";
 }

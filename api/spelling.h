@@ -11,4 +11,18 @@ bool api_is_pointer(const struct api *api, const struct type *type);
  * static. */
 const char *api_scalar_spelling(const struct type *type);
 
+/* These convert a C expression between the type that the header gives it, `spelled`, and the scalar
+ * that stands for it in the model. They differ only for a handle that is a struct. The results are
+ * interned. */
+const char *api_to_scalar(const struct api *api, const struct type *type, const char *expression);
+const char *api_from_scalar(const struct api *api, const struct type *type, const char *spelled,
+                            const char *expression);
+
+/* Returns what follows the declared arguments in a call of the function. The string is static. */
+const char *api_variadic_arguments(const struct function *function);
+
+/* Returns the statement with which a callback calls the API, or "". The callback's parameters are
+ * named `prefix` and their position. The result is interned. */
+const char *api_callback_reentry(const struct callback *callback, const char *prefix);
+
 #endif

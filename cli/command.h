@@ -21,6 +21,7 @@ enum option_group {
     GROUP_SEEDS = 1024,
     GROUP_SUITE = 2048,
     GROUP_REDUCE = 4096,
+    GROUP_API = 8192,
 };
 
 struct options;

@@ -35,6 +35,7 @@ enum key {
     KEY_GDB,
     KEY_TAP,
     KEY_WHY,
+    KEY_EVIDENCE,
 };
 
 #define MAX_SEED ((UINT64_C(1) << 53) - 1) /* a JSON number holds no larger integer exactly */
@@ -53,6 +54,7 @@ static const struct argp_option table[] = {
     {"config", KEY_CONFIG, "FILE", 0, "Read FILE in place of ./duet.json", GROUP_SUBJECT},
     {"only", KEY_ONLY, "GLOB", 0, "Test only these functions; repeatable", GROUP_SUBJECT},
     {"skip", KEY_SKIP, "GLOB", 0, "Never call these functions; repeatable", GROUP_SUBJECT},
+    {"why", KEY_EVIDENCE, NULL, 0, "Show the evidence for each guess", GROUP_API},
     {NULL, 0, NULL, 0, "The search:", GROUP_SEARCH},
     {"time", KEY_TIME, "SECONDS", 0, "Work this long after the build (default: 30, or less if the search runs dry; for bench, 2 CPU-seconds a run)", GROUP_SEARCH},
     {"tests", KEY_TESTS, "N", 0, "Stop after N tests", GROUP_SEARCH},
@@ -274,6 +276,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case KEY_TAP:
         options->tap = true;
+        break;
+    case KEY_EVIDENCE:
+        options->shows_evidence = true;
         break;
     case KEY_WHY:
         options->why = text;

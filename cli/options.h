@@ -19,7 +19,7 @@ struct options {
     double loss;
     uint32_t runs, confidence, depth;
 
-    bool gdb, tap;
+    bool gdb, tap, shows_evidence;
     const char *why;
 };
 

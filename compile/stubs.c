@@ -24,13 +24,17 @@ static char *call_text(const struct api *api, const struct function *function,
         g_string_append(out, i ? ", " : "");
         if (params[i].passing == PASS_VALUE && type->kind == TYPE_STRUCT)
             g_string_append_printf(out, "*(%s *)duet_a[%u]", detail->types[i], i);
+        else if (params[i].passing == PASS_VALUE && type->kind == TYPE_OBJECT &&
+                 !api_is_pointer(api, type))
+            g_string_append(
+                out, api_from_scalar(api, type, detail->types[i], intern_printf("duet_a[%u]", i)));
         else if (params[i].passing != PASS_VALUE || api_is_pointer(api, type))
             g_string_append_printf(out, "(void *)duet_a[%u]", i);
         else
             g_string_append_printf(
                 out, type->kind == TYPE_FLOAT ? "duet_to_real(duet_a[%u])" : "duet_a[%u]", i);
     }
-    g_string_append_c(out, ')');
+    g_string_append_printf(out, "%s)", api_variadic_arguments(function));
     return g_string_free(out, false);
 }
 
@@ -62,7 +66,7 @@ static void write_call(GString *out, const struct api *api, const GPtrArray *det
         g_string_append_printf(out, "    %s;\n", call);
     } else {
         g_string_append(out, "    duet_r = ");
-        write_word(out, &function->result, call);
+        write_word(out, &function->result, api_to_scalar(api, &function->result, call));
         g_string_append(out, ";\n");
     }
     write_partner(out, api, details, function->unlock);
@@ -85,6 +89,7 @@ static void write_callback(GString *out, const struct api *api, uint32_t index, 
         write_word(out, &params[i].type, name);
         g_string_append(out, ";\n");
     }
+    g_string_append(out, api_callback_reentry(callback, "duet_"));
     g_string_append_printf(out, "    return duet_callback(%u, %u, duet_a);\n}\n", index, answer);
 }
 

@@ -21,15 +21,14 @@ static void write_member(GString *out, const cJSON *member, const char *director
     g_string_append_printf(out, ",\n  \"%s\": %s", member->string, text->str);
 }
 
-static void write_exclusive(GString *out, const struct api *api, const GPtrArray *details)
+static void write_exclusive(GString *out, const struct api *api)
 {
     const char *separator = ",\n  // By their names or comments, these are for one thread at a "
                             "time.\n  \"exclusive\": [\n";
     unsigned count = 0;
     for (uint32_t i = 0; i < api->function_count; i++) {
         const char *name = api->functions[i].name;
-        if (!((const struct detail *)details->pdata[i])->single_threaded ||
-            api->functions[i].role != ROLE_OPERATION)
+        if (!api->functions[i].one_thread || api->functions[i].role != ROLE_OPERATION)
             continue;
         if (count < API_MAX_EXCLUSIONS)
             g_string_append_printf(out, "%s    [\"%s\", \"%s\"]", count++ ? ",\n" : separator, name,
@@ -41,8 +40,7 @@ static void write_exclusive(GString *out, const struct api *api, const GPtrArray
     g_string_append(out, count ? "\n  ]" : "");
 }
 
-static char *starter(const struct config *config, const struct api *api, const GPtrArray *details,
-                     const char *directory)
+static char *starter(const struct config *config, const struct api *api, const char *directory)
 {
     GString *out = g_string_new(NULL);
     g_autoptr(cJSON) json = config_to_json(config);
@@ -51,7 +49,7 @@ static char *starter(const struct config *config, const struct api *api, const G
     cJSON_DeleteItemFromObject(json, "format");
     cJSON_ArrayForEach (member, json)
         write_member(out, member, directory);
-    write_exclusive(out, api, details);
+    write_exclusive(out, api);
     g_string_append_c(out, '\n');
     for (uint32_t i = 0; i < api->function_count; i++)
         if (!function_callable(&api->functions[i]))
@@ -67,6 +65,6 @@ bool init_write_config(const struct config *config, const char *path, GError **e
     g_autofree struct api *api = subject_read_api(config, &details, error);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL),
                     *directory = g_path_get_dirname(absolute);
-    g_autofree char *text = api ? starter(config, api, details, directory) : NULL;
+    g_autofree char *text = api ? starter(config, api, directory) : NULL;
     return text && file_write(path, text, error);
 }

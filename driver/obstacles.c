@@ -198,7 +198,7 @@ static struct obstacle in_objects(const struct searched *searched, struct range 
     struct obstacle found = none;
     for (uint32_t i = 0; i < params.count && !found.reason; i++) {
         const struct param *param = &api_params(searched->api, params)[i];
-        if (!param_is_input(param) || param->expressions.count)
+        if (!param_is_input(param) || param->expressions.count || param->optional)
             continue;
         if (param->type.kind == TYPE_OBJECT)
             found = in_class(searched, param->type.index, chain);

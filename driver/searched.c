@@ -117,5 +117,6 @@ bool searched_must_race(const struct searched *searched, uint32_t function)
         if (is_in_stub_of(&api->functions[i], function))
             return false;
     return is_selected_operation(&api->functions[function]) &&
+           !api_runs_beside_nothing(api, &api->functions[function]) &&
            !is_kept_apart(api, &api->functions[function]);
 }

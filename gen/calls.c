@@ -1,8 +1,12 @@
 #include "gen/calls.h"
 
 #include "base/bits.h"
+#include "gen/hypotheses.h"
+#include "gen/ownership.h"
 #include "gen/values.h"
 #include "gen/vary.h"
+
+#include <string.h>
 
 enum { RECENT_VALUES = 8, LONG_BUFFER = 40, MAX_DRAWN_LENGTH = 1024, LETTERS = 26 };
 
@@ -10,7 +14,8 @@ static bool offers(const struct api *api, const struct scope *scope, uint32_t va
                    uint32_t class)
 {
     const struct call *maker = &scope->test->calls[variable];
-    return scope->usable[variable] && api->functions[maker->function].product.index == class &&
+    return variable >= scope->first && scope->usable[variable] &&
+           api->functions[maker->function].product.index == class &&
            (!maker->thread || maker->thread == scope->thread);
 }
 
@@ -88,6 +93,12 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
     const struct type *type = &input->param->type;
     const struct function *function = &gen->api->functions[call->function];
     uint64_t used[RECENT_VALUES];
+    struct range samples = input->param->samples;
+    if (samples.count && !rng_one_in(&gen->rng, 3)) {
+        const char *text =
+            gen->api->constants[samples.first + rng_below(&gen->rng, samples.count)].text;
+        return values_string(text, strlen(text));
+    }
     if (draw == DRAW_ANY && !rng_one_in(&gen->rng, 2))
         draw = rng_one_in(&gen->rng, 2) ? DRAW_SHARED : DRAW_FRESH;
     else if (draw == DRAW_SHARED && position)
@@ -160,8 +171,10 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
             *argument = (struct argument){FORM_EXPRESSION,
                                           param->expressions.first +
                                               rng_below(&gen->rng, param->expressions.count)};
+        else if (param->optional && rng_one_in(&gen->rng, 2))
+            argument->value = 0;
         else if (param->type.kind == TYPE_OBJECT &&
-                 !draw_object(gen, scope, param->type.index, call, input->slot))
+                 !draw_object(gen, scope, param->type.index, call, input->slot) && !param->optional)
             return false;
         else if (param->fixed)
             argument->value = param->required;
@@ -170,10 +183,12 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
         else if (param->type.kind != TYPE_OBJECT)
             argument->value = draw_literal(gen, call, input, draw) | param->required;
     }
+    hypotheses_revise(gen, call);
     values_fit_lengths(gen->api, call);
     values_fit_parent(gen->api, scope->test, call);
     gen_place(gen->api, call, scope->thread);
-    return call->arguments->form != FORM_VARIABLE || scope->usable[call->arguments->value];
+    return (call->arguments->form != FORM_VARIABLE || scope->usable[call->arguments->value]) &&
+           ownership_allows(gen, scope->test, scope->length, call);
 }
 
 int gen_missing_class(const struct generator *gen, const struct scope *scope, uint32_t function)
@@ -183,7 +198,7 @@ int gen_missing_class(const struct generator *gen, const struct scope *scope, ui
     for (const struct input *input = inputs; input < inputs + count; input++) {
         const struct type *type = &input->param->type;
         uint32_t variable = 0;
-        if (type->kind != TYPE_OBJECT || input->param->expressions.count)
+        if (type->kind != TYPE_OBJECT || input->param->expressions.count || input->param->optional)
             continue;
         while (variable < scope->length && !offers(gen->api, scope, variable, type->index))
             variable++;

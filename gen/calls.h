@@ -4,15 +4,14 @@
 
 #include "gen/generator.h"
 
-enum { NO_CLASS = -1 };
-
 enum draw {
     DRAW_FRESH,  /* values that the test has not used */
     DRAW_SHARED, /* a key that it has used, with fresh values */
     DRAW_ANY,
 };
 
-/* Writes a call of the function. Returns false when the scope lacks an object that it needs. */
+/* Writes a call of the function. Returns false when the scope lacks an object that it needs, or
+ * the call would end one that its caller does not own. */
 bool gen_call(struct generator *gen, const struct scope *scope, uint32_t function, enum draw draw,
               struct call *call);
 

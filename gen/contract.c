@@ -1,9 +1,13 @@
 #include "gen/contract.h"
 
+#include "gen/ownership.h"
+#include "model/sharing.h"
+
 bool gen_may_race(const struct generator *gen, uint32_t index)
 {
     const struct function *function = &gen->api->functions[index];
-    return function_callable(function) && !function->helper && !gen->facts[index].lends_lock &&
+    return function_callable(function) && !function->helper &&
+           !api_runs_beside_nothing(gen->api, function) && !gen->facts[index].lends_lock &&
            (function->role == ROLE_OPERATION || function->role == ROLE_CONSTRUCTOR ||
             function->role == ROLE_RETAIN || function->role == ROLE_DESTRUCTOR);
 }
@@ -20,12 +24,6 @@ static bool descends(const struct api *api, const struct test *test, uint32_t va
             descends(api, test, (uint32_t)maker->arguments[i].value, ancestor))
             return true;
     return false;
-}
-
-/* A function that sometimes frees its object and sometimes does not gives up one reference. */
-static bool releases_reference(const struct facts *facts)
-{
-    return facts->spares && facts->consumes;
 }
 
 /* Whether `other` stays clear of a variable that a call consumes, or that is confined. */
@@ -62,11 +60,23 @@ static bool tolerates(const struct generator *gen, const struct scope *scope,
             params[i].type.kind == TYPE_OBJECT && gen->api->classes[params[i].type.index].confined;
         if (params[i].confined && call_uses(gen->api, other, (uint32_t)argument.value))
             return false;
-        if ((consumed || confined) && !stays_clear(gen, scope, (uint32_t)argument.value,
-                                                   confined || !releases_reference(facts), other))
+        if ((consumed || confined) &&
+            !stays_clear(gen, scope, (uint32_t)argument.value,
+                         confined || !facts_release_reference(facts), other))
             return false;
     }
     return true;
+}
+
+/* A call that must run alone keeps others from its first object, and from all made from that. */
+static bool leaves_alone(const struct generator *gen, const struct scope *scope,
+                         const struct call *call, const struct call *other)
+{
+    const struct function *function = &gen->api->functions[call->function];
+    for (uint32_t i = 0; function->alone && i < function->slots; i++)
+        if (call->arguments[i].form == FORM_VARIABLE)
+            return stays_clear(gen, scope, (uint32_t)call->arguments[i].value, true, other);
+    return !function->alone;
 }
 
 bool gen_compatible(const struct generator *gen, const struct scope *scope, const struct call *a,
@@ -74,7 +84,10 @@ bool gen_compatible(const struct generator *gen, const struct scope *scope, cons
 {
     return !functions_exclusive(&gen->api->functions[a->function],
                                 &gen->api->functions[b->function]) &&
-           tolerates(gen, scope, a, b) && tolerates(gen, scope, b, a);
+           tolerates(gen, scope, a, b) && tolerates(gen, scope, b, a) &&
+           leaves_alone(gen, scope, a, b) && leaves_alone(gen, scope, b, a) &&
+           !ownership_contested(gen, a, b) &&
+           sharing_common_class(gen->api, scope->test, scope->values, gen->owned, a, b) == NO_CLASS;
 }
 
 static bool uses_consumed(const struct generator *gen, const struct call *earlier,
@@ -92,15 +105,43 @@ static bool uses_consumed(const struct generator *gen, const struct call *earlie
     return false;
 }
 
-bool gen_valid(const struct generator *gen, const struct scope *scope)
+/* Whether `ender` is a destructor that follows a wait for `waker` on its object. Its library allows
+ * that only if no other call can still be using the object. */
+static bool ends_after_wait(const struct generator *gen, const struct test *test,
+                            const struct call *ender, const struct call *waker)
+{
+    const struct call *calls = test_concurrent(test), *waiter = ender - 1;
+    if (ender == calls || waiter->thread != ender->thread ||
+        !gen->api->functions[waiter->function].awaits ||
+        gen->api->functions[ender->function].role != ROLE_DESTRUCTOR ||
+        gen->api->functions[waker->function].role != ROLE_OPERATION ||
+        gen->api->functions[waker->function].awaits || ender->arguments->form != FORM_VARIABLE ||
+        !call_uses(gen->api, waiter, (uint32_t)ender->arguments->value))
+        return false;
+    for (const struct call *other = calls; other < calls + test->concurrent; other++)
+        if (other != waker && other != waiter && other != ender)
+            return false;
+    return true;
+}
+
+static bool may_overlap(const struct generator *gen, const struct scope *scope,
+                        const struct call *a, const struct call *b)
+{
+    return gen_compatible(gen, scope, a, b) || ends_after_wait(gen, scope->test, a, b) ||
+           ends_after_wait(gen, scope->test, b, a);
+}
+
+static bool is_valid(const struct generator *gen, const struct scope *scope, bool waits_block)
 {
     const struct call *calls = test_concurrent(scope->test), *end = calls + scope->test->concurrent;
     for (const struct call *a = calls; a < end; a++) {
-        if (!gen_may_race(gen, a->function))
+        if (!gen_may_race(gen, a->function) ||
+            !ownership_allows(gen, scope->test, (uint32_t)(a - scope->test->calls), a))
             return false;
         for (const struct call *b = a + 1; b < end; b++)
-            if (a->thread == b->thread ? uses_consumed(gen, a, b)
-                                       : !gen_compatible(gen, scope, a, b))
+            if (a->thread == b->thread
+                    ? uses_consumed(gen, a, b)
+                    : !(waits_block ? may_overlap : gen_compatible)(gen, scope, a, b))
                 return false;
     }
     return true;
@@ -132,4 +173,14 @@ bool gen_contract_allows(const struct api *api, const struct test *test)
                 return false;
     }
     return true;
+}
+
+bool gen_valid(const struct generator *gen, const struct scope *scope)
+{
+    return is_valid(gen, scope, true);
+}
+
+bool gen_valid_in_any_state(const struct generator *gen, const struct scope *scope)
+{
+    return is_valid(gen, scope, false);
 }

@@ -18,4 +18,8 @@ bool gen_contract_allows(const struct api *api, const struct test *test);
  * call on its thread consumes. */
 bool gen_valid(const struct generator *gen, const struct scope *scope);
 
+/* The same, without the destructor that may follow a wait. That is right only where the wait
+ * blocks, which a test drawn at random cannot know. */
+bool gen_valid_in_any_state(const struct generator *gen, const struct scope *scope);
+
 #endif

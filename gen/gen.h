@@ -5,6 +5,7 @@
 #include "gen/calls.h"
 #include "gen/contract.h"
 #include "gen/generator.h"
+#include "gen/hypotheses.h"
 #include "gen/observers.h"
 #include "gen/smaller.h"
 #include "gen/vary.h"

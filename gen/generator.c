@@ -10,7 +10,17 @@ void gen_start(struct generator *gen, const struct api *api, const struct facts 
                uint64_t seed)
 {
     size_t pools = (size_t)api->function_count * MAX_SLOTS + 1;
-    *gen = (struct generator){api, facts, {seed}, memory_reserve(pools * sizeof(struct pool)), {0}};
+    *gen = (struct generator){
+        .api = api,
+        .facts = facts,
+        .rng = {seed},
+        .operands = memory_reserve(pools * sizeof(struct pool)),
+        .records = memory_reserve((api->function_count + 1) * sizeof(struct track_record))};
+    for (uint32_t i = 0; i < api->class_count; i++)
+        gen->owned[i] = api->classes[i].unshared || api->classes[i].confined;
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (api->functions[i].role == ROLE_RETAIN)
+            gen->counted[api->functions[i].product.index] = true;
 }
 
 static void remember(struct generator *gen, struct pool *pool, uint64_t value)

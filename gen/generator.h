@@ -12,18 +12,28 @@ struct pool {
     uint64_t values[POOL_SIZE];
 };
 
+/* How the calls of one function have fared. */
+struct track_record {
+    uint64_t successes, failures;
+    struct call example; /* the first that worked */
+};
+
 struct generator {
     const struct api *api;
     const struct facts *facts;
     struct rng rng;
     struct pool *operands; /* by function and slot: values that the argument was compared with */
     struct pool repeats;   /* small operands of any comparison */
+    struct track_record *records;  /* by function */
+    bool owned[API_MAX_CLASSES];   /* each object belongs to one thread at a time */
+    bool counted[API_MAX_CLASSES]; /* some function adds a reference to one */
 };
 
 /* The calls of a test so far, and which of their variables a new call can use. */
 struct scope {
     const struct test *test;
     uint32_t length;
+    uint32_t first;  /* the new call takes no earlier variable */
     uint32_t thread; /* the one that the new call is for */
     bool usable[MAX_CALLS];
     uint64_t values[MAX_CALLS];

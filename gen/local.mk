@@ -1,4 +1,5 @@
 libworker_a_SOURCES += \
+	gen/hypotheses.c gen/hypotheses.h gen/ownership.c gen/ownership.h \
 	gen/calls.c gen/calls.h gen/contract.c gen/contract.h gen/gen.h gen/generator.c \
 	gen/generator.h gen/observers.c gen/observers.h gen/smaller.c gen/smaller.h gen/values.c \
 	gen/values.h gen/vary.c gen/vary.h

@@ -59,6 +59,8 @@ static struct choices choices_for(const struct api *api, const struct test *test
         return choices;
     if (type->kind == TYPE_OBJECT) {
         offer_objects(api, test, type->index, &choices);
+        if (param->optional && !choices.count)
+            offer(&choices, FORM_LITERAL, 0);
     } else if (values_in_series(param)) {
         uint32_t count = values_used(api, test->calls, test->prefix + test->concurrent, type, used,
                                      USED_CHOICES);

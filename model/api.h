@@ -20,6 +20,7 @@ enum {
     MESSAGE_SIZE = 200,
     NO_PARAM = -1,
     NO_FUNCTION = -1,
+    NO_CLASS = -1,
 };
 
 struct range {
@@ -76,10 +77,14 @@ struct param {
     uint32_t slot;   /* in a call's arguments; the fields of a struct follow it */
     int length;      /* the parameter that gives a buffer's length, or NO_PARAM */
     bool consumes;
+    bool optional;     /* an object for which NULL will do */
+    bool nonnull;      /* the headers say that NULL will not do */
+    bool is_array;     /* a pointer to several elements, of which tests pass one */
     bool confined;     /* an allocator that the call borrows, which no other may use meanwhile */
     bool fixed;        /* it is always `required` */
-    uint64_t required; /* the flags that make an object thread-safe */
+    uint64_t required; /* the flags that make an object thread-safe, or the length of an array */
     struct range expressions; /* constants: the only arguments to use */
+    struct range samples;     /* constants whose texts are strings that it is likely to accept */
 };
 
 /* An enumerator, a flag macro, or a C expression from duet.json. */
@@ -90,10 +95,13 @@ struct constant {
 
 struct object_class {
     char name[NAME_SIZE];
-    char initial;  /* names its variables */
-    uint32_t size; /* 0 when opaque */
+    char short_name[NAME_SIZE]; /* as duet.json names it */
+    char initial;               /* names its variables */
+    uint32_t size;              /* 0 when opaque */
     bool is_integer;
-    bool confined; /* one thread at a time uses it, like an iterator or a list node */
+    bool is_wrapped; /* the integer is the one field of a struct that is passed by value */
+    bool unshared;   /* by duet.json, each object belongs to one thread at a time */
+    bool confined;   /* one thread at a time uses it, like an iterator or a list node */
 };
 
 enum callback_role {
@@ -107,7 +115,10 @@ enum callback_role {
 };
 
 struct callback {
+    uint32_t signature; /* callbacks that differ only in what they do have the same one */
     enum callback_role role;
+    char callee[NAME_SIZE];   /* a function of the API that it calls first, or empty */
+    uint32_t callee_argument; /* its parameter that it passes to that */
     struct type result;
     struct range params;
 };
@@ -137,8 +148,13 @@ struct function {
     int product_param;   /* where the product comes from; NO_PARAM for the result */
     int lock, unlock;    /* the functions that each call is made between, or NO_FUNCTION */
     bool lends_lock;     /* its name says that it may return with a lock held */
-    bool helper;         /* left out by `only`, but needed to make objects */
-    bool invariant;      /* named in duet.json; it says whether an object is valid */
+    bool variadic;
+    bool setter; /* it configures its object, which many libraries allow only before sharing */
+    bool awaits; /* when it returns, the caller may end the object beside the call that woke it */
+    bool one_thread; /* its name or comment says that only one thread may call it */
+    bool alone;      /* by duet.json, it never runs beside a call on its object */
+    bool helper;     /* left out by `only`, but needed to make objects */
+    bool invariant;  /* named in duet.json; it says whether an object is valid */
     enum weakness weakness;
     uint32_t weak_result;                     /* a constant */
     uint64_t exclusive_left, exclusive_right; /* the `exclusive` rules that match, by side */
@@ -178,6 +194,16 @@ static inline bool functions_exclusive(const struct function *a, const struct fu
 static inline bool param_is_input(const struct param *param)
 {
     return param->passing == PASS_VALUE || param->passing == PASS_POINTER;
+}
+
+/* Whether "alone" keeps the function from every call, as it does one that takes no object. */
+static inline bool api_runs_beside_nothing(const struct api *api, const struct function *function)
+{
+    const struct param *params = api_params(api, function->params);
+    for (uint32_t i = 0; function->alone && i < function->params.count; i++)
+        if (params[i].type.kind == TYPE_OBJECT && param_is_input(&params[i]))
+            return false;
+    return function->alone;
 }
 
 /* Cuts `bits` to the width of an integer type, and extends its sign. */

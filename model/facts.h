@@ -6,6 +6,9 @@
 
 struct facts {
     uint16_t consumes; /* the parameters whose objects it has been seen to end */
+    uint16_t keeps;    /* those whose addresses it has been seen to store in another object */
+    bool lends;        /* it has given an object and changed nothing */
+    bool synchronises; /* it has used a lock or an atomic that guards an object of its own */
     bool spares; /* a destructor that has left its object alive, as a release of a reference does */
     bool returns, blocks, mutates;
     bool drops_lock; /* it has returned with no lock held */
@@ -32,6 +35,12 @@ static inline bool facts_consume(const struct facts *facts, const struct param *
                                  uint32_t index)
 {
     return params[index].consumes || (facts->consumes >> index & 1);
+}
+
+/* A function that sometimes frees its object and sometimes does not gives up one reference. */
+static inline bool facts_release_reference(const struct facts *facts)
+{
+    return facts->spares && facts->consumes;
 }
 
 #endif

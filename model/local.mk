@@ -1,4 +1,5 @@
 libmodel_a_SOURCES += \
+	model/guards.h model/sharing.c model/sharing.h \
 	model/api.h model/event.h model/facts.h model/failure.h model/history.c \
 	model/history.h model/outcome.h \
 	model/repair.h model/result.c model/result.h model/schedule.c model/schedule.h \

@@ -323,6 +323,40 @@ static bool parse_threads(struct parser *parser)
     return true;
 }
 
+/* Returns the last thread that uses the variable, if an earlier one does too, and otherwise 0. */
+static uint32_t second_user(const struct parser *parser, uint32_t variable)
+{
+    const struct call *calls = test_concurrent(parser->test);
+    uint32_t first = 0, last = 0;
+    for (const struct call *call = calls; call < calls + parser->test->concurrent; call++) {
+        if (call_uses(parser->api, call, variable)) {
+            first = first ? first : call->thread;
+            last = call->thread;
+        }
+    }
+    return last == first ? 0 : last;
+}
+
+/* After `m = mill_new(); mill_acquire(m)`, C code calls both references m. So a new reference that
+ * has no name goes to one of the threads that use the object. */
+static void share_references(struct parser *parser)
+{
+    struct test *test = parser->test;
+    for (uint32_t i = 0; i < test->prefix; i++) {
+        struct argument object = test->calls[i].arguments[0];
+        if (parser->variables[i].length || object.form != FORM_VARIABLE ||
+            parser->api->functions[test->calls[i].function].role != ROLE_RETAIN)
+            continue;
+        uint32_t thread = second_user(parser, (uint32_t)object.value);
+        for (struct call *call = &test->calls[test->prefix];
+             thread && call < &test->calls[test_length(test)]; call++)
+            for (uint32_t slot = 0; call->thread == thread && slot < MAX_SLOTS; slot++)
+                if (call->arguments[slot].form == FORM_VARIABLE &&
+                    call->arguments[slot].value == object.value)
+                    call->arguments[slot].value = i;
+    }
+}
+
 static bool parse(const struct api *api, const char *text, struct test *test, bool threads,
                   char *error)
 {
@@ -333,6 +367,7 @@ static bool parse(const struct api *api, const char *text, struct test *test, bo
         return false;
     if (threads && take(&parser, ";") && !parse_sequence(&parser, &test->observers, MAX_OBSERVERS))
         return false;
+    share_references(&parser);
     skip_space(&parser);
     return !*parser.at || fail(&parser, "expected ';' or the end of the test");
 }

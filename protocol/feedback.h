@@ -3,6 +3,7 @@
 #define DUET_PROTOCOL_FEEDBACK_H
 
 #include "model/facts.h"
+#include "model/guards.h"
 #include "model/result.h"
 #include "model/schedule.h"
 
@@ -40,6 +41,7 @@ struct signature_slot {
 
 struct feedback {
     struct facts facts[API_MAX_FUNCTIONS];
+    struct guards guards;
     _Atomic uint32_t block_count;    /* past MAX_BLOCKS when some did not fit */
     code_address blocks[MAX_BLOCKS]; /* the basic blocks that sequential calls have run */
 

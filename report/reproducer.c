@@ -46,10 +46,19 @@ static const struct function *function_of(const struct writer *writer, uint32_t 
     return &writer->api->functions[writer->test->calls[index].function];
 }
 
+static const char *variable_name(const struct writer *writer, uint32_t index)
+{
+    g_autofree char *name = NULL;
+    size_t size;
+    FILE *out = open_memstream(&name, &size);
+    test_print_variable(out, writer->api, writer->test, index);
+    fclose(out);
+    return intern_printf("the_%s", name);
+}
+
 static void put_variable(const struct writer *writer, uint32_t index)
 {
-    PUT("the_");
-    test_print_variable(writer->out, writer->api, writer->test, index);
+    PUT("%s", variable_name(writer, index));
 }
 
 static void put_buffer(const struct writer *writer, const struct type *type, uint64_t number)
@@ -161,14 +170,31 @@ static void put_expression(const struct writer *writer, const struct call *call,
     PUT("%s(", function->name);
     for (uint32_t i = 0; i < function->params.count; i++) {
         PUT("%s", i ? ", " : "");
-        if (!needs_memory(call, &params[i]))
+        if (!needs_memory(call, &params[i]) &&
+            call->arguments[params[i].slot].form == FORM_VARIABLE)
+            PUT("%s", api_from_scalar(
+                          writer->api, &params[i].type, detail->types[i],
+                          variable_name(writer, (uint32_t)call->arguments[params[i].slot].value)));
+        else if (!needs_memory(call, &params[i]))
             put_value(writer, &params[i].type, call->arguments[params[i].slot]);
         else if (params[i].passing == PASS_VALUE)
             PUT("*(%s *)memory[%u]", detail->types[i], i);
         else
             PUT("memory[%u]", i);
     }
-    PUT(")");
+    PUT("%s)", api_variadic_arguments(function));
+}
+
+/* The same, as the scalar that stands for the result. */
+static void put_scalar_expression(const struct writer *writer, const struct call *call)
+{
+    g_autofree char *text = NULL;
+    size_t size;
+    struct writer inner = *writer;
+    inner.out = open_memstream(&text, &size);
+    put_expression(&inner, call, call->function);
+    fclose(inner.out);
+    PUT("%s", api_to_scalar(writer->api, &writer->api->functions[call->function].result, text));
 }
 
 /* Returns the start of the call that adds a value of this type to the result. */
@@ -232,7 +258,7 @@ static void put_invocation(const struct writer *writer, uint32_t index, bool jud
         put_variable(writer, index);
         PUT(" = %s", api_is_pointer(writer->api, &function->product) ? "(void *)" : "");
     }
-    put_expression(writer, call, call->function);
+    put_scalar_expression(writer, call);
     PUT("%s%s;\n", makes && noted ? ")" : "", noted ? ")" : "");
     if (whole)
         put_note(writer, result, "whole");
@@ -259,8 +285,12 @@ static void put_call(const struct writer *writer, uint32_t index)
         if (params[function->product_param].passing == PASS_OUT)
             PUT(" = *(%s*)memory[%d];\n", spelling(writer->api, &function->product),
                 function->product_param);
-        else
+        else if (params[function->product_param].passing == PASS_STORAGE)
             PUT(" = memory[%d];\n", function->product_param);
+        else
+            PUT(" = %s;\n",
+                variable_name(
+                    writer, (uint32_t)call->arguments[params[function->product_param].slot].value));
     }
     for (uint32_t i = 0; judged && i < function->params.count; i++)
         if (params[i].passing == PASS_OUT && needs_memory(call, &params[i]))
@@ -337,7 +367,8 @@ static void put_callback(const struct writer *writer, uint32_t index, uint64_t a
     for (uint32_t i = 0; i < callback->params.count; i++)
         PUT("%s%sa%u", i ? ", " : "",
             params[i].passing == PASS_VALUE ? spelling(api, &params[i].type) : "void *", i);
-    PUT(")\n{\n    %s\n}\n", callback_body(api, callback, answer));
+    PUT(")\n{\n%s    %s\n}\n", api_callback_reentry(callback, "a"),
+        callback_body(api, callback, answer));
 }
 
 static void put_callbacks(const struct writer *writer, struct range range,

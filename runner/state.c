@@ -26,6 +26,12 @@ bool runner_usable(uint32_t index)
     return variable->live && !is_freed(variable->value);
 }
 
+uintptr_t runner_block_start(uintptr_t address)
+{
+    const struct block *block = heap_find(address);
+    return block ? block->start : 0;
+}
+
 uint64_t runner_state_hash(uint32_t calls)
 {
     return walk_hash(calls);

@@ -43,4 +43,7 @@ bool runner_is_field(uintptr_t address);
 uint64_t runner_peek(uintptr_t address, size_t size);
 void runner_poke(uintptr_t address, size_t size, uint64_t value);
 
+/* Returns the start of the subject's heap block that holds the address, or 0. */
+uintptr_t runner_block_start(uintptr_t address);
+
 #endif

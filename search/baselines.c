@@ -53,7 +53,7 @@ static void race_random_calls(struct search *search, uint32_t threads, uint32_t 
     }
     scope->thread = 0;
     scope->length = test->prefix;
-    if (drawn && gen_valid(&search->gen, scope))
+    if (drawn && gen_valid_in_any_state(&search->gen, scope))
         check_test(search, test->concurrent > 2 ? WIDE_BUDGET : PAIR_BUDGET,
                    rng_one_in(search_rng(search), 4));
 }

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "search/budget.h"
 #include "search/failure_sink.h"
+#include "search/guards.h"
 
 enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32 };
 
@@ -66,7 +67,7 @@ static void count_test(struct search *search, const struct explored *explored, b
         count_call(search, i, explored, cost);
     if (explored_is_misuse(explored) || !explored->executions)
         return;
-    if (test->concurrent == 2)
+    if (test->concurrent == 2 && test_concurrent(test)[1].thread == 2)
         count_pair(search, explored, by_fault);
     if (search->request->lists_tests)
         search_list_test(search);
@@ -106,6 +107,7 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         explored_add(&explored, &faulty);
     }
     count_test(search, &explored, faults, runner_cost() - cost);
+    guards_note_failure(search, explored.kinds);
     search->status->function = NO_FUNCTION;
     return explored;
 }

@@ -5,6 +5,7 @@
 #include "search/budget.h"
 #include "search/check.h"
 #include "search/supply.h"
+#include "search/teardown.h"
 #include "search/wide.h"
 
 enum {
@@ -155,10 +156,12 @@ static void race_extra_tests(struct expander *expander)
 bool expand_prefix(struct expander *expander, const struct call *focus)
 {
     runner_save_prefix();
+    expander->candidates.has_threads = runner_background_threads();
     bool novel = probe_all(expander, focus);
     struct pairs_raced raced = pairs_race_new(expander->search, &expander->candidates);
     if (!raced.all)
         corpus_defer(expander->search, focus);
+    teardown_race(expander->search, &expander->candidates);
     novel |= raced.any;
     if (novel)
         expander->cost_at_novelty = runner_cost() - expander->wide_cost;

@@ -6,6 +6,7 @@
 #include "search/prefix.h"
 #include "search/seeds.h"
 #include "search/supply.h"
+#include "search/sweep.h"
 
 enum {
     MAX_WALK = 6,
@@ -128,8 +129,11 @@ void guided_search(struct search *search)
     struct table states = {.limit = 1 << 20};
     uint64_t growth_cost = 0;
     double last_novelty = 0;
+    struct sweep sweep = {0};
     seeds_load(search);
     for (uint64_t round = 0; budget_allows_round(search, round); round++) {
+        while (!budget_finished(search) && sweep_step(search, &sweep))
+            continue;
         uint64_t before = runner_cost();
         bool behind = GROWTH_SHARE * growth_cost + COST_BEFORE_GROWTH < before;
         const struct corpus_entry *entry =

@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "search/budget.h"
 #include "search/check.h"
+#include "search/guards.h"
 
 #include <stdlib.h>
 
@@ -43,12 +44,14 @@ static uint8_t *tries_of(const struct search *search, const struct probe *a, con
     struct feedback *feedback = &search->shared->feedback;
     uint64_t conflict = probe_conflict(a, b);
     if ((!conflict && feedback->pairs[index_of_pair(search, a, b)]) ||
-        !gen_compatible(&search->gen, &search->scope, &a->call, &b->call))
+        !gen_compatible(&search->gen, &search->scope, &a->call, &b->call) ||
+        !guards_allow_pair(search, &a->call, &b->call))
         return NULL;
     size_t functions = search->api->function_count;
     size_t size =
         MIN(MAX(functions * functions * CONFLICTS_PER_PAIR, MIN_CONFLICTS), MAX_CONFLICTS);
-    uint64_t key = hash_mix(a->path + b->path + (a == b), conflict);
+    bool exposed = guards_pair_is_exposed(search, &a->call, &b->call);
+    uint64_t key = hash_mix(a->path + b->path + (a == b) + (exposed ? 2 : 0), conflict);
     return &feedback->conflicts[((key >> 32) * size) >> 32];
 }
 

@@ -9,6 +9,7 @@ enum { MAX_CANDIDATES = 320 };
 
 /* The calls that may run on a thread after the current prefix. */
 struct candidates {
+    bool has_threads; /* the prefix leaves threads of the subject's running */
     uint32_t count;
     const struct probe *probes[MAX_CANDIDATES];
     const struct probe *focus; /* the one that the prefix was kept for, or NULL */

@@ -1,6 +1,8 @@
 #include "search/prefix.h"
 
+#include "search/adoption.h"
 #include "search/code_log.h"
+#include "search/guards.h"
 
 enum { CALL_BUDGET = 1 << 20 };
 
@@ -50,6 +52,16 @@ static void log_unfinished(struct search *search, uint32_t function, const struc
                           search_describe_ending(run->ending));
 }
 
+static void learn_from(struct search *search, const struct call *call, const struct call_run *run)
+{
+    if (run->end == CALL_END_BROKEN || run->end == CALL_END_CLEAN)
+        gen_note_outcome(&search->gen, call, has_succeeded(search, run));
+    if (run->end == CALL_END_CLEAN)
+        adoption_learn(search, call, &run->trace);
+    if (run->end != CALL_END_BROKEN && run->end != CALL_END_SKIPPED)
+        guards_learn(search, call, &run->trace);
+}
+
 const struct call_run *prefix_try(struct search *search, const struct call *call,
                                   struct coverage *coverage)
 {
@@ -64,6 +76,7 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     search->statistics->functions[call->function].cost += runner_cost() - cost;
     count_call(search, call->function, run);
     log_unfinished(search, call->function, run);
+    learn_from(search, call, run);
     return run;
 }
 

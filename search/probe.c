@@ -139,6 +139,9 @@ void probe_run(struct search *search, struct probe *probe)
     probe->mutates = runner_state_changed() || run->background_callbacks;
     facts_learn(&search->facts[probe->call.function].mutates,
                 probe->end == CALL_END_CLEAN && probe->mutates);
+    facts_learn(&search->facts[probe->call.function].lends,
+                probe->end == CALL_END_CLEAN && !probe->mutates &&
+                    runner_variable(search->test.prefix).live);
     if (probe->end == CALL_END_HOLDS_LOCK)
         examine_kept_lock(search, probe);
     /* A call that fails alone is mostly a misuse, but these need not be. */

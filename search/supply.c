@@ -17,6 +17,12 @@ static bool makes(const struct function *function, uint32_t class)
     return function->product.kind == TYPE_OBJECT && function->product.index == class;
 }
 
+/* Whether the function lacks the very class that it is asked to make. */
+static bool needs_more(const struct search *search, uint32_t function, int class)
+{
+    return class != NO_CLASS && gen_missing_class(&search->gen, &search->scope, function) == class;
+}
+
 /* Returns a random function that makes objects of the class, or for NO_CLASS a startup function.
  * Returns NO_FUNCTION when there is none. */
 static int choose_maker(struct search *search, int class)
@@ -30,7 +36,9 @@ static int choose_maker(struct search *search, int class)
         if (!fits || !search_may_call(search, i))
             continue;
         bool incidental = function->role == ROLE_OPERATION || function->role == ROLE_RETAIN;
-        unsigned weight = incidental ? 1 : CONSTRUCTOR_WEIGHT;
+        unsigned weight = incidental || gen_is_hopeless(&search->gen, i) ? 1 : CONSTRUCTOR_WEIGHT;
+        if (needs_more(search, i, class))
+            continue;
         total += weight;
         if (rng_below(search_rng(search), total) < weight)
             chosen = (int)i;
@@ -84,12 +92,14 @@ bool supply_objects(struct search *search, uint32_t function, enum draw draw)
 bool supply_start(struct search *search)
 {
     prefix_clear(search);
-    if (choose_maker(search, NO_CLASS) == NO_FUNCTION)
+    int startup = choose_maker(search, NO_CLASS);
+    if (startup == NO_FUNCTION)
         return true;
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++)
         if (append_maker(search, NO_CLASS, attempt ? DRAW_ANY : DRAW_FRESH, 0))
             return true;
-    return false;
+    /* What never succeeds may be no startup function at all. */
+    return gen_is_hopeless(&search->gen, (uint32_t)startup);
 }
 
 bool supply_is_pointless(const struct search *search, uint32_t index)

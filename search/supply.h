@@ -5,7 +5,7 @@
 #include "search/context.h"
 
 /* Starts an empty prefix, with a call of the startup function if the API has one. Returns false
- * when no such call succeeds. */
+ * when no such call succeeds, until so many have failed that it goes on without one. */
 bool supply_start(struct search *search);
 
 /* Appends calls that make the objects which the function needs. Returns false when that fails. */

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "search/check.h"
+#include "search/guards.h"
 #include "search/supply.h"
 
 enum { ATTEMPTS = 8, KNOWN_FAILURE_ODDS = 32, SMALL_SHAPES = 8, COST_PER_SHAPE = 200000 };
@@ -92,7 +93,8 @@ void wide_race(struct search *search, const struct candidates *candidates)
         compose(search, candidates);
         unsigned flags = check_pair_flags(search);
         bool known = (flags & PAIR_FAILED) && !rng_one_in(rng, KNOWN_FAILURE_ODDS);
-        if (search->test.concurrent > 2 && !known && gen_valid(&search->gen, &search->scope)) {
+        if (search->test.concurrent > 2 && !known &&
+            gen_valid_in_any_state(&search->gen, &search->scope) && guards_allow_test(search)) {
             bool faults = !(flags & PAIR_FAILED_BY_FAULT) && rng_one_in(rng, 2);
             check_test(search, check_scale_budget(WIDE_BUDGET), faults);
             return;

@@ -1,5 +1,7 @@
 #include "api/infer/contract.h"
 
+#include "api/infer/objects.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -8,21 +10,25 @@ static bool matches(const char *pattern, const char *name)
     return fnmatch(pattern, name, 0) == 0;
 }
 
-/* `key` is FUNCTION.POSITION or FUNCTION.NAME. */
-static bool names_param(const char *key, const struct declaration *declaration, unsigned position)
+bool contract_names_place(const char *key, const struct declaration *declaration, int place)
 {
     const char *dot = strrchr(key, '.');
-    g_autofree char *function = dot ? g_strndup(key, (size_t)(dot - key)) : NULL;
-    g_autofree char *number = g_strdup_printf("%u", position);
-    return dot && matches(function, declaration->name) && dot[1] &&
-           (strcmp(dot + 1, number) == 0 || strcmp(dot + 1, declaration->names[position]) == 0);
+    if (!dot || place == AT_FUNCTION)
+        return !dot && place == AT_FUNCTION && matches(key, declaration->name);
+    g_autofree char *function = g_strndup(key, (size_t)(dot - key));
+    g_autofree char *number = g_strdup_printf("%d", place);
+    if (!matches(function, declaration->name) || !dot[1])
+        return false;
+    return place == AT_RESULT
+               ? strcmp(dot + 1, "return") == 0
+               : strcmp(dot + 1, number) == 0 || strcmp(dot + 1, declaration->names[place]) == 0;
 }
 
 const struct rule *contract_arguments(const struct reader *reader,
                                       const struct declaration *declaration, unsigned position)
 {
     FOR_EACH (const struct rule, rule, reader->config->arguments)
-        if (names_param(rule->key, declaration, position))
+        if (contract_names_place(rule->key, declaration, (int)position))
             return rule;
     return NULL;
 }
@@ -50,11 +56,18 @@ static bool check_param(const struct reader *reader, const char *key, const char
         return false;
     FOR_EACH (const struct declaration, declaration, reader->headers->declarations)
         for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)
-            if (names_param(place, declaration, i))
+            if (contract_names_place(place, declaration, (int)i))
                 return true;
     return refuse(
         error, "\"%s\" names %s, which is not a parameter. Write %s.NAME, or %s.0 for the first.",
         key, place, function, function);
+}
+
+bool contract_refuse_place(const struct reader *reader, const char *key, const char *place,
+                           GError **error)
+{
+    return strchr(place, '.') ? check_param(reader, key, place, error)
+                              : check_function(reader, key, place, error);
 }
 
 static bool check_lengths(const char *key, const struct rule *rule, GError **error)
@@ -78,6 +91,8 @@ bool contract_check_names(const struct reader *reader, GError **error)
         valid = valid && check_function(reader, "only", pattern, error);
     FOR_EACH (const char, pattern, config->skip)
         valid = valid && check_function(reader, "skip", pattern, error);
+    FOR_EACH (const char, pattern, config->alone)
+        valid = valid && check_function(reader, "alone", pattern, error);
     FOR_EACH (const char, place, config->consumes)
         valid = valid && check_param(reader, "consumes", place, error);
     FOR_EACH (const struct rule, rule, config->arguments)
@@ -117,7 +132,10 @@ static bool apply(struct reader *reader, const struct declaration *declaration,
     const struct config *config = reader->config;
     FOR_EACH (const char, place, config->consumes)
         for (unsigned i = 0; i < function->params.count; i++)
-            reader_params(reader, function)[i].consumes |= names_param(place, declaration, i);
+            reader_params(reader, function)[i].consumes |=
+                contract_names_place(place, declaration, (int)i);
+    FOR_EACH (const char, pattern, config->alone)
+        function->alone |= matches(pattern, function->name);
     for (unsigned i = 0; i < config->exclusive->len; i++) {
         const struct rule *rule = config->exclusive->pdata[i];
         function->exclusive_left |= (uint64_t)matches(list_at(rule->values, 0), function->name)
@@ -146,8 +164,35 @@ static bool apply(struct reader *reader, const struct declaration *declaration,
                                          function->name);
 }
 
+/* A type that only the functions outside `only` take has no class, and that is no error. */
+static bool apply_unshared(struct reader *reader, const char *pattern, GError **error)
+{
+    g_autoptr(GPtrArray) usages = objects_named(reader, pattern);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool applies = false;
+    FOR_EACH (const struct usage, usage, usages) {
+        if (usage->class >= 0)
+            applies = reader->api->classes[usage->class].unshared = true;
+    }
+    if (applies || (!usages->len && headers_declare_type(reader->headers, pattern)))
+        return true;
+    if (usages->len)
+        return refuse(error,
+                      "\"unshared\" names %s, which duet takes for a value that each call gets "
+                      "afresh. If it is an object, add \"roles\": {\"%s\": \"object\"}.",
+                      pattern, pattern);
+    for (uint32_t i = 0; i < reader->api->class_count; i++)
+        g_ptr_array_add(names, reader->api->classes[i].short_name);
+    g_autofree char *suggestion = suggest(pattern, names);
+    return refuse(error, "\"unshared\" names %s, which is not a type of the headers.%s", pattern,
+                  suggestion);
+}
+
 bool contract_apply(struct reader *reader, GError **error)
 {
+    FOR_EACH (const char, pattern, reader->config->unshared)
+        if (!apply_unshared(reader, pattern, error))
+            return false;
     for (unsigned i = 0; i < reader->chosen->len; i++)
         if (reader->chosen->pdata[i] &&
             !apply(reader, reader->chosen->pdata[i], &reader->api->functions[i], error))

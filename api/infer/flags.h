@@ -1,6 +1,6 @@
-/* Infers from its name what an integer means: a set of flags, a thread's number, or the option that
- * makes an object thread-safe. Tests always pass that option, because an object that is made
- * without it promises nothing. */
+/* Infers what an integer means: a set of flags, a thread's number, or the option that makes an
+ * object thread-safe. Tests always pass that option, because an object that is made without it
+ * promises nothing. */
 #ifndef DUET_API_INFER_FLAGS_H
 #define DUET_API_INFER_FLAGS_H
 
@@ -8,9 +8,10 @@
 
 /* Sets the meaning and the constants of `param`. `function` is the name of its function, or "" for
  * a field of a struct. */
-void flags_describe(struct reader *reader, const char *function, struct param *param);
+void flags_describe(struct reader *reader, struct topic *topic, const char *function,
+                    struct param *param);
 
-/* Returns whether a parameter with this name is the number of the calling thread. */
-bool flags_names_thread(const char *param);
+/* Returns the word by which a parameter's name suggests the calling thread's number, or NULL. */
+const char *flags_names_thread(const char *param);
 
 #endif

@@ -32,32 +32,39 @@ static void add_storage(struct reader *reader, const struct usage *usage)
     g_ptr_array_add(reader->chosen, NULL);
 }
 
-/* If the name of the function has a word of the vocabulary, returns the node that it takes after
- * another object. Otherwise returns NULL. */
+/* If the function links or unlinks a node of the class, as `claim` asks, returns that parameter,
+ * which follows another object. Otherwise returns NULL. */
 static struct param *node_of(const struct reader *reader, const struct function *function,
-                             uint32_t class, const char *vocabulary)
+                             uint32_t class, enum claim claim)
 {
     struct param *params = reader_params(reader, function);
-    if (function->role != ROLE_OPERATION || !words_have(function->name, vocabulary) ||
-        !function->params.count || params[0].type.kind != TYPE_OBJECT ||
-        params[0].type.index == class)
+    if (function->role != ROLE_OPERATION || !function->params.count ||
+        params[0].type.kind != TYPE_OBJECT || params[0].type.index == class)
         return NULL;
-    for (struct param *param = params + 1; param < params + function->params.count; param++)
-        if (param_needs_object(param) && param->type.index == class)
-            return param;
+    for (struct param *param = params + 1; param < params + function->params.count; param++) {
+        if (!param_needs_object(param) || param->type.index != class)
+            continue;
+        struct topic *topic = reader_function_topic(reader, function, (int)(param - params));
+        evidence_from_name(topic, CLAIM_UNLINKS, LIKELY,
+                           words_have(function->name, UNLINKING_WORDS));
+        evidence_from_name(topic, CLAIM_LINKS, LIKELY, words_have(function->name, LINKING_WORDS));
+        claim_set possible = CLAIM(LINKS) | CLAIM(UNLINKS) | CLAIM(BORROWS);
+        return evidence_decide(topic, possible, CLAIM_BORROWS) == claim ? param : NULL;
+    }
     return NULL;
 }
 
 static bool is_linked(const struct reader *reader, uint32_t class)
 {
     FOR_EACH_FUNCTION (function, reader->api)
-        if (node_of(reader, function, class, LINKING_WORDS))
+        if (node_of(reader, function, class, CLAIM_LINKS))
             return true;
     return false;
 }
 
 /* A removed node is not linked again, since it may need a new initialisation first. A removal with
- * no result is assumed not to check whether another call has removed the node already. */
+ * no result is assumed not to check whether another call has removed the node already. One that
+ * answers true or false does check, so any thread may name a node that no call hands out. */
 static void link_nodes(struct reader *reader, const struct usage *usage)
 {
     uint32_t class = (uint32_t)usage->class;
@@ -67,7 +74,7 @@ static void link_nodes(struct reader *reader, const struct usage *usage)
     linked.size = 0;
     linked.confined = true;
     FOR_EACH_FUNCTION (function, reader->api) {
-        struct param *node = node_of(reader, function, class, UNLINKING_WORDS);
+        struct param *node = node_of(reader, function, class, CLAIM_UNLINKS);
         if (!node)
             continue;
         if (function->result.kind == TYPE_VOID && usage->returned)
@@ -76,14 +83,15 @@ static void link_nodes(struct reader *reader, const struct usage *usage)
                 "needs a node that is still linked; wrap the calls in a static inline function");
         linked_class = linked_class < 0 ? (int)reader_add_class(reader, linked) : linked_class;
         node->type.index = (uint32_t)linked_class;
-        node->consumes = true;
+        node->consumes = function->result.kind != TYPE_BOOL || usage->returned;
+        reader->api->classes[linked_class].confined &= node->consumes;
     }
     FOR_EACH_FUNCTION (function, reader->api)
         if (function->role == ROLE_OPERATION && function->product.kind == TYPE_OBJECT &&
             function->product.index == class && is_linked(reader, class))
             function->product = (struct type){.kind = TYPE_VOID};
     FOR_EACH_FUNCTION (function, reader->api) {
-        struct param *node = node_of(reader, function, class, LINKING_WORDS);
+        struct param *node = node_of(reader, function, class, CLAIM_LINKS);
         if (!node)
             continue;
         node->consumes = reader->api->classes[class].confined = true;
@@ -95,18 +103,11 @@ static void link_nodes(struct reader *reader, const struct usage *usage)
     }
 }
 
-static const struct usage *usage_of_class(const struct reader *reader, uint32_t class)
-{
-    const struct usage *usage =
-        g_hash_table_lookup(reader->usages, reader->api->classes[class].name);
-    return usage && usage->class == (int)class ? usage : NULL;
-}
-
 /* A struct of libc's, like FILE, is not valid when it is zeroed. */
 void nodes_provide(struct reader *reader)
 {
     for (uint32_t class = 0, count = reader->api->class_count; class < count; class ++) {
-        const struct usage *usage = usage_of_class(reader, class);
+        const struct usage *usage = objects_usage(reader, class);
         if (!usage || !usage->taken || !reader->api->classes[class].size ||
             words_have(usage->name, "io file pthread"))
             continue;

@@ -1,28 +1,24 @@
 #include "api/infer/objects.h"
 
 #include "api/infer/flags.h"
+#include "api/infer/handles.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
-#define HANDLE "handle"
-#define CONFINED_WORDS                                                                             \
-    "iter iterator cursor it txn transaction guard builder config cfg conf options opts params "   \
-    "settings attr attrs local tls batch snapshot"
+#define CONFINED_WORDS "iter iterator cursor it txn transaction guard local tls " BLOCK_CLASS
+/* Such a type is confined unless it has a constructor of its own. */
+#define HELPER_WORDS                                                                               \
+    "builder config cfg conf options opts params settings attr attrs batch snapshot"
 #define VALUE_WORDS                                                                                \
     "status error err result code errno ret rc size len count bool boolean flags time"
-#define ALLOCATING_WORDS "alloc allocate malloc calloc acquire borrow obtain lease checkout reserve"
-#define RETURNING_WORDS "free release dealloc deallocate return recycle checkin back invalidate"
-#define POOL_WORDS "pool slab arena allocator freelist mempool objpool"
 
 void usage_free(void *data)
 {
-    g_free(((struct usage *)data)->name);
-    g_free(data);
-}
-
-static bool is_void_pointer(CXType type)
-{
-    return type_pointee(type).kind == CXType_Void;
+    struct usage *usage = data;
+    g_free(usage->name);
+    g_ptr_array_unref(usage->aliases);
+    g_free(usage);
 }
 
 static char *plain_spelling(CXType type)
@@ -30,18 +26,72 @@ static char *plain_spelling(CXType type)
     return take_string(clang_getTypeSpelling(clang_getCursorType(clang_getTypeDeclaration(type))));
 }
 
-/* Returns the name that the type would have as an object, or NULL if it cannot be one. */
+struct field_count {
+    unsigned fields, scalars, integers;
+};
+
+static enum CXVisitorResult count_field(CXCursor field, CXClientData data)
+{
+    struct field_count *count = data;
+    CXType type = clang_getCanonicalType(clang_getCursorType(field));
+    count->fields++;
+    count->scalars += type.kind != CXType_Pointer && type.kind != CXType_Record;
+    count->integers +=
+        !clang_Cursor_isBitField(field) && (type_is_integer(type) || type.kind == CXType_Pointer);
+    return CXVisit_Continue;
+}
+
+static struct field_count count_fields(CXType record)
+{
+    struct field_count count = {0};
+    clang_Type_visitFields(record, count_field, &count);
+    return count;
+}
+
+/* Whether the type is a struct around one integer or pointer, which travels as that does. */
+static bool is_wrapper(CXType type)
+{
+    type = clang_getCanonicalType(type);
+    if (type.kind != CXType_Record || clang_Type_getSizeOf(type) <= 0 ||
+        clang_Type_getSizeOf(type) > POINTER_SIZE)
+        return false;
+    struct field_count count = count_fields(type);
+    return count.fields == 1 && count.integers == 1;
+}
+
+/* Returns the name that the type would have as an object, or NULL if it cannot be one. A wrapper
+ * that is passed by value has a usage apart from that of pointers to it. */
 static char *candidate_name(CXType type)
 {
     type = type_named(type);
     if (type_pointee(type).kind == CXType_Record)
         return plain_spelling(type_pointee(type));
-    if (type.kind != CXType_Typedef || (!is_void_pointer(type) && !type_is_integer(type)))
+    if (is_wrapper(type)) {
+        g_autofree char *name = plain_spelling(clang_getCanonicalType(type));
+        return g_strconcat(name, " handle", NULL);
+    }
+    if (type.kind != CXType_Typedef ||
+        (!type_is_void_pointer(type) && !type_is_integer(type) && !type_is_string(type)))
         return NULL;
-    g_autofree char *name = take_string(clang_getTypedefName(type));
-    bool general = letters_have(name, "int pointer ptr long short byte char size bool") ||
-                   words_have(name, VALUE_WORDS);
-    return general && !words_have(name, "handle id") ? NULL : g_steal_pointer(&name);
+    return take_string(clang_getTypedefName(type));
+}
+
+/* Returns the pointee as it is written, so that a typedef of a handle keeps its name. */
+static CXType written_pointee(CXType type)
+{
+    while (type_named(type).kind == CXType_Typedef)
+        type = clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type_named(type)));
+    CXType element = clang_getArrayElementType(type);
+    return element.kind != CXType_Invalid ? element : clang_getPointeeType(type);
+}
+
+static void note_alias(struct usage *usage, CXType type)
+{
+    if (type_named(type).kind != CXType_Typedef)
+        return;
+    g_autofree char *alias = take_string(clang_getTypedefName(type_named(type)));
+    if (!list_has(usage->aliases, alias))
+        list_add(usage->aliases, alias);
 }
 
 static struct usage *usage_named(struct reader *reader, const char *name, CXType type)
@@ -49,7 +99,11 @@ static struct usage *usage_named(struct reader *reader, const char *name, CXType
     struct usage *usage = g_hash_table_lookup(reader->usages, name);
     if (!usage) {
         usage = g_new(struct usage, 1);
-        *usage = (struct usage){.type = type, .name = g_strdup(name), .class = -1};
+        *usage = (struct usage){.type = type,
+                                .name = g_strdup(name),
+                                .aliases = list_new(),
+                                .topic = evidence_topic(reader->evidence, "type %s", name),
+                                .class = -1};
         g_hash_table_insert(reader->usages, usage->name, usage);
     }
     return usage;
@@ -58,15 +112,12 @@ static struct usage *usage_named(struct reader *reader, const char *name, CXType
 static struct usage *usage_of(struct reader *reader, CXType type)
 {
     g_autofree char *name = candidate_name(type);
-    return name ? usage_named(reader, name, type) : NULL;
-}
-
-/* Returns the pointee as it is written, so that a typedef of a handle keeps its name. */
-static CXType written_pointee(CXType type)
-{
-    while (type_named(type).kind == CXType_Typedef)
-        type = clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type_named(type)));
-    return clang_getPointeeType(type);
+    struct usage *usage = name ? usage_named(reader, name, type) : NULL;
+    if (usage)
+        note_alias(usage, type);
+    if (usage && type_pointee(type).kind == CXType_Record)
+        note_alias(usage, written_pointee(type));
+    return usage;
 }
 
 static bool is_written_through(CXType type)
@@ -74,82 +125,111 @@ static bool is_written_through(CXType type)
     return type_pointee(type).kind != CXType_Invalid && !type_points_to_const(type);
 }
 
-static bool takes_object(const struct declaration *declaration)
+static bool is_mutable_record(CXType type)
 {
-    return declaration->arity && type_pointee(declaration->types[0]).kind == CXType_Record &&
-           !type_points_to_const(declaration->types[0]);
+    return type_pointee(type).kind == CXType_Record && !type_points_to_const(type);
 }
 
-/* Only the names around a plain int or void * can show that it is a handle or a block of a pool. */
-static const char *plain_class_name(const struct declaration *declaration, int position)
+/* Whether the parameter's type or name has the word, and those of the others do not. */
+static bool is_only_one_named(const struct declaration *declaration, unsigned position,
+                              const char *word)
 {
-    CXType type = position == NO_PARAM ? declaration->result : declaration->types[position];
-    const char *name = declaration->name,
-               *param = position == NO_PARAM ? "" : declaration->names[position];
-    bool gives = position == NO_PARAM || is_void_pointer(type_pointee(type)) ||
-                 (type_is_integer(type_pointee(type)) && words_have(param, "handle h id"));
-    type = gives && position != NO_PARAM ? type_pointee(type) : type;
-    bool pooled = words_have(name, POOL_WORDS);
-    if (is_void_pointer(type) && gives &&
-        (words_have(name, ALLOCATING_WORDS) || (pooled && words_have(name, "get take"))))
-        return BLOCK_CLASS;
-    if (is_void_pointer(type) && !gives && position == (int)declaration->arity - 1 &&
-        !words_have(param, "key") &&
-        (words_end_with(name, RETURNING_WORDS) || (pooled && words_end_with(name, "put give"))) &&
-        (position || !words_have(param, "handle h ctx self")))
-        return BLOCK_CLASS;
-    if (takes_object(declaration) || (!is_void_pointer(type) && !type_is_integer(type)))
-        return NULL;
-    bool leads = !position && (is_void_pointer(type) ||
-                               words_end_with(param, "handle h hd hnd id fd desc descriptor"));
-    if (gives ? words_have(name, "create new open make alloc allocate register") : leads)
-        return is_void_pointer(type) ? HANDLE " pointer" : HANDLE;
-    return NULL;
+    for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++) {
+        g_autofree char *type = take_string(clang_getTypeSpelling(declaration->types[i]));
+        bool named = is_mutable_record(declaration->types[i]) &&
+                     (words_have(type, word) || words_have(declaration->names[i], word));
+        if (named != (i == position))
+            return false;
+    }
+    return true;
 }
 
-static void survey_plain(struct reader *reader, const struct declaration *declaration, int position)
+int objects_named_param(const struct declaration *declaration)
 {
-    CXType type = position == NO_PARAM ? declaration->result : declaration->types[position];
-    const char *name = plain_class_name(declaration, position);
-    bool gives = position == NO_PARAM || is_void_pointer(type_pointee(type)) ||
-                 type_is_integer(type_pointee(type));
-    if (!name)
+    g_auto(GStrv) words = words_split(declaration->name);
+    unsigned verb = 0;
+    while (words[verb] && !word_in(words[verb], INIT_WORDS " create"))
+        verb++;
+    /* In list_init_with_pool, what follows the verb is not what it initialises. */
+    for (unsigned word = verb ? verb : MIN(g_strv_length(words), 2); word-- > 0;)
+        for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)
+            if (is_only_one_named(declaration, i, words[word]))
+                return (int)i;
+    return NO_PARAM;
+}
+
+static void survey_plain(struct reader *reader, const struct declaration *declaration, int place)
+{
+    struct handle handle = handles_at(reader, declaration, place);
+    if (!handle.class)
         return;
-    struct usage *usage =
-        usage_named(reader, name, gives && position != NO_PARAM ? type_pointee(type) : type);
-    usage->made |= gives;
-    usage->taken |= !gives;
+    struct usage *usage = usage_named(reader, handle.class, handle.type);
+    usage->made |= handle.given;
+    usage->taken |= !handle.given;
+}
+
+static void survey_given(struct usage *usage, const struct declaration *declaration, bool makes)
+{
+    bool alone = true;
+    for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)
+        alone &= type_pointee(declaration->types[i]).kind != CXType_Record;
+    usage->returned = true;
+    usage->made |= makes;
+    usage->made_alone |= makes && alone;
+}
+
+static bool initialises(const struct reader *reader, const struct declaration *declaration,
+                        unsigned position)
+{
+    bool by_name = words_have(declaration->name, INIT_WORDS);
+    return evidence_configured(reader_topic(reader, declaration, (int)position),
+                               CLAIM_INITIALISES) ||
+           (is_mutable_record(declaration->types[position]) &&
+            (position
+                 ? by_name && objects_named_param(declaration) == (int)position
+                 : by_name || evidence_configured(reader_topic(reader, declaration, AT_FUNCTION),
+                                                  CLAIM_INITIALISER)));
+}
+
+/* A typedef like size_t or gpointer says nothing of its own about what it holds. */
+static const char *names_plain_value(const struct usage *usage)
+{
+    bool scalar = type_pointee(usage->type).kind != CXType_Record && !is_wrapper(usage->type);
+    return provided(
+        scalar && usage->aliases->len && !words_have(usage->name, "handle id"),
+        either(letters_have(usage->name, "int pointer ptr long short byte char size bool"),
+               words_have(usage->name, VALUE_WORDS)));
 }
 
 static void survey_function(struct reader *reader, const struct declaration *declaration)
 {
-    bool makes = words_have(declaration->name, MAKING_WORDS " register add acquire") &&
-                 !words_have(declaration->name, "error");
-    struct usage *first = NULL, *usage = usage_of(reader, declaration->result);
-    if (usage) {
-        usage->returned = true;
-        usage->made |= makes;
-    } else {
-        survey_plain(reader, declaration, NO_PARAM);
-    }
+    const char *name = declaration->name;
+    bool makes = (reader_names_maker(reader, name) || words_have(name, "register add acquire")) &&
+                 !words_have(name, "error");
+    struct usage *first = NULL, *usage = usage_of(reader, declaration->result), *written;
+    if (usage)
+        survey_given(usage, declaration, makes);
+    if (!usage || names_plain_value(usage))
+        survey_plain(reader, declaration, AT_RESULT);
     for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++) {
         CXType type = declaration->types[i];
-        reader->has_threads |= flags_names_thread(declaration->names[i]);
-        if ((usage = usage_of(reader, type))) {
+        reader->has_threads |= flags_names_thread(declaration->names[i]) != NULL;
+        usage = usage_of(reader, type);
+        written = is_written_through(type) ? usage_of(reader, written_pointee(type)) : NULL;
+        if (written)
+            survey_given(written, declaration, makes || is_wrapper(written->type));
+        if (usage) {
             usage->taken = true;
-            usage->leads += !i && takes_object(declaration);
-            usage->initialised |=
-                !i && takes_object(declaration) && words_have(declaration->name, INIT_WORDS);
+            usage->ended |= declaration->arity == 1 && letters_have(name, ENDING_WORDS);
+            usage->leads += !i && (is_mutable_record(type) || is_wrapper(type));
+            usage->initialised |= initialises(reader, declaration, i);
             usage->passed_along |= first && first != usage;
             if (!usage->param && *declaration->names[i])
                 usage->param = declaration->names[i];
-            first = i ? first : usage;
-        } else if (is_written_through(type) && (usage = usage_of(reader, written_pointee(type)))) {
-            usage->returned = true;
-            usage->made |= makes;
-        } else {
-            survey_plain(reader, declaration, (int)i);
+            first = i || names_plain_value(usage) ? first : usage;
         }
+        if ((!usage || names_plain_value(usage)) && (!written || names_plain_value(written)))
+            survey_plain(reader, declaration, (int)i);
     }
 }
 
@@ -157,6 +237,46 @@ void objects_survey(struct reader *reader)
 {
     FOR_EACH (const struct declaration, declaration, reader->chosen)
         survey_function(reader, declaration);
+}
+
+static const char *without_keyword(const char *name)
+{
+    bool tagged = g_str_has_prefix(name, "struct ") || g_str_has_prefix(name, "union ");
+    return tagged ? strchr(name, ' ') + 1 : name;
+}
+
+GPtrArray *objects_named(const struct reader *reader, const char *pattern)
+{
+    GPtrArray *found = g_ptr_array_new();
+    GHashTableIter iterator;
+    void *value;
+    for (g_hash_table_iter_init(&iterator, reader->usages);
+         g_hash_table_iter_next(&iterator, NULL, &value);) {
+        const struct usage *usage = value;
+        bool named = fnmatch(without_keyword(pattern), without_keyword(usage->name), 0) == 0;
+        FOR_EACH (const char, alias, usage->aliases)
+            named |= fnmatch(pattern, alias, 0) == 0;
+        if (named)
+            g_ptr_array_add(found, value);
+    }
+    return found;
+}
+
+const struct usage *objects_usage(const struct reader *reader, uint32_t class)
+{
+    const struct usage *usage =
+        g_hash_table_lookup(reader->usages, reader->api->classes[class].name);
+    return usage && usage->class == (int)class ? usage : NULL;
+}
+
+const struct usage *objects_usage_of(const struct reader *reader, CXType type)
+{
+    g_autofree char *name = candidate_name(type);
+    if (name)
+        return g_hash_table_lookup(reader->usages, name);
+    return type_pointee(type).kind == CXType_Pointer
+               ? objects_usage_of(reader, written_pointee(type))
+               : NULL;
 }
 
 static enum CXVisitorResult find_sharing(CXCursor field, CXClientData data)
@@ -178,19 +298,73 @@ static enum CXVisitorResult find_sharing(CXCursor field, CXClientData data)
     return *found ? CXVisit_Break : CXVisit_Continue;
 }
 
-/* A struct that holds a lock, an atomic or a pointer to its own type is an object too. */
-static bool is_object(const struct usage *usage)
+/* Whether it is a struct of numbers from a system header that declares none of the functions, as
+ * struct timeval is. */
+static bool is_foreign_data(const struct reader *reader, CXType record)
+{
+    CXCursor definition = clang_getTypeDeclaration(record);
+    struct field_count count = count_fields(record);
+    if (!clang_Location_isInSystemHeader(clang_getCursorLocation(definition)) ||
+        count.scalars < count.fields)
+        return false;
+    FOR_EACH (const struct declaration, declaration, reader->headers->declarations)
+        if (clang_File_isEqual(declaration->file, cursor_file(definition)))
+            return false;
+    return true;
+}
+
+static void weigh_record(struct reader *reader, const struct usage *usage, CXType record)
+{
+    struct topic *topic = usage->topic;
+    bool shares = false;
+    clang_Type_visitFields(record, find_sharing, &shares);
+    evidence_from_types(topic, CLAIM_VALUE, CERTAIN,
+                        is_wrapper(record) && objects_class_of(reader, record) >= 0,
+                        "it points to a handle");
+    evidence_from_types(topic, CLAIM_OBJECT, STRONG, usage->initialised,
+                        "a function initialises it");
+    evidence_from_types(topic, CLAIM_OBJECT, STRONG, usage->made, "a function makes it");
+    evidence_from_types(topic, CLAIM_OBJECT, STRONG, shares,
+                        "it holds a lock, an atomic or a pointer to its own type");
+    evidence_from_types(topic, CLAIM_VALUE, LIKELY, is_foreign_data(reader, record),
+                        "it is another library's struct of numbers");
+    evidence_from_types(topic, CLAIM_OBJECT, LIKELY, usage->returned, "a function returns it");
+    evidence_from_types(topic, CLAIM_OBJECT, LIKELY, usage->leads >= 2,
+                        "several functions take it first");
+}
+
+static bool is_object(struct reader *reader, const struct usage *usage)
 {
     CXType record = type_pointee(usage->type);
-    bool shares = false;
-    if (record.kind != CXType_Record)
-        return usage->made && usage->taken;
-    long long size = clang_Type_getSizeOf(record);
-    if (size < 0 || size > MAX_STRUCT_SIZE || usage->returned || usage->initialised ||
-        usage->leads >= 2)
-        return true;
-    clang_Type_visitFields(record, find_sharing, &shares);
-    return shares;
+    long long size = record.kind == CXType_Record ? clang_Type_getSizeOf(record) : 0;
+    bool opaque = size < 0 || size > MAX_STRUCT_SIZE;
+    evidence_from_types(usage->topic, CLAIM_OBJECT, STRONG, opaque, "it is opaque or large");
+    if (record.kind != CXType_Record) {
+        bool ended = !type_is_string(usage->type) || !usage->aliases->len || usage->ended;
+        evidence_from_name(usage->topic, CLAIM_VALUE, STRONG, names_plain_value(usage));
+        evidence_from_types(usage->topic, CLAIM_OBJECT, LIKELY,
+                            usage->made && usage->taken && ended &&
+                                (usage->leads || !is_wrapper(usage->type)),
+                            "one function makes it and another takes it");
+    } else if (!opaque) {
+        weigh_record(reader, usage, record);
+    }
+    return evidence_decide(usage->topic, CLAIM(OBJECT) | CLAIM_IF(!opaque, VALUE), CLAIM_VALUE) ==
+           CLAIM_OBJECT;
+}
+
+static bool is_confined(const struct usage *usage)
+{
+    evidence_from_name(
+        usage->topic, CLAIM_CONFINED, STRONG,
+        either(words_end_with(usage->name, CONFINED_WORDS), letters_have(usage->name, "iterator")));
+    evidence_from_name(usage->topic, CLAIM_CONFINED, LIKELY,
+                       words_end_with(usage->name, HELPER_WORDS));
+    evidence_from_types(usage->topic, CLAIM_SHARED, LIKELY,
+                        usage->made_alone && evidence_for(usage->topic, CLAIM_CONFINED),
+                        "it has a constructor of its own");
+    return evidence_decide(usage->topic, CLAIM(CONFINED) | CLAIM(SHARED), CLAIM_SHARED) ==
+           CLAIM_CONFINED;
 }
 
 static char initial_of(const struct usage *usage)
@@ -205,18 +379,26 @@ static char initial_of(const struct usage *usage)
 
 static int class_of(struct reader *reader, struct usage *usage)
 {
-    if (!usage || usage->class >= 0 || !is_object(usage))
-        return usage ? usage->class : -1;
+    if (!usage)
+        return -1;
+    if (usage->decided)
+        return usage->class;
+    usage->decided = true;
+    if (!is_object(reader, usage))
+        return -1;
     CXType record = type_pointee(usage->type);
     long long size = record.kind == CXType_Record ? clang_Type_getSizeOf(record) : 0;
     struct object_class class = {
         .initial = initial_of(usage),
         .size = size > 0 && size <= INT32_MAX ? (uint32_t)size : 0,
-        .is_integer = type_is_integer(usage->type),
-        .confined = words_end_with(usage->name, CONFINED_WORDS " " BLOCK_CLASS) ||
-                    letters_have(usage->name, "iterator"),
+        .is_integer = type_is_integer(usage->type) || is_wrapper(usage->type),
+        .is_wrapped = is_wrapper(usage->type),
+        .confined = is_confined(usage),
     };
     reader_copy_name(reader, class.name, sizeof class.name, usage->name);
+    reader_copy_name(reader, class.short_name, sizeof class.short_name,
+                     usage->aliases->len ? list_at(usage->aliases, 0)
+                                         : without_keyword(usage->name));
     return usage->class = (int)reader_add_class(reader, class);
 }
 
@@ -225,18 +407,17 @@ int objects_class_of(struct reader *reader, CXType type)
     return class_of(reader, usage_of(reader, type));
 }
 
-int objects_class_at(struct reader *reader, const struct declaration *declaration, int position)
+int objects_class_at(struct reader *reader, const struct declaration *declaration, int place)
 {
-    CXType type = position == NO_PARAM ? declaration->result : declaration->types[position];
+    CXType type = place == AT_RESULT ? declaration->result : declaration->types[place];
     int class = objects_class_of(reader, type);
-    if (class < 0 && position != NO_PARAM && is_written_through(type))
+    if (class < 0 && place != AT_RESULT && is_written_through(type))
         class = objects_class_of(reader, written_pointee(type));
-    const char *name = class < 0 ? plain_class_name(declaration, position) : NULL;
+    const char *name = class < 0 ? handles_at(reader, declaration, place).class : NULL;
     if (!name)
         return class;
     class = class_of(reader, g_hash_table_lookup(reader->usages, name));
     /* With no pool in the API, what looked like a block being freed is a handle being destroyed. */
-    bool handle = class < 0 && !position && strcmp(name, BLOCK_CLASS) == 0;
-    return handle ? class_of(reader, g_hash_table_lookup(reader->usages, HANDLE " pointer"))
-                  : class;
+    bool handle = class < 0 && !place && strcmp(name, BLOCK_CLASS) == 0;
+    return handle ? class_of(reader, g_hash_table_lookup(reader->usages, POINTER_CLASS)) : class;
 }

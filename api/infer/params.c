@@ -1,18 +1,19 @@
 #include "api/infer/params.h"
 
+#include "api/infer/callbacks.h"
 #include "api/infer/contract.h"
 #include "api/infer/flags.h"
 #include "api/infer/objects.h"
+#include "api/infer/texts.h"
 #include "api/infer/types.h"
 
 #include <string.h>
 
 #define OUT_WORDS "out output dst dest destination target result res ret into"
-#define IN_WORDS                                                                                   \
-    "key name tag src source in input match expected pattern path user userdata ctx context arg "  \
-    "opaque cookie closure priv"
+#define CONTEXT_WORDS "user userdata ctx context arg opaque cookie closure priv"
+#define IN_WORDS "key name tag src source in input match expected pattern path " CONTEXT_WORDS
 #define SETTING_WORDS "config cfg conf options opts params settings attr spec timeout deadline"
-#define ENDING_WORDS "destroy free dispose delete release unref close fini"
+#define WRITING_WORDS "set push put add insert send enqueue post submit write append"
 
 struct place {
     struct reader *reader;
@@ -20,18 +21,45 @@ struct place {
     unsigned position;
     const char *name;
     CXType type, target; /* the target is invalid unless the type is a pointer */
+    struct topic *topic;
 };
 
-static bool names_length(const struct declaration *declaration, unsigned position, CXType type)
+/* `type` is that of the parameter, or what it points to. */
+static bool is_length(const struct reader *reader, const struct declaration *declaration,
+                      unsigned position, CXType type)
 {
     const char *name = declaration->names[position];
+    struct topic *topic = reader_topic(reader, declaration, (int)position);
     g_autofree char *spelling = take_string(clang_getTypeSpelling(declaration->types[position]));
     if (!type_is_integer(type))
         return false;
-    if (!*name)
-        return strstr(spelling, "size");
-    return words_end_with(name, "n count num cap capacity max bytes sz nmemb nitems nelems") ||
-           letters_have(name, "len size nbyte") || words_start_with(name, "n num max");
+    evidence_from_types(topic, CLAIM_LENGTH, LIKELY, !*name && strstr(spelling, "size"),
+                        "it is a size");
+    evidence_from_name(
+        topic, CLAIM_LENGTH, LIKELY,
+        either(
+            words_end_with(name, "n count num cap capacity max bytes sz nmemb nitems nelems argc"),
+            either(letters_have(name, "len size nbyte"), words_start_with(name, "n num max"))));
+    evidence_from_name(topic, CLAIM_LENGTH, LIKELY,
+                       provided(position && *name == 'n' && name[1] &&
+                                    g_str_equal(name + 1, declaration->names[position - 1]),
+                                "n"));
+    return evidence_decide(topic, CLAIM(LENGTH) | CLAIM(NUMBER), CLAIM_NUMBER) == CLAIM_LENGTH;
+}
+
+static bool has_length_at(const struct place *place, unsigned position)
+{
+    return position < place->declaration->arity &&
+           is_length(place->reader, place->declaration, position,
+                     place->declaration->types[position]);
+}
+
+/* Whether the parameter points to where the function writes a length. */
+static bool writes_length(const struct reader *reader, const struct declaration *declaration,
+                          unsigned position)
+{
+    return position < declaration->arity &&
+           is_length(reader, declaration, position, type_pointee(declaration->types[position]));
 }
 
 /* Returns the parameter that gives this one's length, which is the next or the previous one, or
@@ -39,27 +67,39 @@ static bool names_length(const struct declaration *declaration, unsigned positio
 static int find_length(const struct place *place)
 {
     const struct declaration *declaration = place->declaration;
-    unsigned next = place->position + 1;
-    if (next < declaration->arity && names_length(declaration, next, declaration->types[next]))
-        return (int)next;
-    if (!place->position || place->target.kind == CXType_Void ||
-        place->target.kind == CXType_Char_S)
+    if (has_length_at(place, place->position + 1))
+        return (int)place->position + 1;
+    if (!place->position)
         return NO_PARAM;
     unsigned before = place->position - 1;
+    if (evidence_configured(reader_topic(place->reader, declaration, (int)before), CLAIM_LENGTH) ||
+        words_have(place->name, "argv"))
+        return has_length_at(place, before) ? (int)before : NO_PARAM;
+    if (place->target.kind == CXType_Void || place->target.kind == CXType_Char_S)
+        return NO_PARAM;
     bool claimed = before && type_pointee(declaration->types[before - 1]).kind != CXType_Invalid &&
                    type_pointee(declaration->types[before - 1]).kind != CXType_Record;
     bool plural = g_str_has_suffix(place->name, "s") || words_have(place->name, "buf buffer array");
-    return plural && !claimed && names_length(declaration, before, declaration->types[before])
-               ? (int)before
-               : NO_PARAM;
+    return plural && !claimed && has_length_at(place, before) ? (int)before : NO_PARAM;
 }
 
-static bool is_output(const struct place *place)
+static bool decide_output(const struct place *place, enum claim fallback)
 {
-    if (type_points_to_const(place->type) || words_have(place->name, IN_WORDS))
-        return false;
-    return words_have(place->name, OUT_WORDS) ||
-           words_have(place->declaration->name, READING_WORDS " remove to");
+    bool constant = type_points_to_const(place->type);
+    return evidence_decide(place->topic, CLAIM(IN) | CLAIM_IF(!constant, OUT),
+                           constant ? CLAIM_IN : fallback) == CLAIM_OUT;
+}
+
+/* `reads` says whether the function's name may count: a lone pointer that it takes is often a key.
+ */
+static bool is_output_buffer(const struct place *place, bool reads)
+{
+    evidence_from_name(place->topic, CLAIM_IN, LIKELY, words_have(place->name, IN_WORDS));
+    evidence_from_name(place->topic, CLAIM_OUT, LIKELY, words_have(place->name, OUT_WORDS));
+    evidence_from_name(
+        place->topic, CLAIM_OUT, POSSIBLE,
+        provided(reads, words_have(place->declaration->name, READING_WORDS " remove to")));
+    return decide_output(place, CLAIM_IN);
 }
 
 static void describe_buffer(const struct place *place, struct param *param, int length, bool output)
@@ -77,73 +117,123 @@ static void describe_buffer(const struct place *place, struct param *param, int 
 static void describe_bytes(const struct place *place, struct param *param)
 {
     int length = find_length(place);
-    bool text = param->type.kind == TYPE_STRING, output = is_output(place);
-    if (words_have(place->name, "user userdata ctx context arg opaque cookie closure priv") &&
-        !text)
-        return;
-    if (length == NO_PARAM && output && !words_have(place->name, OUT_WORDS " buf buffer") &&
-        (text || type_pointee(place->declaration->result).kind == CXType_Void ||
-         words_have(place->declaration->name, "remove find lookup to")))
-        output = false;
-    if (length != NO_PARAM || output)
+    bool text = param->type.kind == TYPE_STRING;
+    bool may_be_key = text || type_is_void_pointer(place->declaration->result) ||
+                      words_have(place->declaration->name, "remove find lookup to");
+    bool output = is_output_buffer(place, length != NO_PARAM || !may_be_key ||
+                                              words_have(place->name, "buf buffer"));
+    evidence_from_name(place->topic, CLAIM_ITEM, STRONG,
+                       provided(!text, words_have(place->name, CONTEXT_WORDS)));
+    evidence_from_types(place->topic, CLAIM_BUFFER, LIKELY, length != NO_PARAM || output,
+                        output ? "the function writes to it" : "it has a length");
+    enum claim shape =
+        evidence_decide(place->topic, CLAIM(ITEM) | CLAIM(STRING) | CLAIM(BUFFER), CLAIM_NONE);
+    if (shape == CLAIM_BUFFER)
         describe_buffer(place, param, length, output);
+    else if (shape != CLAIM_NONE)
+        param->type.kind = shape == CLAIM_ITEM ? TYPE_TOKEN : TYPE_STRING;
+}
+
+/* Whether the pointer leads to several structs or pointers. A test passes one, and says so in the
+ * length. Zeros follow an element that is not a struct, for a list that ends in NULL. */
+static bool describe_array(const struct place *place, struct param *param, bool counted)
+{
+    int length = find_length(place);
+    evidence_from_types(place->topic, CLAIM_ARRAY, STRONG,
+                        clang_getCanonicalType(place->type).kind != CXType_Pointer,
+                        "it is declared as one");
+    evidence_from_types(place->topic, CLAIM_ARRAY, LIKELY, counted && length != NO_PARAM,
+                        "it has a length");
+    evidence_from_name(place->topic, CLAIM_ARRAY, LIKELY, words_have(place->name, "argv"));
+    if (evidence_decide(place->topic, CLAIM(ARRAY) | CLAIM(SINGLE), CLAIM_SINGLE) != CLAIM_ARRAY)
+        return false;
+    param->passing = is_output_buffer(place, true) ? PASS_OUT : PASS_POINTER;
+    param->length = length;
+    param->is_array = true;
+    return true;
 }
 
 static bool describe_pointer_to_pointer(const struct place *place, struct param *param, int class)
 {
     int length = find_length(place);
-    bool array = clang_getCanonicalType(place->type).kind != CXType_Pointer ||
-                 type_points_to_const(place->type);
-    if (type_pointee(place->target).kind == CXType_Void && length != NO_PARAM && class < 0) {
-        describe_buffer(place, param, length, is_output(place));
+    if (type_is_void_pointer(place->target) && length != NO_PARAM && class < 0) {
+        describe_buffer(place, param, length, is_output_buffer(place, true));
         return true;
     }
-    bool many = length != NO_PARAM && g_str_has_suffix(place->name, "s");
-    if (array || many || words_have(place->name, "argv") ||
-        !types_describe(place->reader, place->target, place->name, &param->type))
+    if (!types_describe(place->reader, place->target, place->name, &param->type))
         return false;
-    param->passing =
-        param->type.kind == TYPE_OBJECT && words_end_with(place->declaration->name, ENDING_WORDS)
-            ? PASS_POINTER
-            : PASS_OUT;
+    if (describe_array(place, param,
+                       g_str_has_suffix(place->name, "s") || type_points_to_const(place->type)))
+        return param->length != NO_PARAM || param->passing == PASS_POINTER;
+    evidence_from_name(place->topic, CLAIM_IN, LIKELY,
+                       provided(param->type.kind == TYPE_OBJECT,
+                                words_end_with(place->declaration->name, ENDING_WORDS)));
+    param->passing = decide_output(place, CLAIM_OUT) ? PASS_OUT : PASS_POINTER;
     /* Bytes that come with a length need not end in a NUL. */
-    unsigned next = place->position + 1;
-    if (param->type.kind == TYPE_STRING && next < place->declaration->arity &&
-        names_length(place->declaration, next, type_pointee(place->declaration->types[next])))
+    if (param->type.kind == TYPE_STRING && param->passing == PASS_OUT &&
+        writes_length(place->reader, place->declaration, place->position + 1))
         param->type.kind = TYPE_TOKEN;
     return true;
 }
 
+static void weigh_struct_direction(const struct place *place)
+{
+    const char *function = place->declaration->name;
+    g_autofree char *spelling = take_string(clang_getTypeSpelling(place->target));
+    g_autofree char *names = g_strconcat(place->name, " ", spelling, NULL);
+    evidence_from_name(place->topic, CLAIM_IN, STRONG, words_have(names, "ctx context"));
+    evidence_from_name(place->topic, CLAIM_OUT, LIKELY, words_have(place->name, OUT_WORDS));
+    evidence_from_name(place->topic, CLAIM_IN, LIKELY, words_have(place->name, "key"));
+    evidence_from_name(place->topic, CLAIM_OUT, LIKELY, words_have(function, READING_WORDS));
+    evidence_from_name(place->topic, CLAIM_IN, POSSIBLE,
+                       either(words_have(names, SETTING_WORDS),
+                              words_have(function, MAKING_WORDS " " WRITING_WORDS)));
+}
+
+/* In (struct sockaddr *, socklen_t length) the length is that of one struct. */
+static bool has_length_in_bytes(const struct place *place)
+{
+    int length = find_length(place);
+    return length != NO_PARAM && letters_have(place->declaration->names[length], "len size");
+}
+
 static bool describe_pointer_to_value(const struct place *place, struct param *param)
 {
-    bool constant = type_points_to_const(place->type), record = place->target.kind == CXType_Record;
-    bool array = clang_getCanonicalType(place->type).kind != CXType_Pointer;
-    int length = find_length(place);
     if (!types_describe(place->reader, place->target, place->name, &param->type))
         return false;
-    if (record && (array || length != NO_PARAM))
-        return false;
-    if (!record &&
-        (length != NO_PARAM || array || (param->type.kind == TYPE_INT && param->type.size == 1))) {
-        describe_buffer(place, param, length,
-                        !constant && (length == NO_PARAM || is_output(place)));
-        return true;
+    if (place->target.kind == CXType_Record) {
+        bool one = param->type.kind == TYPE_OBJECT || has_length_in_bytes(place);
+        if (describe_array(place, param, !one || g_str_has_suffix(place->name, "s")))
+            return param->length != NO_PARAM;
+        if (param->type.kind == TYPE_STRUCT)
+            weigh_struct_direction(place);
+    } else {
+        int length = find_length(place);
+        bool array = clang_getCanonicalType(place->type).kind != CXType_Pointer;
+        evidence_from_types(place->topic, CLAIM_BUFFER, LIKELY,
+                            length != NO_PARAM || array ||
+                                (param->type.kind == TYPE_INT && param->type.size == 1),
+                            length != NO_PARAM ? "it has a length" : "it is an array, or bytes");
+        enum claim shape =
+            evidence_decide(place->topic, CLAIM(BUFFER) | CLAIM(SINGLE), CLAIM_SINGLE);
+        if (shape == CLAIM_BUFFER) {
+            describe_buffer(place, param, length,
+                            length == NO_PARAM ? decide_output(place, CLAIM_OUT)
+                                               : is_output_buffer(place, true));
+            return true;
+        }
     }
-    g_autofree char *spelling = take_string(clang_getTypeSpelling(place->target));
-    bool setting = words_have(place->name, SETTING_WORDS) || words_have(spelling, SETTING_WORDS);
-    bool input =
-        record && !words_have(place->name, OUT_WORDS) &&
-        !words_have(place->declaration->name, READING_WORDS) &&
-        (setting || words_have(place->declaration->name, MAKING_WORDS
-                               " set push put add insert send enqueue post submit write append"));
-    bool carried =
-        record && (words_have(place->name, "ctx context") || words_have(spelling, "ctx context"));
-    param->passing = constant || input || carried ? PASS_POINTER : PASS_OUT;
+    param->passing = decide_output(place, CLAIM_OUT) ? PASS_OUT : PASS_POINTER;
     return true;
 }
 
 static bool describe(const struct place *place, struct param *param)
 {
+    if (place->target.kind != CXType_Invalid &&
+        evidence_decide(place->topic, CLAIM(NULL), CLAIM_NONE) == CLAIM_NULL) {
+        param->type = (struct type){.kind = TYPE_VOID, .size = POINTER_SIZE};
+        return true;
+    }
     int class = objects_class_at(place->reader, place->declaration, (int)place->position);
     if (!types_describe(place->reader, place->type, place->name, &param->type))
         return false;
@@ -161,8 +251,13 @@ static bool describe(const struct place *place, struct param *param)
     param->confined =
         param->type.kind == TYPE_OBJECT && place->position &&
         words_have(place->reader->api->classes[param->type.index].name, "pool arena allocator");
-    if (param_is_input(param))
-        flags_describe(place->reader, place->declaration->name, param);
+    param->nonnull = place->target.kind != CXType_Invalid &&
+                     evidence_decide(place->topic, CLAIM(REQUIRED), CLAIM_NONE) == CLAIM_REQUIRED;
+    callbacks_assign(place->reader, place->topic, place->type, place->name, &param->type);
+    if (param_is_input(param)) {
+        flags_describe(place->reader, place->topic, place->declaration->name, param);
+        texts_describe(place->reader, place->topic, place->declaration->name, param);
+    }
     return described;
 }
 
@@ -178,16 +273,24 @@ static void take_expressions(const struct place *place, const struct rule *rule,
         reader_add_constant(place->reader, expression, 0, &param->expressions);
 }
 
-static void link_lengths(const struct declaration *declaration, struct param *params)
+static void link_lengths(const struct reader *reader, const struct declaration *declaration,
+                         struct param *params)
 {
     for (unsigned i = 0; i < declaration->arity; i++) {
         struct param *next = i + 1 < declaration->arity ? &params[i + 1] : NULL;
         if (params[i].type.kind == TYPE_BUFFER && params[i].passing == PASS_OUT &&
             params[i].length == NO_PARAM && next && next->passing == PASS_OUT &&
-            names_length(declaration, i + 1, type_pointee(declaration->types[i + 1])))
+            writes_length(reader, declaration, i + 1))
             params[i].length = (int)i + 1;
-        if (params[i].length != NO_PARAM && !params[i].expressions.count)
-            params[params[i].length].meaning = MEANS_LENGTH;
+        if (params[i].length == NO_PARAM || params[i].expressions.count)
+            continue;
+        struct param *length = &params[params[i].length];
+        length->meaning = MEANS_LENGTH;
+        if (params[i].is_array) {
+            length->fixed = true;
+            length->required = 1;
+            params[i].length = NO_PARAM;
+        }
     }
 }
 
@@ -195,33 +298,27 @@ static void describe_result(struct reader *reader, const struct declaration *dec
                             struct function *function)
 {
     struct type *result = &function->result;
-    int class = objects_class_at(reader, declaration, NO_PARAM);
+    int class = objects_class_at(reader, declaration, AT_RESULT);
     if (!types_describe(reader, declaration->result, "", result))
         *result = (struct type){.kind = TYPE_VOID};
     if (class >= 0) {
         result->kind = TYPE_OBJECT;
         result->index = (uint32_t) class;
     }
+    if (result->kind != TYPE_STRING &&
+        (result->kind != TYPE_TOKEN || !type_is_void_pointer(declaration->result)))
+        return;
     /* Bytes that come with a length, and memory to be filled, need not end in a NUL. */
+    struct topic *topic = reader_topic(reader, declaration, AT_RESULT);
     for (unsigned i = 0; result->kind == TYPE_STRING && i < declaration->arity; i++)
-        if (names_length(declaration, i, type_pointee(declaration->types[i])))
-            result->kind = TYPE_TOKEN;
-    if (result->kind == TYPE_STRING && result->writable &&
-        words_have(declaration->name, "alloc malloc reserve acquire"))
-        result->kind = TYPE_TOKEN;
-}
-
-static void check_variadic(const struct declaration *declaration, struct function *function)
-{
-    CXType type = clang_getCursorType(declaration->cursor);
-    bool formats = declaration->arity &&
-                   (words_have(declaration->names[declaration->arity - 1], "fmt format") ||
-                    letters_have(declaration->name, "printf"));
-    if (clang_getCanonicalType(type).kind == CXType_FunctionProto &&
-        clang_isFunctionTypeVariadic(type) && !formats)
-        function_exclude(
-            function,
-            "takes a variable number of arguments; wrap a call in a static inline function");
+        evidence_from_types(topic, CLAIM_ITEM, LIKELY, writes_length(reader, declaration, i),
+                            "the function also gives a length");
+    evidence_from_name(topic, CLAIM_ITEM, LIKELY,
+                       provided(result->kind == TYPE_STRING && result->writable,
+                                words_have(declaration->name, "alloc malloc reserve acquire")));
+    enum claim shape = evidence_decide(topic, CLAIM(ITEM) | CLAIM(STRING), CLAIM_NONE);
+    if (shape != CLAIM_NONE)
+        result->kind = shape == CLAIM_ITEM ? TYPE_TOKEN : TYPE_STRING;
 }
 
 void params_describe(struct reader *reader, const struct declaration *declaration,
@@ -234,7 +331,8 @@ void params_describe(struct reader *reader, const struct declaration *declaratio
                          MAX_ARITY);
         return;
     }
-    check_variadic(declaration, function);
+    CXType type = clang_getCanonicalType(clang_getCursorType(declaration->cursor));
+    function->variadic = type.kind == CXType_FunctionProto && clang_isFunctionTypeVariadic(type);
     describe_result(reader, declaration, function);
     for (unsigned i = 0; i < declaration->arity; i++) {
         struct place place = {reader,
@@ -242,7 +340,8 @@ void params_describe(struct reader *reader, const struct declaration *declaratio
                               i,
                               declaration->names[i],
                               declaration->types[i],
-                              type_pointee(declaration->types[i])};
+                              type_pointee(declaration->types[i]),
+                              reader_topic(reader, declaration, (int)i)};
         struct param *param = &params[i];
         const struct rule *rule = contract_arguments(reader, declaration, i);
         g_autofree char *spelling = take_string(clang_getTypeSpelling(place.type));
@@ -265,7 +364,7 @@ void params_describe(struct reader *reader, const struct declaration *declaratio
                          MAX_SLOTS);
         function->slots = MAX_SLOTS;
     }
-    link_lengths(declaration, params);
+    link_lengths(reader, declaration, params);
     memcpy(reader_add_params(reader, declaration->arity, &function->params), params,
            declaration->arity * sizeof *params);
 }

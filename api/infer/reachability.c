@@ -5,7 +5,7 @@ static const struct param *first_unmade(const struct reader *reader,
 {
     const struct param *params = reader_params(reader, function);
     for (const struct param *param = params; param < params + function->params.count; param++)
-        if (param_needs_object(param) && !made[param->type.index])
+        if (param_needs_object(param) && !param->optional && !made[param->type.index])
             return param;
     return NULL;
 }

@@ -2,6 +2,37 @@
 
 #include <string.h>
 
+static struct topic *topic_at(const struct reader *reader, const char *function, int place)
+{
+    return evidence_topic(reader->evidence, "%s.%d", function, place);
+}
+
+struct topic *reader_topic(const struct reader *reader, const struct declaration *declaration,
+                           int place)
+{
+    return topic_at(reader, declaration->name, place);
+}
+
+struct topic *reader_function_topic(const struct reader *reader, const struct function *function,
+                                    int place)
+{
+    return reader_topic(reader, reader->chosen->pdata[function - reader->api->functions], place);
+}
+
+bool reader_names_maker(const struct reader *reader, const char *function)
+{
+    const struct topic *topic = topic_at(reader, function, AT_FUNCTION);
+    return words_have(function, MAKING_WORDS) || evidence_configured(topic, CLAIM_CONSTRUCTOR) ||
+           evidence_configured(topic, CLAIM_INITIALISER);
+}
+
+const GPtrArray *reader_macros(struct reader *reader)
+{
+    if (!reader->macros)
+        reader->macros = headers_macros(reader->headers, reader->chosen);
+    return reader->macros;
+}
+
 void reader_note_limit(struct reader *reader, const char *format, ...)
 {
     va_list arguments;

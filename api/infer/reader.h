@@ -3,6 +3,7 @@
 #define DUET_API_INFER_READER_H
 
 #include "api/config.h"
+#include "api/infer/evidence.h"
 #include "api/infer/words.h"
 #include "api/parse/headers.h"
 
@@ -18,11 +19,30 @@ struct reader {
     GPtrArray *chosen;       /* the declaration of each function of `api`; NULL for ROLE_STORAGE */
     GHashTable *usages;      /* struct usage, by name */
     GHashTable *known_types; /* the callbacks, enums and structs that `api` has, by spelling */
-    GPtrArray *macros;       /* of struct macro; NULL until a flags parameter needs them */
+    GHashTable *evidence;
+    GPtrArray *macros; /* use reader_macros */
     GPtrArray *limits; /* where reader_note_limit adds: those of the function being described */
     bool has_threads;  /* some function takes the number of its thread */
     const char *full_table; /* names the first table of `api` that overflowed, or is NULL */
 };
+
+/* The places in a declaration, besides the positions of its parameters. */
+enum { AT_FUNCTION = NO_PARAM - 1, AT_RESULT = NO_PARAM };
+
+/* Returns the topic for a place in a declaration. The reader owns it. */
+struct topic *reader_topic(const struct reader *reader, const struct declaration *declaration,
+                           int place);
+
+/* The same for a function of the model, which must not have ROLE_STORAGE. */
+struct topic *reader_function_topic(const struct reader *reader, const struct function *function,
+                                    int place);
+
+/* Returns whether the name of a function, or duet.json, says that it makes something. */
+bool reader_names_maker(const struct reader *reader, const char *function);
+
+/* Returns the headers' constants, as struct macro. The first call parses the headers again. The
+ * reader owns the array. */
+const GPtrArray *reader_macros(struct reader *reader);
 
 /* Records that a limit made the model of the current function incomplete. */
 G_GNUC_PRINTF(2, 3) void reader_note_limit(struct reader *reader, const char *format, ...);

@@ -1,5 +1,6 @@
 #include "api/infer/roles.h"
 
+#include "api/infer/handles.h"
 #include "api/infer/objects.h"
 
 #include <string.h>
@@ -11,186 +12,326 @@
 #define COUNTING_WORDS "num count bytes is get space slots set n has total all"
 #define RETAINING_WORDS "ref retain incref addref hold grab"
 
-static bool is_error(const struct reader *reader, const struct type *type)
+/* A function, and the parameters that its possible roles would apply to. */
+struct candidate {
+    const struct reader *reader;
+    struct function *function;
+    struct param *params;
+    struct topic *topic;
+    unsigned objects;      /* how many it takes */
+    struct param *last;    /* of those, or NULL */
+    struct param *storage; /* the one that it could initialise, or NULL */
+};
+
+static const struct object_class *class_of(const struct candidate *candidate,
+                                           const struct type *type)
 {
-    return words_have(reader->api->classes[type->index].name, "error err");
+    return &candidate->reader->api->classes[type->index];
 }
 
-/* Returns the last object that the function takes, or NULL, and counts its objects. */
-static struct param *last_object(const struct reader *reader, const struct function *function,
-                                 unsigned *count)
+static struct topic *topic_of(const struct candidate *candidate, const struct param *param)
 {
-    struct param *params = reader_params(reader, function), *last = NULL;
-    *count = 0;
-    for (struct param *param = params; param < params + function->params.count; param++) {
-        if (param_needs_object(param)) {
-            last = param;
-            ++*count;
-        }
-    }
-    return last;
+    return reader_function_topic(candidate->reader, candidate->function,
+                                 (int)(param - candidate->params));
+}
+
+static bool is_block(const struct candidate *candidate, const struct type *type)
+{
+    return strcmp(class_of(candidate, type)->name, BLOCK_CLASS) == 0;
+}
+
+static bool is_product(const struct reader *reader, const struct type *type)
+{
+    return type->kind == TYPE_OBJECT &&
+           !words_have(reader->api->classes[type->index].name, "error err");
 }
 
 static void find_product(const struct reader *reader, struct function *function)
 {
     const struct param *params = reader_params(reader, function);
-    if (function->result.kind == TYPE_OBJECT && !is_error(reader, &function->result))
+    if (is_product(reader, &function->result))
         function->product = function->result;
     for (uint32_t i = 0; i < function->params.count && function->product.kind == TYPE_VOID; i++) {
-        if (params[i].passing == PASS_OUT && params[i].type.kind == TYPE_OBJECT &&
-            !is_error(reader, &params[i].type)) {
+        if (params[i].passing == PASS_OUT && is_product(reader, &params[i].type)) {
             function->product = params[i].type;
             function->product_param = (int)i;
         }
     }
 }
 
-static void produce_param(const struct reader *reader, struct function *function, enum role role,
-                          int position)
+/* Returns the word by which `iter_init(map, &iterator)` and `bell_init(tower, bell)` name a later
+ * parameter, or NULL. */
+static const char *names_storage(const struct candidate *candidate, const struct param *param)
 {
-    function->role = role;
-    function->product = reader_params(reader, function)[position].type;
-    function->product_param = position;
+    const struct reader *reader = candidate->reader;
+    const struct object_class *class = class_of(candidate, &param->type);
+    const char *name = candidate->function->name;
+    int named =
+        objects_named_param(reader->chosen->pdata[candidate->function - reader->api->functions]);
+    if (!class->size || !words_have(name, INIT_WORDS " create"))
+        return NULL;
+    return either(provided(class->confined, words_have(name, "iter iterator cursor")),
+                  provided(named == param - candidate->params && words_have(name, INIT_WORDS),
+                           class->short_name));
 }
 
-/* Returns whether the verb of a name is in the vocabulary, as in list_free, free_list and
- * list_destroy_tagged_value. */
-static bool names_ending(const char *name, const char *class, const char *vocabulary)
+/* The first object is the storage, unless there is evidence for another. */
+static struct param *find_storage(const struct candidate *candidate)
+{
+    struct param *first = NULL, *named = NULL, *configured = NULL;
+    for (struct param *param = candidate->params;
+         param < candidate->params + candidate->function->params.count; param++) {
+        if (!param_needs_object(param) || param->passing != PASS_VALUE ||
+            class_of(candidate, &param->type)->is_integer)
+            continue;
+        struct topic *topic = topic_of(candidate, param);
+        if (first)
+            evidence_from_name(topic, CLAIM_INITIALISES, LIKELY, names_storage(candidate, param));
+        if (evidence_decide(topic, CLAIM(INITIALISES) | CLAIM(BORROWS), CLAIM_NONE) ==
+            CLAIM_INITIALISES)
+            *(evidence_configured(topic, CLAIM_INITIALISES) ? &configured : &named) = param;
+        first = first ? first : param;
+    }
+    return configured ? configured : named ? named : first;
+}
+
+static struct candidate candidate_of(const struct reader *reader, struct function *function)
+{
+    struct candidate candidate = {reader, function, reader_params(reader, function),
+                                  .topic = reader_function_topic(reader, function, AT_FUNCTION)};
+    for (struct param *param = candidate.params; param < candidate.params + function->params.count;
+         param++) {
+        if (!param_needs_object(param))
+            continue;
+        candidate.objects++;
+        if (!candidate.last ||
+            !evidence_configured(topic_of(&candidate, candidate.last), CLAIM_CONSUMES))
+            candidate.last = param;
+    }
+    candidate.storage = find_storage(&candidate);
+    return candidate;
+}
+
+/* Matches the verb of a name, as in list_free, free_list and list_destroy_tagged_value. */
+static const char *verb_in(const char *name, const char *class, const char *vocabulary)
 {
     g_auto(GStrv) words = words_split(name);
     unsigned count = g_strv_length(words);
-    if (words_end_with(name, vocabulary) || words_start_with(name, vocabulary))
-        return true;
+    const char *outer =
+        either(words_end_with(name, vocabulary), words_start_with(name, vocabulary));
     while (count > 1 && words_have(class, words[count - 1]))
         count--;
-    return count && word_in(words[count - 1], vocabulary);
+    return either(outer, count ? word_in(words[count - 1], vocabulary) : NULL);
 }
 
-/* `iter_init(map, &iterator)` initialises its second object, which its name tells. */
-static bool try_initialiser(const struct reader *reader, struct function *function)
+/* Whether the function's product, if it has one, is the object that it takes first. */
+static bool makes_nothing_else(const struct candidate *candidate)
 {
-    struct param *params = reader_params(reader, function), *storage = NULL;
-    bool reports =
-        function->product.kind == TYPE_VOID ||
-        (function->product_param == NO_PARAM && function->params.count &&
-         params[0].type.kind == TYPE_OBJECT && params[0].type.index == function->product.index);
-    if (!reports || !words_have(function->name, INIT_WORDS " create") ||
-        words_have(function->name, "is get set re"))
-        return false;
-    for (struct param *param = params; param < params + function->params.count; param++) {
-        if (!param_needs_object(param))
-            continue;
-        const struct object_class *class = &reader->api->classes[param->type.index];
-        if (!storage ||
-            (class->confined && class->size && words_have(function->name, "iter iterator cursor")))
-            storage = param;
-    }
-    if (!storage || storage->passing != PASS_VALUE ||
-        (storage != params && !reader->api->classes[storage->type.index].size))
-        return false;
-    const struct object_class *class = &reader->api->classes[storage->type.index];
-    if (words_have(function->name, "create") &&
-        (!class->size || !words_end_with(function->name, "create")))
-        return false;
-    if (!class->size && !names_ending(function->name, class->name, INIT_WORDS))
-        return false;
-    storage->passing = PASS_STORAGE;
-    produce_param(reader, function, ROLE_INITIALISER, (int)(storage - params));
-    return true;
+    const struct function *function = candidate->function;
+    return function->product.kind == TYPE_VOID ||
+           (function->product_param == NO_PARAM && function->params.count &&
+            candidate->params->type.kind == TYPE_OBJECT &&
+            candidate->params->type.index == function->product.index);
 }
 
-static bool try_retain(const struct reader *reader, struct function *function)
+static void weigh_initialiser(const struct candidate *candidate)
 {
-    const struct param *params = reader_params(reader, function);
-    if (function->params.count != 1 || !param_needs_object(params))
-        return false;
-    bool returns_it =
-        function->product.kind == TYPE_OBJECT && function->product.index == params->type.index;
-    if (!words_end_with(function->name,
-                        returns_it ? RETAINING_WORDS " get acquire" : RETAINING_WORDS) ||
-        (!returns_it &&
-         (function->product.kind != TYPE_VOID || words_have(function->name, "get count dec"))))
-        return false;
-    if (returns_it)
-        function->role = ROLE_RETAIN;
-    else
-        produce_param(reader, function, ROLE_RETAIN, 0);
-    return true;
+    const char *name = candidate->function->name;
+    if (!candidate->storage)
+        return;
+    const struct object_class *class = class_of(candidate, &candidate->storage->type);
+    if (evidence_configured(topic_of(candidate, candidate->storage), CLAIM_INITIALISES))
+        evidence_add(candidate->topic, (struct fact){CLAIM_INITIALISER, SOURCE_CONFIG, STRONG,
+                                                     .reason = "it initialises a parameter"});
+    const char *verb = !class->size ? provided(candidate->storage == candidate->params &&
+                                                   !words_have(name, "create"),
+                                               verb_in(name, class->name, INIT_WORDS))
+                       : words_have(name, "create") ? words_end_with(name, "create")
+                                                    : words_have(name, INIT_WORDS);
+    evidence_from_name(
+        candidate->topic, CLAIM_INITIALISER, LIKELY,
+        provided(makes_nothing_else(candidate) && !words_have(name, "is get set re"), verb));
 }
 
-static bool try_destructor(const struct reader *reader, struct function *function,
-                           const char *vocabulary)
+static void weigh_retain(const struct candidate *candidate)
 {
-    unsigned objects;
-    struct param *ended = last_object(reader, function, &objects);
+    const char *name = candidate->function->name;
+    if (words_have(name, "create new make"))
+        return;
+    evidence_from_name(candidate->topic, CLAIM_RETAINS, LIKELY,
+                       candidate->function->product.kind != TYPE_VOID
+                           ? words_end_with(name, RETAINING_WORDS " get acquire reference")
+                           : provided(!words_have(name, "get count dec"),
+                                      words_end_with(name, RETAINING_WORDS " reference")));
+}
+
+/* Returns the word of the vocabulary by which the function ends its last object, or NULL. */
+static const char *names_ending(const struct candidate *candidate, const char *vocabulary)
+{
+    const struct function *function = candidate->function;
+    const char *name = function->name;
     bool returns_size = function->result.kind == TYPE_INT &&
                         (!function->result.is_signed || function->result.size > sizeof(int));
-    if (!ended || function->product.kind != TYPE_VOID ||
-        words_have(function->name, COUNTING_WORDS) ||
-        (returns_size && !words_have(function->name, "unref decref release put")))
-        return false;
-    const char *class = reader->api->classes[ended->type.index].name;
-    if (!(objects == function->params.count && names_ending(function->name, class, vocabulary)) &&
-        !words_have(function->name, DESTROYING_WORDS))
-        return false;
-    function->role = ROLE_DESTRUCTOR;
-    ended->consumes = true;
-    return true;
+    if (!candidate->last || function->product.kind != TYPE_VOID || words_have(name, COUNTING_WORDS))
+        return NULL;
+    const struct object_class *class = class_of(candidate, &candidate->last->type);
+    /* A size from queue_free may be its free space, but not one from free_queue or lib_freeQueue.
+     */
+    bool verb_leads = !words_end_with(name, vocabulary) && verb_in(name, class->name, vocabulary) &&
+                      !words_start_with(name, vocabulary);
+    if (returns_size && !verb_leads && !words_have(name, "unref decref release put"))
+        return NULL;
+    return either(provided(candidate->objects == function->params.count,
+                           verb_in(name, class->name, vocabulary)),
+                  words_have(name, DESTROYING_WORDS));
 }
 
-static void assign_global(struct function *function)
+/* In list_del(list, node), a node that no function makes is unlinked and not ended. */
+static void weigh_unlinking(const struct candidate *candidate)
 {
-    if (words_have(function->name, "is get set thread"))
+    const struct usage *usage = candidate->objects > 1
+                                    ? objects_usage(candidate->reader, candidate->last->type.index)
+                                    : NULL;
+    evidence_from_types(candidate->topic, CLAIM_OPERATION, LIKELY,
+                        usage && !usage->made && !usage->initialised && !usage->returned &&
+                            words_have(candidate->function->name, "del delete"),
+                        "the caller owns the node");
+}
+
+static void weigh_global(const struct candidate *candidate)
+{
+    const struct function *function = candidate->function;
+    const char *name = function->name;
+    bool gives_value = function->result.kind > TYPE_ENUM || function->result.kind == TYPE_FLOAT;
+    if (candidate->objects || function->product.kind != TYPE_VOID ||
+        words_have(name, "is get set thread"))
         return;
-    if (words_end_with(function->name, INIT_WORDS " startup") ||
-        words_start_with(function->name, INIT_WORDS))
-        function->role = ROLE_STARTUP;
-    else if (!function->params.count &&
-             (words_end_with(function->name, DESTROYING_WORDS " cleanup shutdown terminate exit") ||
-              words_start_with(function->name, DESTROYING_WORDS)))
-        function->role = ROLE_SHUTDOWN;
+    for (uint32_t i = 0; i < function->params.count; i++)
+        gives_value |= candidate->params[i].passing == PASS_OUT &&
+                       candidate->params[i].type.kind == TYPE_STRUCT;
+    const char *starts =
+        either(words_end_with(name, INIT_WORDS " startup"), words_start_with(name, INIT_WORDS));
+    evidence_from_name(candidate->topic, CLAIM_STARTUP, LIKELY, starts);
+    evidence_from_types(candidate->topic, CLAIM_OPERATION, LIKELY, starts && gives_value,
+                        "it gives a value");
+    evidence_from_name(
+        candidate->topic, CLAIM_SHUTDOWN, LIKELY,
+        provided(!function->params.count,
+                 either(words_end_with(name, DESTROYING_WORDS " cleanup shutdown terminate exit"),
+                        words_start_with(name, DESTROYING_WORDS))));
+}
+
+static void weigh_constructor(const struct candidate *candidate)
+{
+    const struct function *function = candidate->function;
+    if (function->product.kind == TYPE_VOID || is_block(candidate, &function->product))
+        return;
+    evidence_from_name(candidate->topic, CLAIM_CONSTRUCTOR, LIKELY,
+                       words_have(function->name, MAKING_WORDS));
+    evidence_from_types(candidate->topic, CLAIM_CONSTRUCTOR, POSSIBLE,
+                        !candidate->objects && !words_have(function->name, "find lookup pop at"),
+                        "it gives an object and takes none");
+}
+
+static void produce_param(const struct candidate *candidate, const struct param *param)
+{
+    candidate->function->product = param->type;
+    candidate->function->product_param = (int)(param - candidate->params);
+}
+
+static void decide(const struct candidate *candidate)
+{
+    static const enum role roles[CLAIM_COUNT] = {
+        [CLAIM_OPERATION] = ROLE_OPERATION,     [CLAIM_CONSTRUCTOR] = ROLE_CONSTRUCTOR,
+        [CLAIM_INITIALISER] = ROLE_INITIALISER, [CLAIM_RETAINS] = ROLE_RETAIN,
+        [CLAIM_DESTRUCTOR] = ROLE_DESTRUCTOR,   [CLAIM_STARTUP] = ROLE_STARTUP,
+        [CLAIM_SHUTDOWN] = ROLE_SHUTDOWN};
+    struct function *function = candidate->function;
+    bool makes = function->product.kind != TYPE_VOID;
+    bool retains = function->params.count == 1 && candidate->last &&
+                   candidate->last->passing == PASS_VALUE && makes_nothing_else(candidate);
+    claim_set possible = CLAIM(OPERATION) | CLAIM_IF(makes, CONSTRUCTOR) |
+                         CLAIM_IF(candidate->storage, INITIALISER) | CLAIM_IF(retains, RETAINS) |
+                         CLAIM_IF(candidate->last, DESTRUCTOR) | CLAIM_IF(!makes, STARTUP) |
+                         CLAIM_IF(!makes, SHUTDOWN);
+    function->role = roles[evidence_decide(candidate->topic, possible, CLAIM_OPERATION)];
+    if (function->role == ROLE_INITIALISER && candidate->storage) {
+        candidate->storage->passing = PASS_STORAGE;
+        produce_param(candidate, candidate->storage);
+    } else if (function->role == ROLE_RETAIN && !makes) {
+        produce_param(candidate, candidate->params);
+    } else if (function->role == ROLE_DESTRUCTOR) {
+        evidence_from_types(topic_of(candidate, candidate->last), CLAIM_CONSUMES, STRONG, true,
+                            "the function is a destructor");
+    }
 }
 
 static void assign(const struct reader *reader, struct function *function)
 {
-    unsigned objects;
-    last_object(reader, function, &objects);
     find_product(reader, function);
-    if (try_initialiser(reader, function) || try_retain(reader, function) ||
-        try_destructor(reader, function, FREEING_WORDS))
-        return;
-    if (function->product.kind == TYPE_VOID) {
-        if (!objects)
-            assign_global(function);
-        return;
-    }
-    bool is_block = strcmp(reader->api->classes[function->product.index].name, BLOCK_CLASS) == 0;
-    if (!is_block && (words_have(function->name, MAKING_WORDS) ||
-                      (!objects && !words_have(function->name, "find lookup pop at"))))
-        function->role = ROLE_CONSTRUCTOR;
+    struct candidate candidate = candidate_of(reader, function);
+    weigh_initialiser(&candidate);
+    weigh_retain(&candidate);
+    evidence_from_name(candidate.topic, CLAIM_DESTRUCTOR, LIKELY,
+                       names_ending(&candidate, FREEING_WORDS));
+    weigh_unlinking(&candidate);
+    weigh_global(&candidate);
+    weigh_constructor(&candidate);
+    decide(&candidate);
 }
 
-static bool has_destructor(const struct reader *reader, uint32_t class)
+/* Returns a destructor of the class, or NULL. */
+static const struct function *find_destructor(const struct reader *reader, uint32_t class)
 {
-    unsigned objects;
     FOR_EACH_FUNCTION (function, reader->api)
         if (function->role == ROLE_DESTRUCTOR &&
-            last_object(reader, function, &objects)->type.index == class)
-            return true;
-    return false;
+            candidate_of(reader, function).last->type.index == class)
+            return function;
+    return NULL;
 }
 
+/* A class with no other destructor may be ended by a word that often means less. */
 static void assign_closer(const struct reader *reader, struct function *function)
 {
-    unsigned objects;
-    struct param *last = last_object(reader, function, &objects);
-    if (function->role != ROLE_OPERATION || !last)
+    if (function->role != ROLE_OPERATION)
         return;
-    if (strcmp(reader->api->classes[last->type.index].name, BLOCK_CLASS) == 0)
-        last->consumes = true;
-    else if (!has_destructor(reader, last->type.index) &&
-             (objects == 1 || words_end_with(function->name, "release close")))
-        try_destructor(reader, function, CLOSING_WORDS);
+    struct candidate candidate = candidate_of(reader, function);
+    if (!candidate.last)
+        return;
+    if (is_block(&candidate, &candidate.last->type)) {
+        const struct declaration *declaration =
+            reader->chosen->pdata[function - reader->api->functions];
+        evidence_from_types(
+            topic_of(&candidate, candidate.last), CLAIM_CONSUMES, LIKELY,
+            !type_points_to_const(declaration->types[candidate.last - candidate.params]),
+            "a pool takes its blocks back");
+        return;
+    }
+    const char *word =
+        either(names_ending(&candidate, CLOSING_WORDS),
+               provided(function->params.count == 1 && function->product.kind == TYPE_VOID &&
+                            !words_have(function->name, COUNTING_WORDS " free"),
+                        letters_end_with(function->name, "close free destroy")));
+    if (!word || (candidate.objects > 1 && !words_end_with(function->name, "release close")) ||
+        find_destructor(reader, candidate.last->type.index))
+        return;
+    evidence_from_name(candidate.topic, CLAIM_DESTRUCTOR, POSSIBLE, word);
+    decide(&candidate);
+}
+
+/* Where `release` ends an object, `acquire` adds a reference. Elsewhere it takes a permit. */
+static void assign_acquire(const struct reader *reader, struct function *function)
+{
+    const char *word = words_end_with(function->name, "acquire");
+    if (function->role != ROLE_OPERATION || !word)
+        return;
+    struct candidate candidate = candidate_of(reader, function);
+    const struct function *destructor =
+        candidate.last ? find_destructor(reader, candidate.last->type.index) : NULL;
+    if (!destructor || !words_end_with(destructor->name, "release"))
+        return;
+    evidence_from_name(candidate.topic, CLAIM_RETAINS, POSSIBLE, word);
+    decide(&candidate);
 }
 
 /* The size of an opaque struct has to be guessed, which is worth it only if nothing else makes one.
@@ -206,12 +347,34 @@ static void avoid_guessing(const struct reader *reader, struct function *functio
                              class->name);
 }
 
+static bool has_trait(struct topic *topic, enum claim trait)
+{
+    return evidence_decide(topic, (claim_set)1 << trait | CLAIM(ORDINARY), CLAIM_ORDINARY) == trait;
+}
+
+static void assign_traits(const struct reader *reader, struct function *function)
+{
+    const char *name = function->name;
+    struct topic *topic = reader_function_topic(reader, function, AT_FUNCTION);
+    evidence_from_name(topic, CLAIM_SETTER, LIKELY,
+                       provided(function->role == ROLE_OPERATION,
+                                words_have(name, "set enable disable configure")));
+    evidence_from_name(
+        topic, CLAIM_ONE_THREAD, LIKELY,
+        either(provided(words_have(name, "push enqueue put send write produce"),
+                        words_have(name, "spsc spmc spnc sp")),
+               provided(words_have(name, "pop dequeue get recv receive read consume"),
+                        words_have(name, "spsc mpsc npsc sc"))));
+    function->setter = has_trait(topic, CLAIM_SETTER);
+    function->awaits = has_trait(topic, CLAIM_AWAITS);
+    function->one_thread = has_trait(topic, CLAIM_ONE_THREAD);
+}
+
 void roles_assign(struct reader *reader)
 {
-    FOR_EACH_FUNCTION (function, reader->api)
-        assign(reader, function);
-    FOR_EACH_FUNCTION (function, reader->api)
-        assign_closer(reader, function);
-    FOR_EACH_FUNCTION (function, reader->api)
-        avoid_guessing(reader, function);
+    static void (*const passes[])(const struct reader *, struct function *) = {
+        assign, assign_closer, assign_acquire, avoid_guessing, assign_traits};
+    for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
+        FOR_EACH_FUNCTION (function, reader->api)
+            passes[i](reader, function);
 }

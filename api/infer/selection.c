@@ -42,6 +42,24 @@ static bool constructs(const struct function *function)
            function->role != ROLE_OPERATION && function->role != ROLE_RETAIN;
 }
 
+/* Whether a constructor can be relied on: it needs no object of its own class, and no text that it
+ * might refuse. */
+static bool is_reliable(const struct reader *reader, const struct function *function)
+{
+    const struct param *params = reader_params(reader, function);
+    for (const struct param *param = params; param < params + function->params.count; param++)
+        if ((param_needs_object(param) && !param->optional &&
+             param->type.index == function->product.index) ||
+            (param->samples.count && !param->expressions.count))
+            return false;
+    return constructs(function);
+}
+
+static unsigned rank_of(const struct reader *reader, const struct function *function)
+{
+    return (unsigned)constructs(function) + (unsigned)is_reliable(reader, function);
+}
+
 static void note_needs(const struct reader *reader, const struct function *function, bool *needed)
 {
     const struct param *params = reader_params(reader, function);
@@ -50,7 +68,7 @@ static void note_needs(const struct reader *reader, const struct function *funct
             needed[param->type.index] = true;
 }
 
-/* Keeps the simplest constructor of a class that is needed and that nothing kept makes. */
+/* Keeps the simplest constructor of a class that is needed, if it is better than those kept. */
 static bool keep_one_helper(const struct reader *reader, bool *kept)
 {
     const struct api *api = reader->api;
@@ -58,18 +76,22 @@ static bool keep_one_helper(const struct reader *reader, bool *kept)
     for (uint32_t i = 0; i < api->function_count; i++)
         if (kept[i] && function_callable(&api->functions[i]))
             note_needs(reader, &api->functions[i], needed);
-    for (uint32_t i = 0; i < api->function_count; i++)
-        if (kept[i] && constructs(&api->functions[i]))
-            needed[api->functions[i].product.index] = false;
+    unsigned ranks[API_MAX_CLASSES] = {0};
+    for (uint32_t i = 0; i < api->function_count; i++) {
+        unsigned *rank = &ranks[api->functions[i].product.index];
+        *rank = kept[i] ? MAX(*rank, rank_of(reader, &api->functions[i])) : *rank;
+    }
     const struct function *best = NULL;
     FOR_EACH_FUNCTION (function, reader->api) {
         if (kept[function - api->functions] || !function_callable(function) ||
             function->product.kind != TYPE_OBJECT || !needed[function->product.index] ||
             function->role == ROLE_RETAIN)
             continue;
-        if (!best || (constructs(function) != constructs(best)
-                          ? constructs(function)
-                          : function->params.count < best->params.count))
+        unsigned rank = rank_of(reader, function);
+        if (ranks[function->product.index] && rank <= ranks[function->product.index])
+            continue;
+        if (!best || (rank != rank_of(reader, best) ? rank > rank_of(reader, best)
+                                                    : function->params.count < best->params.count))
             best = function;
     }
     if (best)

@@ -1,5 +1,6 @@
 #include "api/infer/types.h"
 
+#include "api/infer/callbacks.h"
 #include "api/infer/flags.h"
 #include "api/infer/objects.h"
 
@@ -36,37 +37,6 @@ static bool describe_enum(struct reader *reader, CXType type, const char *name,
     return true;
 }
 
-static enum callback_role callback_role(const struct reader *reader,
-                                        const struct callback *callback, const char *name)
-{
-    const struct param *params = api_params(reader->api, callback->params);
-    uint32_t arity = callback->params.count;
-    enum type_kind result = callback->result.kind;
-    bool answers = result == TYPE_INT || result == TYPE_BOOL || result == TYPE_ENUM;
-    bool twins = arity >= 2 && params[0].type.kind == params[1].type.kind;
-    if (answers && arity && letters_have(name, "hash"))
-        return CALLBACK_HASH;
-    if (answers && twins &&
-        (words_have(name, "eq equal equals match same") ||
-         (result == TYPE_BOOL && letters_have(name, "cmp compar"))))
-        return CALLBACK_EQUAL;
-    if (answers && twins &&
-        (letters_have(name, "cmp compar order sort") ||
-         (arity == 2 && params[0].type.kind == TYPE_STRING && !*name)))
-        return CALLBACK_COMPARE;
-    if ((result == TYPE_TOKEN || (result == TYPE_INT && callback->result.size == POINTER_SIZE)) &&
-        letters_have(name, "alloc"))
-        return CALLBACK_ALLOCATE;
-    if (arity &&
-        (params[0].type.kind == TYPE_TOKEN ||
-         (params[0].type.kind == TYPE_INT && params[0].type.size == POINTER_SIZE)) &&
-        letters_have(name, "free destr dtor release dispose delete dealloc cleanup"))
-        return CALLBACK_RELEASE;
-    if (answers && words_have(name, "pred predicate match matches matcher filter test accept"))
-        return CALLBACK_PREDICATE;
-    return CALLBACK_NOTIFY;
-}
-
 /* A callback's stub only needs to know which register each parameter is in. */
 static bool describe_callback_param(struct reader *reader, CXType type, struct param *param)
 {
@@ -101,7 +71,7 @@ static bool describe_callback(struct reader *reader, CXType type, const char *na
     memcpy(reader_add_params(reader, (uint32_t)arity, &callback.params), params,
            (size_t)arity * sizeof *params);
     callback.result = result.type;
-    callback.role = callback_role(reader, &callback, name);
+    callback.signature = reader->api->callback_count;
     *described = (struct type){.kind = TYPE_CALLBACK,
                                .size = POINTER_SIZE,
                                .index = reader_add_callback(reader, callback)};
@@ -161,7 +131,10 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
         (field.type.kind == TYPE_TOKEN && type_pointee(type).kind != CXType_Void))
         field.type.kind = TYPE_VOID;
     reader_copy_name(flattening->reader, field.name, sizeof field.name, path);
-    flags_describe(flattening->reader, "", &field);
+    struct topic *topic =
+        evidence_topic(flattening->reader->evidence, "field %s %u", path, clang_hashCursor(cursor));
+    callbacks_assign(flattening->reader, topic, type, name, &field.type);
+    flags_describe(flattening->reader, topic, "", &field);
     flattening->fields[flattening->count++] = field;
     return CXVisit_Continue;
 }
@@ -230,10 +203,7 @@ static void describe_pointer(struct reader *reader, CXType type, const char *nam
 {
     CXType target = type_pointee(type);
     if (target.kind == CXType_FunctionProto || target.kind == CXType_FunctionNoProto) {
-        g_autofree char *alias = type_named(type).kind == CXType_Typedef
-                                     ? take_string(clang_getTypedefName(type_named(type)))
-                                     : NULL;
-        g_autofree char *names = g_strjoin(*name && alias ? "_" : "", name, alias, NULL);
+        g_autofree char *names = type_name_hints(type, name);
         if (!describe_once(reader, target, names, described, describe_callback))
             *described = (struct type){.kind = TYPE_VOID, .size = POINTER_SIZE};
         return;
@@ -259,6 +229,8 @@ bool types_describe(struct reader *reader, CXType type, const char *name, struct
         described->kind = TYPE_BOOL;
     } else if (canonical.kind == CXType_Float || canonical.kind == CXType_Double) {
         described->kind = TYPE_FLOAT;
+    } else if (canonical.kind == CXType_Record && class >= 0) {
+        described->kind = TYPE_OBJECT;
     } else if (canonical.kind == CXType_Enum || canonical.kind == CXType_Record) {
         return describe_once(reader, canonical, "", described,
                              canonical.kind == CXType_Enum ? describe_enum : describe_struct);

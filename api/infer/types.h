@@ -5,7 +5,7 @@
 #include "api/infer/reader.h"
 
 /* Fills in `described`. Returns false if duet cannot make or compare a value of the type. `name` is
- * that of the parameter or field, and hints at the role of a callback. */
+ * that of the parameter or field. A callback gets its role from callbacks_assign. */
 bool types_describe(struct reader *reader, CXType type, const char *name, struct type *described);
 
 /* Frees a value of reader->known_types. */

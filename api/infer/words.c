@@ -20,46 +20,60 @@ GStrv words_split(const char *name)
     return g_strv_builder_end(builder);
 }
 
-bool word_in(const char *word, const char *vocabulary)
+const char *word_in(const char *word, const char *vocabulary)
 {
     size_t length = strlen(word);
     for (const char *at = vocabulary; length && (at = strstr(at, word)); at++)
         if ((at == vocabulary || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    return false;
+            return g_intern_string(word);
+    return NULL;
 }
 
-bool words_have(const char *name, const char *vocabulary)
+const char *words_have(const char *name, const char *vocabulary)
 {
     g_auto(GStrv) words = words_split(name);
-    for (char **word = words; *word; word++)
-        if (word_in(*word, vocabulary))
-            return true;
-    return false;
+    const char *match = NULL;
+    for (char **word = words; *word && !match; word++)
+        match = word_in(*word, vocabulary);
+    return match;
 }
 
-bool words_end_with(const char *name, const char *vocabulary)
+static const char *last_word(GStrv words)
 {
-    g_auto(GStrv) words = words_split(name);
     unsigned count = g_strv_length(words);
     while (count > 1 && word_in(words[count - 1], "ex ext v full t"))
         count--;
-    return count && word_in(words[count - 1], vocabulary);
+    return count ? words[count - 1] : "";
 }
 
-bool words_start_with(const char *name, const char *vocabulary)
+const char *words_end_with(const char *name, const char *vocabulary)
 {
     g_auto(GStrv) words = words_split(name);
-    return words[0] && word_in(words[0], vocabulary);
+    return word_in(last_word(words), vocabulary);
 }
 
-bool letters_have(const char *name, const char *vocabulary)
+const char *words_start_with(const char *name, const char *vocabulary)
+{
+    g_auto(GStrv) words = words_split(name);
+    return words[0] ? word_in(words[0], vocabulary) : NULL;
+}
+
+const char *letters_have(const char *name, const char *vocabulary)
 {
     g_auto(GStrv) words = words_split(name);
     g_auto(GStrv) parts = g_strsplit(vocabulary, " ", 0);
     g_autofree char *letters = g_strjoinv("", words);
     for (char **part = parts; *part; part++)
         if (strstr(letters, *part))
-            return true;
-    return false;
+            return g_intern_string(*part);
+    return NULL;
+}
+
+const char *letters_end_with(const char *name, const char *vocabulary)
+{
+    g_auto(GStrv) words = words_split(name);
+    const char *match = NULL;
+    for (const char *ending = last_word(words); *ending && !match; ending++)
+        match = word_in(ending, vocabulary);
+    return match;
 }

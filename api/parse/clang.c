@@ -44,3 +44,21 @@ bool type_is_integer(CXType type)
     enum CXTypeKind kind = clang_getCanonicalType(type).kind;
     return kind >= CXType_Char_U && kind <= CXType_LongLong && kind != CXType_UInt128;
 }
+
+bool type_is_void_pointer(CXType type)
+{
+    return type_pointee(type).kind == CXType_Void;
+}
+
+bool type_is_string(CXType type)
+{
+    return type_pointee(type).kind == CXType_Char_S || type_pointee(type).kind == CXType_Char_U;
+}
+
+char *type_name_hints(CXType type, const char *name)
+{
+    g_autofree char *alias = type_named(type).kind == CXType_Typedef
+                                 ? take_string(clang_getTypedefName(type_named(type)))
+                                 : NULL;
+    return g_strjoin(*name && alias ? "_" : "", name, alias, NULL);
+}

@@ -23,4 +23,11 @@ bool type_points_to_const(CXType type);
 /* Returns whether the type is an integer of at most 64 bits. Enums and bool do not count. */
 bool type_is_integer(CXType type);
 
+/* These return whether the type points to void, or to plain char. */
+bool type_is_void_pointer(CXType type);
+bool type_is_string(CXType type);
+
+/* Returns `name` joined with that of the type's typedef, if it has one. The caller frees it. */
+char *type_name_hints(CXType type, const char *name);
+
 #endif

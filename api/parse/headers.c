@@ -3,6 +3,7 @@
 #include "api/clang_flags.h"
 
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <gnu/lib-names.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,7 @@ static CXTranslationUnit parse(const struct parsed_headers *headers, const char 
     g_autoptr(GPtrArray) arguments = clang_flags_adapt(headers->set->flags);
     list_add(arguments, "-w");
     list_add(arguments, "-fparse-all-comments");
+    list_add(arguments, "-fretain-comments-from-system-headers");
     list_add(arguments, "-ferror-limit=0");
     return clang_parseTranslationUnit(headers->index, file.Filename,
                                       (const char *const *)arguments->pdata, (int)arguments->len,
@@ -176,8 +178,27 @@ struct parsed_headers *headers_parse(struct header_set *set, GError **error)
     return headers;
 }
 
+static enum CXChildVisitResult find_type(CXCursor cursor, CXCursor parent, CXClientData pattern)
+{
+    (void)parent;
+    enum CXCursorKind kind = clang_getCursorKind(cursor);
+    if (kind != CXCursor_TypedefDecl && kind != CXCursor_StructDecl && kind != CXCursor_UnionDecl)
+        return CXChildVisit_Continue;
+    g_autofree char *name = take_string(clang_getTypeSpelling(clang_getCursorType(cursor)));
+    g_autofree char *tag = take_string(clang_getCursorSpelling(cursor));
+    return fnmatch(pattern, name, 0) && fnmatch(pattern, tag, 0) ? CXChildVisit_Continue
+                                                                 : CXChildVisit_Break;
+}
+
+bool headers_declare_type(const struct parsed_headers *headers, const char *pattern)
+{
+    return clang_visitChildren(clang_getTranslationUnitCursor(headers->unit), find_type,
+                               (void *)pattern);
+}
+
 static void macro_free(void *data)
 {
+    g_free(((struct macro *)data)->text);
     g_free(((struct macro *)data)->name);
     g_free(data);
 }
@@ -185,19 +206,52 @@ static void macro_free(void *data)
 struct macro_search {
     GHashTable *files; /* that declare functions of the API */
     GString *probes;
+    GPtrArray *macros;
 };
+
+static enum CXChildVisitResult add_enumerator(CXCursor cursor, CXCursor parent, CXClientData macros)
+{
+    if (clang_getCursorKind(cursor) == CXCursor_EnumConstantDecl)
+        *APPEND(macros, struct macro) =
+            (struct macro){.name = take_string(clang_getCursorSpelling(cursor)),
+                           .value = clang_getEnumConstantDeclUnsignedValue(cursor),
+                           .has_own_type = !clang_Cursor_isAnonymous(parent)};
+    return CXChildVisit_Continue;
+}
+
+/* Returns the text of a macro that is one string literal with no escapes, or NULL. */
+static char *string_of(CXCursor macro)
+{
+    CXTranslationUnit unit = clang_Cursor_getTranslationUnit(macro);
+    CXToken *tokens;
+    unsigned count;
+    clang_tokenize(unit, clang_getCursorExtent(macro), &tokens, &count);
+    g_autofree char *body =
+        count == 2 ? take_string(clang_getTokenSpelling(unit, tokens[1])) : NULL;
+    clang_disposeTokens(unit, tokens, count);
+    return body && *body == '"' && !strchr(body, '\\') ? g_strndup(body + 1, strlen(body) - 2)
+                                                       : NULL;
+}
 
 static enum CXChildVisitResult write_probe(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
     struct macro_search *search = data;
+    if (clang_getCursorKind(cursor) == CXCursor_EnumDecl &&
+        g_hash_table_contains(search->files, cursor_file(cursor)))
+        clang_visitChildren(cursor, add_enumerator, search->macros);
     if (clang_getCursorKind(cursor) != CXCursor_MacroDefinition ||
         clang_Cursor_isMacroFunctionLike(cursor) ||
         !g_hash_table_contains(search->files, cursor_file(cursor)))
         return CXChildVisit_Continue;
     g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-    g_string_append_printf(search->probes, "static const unsigned long duet_%s = (%s);\n", name,
-                           name);
+    char *text = string_of(cursor);
+    if (text)
+        *APPEND(search->macros, struct macro) =
+            (struct macro){.name = g_strdup(name), .text = text};
+    else
+        g_string_append_printf(search->probes, "static const unsigned long duet_%s = (%s);\n", name,
+                               name);
     return CXChildVisit_Continue;
 }
 
@@ -212,8 +266,9 @@ static enum CXChildVisitResult read_probe(CXCursor cursor, CXCursor parent, CXCl
         return CXChildVisit_Continue;
     if (clang_EvalResult_getKind(result) == CXEval_Int) {
         g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
-        *APPEND(macros, struct macro) = (struct macro){g_strdup(name + strlen("duet_")),
-                                                       clang_EvalResult_getAsUnsigned(result)};
+        *APPEND(macros, struct macro) =
+            (struct macro){.name = g_strdup(name + strlen("duet_")),
+                           .value = clang_EvalResult_getAsUnsigned(result)};
     }
     clang_EvalResult_dispose(result);
     return CXChildVisit_Continue;
@@ -226,9 +281,9 @@ GPtrArray *headers_macros(const struct parsed_headers *headers, const GPtrArray 
     g_autoptr(GString) probes = g_string_new(NULL);
     FOR_EACH (const struct declaration, declaration, declarations)
         g_hash_table_add(files, declaration->file);
-    clang_visitChildren(clang_getTranslationUnitCursor(headers->unit), write_probe,
-                        &(struct macro_search){files, probes});
     GPtrArray *macros = g_ptr_array_new_with_free_func(macro_free);
+    clang_visitChildren(clang_getTranslationUnitCursor(headers->unit), write_probe,
+                        &(struct macro_search){files, probes, macros});
     CXTranslationUnit unit = parse(headers, probes->str, CXTranslationUnit_KeepGoing);
     if (unit) {
         clang_visitChildren(clang_getTranslationUnitCursor(unit), read_probe, macros);

@@ -20,9 +20,12 @@ struct declaration {
     GPtrArray *limits; /* see struct detail; inference adds to this */
 };
 
+/* A macro or an enumerator. */
 struct macro {
     char *name;
     uint64_t value;
+    char *text;        /* of a string, whose value is 0; otherwise NULL */
+    bool has_own_type; /* its enum has a name, by which a parameter would take it */
 };
 
 struct parsed_headers {
@@ -37,8 +40,11 @@ struct parsed_headers {
 struct parsed_headers *headers_parse(struct header_set *set, GError **error);
 void headers_free(struct parsed_headers *headers);
 
-/* Returns a struct macro for each integer macro in the files that hold `declarations`. The caller
- * unrefs the array. */
+/* Returns whether the headers declare a typedef or a struct whose name matches the glob. */
+bool headers_declare_type(const struct parsed_headers *headers, const char *pattern);
+
+/* Returns a struct macro for each integer or string macro and each enumerator in the files that
+ * hold `declarations`. The caller unrefs the array. */
 GPtrArray *headers_macros(const struct parsed_headers *headers, const GPtrArray *declarations);
 
 #endif

@@ -1,5 +1,7 @@
 #include "api/record/wrappers.h"
 
+#include "api/spelling.h"
+
 EMBED(recorder_prologue, "api/record/wrappers.in.c");
 
 static void write_value(GString *out, const struct param *param, const char *value,
@@ -19,6 +21,15 @@ static void write_value(GString *out, const struct param *param, const char *val
         g_string_append_printf(out, "    duet_put_word((unsigned long)%s);\n", value);
 }
 
+/* Returns the scalar that a parameter holds or points to. The caller frees it. */
+static char *value_of(const struct api *api, const struct param *param, uint32_t position)
+{
+    bool direct = param->passing == PASS_VALUE || param->passing == PASS_STORAGE;
+    const char *value =
+        api_to_scalar(api, &param->type, intern_printf(direct ? "a%u" : "*a%u", position));
+    return direct ? g_strdup(value) : g_strdup_printf("(a%u ? %s : 0)", position, value);
+}
+
 /* Writes the statements that log one word for each slot of the call, in order. */
 static void write_slots(GString *out, const struct api *api, const struct function *function)
 {
@@ -28,7 +39,7 @@ static void write_slots(GString *out, const struct api *api, const struct functi
         bool direct = param->passing == PASS_VALUE, is_struct = param->type.kind == TYPE_STRUCT;
         bool sized = param->length != NO_PARAM && params[param->length].passing == PASS_VALUE;
         uint32_t end = i + 1 < function->params.count ? params[i + 1].slot : function->slots;
-        g_autofree char *whole = g_strdup_printf(direct ? "a%u" : "(a%1$u ? *a%1$u : 0)", i);
+        g_autofree char *whole = value_of(api, param, i);
         g_autofree char *length = sized ? g_strdup_printf("a%d", param->length) : NULL;
         for (uint32_t slot = param->slot; slot < end; slot++) {
             uint32_t field = slot - param->slot - 1;
@@ -67,14 +78,16 @@ static void write_wrapper(GString *out, const struct api *api, uint32_t index,
     g_string_append_printf(out, "    %s%s(%s);\n    duet_end((unsigned long)",
                            detail->returns_nothing ? "" : "__auto_type result = ", function->name,
                            passed->str);
-    if (function->product.kind == TYPE_VOID)
+    if (function->product.kind == TYPE_VOID) {
         g_string_append(out, "0");
-    else if (function->product_param == NO_PARAM)
-        g_string_append(out, "result");
-    else if (api_params(api, function->params)[function->product_param].passing == PASS_OUT)
-        g_string_append_printf(out, "(a%1$d ? *a%1$d : 0)", function->product_param);
-    else
-        g_string_append_printf(out, "a%d", function->product_param);
+    } else if (function->product_param == NO_PARAM) {
+        g_string_append(out, api_to_scalar(api, &function->product, "result"));
+    } else {
+        uint32_t position = (uint32_t)function->product_param;
+        g_autofree char *value =
+            value_of(api, &api_params(api, function->params)[position], position);
+        g_string_append(out, value);
+    }
     g_string_append_printf(out, ");\n    return%1$s;\n}\n#define %2$s duet_%2$s\n",
                            detail->returns_nothing ? "" : " result", function->name);
 }
@@ -84,7 +97,7 @@ char *recorder_wrappers(const struct api *api, const GPtrArray *details)
     GString *out = g_string_new(recorder_prologue);
     for (uint32_t i = 0; i < api->function_count; i++)
         if (function_callable(&api->functions[i]) && api->functions[i].role != ROLE_STORAGE &&
-            api->functions[i].role != ROLE_SETUP)
+            api->functions[i].role != ROLE_SETUP && !api->functions[i].variadic)
             write_wrapper(out, api, i, details->pdata[i]);
     return g_string_free(out, false);
 }

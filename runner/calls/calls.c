@@ -195,6 +195,18 @@ static bool initialised(const struct function *function, duet_word returned, due
            !(ambiguous && all_zero((const char *)storage, size));
 }
 
+/* A handle in a struct has no invalid value by its type. So one that a call was to write is valid
+ * if the call wrote it, and did not leave it zero while returning something else. */
+static bool is_valid_wrapped(const struct function *function, duet_word value, duet_word returned)
+{
+    const struct param *params = api_params(runtime.subject.api, function->params);
+    if (function->product_param == NO_PARAM || params[function->product_param].passing != PASS_OUT)
+        return value != type_fit(&function->product, UINT64_MAX);
+    return value !=
+               type_fit(&function->product, results_unwritten(&params[function->product_param])) &&
+           (value || !returned || function->result.kind == TYPE_BOOL);
+}
+
 static struct variable product_of(const struct function *function, const duet_word *words,
                                   duet_word returned)
 {
@@ -208,7 +220,10 @@ static struct variable product_of(const struct function *function, const duet_wo
         if (param->passing == PASS_OUT)
             value = calls_load(&param->type, (const void *)value);
     }
-    if (runtime.subject.api->classes[function->product.index].is_integer)
+    const struct object_class *class = &runtime.subject.api->classes[function->product.index];
+    if (class->is_wrapped)
+        return (struct variable){value, is_valid_wrapped(function, value, returned)};
+    if (class->is_integer)
         return (struct variable){value, (int64_t)value >= 0};
     return (struct variable){value, value && value != UINTPTR_MAX};
 }

@@ -80,7 +80,7 @@ TEST(values_are_passed_by_their_types_and_names)
         {"void q_pin(q *it, int tid)", "q_pin", "operation (struct q, thread number)"},
         {"void q_sum_up(q *it, long double total)", "q_sum_up",
          "not called: cannot make parameter 1, of type long double"},
-        {"void q_all(q *it, ...)", "q_all", "not called: takes a variable number"});
+        {"void q_all(q *it, ...)", "q_all", "operation (struct q, NULL...)"});
 }
 
 TEST(an_array_of_constants_is_never_written)
@@ -110,7 +110,7 @@ TEST(flags_nodes_and_locks)
           {"void l_push(l *list, struct node *node)", "l_push",
            "operation (struct l, consumes struct node)"},
           {"bool l_remove(l *list, struct node *node)", "l_remove",
-           "operation (struct l, consumes linked struct node) -> bool"},
+           "operation (struct l, linked struct node) -> bool"},
           {"void l_lock(l *list)", "l_lock", "operation (struct l), then l_unlock"},
           {"void l_unlock(l *list)", "l_unlock", "not called: releases a lock"},
           {"int l_length_unlocked(l *list)", "l_length_unlocked",

@@ -151,3 +151,8 @@ TEST(silent_cases)
 {
     check_cases("gcc", "silent");
 }
+
+TEST(api_cases)
+{
+    check_cases("gcc", "api");
+}

@@ -1,0 +1,24 @@
+/* Finds the handles that have no type of their own: a plain `int`, `void *` or `char *` that one
+ * function gives and others take. */
+#ifndef DUET_API_INFER_HANDLES_H
+#define DUET_API_INFER_HANDLES_H
+
+#include "api/infer/reader.h"
+
+/* The names of two classes: the `void *` that a pool hands out, and one that stands for an object.
+ */
+#define BLOCK_CLASS "block"
+#define POINTER_CLASS "handle pointer"
+
+struct handle {
+    const char *class; /* interned; NULL if the place holds no handle */
+    CXType type;
+    bool given; /* the function returns or writes it */
+};
+
+/* Returns the handle that a parameter or AT_RESULT may hold. It is one only if its class is both
+ * given and taken somewhere. */
+struct handle handles_at(const struct reader *reader, const struct declaration *declaration,
+                         int place);
+
+#endif

@@ -1,0 +1,75 @@
+#include "gen/ownership.h"
+
+#include "base/bits.h"
+
+static const struct param *params_of(const struct generator *gen, const struct call *call)
+{
+    return api_params(gen->api, gen->api->functions[call->function].params);
+}
+
+static bool adopts(const struct generator *gen, const struct call *call, uint64_t variable)
+{
+    FOR_EACH_BIT (i, gen->facts[call->function].keeps) {
+        const struct param *param = &params_of(gen, call)[i];
+        struct argument argument = call->arguments[param->slot];
+        if (argument.form == FORM_VARIABLE && argument.value == variable &&
+            !gen->counted[param->type.index])
+            return true;
+    }
+    return false;
+}
+
+/* A call that also takes the container, like list_delete(list, node), may end what it holds. */
+static bool is_held(const struct generator *gen, const struct test *test, uint32_t length,
+                    const struct call *call, uint32_t variable)
+{
+    for (uint32_t i = variable + 1; i < length; i++) {
+        const struct call *keeper = &test->calls[i];
+        if ((keeper->thread && keeper->thread != call->thread) || !adopts(gen, keeper, variable))
+            continue;
+        if (adopts(gen, call, variable) || keeper->arguments->form != FORM_VARIABLE ||
+            !call_uses(gen->api, call, (uint32_t)keeper->arguments->value))
+            return true;
+    }
+    return false;
+}
+
+static bool is_lent(const struct generator *gen, const struct test *test, const struct call *call,
+                    uint32_t variable)
+{
+    const struct call *maker = &test->calls[variable];
+    const struct function *function = &gen->api->functions[maker->function];
+    const struct facts *facts = &gen->facts[maker->function];
+    return function->role == ROLE_OPERATION && facts->lends && !facts->mutates &&
+           maker->arguments->form == FORM_VARIABLE &&
+           !call_uses(gen->api, call, (uint32_t)maker->arguments->value);
+}
+
+bool ownership_allows(const struct generator *gen, const struct test *test, uint32_t length,
+                      const struct call *call)
+{
+    const struct param *params = params_of(gen, call);
+    const struct facts *facts = &gen->facts[call->function];
+    for (uint32_t i = 0; i < gen->api->functions[call->function].params.count; i++) {
+        struct argument argument = call->arguments[params[i].slot];
+        if (argument.form != FORM_VARIABLE)
+            continue;
+        uint32_t variable = (uint32_t)argument.value;
+        bool ends = facts_consume(facts, params, i);
+        if ((ends || adopts(gen, call, variable)) &&
+            (is_lent(gen, test, call, variable) ||
+             (!facts_release_reference(facts) && is_held(gen, test, length, call, variable))))
+            return false;
+    }
+    return true;
+}
+
+bool ownership_contested(const struct generator *gen, const struct call *a, const struct call *b)
+{
+    FOR_EACH_BIT (i, gen->facts[a->function].keeps) {
+        struct argument argument = a->arguments[params_of(gen, a)[i].slot];
+        if (argument.form == FORM_VARIABLE && adopts(gen, b, argument.value))
+            return true;
+    }
+    return false;
+}

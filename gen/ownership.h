@@ -1,0 +1,17 @@
+/* Who owns an object, by what runs have shown. A container that has stored an object's address has
+ * adopted it, and what a call returns without changing anything is only lent. The caller may not
+ * end such an object or give it away. Objects with a reference count are exempt. */
+#ifndef DUET_GEN_OWNERSHIP_H
+#define DUET_GEN_OWNERSHIP_H
+
+#include "gen/generator.h"
+
+/* Whether the call ends or gives away only what its caller owns, after the test's first `length`
+ * calls. Of the concurrent ones, only those on the call's thread count. */
+bool ownership_allows(const struct generator *gen, const struct test *test, uint32_t length,
+                      const struct call *call);
+
+/* Whether both calls would adopt the same object. */
+bool ownership_contested(const struct generator *gen, const struct call *a, const struct call *b);
+
+#endif

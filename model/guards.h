@@ -1,0 +1,31 @@
+/* What sequential runs show about the locks and atomics that guard each class of object. A set of
+ * places has a bit for each 4-byte offset in a heap block, modulo 64. */
+#ifndef DUET_MODEL_GUARDS_H
+#define DUET_MODEL_GUARDS_H
+
+#include "model/api.h"
+
+struct class_guards {
+    bool used;              /* some call on such an object has been watched */
+    bool locked;            /* one took a lock on the heap, or used the object under a static one */
+    uint64_t own_atomics;   /* the places in the object that atomics touch */
+    uint64_t other_atomics; /* the same in other heap blocks */
+    uint64_t counts;        /* the places in the object that hold its reference count */
+    uint32_t failures;      /* of tests that shared such an object while it seemed unguarded */
+    bool harmed;            /* one of them was more than a data race */
+};
+
+struct guards {
+    uint64_t counts; /* those of all classes */
+    struct class_guards classes[API_MAX_CLASSES];
+};
+
+/* Whether the class has been used, and no lock or atomic but a reference count has guarded it. */
+static inline bool guards_lack(const struct guards *guards, uint32_t index)
+{
+    const struct class_guards *class = &guards->classes[index];
+    return class->used && !class->locked && !(class->own_atomics & ~class->counts) &&
+           !(class->other_atomics & ~guards->counts);
+}
+
+#endif

@@ -1,0 +1,97 @@
+#include "model/sharing.h"
+
+#include "base/bits.h"
+
+struct families {
+    const struct api *api;
+    const struct test *test;
+    const bool *owned;
+    uint32_t elders[MAX_CALLS]; /* for each variable, an older one of its family, or itself */
+};
+
+static const struct type *type_of(const struct families *families, uint64_t variable)
+{
+    return &families->api->functions[families->test->calls[variable].function].product;
+}
+
+static bool is_owned(const struct families *families, uint64_t variable)
+{
+    const struct type *type = type_of(families, variable);
+    return type->kind == TYPE_OBJECT && families->owned[type->index];
+}
+
+/* Lists the call's variables of owned classes, and returns how many there are. */
+static uint32_t owned_arguments(const struct families *families, const struct call *call,
+                                uint32_t variables[MAX_SLOTS])
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < families->api->functions[call->function].slots; i++)
+        if (call->arguments[i].form == FORM_VARIABLE &&
+            is_owned(families, call->arguments[i].value))
+            variables[count++] = (uint32_t)call->arguments[i].value;
+    return count;
+}
+
+static uint32_t oldest(const struct families *families, uint32_t variable)
+{
+    while (families->elders[variable] != variable)
+        variable = families->elders[variable];
+    return variable;
+}
+
+static void join(struct families *families, uint32_t a, uint32_t b)
+{
+    uint32_t first = oldest(families, a), second = oldest(families, b);
+    families->elders[MAX(first, second)] = MIN(first, second);
+}
+
+static void add_call(struct families *families, uint32_t index, const uint64_t *values)
+{
+    uint32_t members[MAX_SLOTS + 1];
+    uint32_t count = owned_arguments(families, &families->test->calls[index], members);
+    families->elders[index] = index;
+    if (is_owned(families, index)) {
+        members[count++] = index;
+        for (uint32_t i = 0; values && values[index] && i < index; i++)
+            if (values[i] == values[index] && is_owned(families, i) &&
+                type_of(families, i)->index == type_of(families, index)->index)
+                join(families, i, index);
+    }
+    for (uint32_t i = 1; i < count; i++)
+        join(families, members[0], members[i]);
+}
+
+int sharing_common_class(const struct api *api, const struct test *test, const uint64_t *values,
+                         const bool *owned, const struct call *a, const struct call *b)
+{
+    struct families families;
+    families.api = api;
+    families.test = test;
+    families.owned = owned;
+    uint32_t left[MAX_SLOTS], right[MAX_SLOTS], length = test->prefix;
+    uint32_t left_count = owned_arguments(&families, a, left);
+    uint32_t right_count = left_count ? owned_arguments(&families, b, right) : 0;
+    if (!right_count)
+        return NO_CLASS;
+    for (uint32_t i = 0; i < left_count + right_count; i++)
+        length = MAX(length, 1 + (i < left_count ? left[i] : right[i - left_count]));
+    for (uint32_t i = 0; i < length; i++)
+        add_call(&families, i, i < test->prefix ? values : NULL);
+    for (uint32_t i = 0; i < left_count; i++)
+        for (uint32_t j = 0; j < right_count; j++)
+            if (oldest(&families, left[i]) == oldest(&families, right[j]))
+                return (int)type_of(&families, oldest(&families, left[i]))->index;
+    return NO_CLASS;
+}
+
+int sharing_class_of_test(const struct api *api, const struct test *test, const uint64_t *values,
+                          const bool *owned)
+{
+    const struct call *calls = test_concurrent(test), *end = calls + test->concurrent;
+    int class = NO_CLASS;
+    for (const struct call *a = calls; a < end; a++)
+        for (const struct call *b = a + 1; b < end && class == NO_CLASS; b++)
+            if (a->thread != b->thread)
+                class = sharing_common_class(api, test, values, owned, a, b);
+    return class;
+}

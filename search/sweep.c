@@ -1,0 +1,95 @@
+#include "search/sweep.h"
+
+#include "base/bits.h"
+#include "search/check.h"
+#include "search/guards.h"
+#include "search/probe.h"
+#include "search/supply.h"
+
+enum {
+    SMALL_API = 24, /* functions, which a few prefixes cover anyway */
+    EAGER_PASSES = 3,
+    MAX_PASSES = 40,
+    COST_SHARE = 4,
+    SWEEP_BUDGET = 3000,
+};
+
+static bool is_wanting(const struct search *search, uint32_t function)
+{
+    return search_may_call(search, function) && gen_may_race(&search->gen, function) &&
+           !search->statistics->functions[function].raced &&
+           !search->shared->feedback.pairs[pair_index(search->api, function, function)];
+}
+
+static bool draw(struct search *search, uint32_t function, enum draw how, struct call *call)
+{
+    return supply_objects(search, function, how) &&
+           gen_call(&search->gen, &search->scope, function, how, call);
+}
+
+/* The second call gets the same objects if it may, and otherwise all new ones. */
+static bool draw_pair(struct search *search, uint32_t function, enum draw how, struct call pair[2])
+{
+    struct scope *scope = &search->scope;
+    if (!supply_start(search) || !draw(search, function, how, &pair[0]))
+        return false;
+    pair[1] = pair[0];
+    if (gen_compatible(&search->gen, scope, &pair[0], &pair[1]) &&
+        guards_allow_pair(search, &pair[0], &pair[1])) {
+        gen_vary(search->api, &pair[1], true);
+        return true;
+    }
+    scope->first = scope->length;
+    bool drawn = draw(search, function, how, &pair[1]) && scope->length >= scope->first;
+    scope->first = 0;
+    return drawn;
+}
+
+static bool runs_alone(struct search *search, const struct call *call)
+{
+    struct probe probe = {.call = *call};
+    probe_run(search, &probe);
+    bool runs = probe.end == CALL_END_CLEAN || probe.end == CALL_END_BLOCKED;
+    if (runs && probe.novelty)
+        corpus_add(search, NULL, call, probe.novelty);
+    return runs;
+}
+
+static void race_with_itself(struct search *search, uint32_t function, enum draw how)
+{
+    struct test *test = &search->test;
+    struct call pair[2];
+    if (!draw_pair(search, function, how, pair))
+        return;
+    runner_save_prefix();
+    if (!runs_alone(search, &pair[0]))
+        return;
+    for (uint32_t i = 0; i < 2; i++) {
+        test->calls[test->prefix + i] = pair[i];
+        gen_place(search->api, &test->calls[test->prefix + i], i + 1);
+    }
+    test->concurrent = 2;
+    test->observers = 0;
+    if (gen_valid(&search->gen, &search->scope))
+        check_test(search, SWEEP_BUDGET, false);
+}
+
+bool sweep_step(struct search *search, struct sweep *sweep)
+{
+    uint64_t count = search->api->function_count, before = runner_cost();
+    if (count <= SMALL_API ||
+        (sweep->steps >= EAGER_PASSES * count && COST_SHARE * sweep->cost > before))
+        return false;
+    if (!sweep->steps)
+        sweep->start = rng_below(search_rng(search), (uint32_t)count);
+    while (sweep->steps < MAX_PASSES * count) {
+        enum draw how = sweep->steps < count ? DRAW_FRESH : DRAW_ANY;
+        uint32_t function = (uint32_t)((sweep->start + sweep->steps++) % count);
+        if (!is_wanting(search, function))
+            continue;
+        race_with_itself(search, function, how);
+        sweep->cost += runner_cost() - before;
+        return true;
+    }
+    return false;
+}

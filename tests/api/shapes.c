@@ -1,0 +1,120 @@
+/* Bugs that are found only if the API's shape is understood, and contracts that keep calls apart.
+ */
+#include "tests/fixture.h"
+
+#include <string.h>
+
+#define SEARCH "duet run --seed 1 -j 1 --tests 1000 "
+
+static void begin(void)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/shapes");
+}
+
+/* Whether a cluster of the last run has this kind and this function. */
+static bool has_cluster(const char *kind, const char *function)
+{
+    const cJSON *finding, *cluster, *name;
+    cJSON_ArrayForEach (finding, fixture_findings())
+        cJSON_ArrayForEach (cluster, cJSON_GetObjectItem(finding, "clusters"))
+            cJSON_ArrayForEach (name, cJSON_GetObjectItem(cluster, "functions"))
+                if (g_str_equal(name->valuestring, function) &&
+                    g_str_equal(json_text(cluster, "kind"), kind))
+                    return true;
+    return false;
+}
+
+#define EXPECT_CLUSTER(kind, function) EXPECT(has_cluster(kind, function), "%s", output())
+
+TEST(a_child_is_initialised_and_a_parent_is_optional)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "hub.h hub.c");
+    EXPECT_CLUSTER("wrong-result", "hub_alarm_fire");
+    EXPECT_CLUSTER("wrong-result", "hub_job_step");
+}
+
+TEST(a_struct_by_value_is_a_handle_in_stubs_and_reproducers)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "channel.h channel.c");
+    EXPECT_CLUSTER("wrong-result", "channel_send");
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1 && strstr(output(), "duet: "), "%s",
+           output());
+}
+
+TEST(a_block_goes_back_to_its_allocator)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "pages.h pages.c");
+    EXPECT(has_cluster("data-race", "pgfree") || has_cluster("leak", "pgfree"), "%s", output());
+}
+
+TEST(a_type_with_a_constructor_is_shared_whatever_its_name)
+{
+    begin();
+    EXPECT_EXIT(1,
+                "sed -i s/env/config/g env.[hc] && mv env.h config.h && " SEARCH "config.h env.c");
+    EXPECT_CLUSTER("data-race", "config_set_flags");
+}
+
+TEST(only_keeps_a_constructor_that_can_succeed)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "box.h box.c --only box_bump --only box_dup");
+    EXPECT_CLUSTER("wrong-result", "box_bump");
+    EXPECT_EXIT(0, SEARCH "recipe.h recipe.c --only recipe_load --only recipe_stretch");
+    CU_ASSERT(cJSON_IsTrue(cJSON_GetObjectItem(fixture_function("recipe_stretch"), "raced")));
+}
+
+TEST(a_release_follows_work_for_the_subjects_thread)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "mill.h mill.c");
+    EXPECT_CLUSTER("leak", "mill_release");
+    EXPECT_EXIT(0, SEARCH "mill.h mill.c -DFIXED --test 'm = mill_new(); mill_acquire(m); "
+                          "{ mill_post(m); mill_release(m) } || { mill_release(m) }'");
+}
+
+TEST(a_guess_that_fails_gives_way_to_the_next)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "vault.h");
+    EXPECT_PART(output(), "vault_new(NULL)");
+    EXPECT_CLUSTER("wrong-result", "vault_add");
+}
+
+TEST(unshared_and_alone_keep_calls_on_one_object_apart)
+{
+    static const char *const contracts[] = {"\"unshared\": [\"env\"]",
+                                            "\"alone\": [\"env_set_*\"]"};
+    for (size_t i = 0; i < G_N_ELEMENTS(contracts); i++) {
+        begin();
+        fixture_write("duet.json", intern_printf("{\"format\": 1, %s}", contracts[i]));
+        EXPECT_EXIT(0, SEARCH "env.h env.c");
+        CU_ASSERT(cJSON_IsTrue(cJSON_GetObjectItem(fixture_function("env_set_flags"), "raced")));
+    }
+}
+
+TEST(unshared_objects_still_race_on_what_they_have_in_common)
+{
+    begin();
+    fixture_write("duet.json", "{\"format\": 1, \"unshared\": [\"alarm_t\", \"struct job\"]}");
+    EXPECT_EXIT(1, SEARCH "hub.h hub.c");
+    EXPECT_CLUSTER("wrong-result", "hub_alarm_fire");
+    CU_ASSERT(!has_cluster("wrong-result", "hub_job_step"));
+}
+
+TEST(every_function_of_a_large_api_is_raced_before_any_pair)
+{
+    fixture_begin();
+    fixture_write("lib.h", "#include <stdatomic.h>\nstatic atomic_int total;\n");
+    EXPECT_EXIT(0,
+                "seq 60 | sed 's/.*/static inline int add&(void) { return total += &; }/' >>lib.h");
+    EXPECT_EXIT(0, "duet run lib.h --seed 1 -j 1 --tests 60");
+    for (unsigned i = 1; i <= 60; i++)
+        EXPECT(
+            cJSON_IsTrue(cJSON_GetObjectItem(fixture_function(intern_printf("add%u", i)), "raced")),
+            "add%u", i);
+}
