@@ -13,6 +13,7 @@
 #include "cluster/pairs.h"
 #include "cluster/run.h"
 #include "cluster/steps.h"
+#include "cluster/unguarded.h"
 #include "cluster/verdicts.h"
 
 #endif

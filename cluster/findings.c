@@ -174,32 +174,14 @@ struct grouping {
     struct finding **finding_of;
 };
 
-static void make_finding(const struct grouping *grouping, GPtrArray *traces)
+/* Adds to the run the finding for a cause, which `example` shows best of its `members`. */
+static struct finding *add_finding(const struct grouping *grouping, const char *key,
+                                   const GPtrArray *members, const struct annotated_trace *example,
+                                   const struct suspect *cause)
 {
-    struct suspect cause = choose_cause(traces);
-    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(trace_free);
-    const struct annotated_trace *example = NULL;
-    for (unsigned i = traces->len; i-- > 0;) {
-        if (!find_suspect(traces->pdata[i], &cause))
-            continue;
-        struct annotated_trace *trace = g_ptr_array_steal_index(traces, i);
-        g_ptr_array_insert(members, 0, trace);
-        example = !example || is_better_example(trace, example, &cause) ? trace : example;
-    }
-    g_assert(example);
-    for (unsigned i = traces->len; i-- > 0;) {
-        bool shared = false;
-        FOR_EACH (const struct annotated_trace, member, members)
-            shared |= !is_lone_race(member) && is_lone_race(traces->pdata[i]) && member->by_race &&
-                      !names_local_static(member, &cause) && shares_race(member, traces->pdata[i]);
-        if (shared)
-            g_ptr_array_add(members, g_ptr_array_steal_index(traces, i));
-    }
     struct finding *finding = finding_new();
-    finding->id = findings_id(key_of(&cause),
-                              run_finding(grouping->run, findings_id(key_of(&cause), 0)) != NULL);
-    explanation_fill(finding, example, find_suspect(example, &cause));
-    offer_weak(finding, members);
+    finding->id = findings_id(key, run_finding(grouping->run, findings_id(key, 0)) != NULL);
+    explanation_fill(finding, example, cause);
     FOR_EACH (const struct annotated_trace, trace, members) {
         count_failure(finding, trace);
         unsigned index;
@@ -208,10 +190,61 @@ static void make_finding(const struct grouping *grouping, GPtrArray *traces)
             grouping->finding_of[index] = finding;
     }
     g_ptr_array_add(grouping->run->findings, finding);
+    return finding;
+}
+
+/* Returns the best example among the traces that have the suspect. */
+static const struct annotated_trace *choose_example(const GPtrArray *traces,
+                                                    const struct suspect *cause)
+{
+    const struct annotated_trace *example = NULL;
+    FOR_EACH (const struct annotated_trace, trace, traces)
+        if (find_suspect(trace, cause) && (!example || is_better_example(trace, example, cause)))
+            example = trace;
+    g_assert(example);
+    return example;
+}
+
+/* Takes the traces whose unguarded type or setters have this name. */
+static void make_unguarded(const struct grouping *grouping, const struct guarding *guarding,
+                           const char *name, GPtrArray *traces)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(trace_free);
+    for (unsigned i = traces->len; i-- > 0;)
+        if (unguarded_name(guarding, traces->pdata[i]) == name)
+            g_ptr_array_insert(members, 0, g_ptr_array_steal_index(traces, i));
+    struct suspect cause = choose_cause(members);
+    const struct annotated_trace *example = choose_example(members, &cause);
+    struct finding *finding = add_finding(grouping, intern_printf(UNGUARDED_KIND " %s", name),
+                                          members, example, find_suspect(example, &cause));
+    finding->unguarded = name;
+    unguarded_explain(guarding, example, finding->explanation);
+}
+
+static void make_finding(const struct grouping *grouping, GPtrArray *traces)
+{
+    struct suspect cause = choose_cause(traces);
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(trace_free);
+    const struct annotated_trace *example = choose_example(traces, &cause);
+    for (unsigned i = traces->len; i-- > 0;)
+        if (find_suspect(traces->pdata[i], &cause))
+            g_ptr_array_insert(members, 0, g_ptr_array_steal_index(traces, i));
+    for (unsigned i = traces->len; i-- > 0;) {
+        bool shared = false;
+        FOR_EACH (const struct annotated_trace, member, members)
+            shared |= !is_lone_race(member) && is_lone_race(traces->pdata[i]) && member->by_race &&
+                      !names_local_static(member, &cause) && shares_race(member, traces->pdata[i]);
+        if (shared)
+            g_ptr_array_add(members, g_ptr_array_steal_index(traces, i));
+    }
+    offer_weak(
+        add_finding(grouping, key_of(&cause), members, example, find_suspect(example, &cause)),
+        members);
 }
 
 void findings_add(struct run *run, const struct api *api, const GPtrArray *failures,
-                  struct debuginfo *debuginfo, struct finding **finding_of)
+                  struct debuginfo *debuginfo, const struct guarding *guarding,
+                  struct finding **finding_of)
 {
     g_autoptr(GPtrArray) traces = trace_annotate_all(debuginfo, api, failures);
     g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
@@ -219,6 +252,14 @@ void findings_add(struct run *run, const struct api *api, const GPtrArray *failu
         cause_note_helpers(trace, helpers);
     FOR_EACH (struct annotated_trace, trace, traces)
         cause_find_suspects(trace, helpers);
+    const struct grouping grouping = {run, failures, finding_of};
+    for (unsigned i = 0; guarding && i < traces->len;) {
+        const char *name = unguarded_name(guarding, traces->pdata[i]);
+        if (name)
+            make_unguarded(&grouping, guarding, name, traces);
+        else
+            i++;
+    }
     while (traces->len)
-        make_finding(&(struct grouping){run, failures, finding_of}, traces);
+        make_finding(&grouping, traces);
 }

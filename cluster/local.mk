@@ -5,6 +5,7 @@ libdriver_a_SOURCES += \
 	cluster/fields.h cluster/findings.c cluster/findings.h cluster/gaps.c cluster/gaps.h \
 	cluster/join.c cluster/join.h cluster/lines.c cluster/lines.h cluster/pairs.c \
 	cluster/pairs.h cluster/run.c cluster/run.h cluster/steps.c cluster/steps.h \
+	cluster/unguarded.c cluster/unguarded.h \
 	cluster/verdicts.c cluster/verdicts.h
 
 test_driver_SOURCES += \

@@ -89,6 +89,11 @@ void finding_count(struct finding *finding, const GPtrArray *functions, enum kin
     found->tests += tests;
 }
 
+const char *finding_kind_name(const struct finding *finding)
+{
+    return finding->unguarded ? UNGUARDED_KIND : kind_name(finding->kind);
+}
+
 uint64_t finding_failures(const struct finding *finding)
 {
     uint64_t failures = 0;

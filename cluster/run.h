@@ -41,6 +41,8 @@ struct finding {
     bool seen_before; /* the last run had it too */
     struct location location;
     const char *field; /* the field or lock that names the cause */
+    const char
+        *unguarded; /* the type or setters that it stands for, or NULL; see finding_kind_name */
     const char *test, *schedule;
     bool sequential; /* a difference from a reference, in a test with no threads */
     unsigned preemptions;
@@ -135,6 +137,11 @@ void finding_free(void *finding);
  * the cluster if there is none, with a copy of the names. */
 void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
                    uint64_t failures, uint64_t tests);
+
+/* Returns the static name of the finding's kind in reports. It is UNGUARDED_KIND for a finding that
+ * stands for an unguarded type, whose `kind` is that of its example. */
+#define UNGUARDED_KIND "unguarded"
+const char *finding_kind_name(const struct finding *finding);
 
 /* Returns the number of failures in all of the finding's clusters. */
 uint64_t finding_failures(const struct finding *finding);

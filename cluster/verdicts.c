@@ -62,6 +62,8 @@ static cJSON *verdict_to_json(const struct finding *finding)
     cJSON_AddStringToObject(json, "kind", kind_name(finding->kind));
     cJSON_AddStringToObject(json, "function", finding->location.function);
     cJSON_AddStringToObject(json, "field", finding->field);
+    if (finding->unguarded)
+        cJSON_AddStringToObject(json, "unguarded", finding->unguarded);
     cJSON_AddStringToObject(json, "test", finding->test);
     return json;
 }

@@ -27,7 +27,9 @@ void collect_findings(struct run *run, struct subject *subject, struct finding *
 {
     g_autoptr(GPtrArray) failures = failures_confirmed(subject);
     g_autofree struct finding **by_failure = g_new0(struct finding *, failures->len + 1);
-    findings_add(run, subject->api, failures, subject_debuginfo(subject), by_failure);
+    const struct feedback *feedback = &subject->channel.output->feedback;
+    const struct guarding guarding = {&feedback->guards, feedback->facts, subject->unguarded};
+    findings_add(run, subject->api, failures, subject_debuginfo(subject), &guarding, by_failure);
     struct finding **next = by_failure;
     for (struct failure_record *record = failures_begin(subject); record < failures_end(subject);
          record++)

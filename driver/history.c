@@ -9,6 +9,7 @@
 
 /* The test of a verdict or of a finding of the last run. */
 struct stored_test {
+    const char *unguarded; /* what its finding stands for; NULL or empty for an ordinary one */
     const char *id;
     struct posting posting;
     const cJSON *verdict;                /* or NULL for a finding */
@@ -48,7 +49,9 @@ static void list_findings(struct run_history *history, const GPtrArray *findings
 {
     FOR_EACH (const struct finding, finding, findings)
         *APPEND(history->tests, struct stored_test) =
-            (struct stored_test){.id = finding->id, .posting = failures_posting(finding)};
+            (struct stored_test){.id = finding->id,
+                                 .unguarded = finding->unguarded,
+                                 .posting = failures_posting(finding)};
 }
 
 static void list_tests(struct run_history *history)
@@ -62,6 +65,7 @@ static void list_tests(struct run_history *history)
     cJSON_ArrayForEach (verdict, verdicts_list(history->verdicts)) {
         struct stored_test *test = APPEND(history->tests, struct stored_test);
         *test = (struct stored_test){.id = json_text(verdict, "id"),
+                                     .unguarded = json_text(verdict, "unguarded"),
                                      .posting = {.test = json_text(verdict, "test"),
                                                  .schedule = "",
                                                  .verdict = verdicts_status(verdict)},
@@ -105,6 +109,9 @@ static bool is_sequence(const struct api *api, const char *text)
 void history_post(struct run_history *history, struct subject *subject)
 {
     history->subject = subject;
+    FOR_EACH (const struct stored_test, test, history->tests)
+        if (test->unguarded && *test->unguarded)
+            list_add(subject->unguarded, test->unguarded);
     FOR_EACH (struct stored_test, test, history->tests)
         if (!test->problem && !is_sequence(subject->api, test->posting.test))
             test->record = failures_post(subject, &test->posting, &test->problem);
@@ -239,14 +246,35 @@ static void compare_with_last(const struct run_history *history, GPtrArray *befo
     }
 }
 
-/* A verdict covers only its id. When its test now fails with another cause, that may be the same
- * bug under a new name or a second bug behind it. So the run notes it, and does not hide the
+/* An unguarded finding has the verdict of an ordinary one whose test now shows it, since the cause
+ * is the same. If there are several, "bug" wins. Returns whether the verdict has such an heir. */
+static bool pass_on_verdict(const struct run_history *history, const struct stored_test *test,
+                            struct finding *const *finding_of)
+{
+    struct finding *heir = test->record && record_is_confirmed(test->record)
+                               ? finding_of[test->record - failures_begin(history->subject)]
+                               : NULL;
+    if (!heir || !heir->unguarded || (test->unguarded && *test->unguarded))
+        return false;
+    FOR_EACH (const struct stored_test, other, history->tests)
+        if (other->verdict && g_str_equal(other->id, heir->id))
+            return true;
+    if (heir->verdict != VERDICT_BUG) {
+        heir->verdict = test->posting.verdict;
+        heir->why = g_intern_string(json_text(test->verdict, "why"));
+    }
+    return true;
+}
+
+/* Any other verdict covers only its id. When its test now fails with another cause, that may be the
+ * same bug under a new name or a second bug behind it. So the run notes it, and does not hide the
  * finding. */
 static void compare_with_verdicts(const struct run_history *history, struct run *run,
                                   struct finding *const *finding_of)
 {
     FOR_EACH (const struct stored_test, test, history->tests) {
-        if (!test->verdict || run_finding(run, test->id))
+        if (!test->verdict || run_finding(run, test->id) ||
+            pass_on_verdict(history, test, finding_of))
             continue;
         struct test_fate outcome = judge_id(history, test->id, finding_of);
         const char *title = intern_printf("%s in %s", json_text(test->verdict, "kind"),

@@ -59,6 +59,7 @@ struct finding *stored_replayed_finding(const struct stored_finding *stored,
     /* One failure says less about its cause than the whole run did, so the stored cause is kept. */
     if (finding && (!record->refound || finding->location.function == old->location.function)) {
         finding->id = old->id;
+        finding->unguarded = old->unguarded;
         finding->location.function = old->location.function;
         finding->verdict = old->verdict;
         finding->why = old->why;

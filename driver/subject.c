@@ -50,6 +50,7 @@ static struct subject *open_at(struct config *config, const char *root, const ch
                                 .losses = g_ptr_array_new_with_free_func(g_free),
                                 .directory = directory_build_path(out),
                                 .channel = {.descriptor = -1},
+                                .unguarded = list_new(),
                                 .lock = -1};
     if (subject->recipe && root && !subject->recipe->moved_files)
         refuse(error, "%s has none of the subject's files, at the same relative paths", root);
@@ -90,6 +91,7 @@ void subject_close(struct subject *subject)
     g_clear_pointer(&subject->recipe, recipe_free);
     g_clear_pointer(&subject->details, g_ptr_array_unref);
     g_ptr_array_unref(subject->losses);
+    g_ptr_array_unref(subject->unguarded);
     config_free(subject->config);
     channel_close(&subject->channel);
     close(subject->lock);

@@ -19,6 +19,7 @@ struct subject {
     struct recipe *recipe;
     const struct api *api; /* it lies in the channel's input */
     GPtrArray *details;    /* a struct detail for each function */
+    GPtrArray *unguarded;  /* the names of the unguarded findings of earlier runs */
     char *directory;       /* for what is built, and for the workers' scratch directories */
     char *library;         /* the shared object that workers load */
     struct channel channel;

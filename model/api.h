@@ -196,14 +196,20 @@ static inline bool param_is_input(const struct param *param)
     return param->passing == PASS_VALUE || param->passing == PASS_POINTER;
 }
 
+/* Returns the class of the first object that the function takes, or NO_CLASS. */
+static inline int api_first_class(const struct api *api, const struct function *function)
+{
+    const struct param *params = api_params(api, function->params);
+    for (uint32_t i = 0; i < function->params.count; i++)
+        if (params[i].type.kind == TYPE_OBJECT && param_is_input(&params[i]))
+            return (int)params[i].type.index;
+    return NO_CLASS;
+}
+
 /* Whether "alone" keeps the function from every call, as it does one that takes no object. */
 static inline bool api_runs_beside_nothing(const struct api *api, const struct function *function)
 {
-    const struct param *params = api_params(api, function->params);
-    for (uint32_t i = 0; function->alone && i < function->params.count; i++)
-        if (params[i].type.kind == TYPE_OBJECT && param_is_input(&params[i]))
-            return false;
-    return function->alone;
+    return function->alone && api_first_class(api, function) == NO_CLASS;
 }
 
 /* Cuts `bits` to the width of an integer type, and extends its sign. */

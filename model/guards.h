@@ -6,7 +6,7 @@
 #include "model/api.h"
 
 struct class_guards {
-    bool used;              /* some call on such an object has been watched */
+    bool used;              /* a search has watched calls on such an object */
     bool locked;            /* one took a lock on the heap, or used the object under a static one */
     uint64_t own_atomics;   /* the places in the object that atomics touch */
     uint64_t other_atomics; /* the same in other heap blocks */
@@ -20,12 +20,13 @@ struct guards {
     struct class_guards classes[API_MAX_CLASSES];
 };
 
-/* Whether the class has been used, and no lock or atomic but a reference count has guarded it. */
-static inline bool guards_lack(const struct guards *guards, uint32_t index)
+/* Whether some lock, or an atomic that is no reference count, has guarded an object of the class.
+ */
+static inline bool guards_seen(const struct guards *guards, uint32_t index)
 {
     const struct class_guards *class = &guards->classes[index];
-    return class->used && !class->locked && !(class->own_atomics & ~class->counts) &&
-           !(class->other_atomics & ~guards->counts);
+    return class->locked || (class->own_atomics & ~class->counts) ||
+           (class->other_atomics & ~guards->counts);
 }
 
 #endif

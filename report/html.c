@@ -80,7 +80,7 @@ static void put_finding(GString *out, const struct finding *finding, bool open)
 {
     const char *id = text_markup(finding->id), *lead = "at";
     PUT("<details class=finding id=\"%s\" data-kind=%s data-status=%s%s>\n", id,
-        kind_name(finding->kind), verdict_name(finding->verdict), open ? " open" : "");
+        finding_kind_name(finding), verdict_name(finding->verdict), open ? " open" : "");
     PUT("<summary><code>%s</code> <b>%s</b> <span class=dim>%s; %s; %s</span></summary>\n", id,
         text_markup(text_title(finding)), text_markup(text_place(finding->location)),
         text_status(finding), text_counted(finding_failures(finding), "failure"));
@@ -109,11 +109,11 @@ static void put_filters(GString *out, const struct run *run)
 {
     unsigned kinds = 0;
     FOR_EACH (const struct finding, finding, run->findings)
-        kinds |= bit(finding->kind);
+        kinds |= bit(finding->unguarded ? KIND_COUNT : finding->kind);
     PUT("<form id=filters><label>Kind <select name=kind><option value=\"\">all");
-    for (unsigned kind = 0; kind < KIND_COUNT; kind++)
+    for (unsigned kind = 0; kind <= KIND_COUNT; kind++)
         if (has_bit(kinds, kind))
-            PUT("<option>%s", kind_name(kind));
+            PUT("<option>%s", kind < KIND_COUNT ? kind_name(kind) : UNGUARDED_KIND);
     PUT("</select></label>\n<label>Status <select name=status><option value=\"\">all");
     for (unsigned verdict = 0; verdict < VERDICT_COUNT; verdict++)
         PUT("<option>%s", verdict_name(verdict));

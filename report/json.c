@@ -17,6 +17,7 @@ enum shape {
     SHAPE_COUNT,
     SHAPE_REAL,
     SHAPE_KIND,
+    SHAPE_FINDING_KIND, /* of the whole finding, which has the offset 0 */
     SHAPE_VERDICT,
     SHAPE_GAP_KIND,
     SHAPE_TEXTS,
@@ -85,7 +86,9 @@ SCHEMA(first, first_failure, NULL,
     MEMBER(first_failure, search_cpu_seconds, SHAPE_REAL));
 SCHEMA(finding, finding, make_finding,
     MEMBER(finding, id, SHAPE_TEXT),
-    MEMBER(finding, kind, SHAPE_KIND),
+    {"kind", SHAPE_FINDING_KIND, 0, NULL},
+    AS("example_kind", finding, kind, SHAPE_KIND, NULL),
+    MEMBER(finding, unguarded, SHAPE_OPTIONAL_TEXT),
     AS("status", finding, verdict, SHAPE_VERDICT, NULL),
     MEMBER(finding, why, SHAPE_TEXT),
     MEMBER(finding, seen_before, SHAPE_BOOL),
@@ -182,6 +185,8 @@ static cJSON *write_value(const struct member *member, const void *at)
         return cJSON_CreateNumber(*(const double *)at);
     case SHAPE_KIND:
         return cJSON_CreateString(kind_name(*(const enum kind *)at));
+    case SHAPE_FINDING_KIND:
+        return cJSON_CreateString(finding_kind_name(at));
     case SHAPE_VERDICT:
         return cJSON_CreateString(verdict_name(*(const enum verdict *)at));
     case SHAPE_GAP_KIND:
@@ -257,7 +262,9 @@ static bool read_value(const cJSON *json, const struct member *member, void *at)
         *(double *)at = number;
         return true;
     case SHAPE_KIND:
-        return kind_parse(text, at);
+        return kind_parse(item ? text : json_text(json, "kind"), at);
+    case SHAPE_FINDING_KIND:
+        return g_str_equal(text, UNGUARDED_KIND) || kind_parse(text, &((struct finding *)at)->kind);
     case SHAPE_VERDICT:
         return verdict_parse(text, at);
     case SHAPE_GAP_KIND:

@@ -61,7 +61,7 @@ static void add_result(cJSON *results, const struct finding *finding)
 {
     cJSON *result = json_append_object(results);
     g_autofree char *explanation = list_join(finding->explanation, " ");
-    cJSON_AddStringToObject(result, "ruleId", kind_name(finding->kind));
+    cJSON_AddStringToObject(result, "ruleId", finding_kind_name(finding));
     cJSON_AddStringToObject(result, "level", finding->kind == KIND_DATA_RACE ? "warning" : "error");
     add_message(result, "message",
                 intern_printf("%s. %s Test: %s", text_title(finding), explanation, finding->test));
@@ -125,6 +125,10 @@ char *report_sarif(const struct run *run)
         add_message(rule, "shortDescription",
                     intern_printf("%s that no serial order of the calls has", kind_name(kind)));
     }
+    cJSON *unguarded = json_append_object(rules);
+    cJSON_AddStringToObject(unguarded, "id", UNGUARDED_KIND);
+    add_message(unguarded, "shortDescription",
+                "threads share a type that no lock or atomic guards");
     add_invocation(json, run);
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     FOR_EACH (const struct finding, finding, run->findings)

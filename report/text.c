@@ -28,6 +28,8 @@ const char *text_counted(uint64_t count, const char *noun)
 
 const char *text_title(const struct finding *finding)
 {
+    if (finding->unguarded)
+        return intern_printf(UNGUARDED_KIND " %s", finding->unguarded);
     return intern_printf("%s in %s", kind_name(finding->kind), finding->location.function);
 }
 

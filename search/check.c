@@ -4,6 +4,7 @@
 #include "search/budget.h"
 #include "search/failure_sink.h"
 #include "search/guards.h"
+#include "search/pace.h"
 
 enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32 };
 
@@ -94,6 +95,7 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         .budget = budget,
         .after_failure = search->request->source == TESTS_GIVEN ? 0 : AFTER_FAILURE};
     uint64_t cost = runner_cost();
+    double start = pace_start_test(search);
     statistics->tests++;
     hyperloglog_add(&statistics->distinct_tests, test_hash(search->api, test));
     /* If the worker dies, the test's functions take the blame in turn. */
@@ -107,6 +109,7 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         explored_add(&explored, &faulty);
     }
     count_test(search, &explored, faults, runner_cost() - cost);
+    pace_charge_test(search, start);
     guards_note_failure(search, explored.kinds);
     search->status->function = NO_FUNCTION;
     return explored;

@@ -7,6 +7,7 @@
 #include "search/exploration.h"
 #include "search/failure_sink.h"
 #include "search/judge.h"
+#include "search/pace.h"
 #include "search/pairs.h"
 #include "search/probe.h"
 
@@ -34,6 +35,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->explorer = explorer_new();
     search->failure_sink = failure_sink_new(search);
     search->code_log = code_log_new();
+    search->pace = pace_new();
     search->prober = prober_new();
     search->corpus = corpus_new();
     search->pair_selector = pair_selector_new();

@@ -29,6 +29,7 @@ struct search {
     struct explorer *explorer;
     struct failure_sink *failure_sink;
     struct code_log *code_log;
+    struct pace *pace;
     struct prober *prober;
     struct corpus *corpus;
     struct pair_selector *pair_selector;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "search/budget.h"
 #include "search/check.h"
+#include "search/pace.h"
 #include "search/supply.h"
 #include "search/teardown.h"
 #include "search/wide.h"
@@ -103,7 +104,8 @@ static bool probe_function(struct expander *expander, uint32_t function, unsigne
     struct search *search = expander->search;
     bool novel = false;
     struct call call;
-    if (!search_may_call(search, function) || search->api->functions[function].role == ROLE_STARTUP)
+    if (!search_may_call(search, function) || pace_holds_back(search, function) ||
+        search->api->functions[function].role == ROLE_STARTUP)
         return false;
     unsigned first = draws < DRAWS ? rng_below(search_rng(search), DRAWS) : 0;
     for (unsigned i = 0; i < draws; i++) {

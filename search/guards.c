@@ -83,7 +83,7 @@ static void learn_object(struct search *search, uint32_t function, uint32_t clas
     }
     facts_learn(&search->facts[function].synchronises,
                 seen.locked || seen.own_atomics || seen.other_atomics);
-    facts_learn(&known->used, true);
+    facts_learn(&known->used, search->request->source == TESTS_GENERATED);
     facts_learn(&known->locked, seen.locked);
     learn_places(&known->own_atomics, seen.own_atomics);
     learn_places(&known->other_atomics, seen.other_atomics);
@@ -95,6 +95,8 @@ void guards_learn(struct search *search, const struct call *call, const struct t
     const struct param *params = api_params(search->api, function->params);
     if (function->role == ROLE_DESTRUCTOR)
         return;
+    if (function->setter && api_first_class(search->api, function) == NO_CLASS)
+        facts_learn(&search->facts[call->function].synchronises, guards_in(trace, 0).locked);
     for (const struct param *param = params; param < params + function->params.count; param++) {
         struct argument argument = call->arguments[param->slot];
         if (param->type.kind == TYPE_OBJECT && argument.form == FORM_VARIABLE)
@@ -114,7 +116,8 @@ static bool mark_classes(const struct search *search, bool settled, bool marks[A
     const struct guards *guards = &search->shared->feedback.guards;
     bool any = false;
     for (uint32_t i = 0; i < search->api->class_count; i++) {
-        marks[i] = guards_lack(guards, i) && (!settled || is_settled(&guards->classes[i]));
+        marks[i] = guards->classes[i].used && !guards_seen(guards, i) &&
+                   (!settled || is_settled(&guards->classes[i]));
         any |= marks[i];
     }
     return any;

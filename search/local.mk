@@ -1,6 +1,6 @@
 libworker_a_SOURCES += \
 	search/adoption.c search/adoption.h search/teardown.c search/teardown.h \
-	search/guards.c search/guards.h search/sweep.c search/sweep.h \
+	search/pace.c search/pace.h search/guards.c search/guards.h search/sweep.c search/sweep.h \
 	search/baselines.c search/baselines.h search/budget.c search/budget.h search/check.c \
 	search/check.h search/code_log.c search/code_log.h \
 	search/context.c search/context.h search/corpus.c search/corpus.h \

@@ -6,6 +6,7 @@
 #include "search/budget.h"
 #include "search/check.h"
 #include "search/guards.h"
+#include "search/pace.h"
 
 #include <stdlib.h>
 
@@ -43,7 +44,8 @@ static uint8_t *tries_of(const struct search *search, const struct probe *a, con
 {
     struct feedback *feedback = &search->shared->feedback;
     uint64_t conflict = probe_conflict(a, b);
-    if ((!conflict && feedback->pairs[index_of_pair(search, a, b)]) ||
+    if (pace_holds_back(search, a->call.function) || pace_holds_back(search, b->call.function) ||
+        (!conflict && feedback->pairs[index_of_pair(search, a, b)]) ||
         !gen_compatible(&search->gen, &search->scope, &a->call, &b->call) ||
         !guards_allow_pair(search, &a->call, &b->call))
         return NULL;

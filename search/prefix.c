@@ -3,6 +3,7 @@
 #include "search/adoption.h"
 #include "search/code_log.h"
 #include "search/guards.h"
+#include "search/pace.h"
 
 enum { CALL_BUDGET = 1 << 20 };
 
@@ -70,7 +71,9 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     test->calls[test->prefix] = *call;
     search->status->function = (int)call->function;
     uint64_t cost = runner_cost();
+    double start = pace_start_call(search, call->function);
     const struct call_run *run = runner_call(test, test->prefix, coverage, CALL_BUDGET);
+    pace_charge_call(search, call->function, start);
     search->status->function = NO_FUNCTION;
     search_note_ending(search, call->function, run->ending);
     search->statistics->functions[call->function].cost += runner_cost() - cost;

@@ -1,5 +1,6 @@
 #include "search/supply.h"
 
+#include "search/pace.h"
 #include "search/prefix.h"
 
 enum {
@@ -9,6 +10,7 @@ enum {
     OBJECTS_PER_MAKER = 2,
     NODES_PER_MAKER = 3,
     CONSTRUCTOR_WEIGHT = 8,
+    SOUND_WEIGHT = 32, /* of a maker that is neither slow nor always failing */
     DRAWS_PER_FUNCTION = 64
 };
 
@@ -36,7 +38,8 @@ static int choose_maker(struct search *search, int class)
         if (!fits || !search_may_call(search, i))
             continue;
         bool incidental = function->role == ROLE_OPERATION || function->role == ROLE_RETAIN;
-        unsigned weight = incidental || gen_is_hopeless(&search->gen, i) ? 1 : CONSTRUCTOR_WEIGHT;
+        bool poor = gen_is_hopeless(&search->gen, i) || pace_is_slow(search, i);
+        unsigned weight = (incidental ? 1U : CONSTRUCTOR_WEIGHT) * (poor ? 1U : SOUND_WEIGHT);
         if (needs_more(search, i, class))
             continue;
         total += weight;
@@ -127,7 +130,7 @@ int supply_random_function(struct search *search)
     uint32_t count = search->api->function_count;
     for (uint32_t attempt = 0; attempt < DRAWS_PER_FUNCTION * count; attempt++) {
         uint32_t function = rng_below(search_rng(search), count);
-        if (search_may_call(search, function))
+        if (search_may_call(search, function) && !pace_holds_back(search, function))
             return (int)function;
     }
     return NO_FUNCTION;

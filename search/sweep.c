@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "search/check.h"
 #include "search/guards.h"
+#include "search/pace.h"
 #include "search/probe.h"
 #include "search/supply.h"
 
@@ -55,14 +56,27 @@ static bool runs_alone(struct search *search, const struct call *call)
     return runs;
 }
 
-static void race_with_itself(struct search *search, uint32_t function, enum draw how)
+/* Whether a test of the call would be slow. The second probe tells a slow call from a first one. */
+static bool is_slow(struct search *search, const struct call *call)
+{
+    bool slow = runs_alone(search, call) && pace_is_slow(search, call->function);
+    for (uint32_t i = 0; i < search->test.prefix; i++) {
+        uint32_t function = search->test.calls[i].function;
+        slow |=
+            search->api->functions[function].role != ROLE_STARTUP && pace_is_slow(search, function);
+    }
+    return slow;
+}
+
+/* A hurried pass leaves slow calls to a later one. */
+static void race_with_itself(struct search *search, uint32_t function, enum draw how, bool hurried)
 {
     struct test *test = &search->test;
     struct call pair[2];
     if (!draw_pair(search, function, how, pair))
         return;
     runner_save_prefix();
-    if (!runs_alone(search, &pair[0]))
+    if (!runs_alone(search, &pair[0]) || (hurried && is_slow(search, pair)))
         return;
     for (uint32_t i = 0; i < 2; i++) {
         test->calls[test->prefix + i] = pair[i];
@@ -87,7 +101,7 @@ bool sweep_step(struct search *search, struct sweep *sweep)
         uint32_t function = (uint32_t)((sweep->start + sweep->steps++) % count);
         if (!is_wanting(search, function))
             continue;
-        race_with_itself(search, function, how);
+        race_with_itself(search, function, how, how == DRAW_FRESH);
         sweep->cost += runner_cost() - before;
         return true;
     }

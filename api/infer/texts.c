@@ -15,6 +15,8 @@ static const char *const documents[] = {"{\"a\":[1,2.5,\"b\"],\"c\":null}",
                                         "-2.5",
                                         "a://b/c?d=1",
                                         NULL};
+static const char *const statements[] = {"select 1", "create table a(b)", "insert into a values(?)",
+                                         "select * from a", NULL};
 static const char *const modes[] = {"r", "w", NULL};
 
 static void add_samples(struct reader *reader, const char *const *samples, struct param *param)
@@ -49,10 +51,12 @@ void texts_describe(struct reader *reader, struct topic *topic, const char *func
                        either(letters_have(function, "parse deserial unmarshal"),
                               provided(!words_have(name, "key name"),
                                        words_have(function, "load loads decode scan compile"))));
+    const char *query = words_have(name, "sql");
+    evidence_from_name(topic, CLAIM_DOCUMENT, LIKELY, query);
     enum claim claim =
         evidence_decide(topic, CLAIM(PATH) | CLAIM(DOCUMENT) | CLAIM(TEXT), CLAIM_NONE);
     if (claim == CLAIM_PATH || claim == CLAIM_DOCUMENT)
-        add_samples(reader, claim == CLAIM_PATH ? paths : documents, param);
+        add_samples(reader, claim == CLAIM_PATH ? paths : query ? statements : documents, param);
     else if (claim == CLAIM_NONE && string && letters_have(function, "open") &&
              (!*name || words_have(name, "mode")))
         add_samples(reader, modes, param);

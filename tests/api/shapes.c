@@ -106,6 +106,65 @@ TEST(unshared_objects_still_race_on_what_they_have_in_common)
     CU_ASSERT(!has_cluster("wrong-result", "hub_job_step"));
 }
 
+static void begin_own_object(void)
+{
+    fixture_begin();
+    fixture_copy_target("own-object");
+}
+
+TEST(an_unguarded_type_is_one_finding_that_offers_its_contract)
+{
+    begin_own_object();
+    EXPECT_EXIT(1, "duet run recipe.[hc] " CASE_BUDGET);
+    EXPECT_PART(output(), "add to duet.json: \"unshared\": [\"recipe\"]");
+    EXPECT_EXIT(0, "grep -c '\"kind\":.\"unguarded\"' duet-out/report.json");
+    EXPECT_TEXT(output(), "1\n");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 2);
+    EXPECT_CLUSTER("wrong-result", "recipe_add");
+    EXPECT_CLUSTER("wrong-result", "recipe_digits");
+}
+
+TEST(an_unguarded_finding_takes_the_verdict_of_a_test_that_shows_it)
+{
+    begin_own_object();
+    fixture_write(
+        "duet-verdicts.json",
+        "{\"format\": 1, \"verdicts\": [{\"id\": \"abcdef\", \"status\": \"expected\", "
+        "\"why\": \"one thread\", \"kind\": \"wrong-result\", \"function\": \"recipe_add\", "
+        "\"test\": \"r = recipe_new(); { recipe_add(r, 1) } || { recipe_add(r, 2) }\"}]}");
+    EXPECT_EXIT(0, "duet run recipe.[hc] -DFIXED " QUICK);
+    EXPECT_TEXT(json_text(cJSON_GetArrayItem(fixture_findings(), 0), "why"), "one thread");
+    /* It does not cover the bug that separate objects show. */
+    EXPECT_EXIT(1, "duet run recipe.[hc] " CASE_BUDGET);
+}
+
+TEST(the_unguarded_setters_of_a_guarded_type_are_one_finding)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "pump.h");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 1);
+    EXPECT_PART(output(), "unguarded setters of pump");
+    EXPECT_PART(output(), "\"alone\": [\"pump_set_rate\", \"pump_set_limit\"]");
+    fixture_write("duet.json", "{\"format\": 1, \"alone\": [\"pump_set_*\"]}");
+    EXPECT_EXIT(0, SEARCH "pump.h");
+}
+
+TEST(a_slow_function_does_not_take_a_budget_of_time)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <stdatomic.h>\nstatic atomic_int total;\nstatic int cells[50000];\n"
+        "static inline void crawl(void) { for (int i = 0; i < 50000; i++) total += cells[i]; }\n");
+    EXPECT_EXIT(0,
+                "seq 40 | sed 's/.*/static inline int add&(void) { return total += &; }/' >>lib.h");
+    EXPECT(shell("duet run lib.h --seed 1 -j 1 --time 3") != 2, "%s", output());
+    for (unsigned i = 1; i <= 40; i++)
+        EXPECT(
+            cJSON_IsTrue(cJSON_GetObjectItem(fixture_function(intern_printf("add%u", i)), "raced")),
+            "add%u", i);
+}
+
 TEST(every_function_of_a_large_api_is_raced_before_any_pair)
 {
     fixture_begin();

@@ -41,7 +41,7 @@ static void check_reproducer(const char *id, const cJSON *answer, const char *co
         return; /* the manual says that a reproducer cannot show these */
     EXPECT_EXIT(0, "duet show %s | head -n 1", id);
     cJSON_ArrayForEach (design, cJSON_GetObjectItem(answer, "by_design"))
-        stays |= strstr(output(), json_text(design, "function")) != NULL;
+        stays |= strstr(output(), json_text(design, "function")) || strstr(output(), "unguarded");
     int status = fixture_reproduce(id, compiler);
     EXPECT(status == 1 && strstr(output(), "duet: "), "%s", output());
     EXPECT_EXIT(0, "for i in $(seq 19); do ! ./test_%s || exit; done", id);

@@ -147,7 +147,7 @@ static const char *causes(void)
     run_free(run);
     run = run_new();
     memset(finding_of, 0, sizeof finding_of);
-    findings_add(run, &api, failures, debuginfo, finding_of);
+    findings_add(run, &api, failures, debuginfo, NULL, finding_of);
     debuginfo_close(debuginfo);
     run_rank(run);
     FOR_EACH (const struct finding, finding, run->findings)

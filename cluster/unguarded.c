@@ -1,0 +1,118 @@
+#include "cluster/unguarded.h"
+
+#include "model/sharing.h"
+
+/* One setter without a lock is more likely a slip than a rule. */
+enum { MIN_SETTERS = 2 };
+
+static const char *setters_name(const struct api *api, int class)
+{
+    return class == NO_CLASS ? "global setters"
+                             : intern_printf("setters of %s", api->classes[class].short_name);
+}
+
+/* In prebuilt code no race is reported, so this looks for the conflicts themselves. */
+static bool is_contested_write(const struct traced_event *event)
+{
+    return event->shared && !event->on_stack && event_is_plain(event->event.kind) &&
+           event_writes(event->event.kind);
+}
+
+/* A conflict on static memory would be there with separate objects too. */
+static bool conflicts_on_heap(const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++)
+        if (is_contested_write(trace_event(trace, i)) && trace_event(trace, i)->block)
+            return true;
+    return false;
+}
+
+static int shared_class(const struct guarding *guarding, const struct annotated_trace *trace)
+{
+    const struct api *api = trace->api;
+    bool marks[API_MAX_CLASSES];
+    for (uint32_t i = 0; i < api->class_count; i++)
+        marks[i] = !guards_seen(guarding->guards, i) && !api->classes[i].unshared &&
+                   (guarding->guards->classes[i].used ||
+                    list_has(guarding->presumed, api->classes[i].short_name));
+    return conflicts_on_heap(trace) ? sharing_class_of_test(api, trace->test, NULL, marks)
+                                    : NO_CLASS;
+}
+
+static bool is_bare_setter(const struct guarding *guarding, const struct api *api,
+                           uint32_t function)
+{
+    return api->functions[function].setter && !guarding->facts[function].synchronises;
+}
+
+/* Returns the setters of the class that have run and never synchronised, in a list that the caller
+ * unrefs. */
+static GPtrArray *bare_setters(const struct guarding *guarding, const struct api *api, int class)
+{
+    GPtrArray *names = list_new();
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (is_bare_setter(guarding, api, i) && guarding->facts[i].returns &&
+            api_first_class(api, &api->functions[i]) == class)
+            list_add(names, api->functions[i].name);
+    return names;
+}
+
+/* Returns the setter that writes what another thread uses, or NULL. */
+static const struct function *racing_setter(const struct guarding *guarding,
+                                            const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (event->call == NO_CALL || !is_contested_write(event))
+            continue;
+        uint32_t index = test_concurrent(trace->test)[event->call].function;
+        const struct function *function = &trace->api->functions[index];
+        int class = api_first_class(trace->api, function);
+        if (!is_bare_setter(guarding, trace->api, index) || function->alone ||
+            (class != NO_CLASS &&
+             (!event->block || !guards_seen(guarding->guards, (uint32_t) class)) &&
+             !list_has(guarding->presumed, setters_name(trace->api, class))))
+            continue;
+        g_autoptr(GPtrArray) setters = bare_setters(guarding, trace->api, class);
+        if (setters->len >= MIN_SETTERS ||
+            list_has(guarding->presumed, setters_name(trace->api, class)))
+            return function;
+    }
+    return NULL;
+}
+
+const char *unguarded_name(const struct guarding *guarding, const struct annotated_trace *trace)
+{
+    int class = shared_class(guarding, trace);
+    if (class != NO_CLASS)
+        return g_intern_string(trace->api->classes[class].short_name);
+    const struct function *setter = racing_setter(guarding, trace);
+    return setter ? setters_name(trace->api, api_first_class(trace->api, setter)) : NULL;
+}
+
+void unguarded_explain(const struct guarding *guarding, const struct annotated_trace *trace,
+                       GPtrArray *explanation)
+{
+    const struct api *api = trace->api;
+    int class = shared_class(guarding, trace);
+    if (class != NO_CLASS) {
+        list_add(explanation,
+                 intern_printf(
+                     "No lock or atomic guards a %1$s in any call that was tried, so this "
+                     "finding stands for every failure of threads that share one. If each "
+                     "belongs to one thread at a time, add to duet.json: \"unshared\": [\"%1$s\"]",
+                     api->classes[class].short_name));
+        return;
+    }
+    const struct function *setter = racing_setter(guarding, trace);
+    g_autoptr(GPtrArray) setters = bare_setters(guarding, api, api_first_class(api, setter));
+    if (!list_has(setters, setter->name))
+        list_add(setters, setter->name);
+    g_autofree char *names = list_join(setters, "\", \"");
+    list_add(
+        explanation,
+        intern_printf(
+            "This finding stands for every race of the %s that take no lock. If they "
+            "may only be called before other threads start, add to duet.json: \"alone\": [\"%s\"]",
+            setters_name(api, api_first_class(api, setter)), names));
+}

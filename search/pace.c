@@ -1,0 +1,91 @@
+#include "search/pace.h"
+
+#include "base/bits.h"
+#include "base/memory.h"
+
+enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32 };
+
+#define NOT_TIMED (-1.0)
+
+/* Most calls take microseconds, and most tests well under a millisecond. */
+#define SLOW_CALL_SECONDS 0.0003
+#define SLOW_USE_SECONDS 0.005
+#define FAIR_SHARES 2.0
+
+struct pace {
+    double total;
+    struct {
+        double seconds; /* of its calls alone, and its part of its tests */
+        uint64_t starts;
+        uint64_t uses, calls, slow_calls; /* of those that were timed */
+    } functions[API_MAX_FUNCTIONS];
+};
+
+struct pace *pace_new(void)
+{
+    return memory_reserve(sizeof(struct pace));
+}
+
+static bool is_timed(const struct search *search)
+{
+    const struct search_request *request = search->request;
+    return search->budget.limited && request->source == TESTS_GENERATED && !request->tests &&
+           !request->executions;
+}
+
+double pace_start_test(const struct search *search)
+{
+    return is_timed(search) ? runner_cpu_seconds() : NOT_TIMED;
+}
+
+/* Reading the clock costs as much as a fast call, so only some of those are timed. */
+double pace_start_call(struct search *search, uint32_t function)
+{
+    uint64_t number = search->pace->functions[function].starts++;
+    bool sampled =
+        number < FIRST_CALLS || number % SAMPLE_PERIOD == 0 || pace_is_slow(search, function);
+    return sampled ? pace_start_test(search) : NOT_TIMED;
+}
+
+static void charge(struct pace *pace, uint32_t function, double seconds)
+{
+    pace->total += seconds;
+    pace->functions[function].seconds += seconds;
+    pace->functions[function].uses++;
+}
+
+void pace_charge_call(struct search *search, uint32_t function, double start)
+{
+    if (start < 0)
+        return;
+    double seconds = runner_cpu_seconds() - start;
+    charge(search->pace, function, seconds);
+    search->pace->functions[function].calls++;
+    search->pace->functions[function].slow_calls += seconds > SLOW_CALL_SECONDS;
+}
+
+void pace_charge_test(struct search *search, double start)
+{
+    const struct test *test = &search->test;
+    if (start < 0)
+        return;
+    double seconds = runner_cpu_seconds() - start;
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        charge(search->pace, test_concurrent(test)[i].function, seconds / test->concurrent);
+}
+
+/* One slow call may only have been the first to reach its code. */
+bool pace_is_slow(const struct search *search, uint32_t function)
+{
+    uint64_t slow = search->pace->functions[function].slow_calls;
+    return slow > 1 && 4 * slow > search->pace->functions[function].calls;
+}
+
+bool pace_holds_back(const struct search *search, uint32_t function)
+{
+    const struct pace *pace = search->pace;
+    double seconds = pace->functions[function].seconds;
+    return seconds * search->api->function_count > FAIR_SHARES * pace->total &&
+           (pace_is_slow(search, function) ||
+            seconds > SLOW_USE_SECONDS * (double)pace->functions[function].uses);
+}
