@@ -12,7 +12,8 @@ static enum status init(const struct options *options, GError **error)
     struct options given = *options;
     given.config = NULL; /* here --config names the file to write */
     struct config *config = options_config(&given, error);
-    if (config && init_write_config(config, path, error))
+    if (config && init_write_config(
+                      config, &(struct init_settings){path, options->out, options->search}, error))
         printf("Wrote %s. Next: duet run\n", path);
     g_clear_pointer(&config, config_free);
     return STATUS_CLEAN;
@@ -21,7 +22,7 @@ static enum status init(const struct options *options, GError **error)
 const struct command init_command = {
     .name = "init",
     .operands = SUBJECT_OPERANDS,
-    .summary = "Write a starter duet.json.",
+    .summary = "Write a starter duet.json, with the lines that a short search proposes.",
     .groups = GROUP_SUBJECT,
     .least = 0,
     .most = UINT_MAX,

@@ -142,7 +142,7 @@ static void offer_weak(struct finding *finding, const GPtrArray *members)
         g_ptr_array_add(
             finding->explanation,
             g_strdup_printf("Only %s, which changes nothing, shows this. If it is meant to be "
-                            "approximate, add to duet.json: \"weak\": {\"%s\": \"any\"}",
+                            "approximate, " CONTRACT_OFFER "\"weak\": {\"%s\": \"any\"}",
                             reader, reader));
 }
 

@@ -138,6 +138,9 @@ void finding_free(void *finding);
 void finding_count(struct finding *finding, const GPtrArray *functions, enum kind kind,
                    uint64_t failures, uint64_t tests);
 
+/* In a sentence of an explanation, this comes before a line that would state the contract. */
+#define CONTRACT_OFFER "add to duet.json: "
+
 /* Returns the static name of the finding's kind in reports. It is UNGUARDED_KIND for a finding that
  * stands for an unguarded type, whose `kind` is that of its example. */
 #define UNGUARDED_KIND "unguarded"

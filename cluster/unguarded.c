@@ -97,11 +97,11 @@ void unguarded_explain(const struct guarding *guarding, const struct annotated_t
     int class = shared_class(guarding, trace);
     if (class != NO_CLASS) {
         list_add(explanation,
-                 intern_printf(
-                     "No lock or atomic guards a %1$s in any call that was tried, so this "
-                     "finding stands for every failure of threads that share one. If each "
-                     "belongs to one thread at a time, add to duet.json: \"unshared\": [\"%1$s\"]",
-                     api->classes[class].short_name));
+                 intern_printf("No lock or atomic guards a %1$s in any call that was tried, so "
+                               "this finding stands for every failure of threads that share one. "
+                               "If each belongs to one thread at a time, " CONTRACT_OFFER
+                               "\"unshared\": [\"%1$s\"]",
+                               api->classes[class].short_name));
         return;
     }
     const struct function *setter = racing_setter(guarding, trace);
@@ -109,10 +109,9 @@ void unguarded_explain(const struct guarding *guarding, const struct annotated_t
     if (!list_has(setters, setter->name))
         list_add(setters, setter->name);
     g_autofree char *names = list_join(setters, "\", \"");
-    list_add(
-        explanation,
-        intern_printf(
-            "This finding stands for every race of the %s that take no lock. If they "
-            "may only be called before other threads start, add to duet.json: \"alone\": [\"%s\"]",
-            setters_name(api, api_first_class(api, setter)), names));
+    list_add(explanation,
+             intern_printf("This finding stands for every race of the %s that take no lock. If "
+                           "they may only be called before other threads start, " CONTRACT_OFFER
+                           "\"alone\": [\"%s\"]",
+                           setters_name(api, api_first_class(api, setter)), names));
 }

@@ -46,7 +46,7 @@ static const struct phrase {
      "\\(not nullable\\)|(must not|may not|cannot|never) be .?null"},
     {IN_ENTRY, CLAIM_OPTIONAL, LIKELY,
      "\\((nullable|allow-none)\\)|\\boptional\\b|" MAY_BE_NULL
-     "|\\bor .?null\\b|\\bnull (for|to|if)\\b"},
+     "|\\bor .?null\\b|\\bnull (for|to|if)\\b|\\bif .?null\\b"},
     {OF_PARAM, CLAIM_OPTIONAL, LIKELY, "\\b%\\W{1,3}((argument|parameter) )?" MAY_BE_NULL},
     {OF_PARAM, CLAIM_CONSUMES, STRONG,
      "(?<!not )(takes? (over )?(the )?ownership of|steals? (a|the) reference to) (the )?\\W?%\\b"},

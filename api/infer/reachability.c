@@ -10,14 +10,45 @@ static const struct param *first_unmade(const struct reader *reader,
     return NULL;
 }
 
-static void find_made(const struct reader *reader, bool *made)
+/* Leaves out the makers of the class `barred`, which may be NO_CLASS. */
+static void find_made(const struct reader *reader, int barred, bool *made)
 {
     for (bool grew = true; grew;) {
         grew = false;
         FOR_EACH_FUNCTION (function, reader->api) {
             if (function->product.kind == TYPE_OBJECT && !made[function->product.index] &&
-                function_callable(function) && !first_unmade(reader, function, made))
+                (int)function->product.index != barred && function_callable(function) &&
+                !first_unmade(reader, function, made))
                 grew = made[function->product.index] = true;
+        }
+    }
+}
+
+static bool has_constructor(const struct reader *reader, uint32_t class)
+{
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (function->product.kind == TYPE_OBJECT && function->product.index == class &&
+            function->role != ROLE_OPERATION && function->role != ROLE_RETAIN)
+            return true;
+    return false;
+}
+
+/* A pool may take an allocator that only a pool gives. The first pool then has to do without. */
+static void break_cycles(const struct reader *reader, const bool *made)
+{
+    FOR_EACH_FUNCTION (function, reader->api) {
+        struct param *params = reader_params(reader, function);
+        for (uint32_t i = 0; function->role == ROLE_CONSTRUCTOR && i < function->params.count;
+             i++) {
+            if (!param_needs_object(&params[i]) || params[i].optional ||
+                made[params[i].type.index] || made[function->product.index] ||
+                has_constructor(reader, params[i].type.index))
+                continue;
+            struct topic *topic = reader_function_topic(reader, function, (int)i);
+            evidence_from_types(topic, CLAIM_OPTIONAL, LIKELY, true,
+                                "nothing makes one before this call");
+            params[i].optional = evidence_decide(topic, CLAIM(OPTIONAL) | CLAIM(REQUIRED),
+                                                 CLAIM_REQUIRED) == CLAIM_OPTIONAL;
         }
     }
 }
@@ -35,7 +66,9 @@ void reachability_resolve(const struct reader *reader)
                 (param > params || function->role == ROLE_CONSTRUCTOR))
                 param->type.kind = TYPE_VOID;
     }
-    find_made(reader, made);
+    find_made(reader, NO_CLASS, made);
+    break_cycles(reader, made);
+    find_made(reader, NO_CLASS, made);
     FOR_EACH_FUNCTION (function, reader->api) {
         const struct param *unmade = first_unmade(reader, function, made);
         if (unmade)
@@ -44,4 +77,12 @@ void reachability_resolve(const struct reader *reader)
                              "static inline function that does",
                              reader->api->classes[unmade->type.index].name);
     }
+}
+
+bool reachability_makes_first(const struct reader *reader, const struct function *function)
+{
+    bool made[API_MAX_CLASSES] = {false};
+    if (first_unmade(reader, function, made))
+        find_made(reader, (int)function->product.index, made);
+    return !first_unmade(reader, function, made);
 }

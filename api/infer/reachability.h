@@ -8,4 +8,8 @@
  * of a constructor, an object that no function makes is passed as NULL. */
 void reachability_resolve(const struct reader *reader);
 
+/* Returns whether the function can be called before any object of the class that it makes exists.
+ */
+bool reachability_makes_first(const struct reader *reader, const struct function *function);
+
 #endif

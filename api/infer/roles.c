@@ -10,7 +10,7 @@
 /* These words name a destructor only if the class has no other destructor. */
 #define CLOSING_WORDS "close release clean shutdown put drop terminate done finish end exit"
 #define COUNTING_WORDS "num count bytes is get space slots set n has total all"
-#define RETAINING_WORDS "ref retain incref addref hold grab"
+#define RETAINING_WORDS "ref retain incref addref hold grab reference"
 
 /* A function, and the parameters that its possible roles would apply to. */
 struct candidate {
@@ -153,16 +153,27 @@ static void weigh_initialiser(const struct candidate *candidate)
         provided(makes_nothing_else(candidate) && !words_have(name, "is get set re"), verb));
 }
 
+/* Matches "get" in node_get, which adds a reference, but not in node_parent_get. */
+static const char *names_own_get(const struct candidate *candidate)
+{
+    const struct function *function = candidate->function;
+    g_auto(GStrv) words = words_split(function->name);
+    unsigned count = g_strv_length(words);
+    return provided(
+        count < 3 || letters_have(class_of(candidate, &function->product)->name, words[count - 2]),
+        words_end_with(function->name, "get"));
+}
+
 static void weigh_retain(const struct candidate *candidate)
 {
     const char *name = candidate->function->name;
     if (words_have(name, "create new make"))
         return;
-    evidence_from_name(candidate->topic, CLAIM_RETAINS, LIKELY,
-                       candidate->function->product.kind != TYPE_VOID
-                           ? words_end_with(name, RETAINING_WORDS " get acquire reference")
-                           : provided(!words_have(name, "get count dec"),
-                                      words_end_with(name, RETAINING_WORDS " reference")));
+    evidence_from_name(
+        candidate->topic, CLAIM_RETAINS, LIKELY,
+        candidate->function->product.kind != TYPE_VOID
+            ? either(words_end_with(name, RETAINING_WORDS " acquire"), names_own_get(candidate))
+            : provided(!words_have(name, "get count dec"), words_end_with(name, RETAINING_WORDS)));
 }
 
 /* Returns the word of the vocabulary by which the function ends its last object, or NULL. */

@@ -1,5 +1,7 @@
 #include "api/infer/selection.h"
 
+#include "api/infer/reachability.h"
+
 #include <fnmatch.h>
 #include <string.h>
 
@@ -42,29 +44,30 @@ static bool constructs(const struct function *function)
            function->role != ROLE_OPERATION && function->role != ROLE_RETAIN;
 }
 
-/* Whether a constructor can be relied on: it needs no object of its own class, and no text that it
- * might refuse. */
-static bool is_reliable(const struct reader *reader, const struct function *function)
+static bool may_refuse_text(const struct reader *reader, const struct function *function)
 {
     const struct param *params = reader_params(reader, function);
     for (const struct param *param = params; param < params + function->params.count; param++)
-        if ((param_needs_object(param) && !param->optional &&
-             param->type.index == function->product.index) ||
-            (param->samples.count && !param->expressions.count))
-            return false;
-    return constructs(function);
+        if (param->samples.count && !param->expressions.count)
+            return true;
+    return false;
 }
 
+/* Ranks a maker from 0. It must be able to make the first object of its class. A constructor is
+ * better than an operation, and better still if it takes no text that it might refuse. */
 static unsigned rank_of(const struct reader *reader, const struct function *function)
 {
-    return (unsigned)constructs(function) + (unsigned)is_reliable(reader, function);
+    if (!function_callable(function) || function->product.kind != TYPE_OBJECT ||
+        !reachability_makes_first(reader, function))
+        return 0;
+    return !constructs(function) ? 1 : may_refuse_text(reader, function) ? 2 : 3;
 }
 
 static void note_needs(const struct reader *reader, const struct function *function, bool *needed)
 {
     const struct param *params = reader_params(reader, function);
     for (const struct param *param = params; param < params + function->params.count; param++)
-        if (param_needs_object(param))
+        if (param_needs_object(param) && (!param->optional || !function->helper))
             needed[param->type.index] = true;
 }
 
@@ -79,7 +82,10 @@ static bool keep_one_helper(const struct reader *reader, bool *kept)
     unsigned ranks[API_MAX_CLASSES] = {0};
     for (uint32_t i = 0; i < api->function_count; i++) {
         unsigned *rank = &ranks[api->functions[i].product.index];
-        *rank = kept[i] ? MAX(*rank, rank_of(reader, &api->functions[i])) : *rank;
+        *rank = kept[i] && needed[api->functions[i].product.index] &&
+                        (constructs(&api->functions[i]) || api->functions[i].helper)
+                    ? MAX(*rank, rank_of(reader, &api->functions[i]))
+                    : *rank;
     }
     const struct function *best = NULL;
     FOR_EACH_FUNCTION (function, reader->api) {
@@ -88,7 +94,7 @@ static bool keep_one_helper(const struct reader *reader, bool *kept)
             function->role == ROLE_RETAIN)
             continue;
         unsigned rank = rank_of(reader, function);
-        if (ranks[function->product.index] && rank <= ranks[function->product.index])
+        if (rank <= ranks[function->product.index])
             continue;
         if (!best || (rank != rank_of(reader, best) ? rank > rank_of(reader, best)
                                                     : function->params.count < best->params.count))

@@ -124,6 +124,15 @@ TEST(an_unguarded_type_is_one_finding_that_offers_its_contract)
     EXPECT_CLUSTER("wrong-result", "recipe_digits");
 }
 
+TEST(init_proposes_the_line_that_makes_the_run_clean)
+{
+    begin_own_object();
+    EXPECT_EXIT(0, "duet init recipe.[hc] -DFIXED && cat duet.json");
+    EXPECT_PART(output(), "// A short search found: unguarded recipe");
+    EXPECT_EXIT(1, "duet run " QUICK);
+    EXPECT_EXIT(0, "sed -i 's|// \"unshared|\"unshared|' duet.json && duet run " QUICK);
+}
+
 TEST(an_unguarded_finding_takes_the_verdict_of_a_test_that_shows_it)
 {
     begin_own_object();
