@@ -27,6 +27,15 @@ static bool conflicts_on_heap(const struct annotated_trace *trace)
     return false;
 }
 
+/* A search that ended early may not have seen the guard that the failure itself shows. */
+static bool locks_on_heap(const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++)
+        if (trace->annotations[i].action != LOCK_NONE && trace_event(trace, i)->block)
+            return true;
+    return false;
+}
+
 static int shared_class(const struct guarding *guarding, const struct annotated_trace *trace)
 {
     const struct api *api = trace->api;
@@ -35,8 +44,9 @@ static int shared_class(const struct guarding *guarding, const struct annotated_
         marks[i] = !guards_seen(guarding->guards, i) && !api->classes[i].unshared &&
                    (guarding->guards->classes[i].used ||
                     list_has(guarding->presumed, api->classes[i].short_name));
-    return conflicts_on_heap(trace) ? sharing_class_of_test(api, trace->test, NULL, marks)
-                                    : NO_CLASS;
+    return conflicts_on_heap(trace) && !locks_on_heap(trace)
+               ? sharing_class_of_test(api, trace->test, NULL, marks)
+               : NO_CLASS;
 }
 
 static bool is_bare_setter(const struct guarding *guarding, const struct api *api,

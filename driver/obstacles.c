@@ -136,7 +136,7 @@ static struct obstacle in_maker(const struct searched *searched, struct chain ch
                       counts->note[0] ? ", and " : "", counts->note),
         function->role == ROLE_STARTUP
             ? "Start the library in a static inline function, and name that as \"setup\" in "
-              "duet.json."
+              "duet.json. If it starts nothing, give it the role \"operation\"."
             : ARGUMENTS_ADVICE};
 }
 
@@ -268,6 +268,8 @@ static struct obstacle in_budget(const struct searched *searched, uint32_t index
 
 struct obstacle obstacles_find(const struct searched *searched, uint32_t function)
 {
+    if (searched_never_started(searched, function))
+        return in_maker(searched, extended((struct chain){0}, function));
     const struct function *described = &searched->api->functions[function];
     bool generated = searched->settings->source == TESTS_GENERATED;
     struct obstacle found = in_declaration(searched, function);

@@ -22,7 +22,7 @@ static void add_functions(struct run *run, const struct searched *searched)
         const struct function_statistics *counts = &searched->total.functions[i];
         const char *name = searched->api->functions[i].name;
         if (!counts->raced && (!ended || obstacles_are_certain(searched, i)) &&
-            searched_must_race(searched, i))
+            (searched_must_race(searched, i) || searched_never_started(searched, i)))
             gaps_add(run, GAP_NOT_RACED, name, obstacles_find(searched, i));
         if (counts->unrepeatable)
             gaps_add(run, GAP_UNREPEATABLE, name,

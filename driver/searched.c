@@ -108,6 +108,17 @@ static bool is_kept_apart(const struct api *api, const struct function *function
     return true;
 }
 
+bool searched_never_started(const struct searched *searched, uint32_t function)
+{
+    const struct api *api = searched->api;
+    if (api->functions[function].role != ROLE_STARTUP || !searched->total.functions[function].calls)
+        return false;
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (api->functions[i].role == ROLE_STARTUP && searched->total.functions[i].successes)
+            return false;
+    return true;
+}
+
 bool searched_must_race(const struct searched *searched, uint32_t function)
 {
     const struct api *api = searched->api;

@@ -24,4 +24,7 @@ uint64_t searched_calls(const struct searched *searched, uint32_t function);
 /* Whether it is a gap if the search has not raced the function. */
 bool searched_must_race(const struct searched *searched, uint32_t function);
 
+/* Whether it is a start-up function, and the search had to go on although none succeeded. */
+bool searched_never_started(const struct searched *searched, uint32_t function);
+
 #endif

@@ -94,12 +94,11 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
     }
 }
 
-TEST(a_failed_start_up_is_the_cause_of_all_gaps)
+TEST(a_failed_start_up_is_a_gap_although_the_search_goes_on)
 {
     begin();
     EXPECT_EXIT(3, RUN "--tests 12 -DSTARTUP_FAILS");
-    expect_gaps("nothing-raced the search; not-raced good",
-                "the start-up call lib_init returns an error");
+    expect_gaps("not-raced lib_init", "returns an error whenever it returns");
     fixture_write("start.h", "static inline void start(void) { lib_init(1000003); }\n");
     fixture_write("duet.json", "{\"headers\": [\"causes.h\", \"start.h\"], \"setup\": \"start\", "
                                "\"only\": [\"good\"]}");

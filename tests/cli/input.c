@@ -156,11 +156,11 @@ TEST(init_writes_a_file_that_run_reads)
 {
     fixture_begin();
     fixture_copy_target("spsc-ring");
-    fixture_write("more.h", "void log_all(int count, ...);\n");
+    fixture_write("more.h", "void log_all(long double count);\n");
     EXPECT_EXIT(0, "duet init spsc.h more.h spsc.c -I. && cat duet.json");
     EXPECT_PART(output(), "\"headers\": [\"spsc.h\", \"more.h\"]");
     EXPECT_PART(output(), "[\"spsc_ring_pop\", \"spsc_ring_pop\"]");
-    EXPECT_PART(output(), "// not called: log_all takes a variable number");
+    EXPECT_PART(output(), "// not called: log_all cannot make parameter 0");
     EXPECT_EXIT(3, "duet run " QUICK);
     EXPECT_EXIT(0, "duet run --skip log_all " QUICK);
     expect_refusal("duet init spsc.h", "duet.json is already there");
