@@ -115,7 +115,7 @@ static void begin_own_object(void)
 TEST(an_unguarded_type_is_one_finding_that_offers_its_contract)
 {
     begin_own_object();
-    EXPECT_EXIT(1, "duet run recipe.[hc] " CASE_BUDGET);
+    EXPECT_EXIT(1, "duet run recipe.[hc] --seed 1 -j 1 --tests 12000");
     EXPECT_PART(output(), "add to duet.json: \"unshared\": [\"recipe\"]");
     EXPECT_EXIT(0, "grep -c '\"kind\":.\"unguarded\"' duet-out/report.json");
     EXPECT_TEXT(output(), "1\n");
@@ -144,7 +144,7 @@ TEST(an_unguarded_finding_takes_the_verdict_of_a_test_that_shows_it)
     EXPECT_EXIT(0, "duet run recipe.[hc] -DFIXED " QUICK);
     EXPECT_TEXT(json_text(cJSON_GetArrayItem(fixture_findings(), 0), "why"), "one thread");
     /* It does not cover the bug that separate objects show. */
-    EXPECT_EXIT(1, "duet run recipe.[hc] " CASE_BUDGET);
+    EXPECT_EXIT(1, "duet run recipe.[hc] --seed 1 -j 1 --tests 12000");
 }
 
 TEST(the_unguarded_setters_of_a_guarded_type_are_one_finding)
