@@ -143,11 +143,13 @@ __attribute__((noinline)) static void note_unfinished(void)
 {
     const struct engine *engine = &runtime.engine;
     struct history *history = &execution->history;
+    execution->spinning = 0;
     FOR_EACH_BIT (thread, engine->unfinished & TEST_THREADS) {
         int call = execution->current_calls[thread];
         if (call == NO_CALL)
             continue;
         history->blocked |= bit((unsigned)call);
+        execution->spinning |= has_bit(engine->spinning, thread) ? bit((unsigned)call) : 0;
         history->faults_met[call] = (uint8_t)engine->threads[thread].faults_met;
     }
     FOR_EACH_BIT (thread, engine->blocked)

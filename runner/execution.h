@@ -29,8 +29,9 @@ struct execution {
     unsigned faults_offered, faults_injected;
     uintptr_t last_fault; /* the place of the last fault that any execution injected, or 0 */
 
-    bool presumed_stuck;      /* a spin loop was cut short, because it had been endless before */
-    unsigned blocked_threads; /* those that ended in a wait that was not satisfied */
+    bool presumed_stuck; /* a spin loop was cut short, because it had been endless before */
+    unsigned spinning;   /* of the history's blocked calls: those that were left in a spin loop */
+    unsigned blocked_threads;          /* those that ended in a wait that was not satisfied */
     struct event pending[MAX_THREADS]; /* for each of those: what it waited to do */
     uint32_t first_unlock;             /* the event, when the history says "unlocked twice" */
 

@@ -68,6 +68,7 @@ struct engine {
     unsigned faults_offered, faults_injected, fault_count;
     unsigned unfinished; /* the threads that were alive at its end */
     unsigned blocked;    /* those of them whose wait condition did not hold */
+    unsigned spinning;   /* those of them that were stuck in a spin loop */
     bool spin_chosen;    /* the scheduler has chosen to run a spin loop to completion */
     struct ending ending;
 

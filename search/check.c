@@ -45,8 +45,8 @@ static void count_call(struct search *search, uint32_t call, const struct explor
                        uint64_t cost)
 {
     const struct test *test = &search->test;
-    struct function_statistics *counts =
-        &search->statistics->functions[test_concurrent(test)[call].function];
+    uint32_t function = test_concurrent(test)[call].function;
+    struct function_statistics *counts = &search->statistics->functions[function];
     counts->tests++;
     counts->cost += cost / test->concurrent;
     if (has_bit(explored->judged, call) && !explored_is_misuse(explored)) {
@@ -55,6 +55,11 @@ static void count_call(struct search *search, uint32_t call, const struct explor
         counts->obstacle = explored->obstacle;
         snprintf(counts->detail, sizeof counts->detail, "%.60s %.138s",
                  search->api->functions[explored->function].name, explored->message);
+    } else if (has_bit(explored->spun, call) && !counts->raced) {
+        counts->obstacle = result_unknown(REASON_BUDGET);
+        snprintf(counts->detail, sizeof counts->detail,
+                 "%.60s spins for longer than duet waits, and no other call ends that",
+                 search->api->functions[function].name);
     }
 }
 
@@ -68,7 +73,9 @@ static void count_test(struct search *search, const struct explored *explored, b
         count_call(search, i, explored, cost);
     if (explored_is_misuse(explored) || !explored->executions)
         return;
-    if (test->concurrent == 2 && test_concurrent(test)[1].thread == 2)
+    /* A call that only ever spun has shown nothing of the pair. */
+    if (test->concurrent == 2 && test_concurrent(test)[1].thread == 2 &&
+        (explored->kinds || !(explored->spun & ~explored->judged)))
         count_pair(search, explored, by_fault);
     if (search->request->lists_tests)
         search_list_test(search);

@@ -256,7 +256,9 @@ examine(struct progress *progress, const struct execution *execution, uint64_t k
     struct races races;
     oracle_filter_races(judge_oracle(search->judge), &execution->races, &races);
     progress->with_fault = execution->faults_injected;
-    progress->ran = calls_made(&execution->history.outcome, search->test.concurrent);
+    unsigned spinning = execution->spinning & execution->history.blocked;
+    progress->ran = calls_made(&execution->history.outcome, search->test.concurrent) & ~spinning;
+    progress->explored.spun |= spinning;
     progress->function = test_concurrent(&search->test)[MAX(execution->ending_call, 0)].function;
     progress->ending.result = execution->ending->result;
     if (progress->ending.result.state == RESULT_UNKNOWN)
@@ -327,6 +329,7 @@ static void run_schedules(struct progress *progress)
         struct random_scheduler random =
             random_scheduler_make(rng_next(search_rng(progress->search)), false);
         run_with(progress, &random.scheduler, exploration->budget / SAMPLE_SHARE);
+        progress->plan.scheduler = NULL;
     }
 }
 
@@ -363,6 +366,7 @@ void explored_add(struct explored *explored, const struct explored *later)
     explored->executions += later->executions;
     explored->kinds |= later->kinds;
     explored->judged |= later->judged;
+    explored->spun |= later->spun;
     explored->exhausted &= later->exhausted;
     explored->bound = MIN(explored->bound, later->bound);
     if (result_passed(explored->obstacle) && !result_passed(later->obstacle)) {

@@ -42,7 +42,9 @@ struct explored {
     uint64_t executions;
     unsigned kinds, faults_offered; /* sets */
     unsigned judged;                /* the calls that ran in some execution that passed or failed */
-    bool exhausted;                 /* no schedule was left out */
+    unsigned
+        spun; /* those that some execution left in a spin loop, which does not count as a run */
+    bool exhausted; /* no schedule was left out */
     unsigned bound; /* if some was, all with fewer preemptions and faults have run */
 
     /* A pass, or why some outcome was not judged. REASON_MISUSE makes the whole test void. */

@@ -37,24 +37,28 @@ static size_t index_of_pair(const struct search *search, const struct probe *a,
     return pair_index(search->api, a->call.function, b->call.function);
 }
 
-/* Returns the count of how often the conflict between two calls has been raced. It is NULL when
- * they must not run together, or cannot fail. Each pair of functions runs once even so, for the
- * report to say that it has. */
-static uint8_t *tries_of(const struct search *search, const struct probe *a, const struct probe *b)
+/* Two calls with no conflict cannot fail. Each pair of functions runs once even so, for the report
+ * to say that it has. */
+static bool is_worth_racing(const struct search *search, const struct probe *a,
+                            const struct probe *b, uint64_t conflict)
 {
-    struct feedback *feedback = &search->shared->feedback;
-    uint64_t conflict = probe_conflict(a, b);
-    if (pace_holds_back(search, a->call.function) || pace_holds_back(search, b->call.function) ||
-        (!conflict && feedback->pairs[index_of_pair(search, a, b)]) ||
-        !gen_compatible(&search->gen, &search->scope, &a->call, &b->call) ||
-        !guards_allow_pair(search, &a->call, &b->call))
-        return NULL;
+    return !pace_holds_back(search, a->call.function) &&
+           !pace_holds_back(search, b->call.function) &&
+           (conflict || !search->shared->feedback.pairs[index_of_pair(search, a, b)]) &&
+           gen_compatible(&search->gen, &search->scope, &a->call, &b->call) &&
+           guards_allow_pair(search, &a->call, &b->call);
+}
+
+/* Returns the count of how often the conflict between two calls has been raced. */
+static uint8_t *tries_of(const struct search *search, const struct probe *a, const struct probe *b,
+                         uint64_t conflict)
+{
     size_t functions = search->api->function_count;
     size_t size =
         MIN(MAX(functions * functions * CONFLICTS_PER_PAIR, MIN_CONFLICTS), MAX_CONFLICTS);
     bool exposed = guards_pair_is_exposed(search, &a->call, &b->call);
     uint64_t key = hash_mix(a->path + b->path + (a == b) + (exposed ? 2 : 0), conflict);
-    return &feedback->conflicts[((key >> 32) * size) >> 32];
+    return &search->shared->feedback.conflicts[((key >> 32) * size) >> 32];
 }
 
 /* A call that races with itself mostly keeps its key and changes its other values, so that the two
@@ -116,8 +120,11 @@ static int compare_costs(const void *a, const void *b)
 static void race_if_new(struct search *search, const struct probe *a, const struct probe *b,
                         uint64_t end, struct pairs_raced *raced)
 {
-    uint8_t *tries = tries_of(search, a, b);
-    if (!tries || *tries || !is_mine(search, tries))
+    uint64_t conflict = probe_conflict(a, b);
+    if (!is_worth_racing(search, a, b, conflict))
+        return;
+    uint8_t *tries = tries_of(search, a, b, conflict);
+    if (*tries || !is_mine(search, tries))
         return;
     raced->all = !budget_finished(search) && runner_cost() <= end;
     raced->any |= raced->all;
@@ -147,13 +154,16 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
     for (unsigned round = 1 + rng_below(rng, TOURNAMENT); round--;) {
         const struct probe *a = candidates->probes[rng_below(rng, candidates->count)];
         const struct probe *b = candidates->probes[rng_below(rng, candidates->count)];
-        uint8_t *tries = tries_of(search, a, b);
-        if (tries && (!fewest || *tries < *fewest)) {
+        uint64_t conflict = probe_conflict(a, b);
+        if (!is_worth_racing(search, a, b, conflict))
+            continue;
+        uint8_t *tries = tries_of(search, a, b, conflict);
+        if (!best[0] || *tries < *fewest) {
             fewest = tries;
             best[0] = a;
             best[1] = b;
         }
     }
-    if (fewest)
+    if (best[0])
         race(search, best[0], best[1], fewest);
 }

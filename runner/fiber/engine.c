@@ -476,6 +476,7 @@ void engine_run(void)
     runtime.engine.cost +=
         engine_work() + STEP_COST * (uint64_t)trace_current()->step_count + RUN_COST;
     runtime.engine.unfinished = runtime.engine.sets.live;
+    runtime.engine.spinning = runtime.engine.sets.stuck;
     runtime.engine.blocked =
         runtime.engine.sets.waiting
             ? runtime.engine.sets.waiting & ~runnable(runtime.engine.sets.waiting)

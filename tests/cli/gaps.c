@@ -70,6 +70,8 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
          "\"arguments\": {\"odd.0\": [\"1000003\"]}"},
         {"OVERRUNS", "not-raced odd", "does not return within duet's limit",
          "\"cflags\": [\"-DROUNDS=3\"]"},
+        {"SPINS", "not-raced odd", "spins for longer than duet waits",
+         "\"cflags\": [\"-DROUNDS=3\"]"},
         {"UNMODELLED", "not-raced odd", "the sandbox refuses", NULL},
         {"UNMODELLED_PATH", "unmodelled odd",
          "has code at causes.h:", "\"arguments\": {\"odd.0\": [\"0\"]}"},

@@ -36,8 +36,7 @@ TEST(a_needed_source_is_linked_wherever_it_is_and_must_compile)
 TEST(the_librarys_own_constructors_and_overrides_are_linked)
 {
     static const char *const extras[] = {
-        "extern int wanted;\n__attribute__((constructor)) static void start(void) { wanted = 1; "
-        "}\n",
+        "extern int wanted;\n__attribute__((constructor)) static void f(void) { wanted = 1; }\n",
         "int locked(void) { return 1; }\n",
         "__attribute__((used, section(\"choices\"))) static int choice = 1;\n",
     };

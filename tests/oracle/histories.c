@@ -49,10 +49,11 @@ TEST(the_state_must_be_that_of_an_order_with_the_same_results)
 TEST(a_block_that_no_serial_order_leaves_is_a_leak)
 {
     queue_reset();
-    JUDGED("pass", "1", "", .calls = {{1, POP, .result = 1}, {2, POP}}, .rearranged = true);
-    JUDGED("leak", "1", "", .calls = {{1, POP, .result = 1}, {2, POP}}, .rearranged = true,
-           .leaked = 1);
-    JUDGED("pass [freed-later]", "1", "", .calls = {{1, POP, .result = 1}, {2, POP}},
+    JUDGED("pass", "1", "", .calls = {{1, POP, .result = 1}, {2, POP, .result = 0}},
+           .rearranged = true);
+    JUDGED("leak", "1", "", .calls = {{1, POP, .result = 1}, {2, POP, .result = 0}},
+           .rearranged = true, .leaked = 1);
+    JUDGED("pass [freed-later]", "1", "", .calls = {{1, POP, .result = 1}, {2, POP, .result = 0}},
            .rearranged = true, .leaked = 1, .freed_by_pops = true);
 }
 
@@ -69,8 +70,9 @@ TEST(a_call_may_stay_blocked_only_if_it_would_when_issued_last)
 TEST(a_crash_fails_unless_a_serial_order_crashes_too)
 {
     queue_reset();
-    JUDGED("crash", "12", .calls = {{1, DIVIDE}, {2, POP}}, .ending = result_fail(KIND_CRASH));
-    JUDGED("not runnable [misuse]", "1", .calls = {{1, DIVIDE}, {2, POP}},
+    JUDGED("crash", "12", .calls = {{1, DIVIDE, .result = 0}, {2, POP, .result = 0}},
+           .ending = result_fail(KIND_CRASH));
+    JUDGED("not runnable [misuse]", "1", .calls = {{1, DIVIDE, .result = 0}, {2, POP, .result = 0}},
            .ending = result_fail(KIND_CRASH));
 }
 
@@ -78,8 +80,10 @@ TEST(a_spent_budget_is_a_hang_only_if_a_far_larger_one_is_spent_too)
 {
     struct result spent = result_unknown(REASON_BUDGET);
     queue_reset();
-    JUDGED("hang", "1", .calls = {{1, POP}, {2, POP}}, .ending = spent, .longer = spent);
-    JUDGED("unknown", "1", .calls = {{1, POP}, {2, POP}}, .ending = spent, .longer = result_pass());
+    JUDGED("hang", "1", .calls = {{1, POP, .result = 0}, {2, POP, .result = 0}}, .ending = spent,
+           .longer = spent);
+    JUDGED("unknown", "1", .calls = {{1, POP, .result = 0}, {2, POP, .result = 0}}, .ending = spent,
+           .longer = result_pass());
 }
 
 TEST(a_failed_allocation_may_lose_its_own_item_and_no_other)
@@ -142,11 +146,14 @@ TEST(an_incomplete_list_of_serial_outcomes_can_pass_a_history_but_not_fail_one)
 TEST(what_a_call_asks_a_callback_is_a_result_unless_it_had_to_retry)
 {
     queue_reset();
-    JUDGED("wrong-result", "1", "", .calls = {{1, POP, .result = 1, .questions = 5}, {2, POP}});
-    JUDGED("pass [retry-loop]", "1", "",
-           .calls = {{1, POP, .result = 1, .questions = 5, .retried = true}, {2, POP}});
     JUDGED("wrong-result", "1", "",
-           .calls = {{1, POP, .result = 7, .questions = 5, .retried = true}, {2, POP}});
+           .calls = {{1, POP, .result = 1, .questions = 5}, {2, POP, .result = 0}});
+    JUDGED(
+        "pass [retry-loop]", "1", "",
+        .calls = {{1, POP, .result = 1, .questions = 5, .retried = true}, {2, POP, .result = 0}});
+    JUDGED(
+        "wrong-result", "1", "",
+        .calls = {{1, POP, .result = 7, .questions = 5, .retried = true}, {2, POP, .result = 0}});
 }
 
 TEST(a_wrong_result_on_one_thread_is_unknown)
@@ -172,7 +179,8 @@ TEST(other_inputs_excuse_no_result_that_does_not_follow_them)
 
 static uint32_t count_races(struct racing_access earlier, struct racing_access later)
 {
-    static const struct queue_history history = {"", .calls = {{1, PUSH}, {2, POP}, {3, SIZE}}};
+    static const struct queue_history history = {
+        "", .calls = {{1, PUSH, .result = 0}, {2, POP, .result = 0}, {3, SIZE, .result = 0}}};
     struct races kept;
     oracle_filter_races(queue_oracle(&history), &(struct races){1, {{earlier, later}}}, &kept);
     return kept.count;

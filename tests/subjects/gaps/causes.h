@@ -71,6 +71,19 @@ static inline int odd(int key)
 }
 #endif
 
+#ifdef SPINS
+#ifndef ROUNDS
+#define ROUNDS 5000000
+#endif
+static inline int odd(void)
+{
+    static atomic_int stop;
+    for (long i = 0; i < ROUNDS && !stop; i++)
+        continue;
+    return ++count;
+}
+#endif
+
 #ifdef OVERRUNS
 #ifndef ROUNDS
 #define ROUNDS 4000000000u
