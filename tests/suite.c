@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { MAX_TESTS = 512, MESSAGE_SIZE = 8192 };
 
@@ -44,14 +46,15 @@ bool suite_expect_text(const char *actual, const char *expected, bool whole, con
                         whole ? "but got" : "in", actual ? actual : "(null)");
 }
 
-int main(int count, char **words)
+/* Runs one share of the tests that match: every `shares`-th of them. */
+static bool run_share(const char *filter, size_t share, size_t shares)
 {
-    const char *filter = count > 1 ? words[1] : "";
     CU_pSuite suite = NULL;
     if (CU_initialize_registry() != CUE_SUCCESS)
-        return EXIT_FAILURE;
-    for (size_t i = 0; i < test_count; i++) {
-        if (!strstr(tests[i].file, filter) && !strstr(tests[i].name, filter))
+        return false;
+    for (size_t i = 0, matches = 0; i < test_count; i++) {
+        if ((!strstr(tests[i].file, filter) && !strstr(tests[i].name, filter)) ||
+            matches++ % shares != share)
             continue;
         if (!suite || strcmp(suite->pName, tests[i].file) != 0)
             suite = CU_add_suite(tests[i].file, NULL, NULL);
@@ -61,5 +64,30 @@ int main(int count, char **words)
     CU_basic_run_tests();
     bool passed = CU_get_number_of_tests_run() && !CU_get_number_of_failures();
     CU_cleanup_registry();
+    return passed;
+}
+
+/* Runs half of the tests in a child, whose log comes after the other half's. */
+static bool run_in_halves(void)
+{
+    FILE *log = tmpfile();
+    pid_t child = log ? fork() : -1;
+    if (child == 0) {
+        dup2(fileno(log), STDOUT_FILENO);
+        exit(run_share("", 1, 2) ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    int status = -1;
+    bool passed = child > 0 && run_share("", 0, 2);
+    if (child > 0 && waitpid(child, &status, 0) == child && fseek(log, 0, SEEK_SET) == 0)
+        for (int byte; (byte = getc(log)) != EOF;)
+            putchar(byte);
+    if (log)
+        fclose(log);
+    return passed && status == 0;
+}
+
+int main(int count, char **words)
+{
+    bool passed = count > 1 ? run_share(words[1], 0, 1) : run_in_halves();
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
