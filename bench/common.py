@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+TIERS = ("core", "blocking", "deep", "triage", "correct")
 
 
 @dataclass
@@ -25,7 +26,9 @@ def answer(subject: Path) -> dict:
 
 
 def cases() -> list[Path]:
-    return sorted((case.parent for case in ROOT.glob("targets/*/*/case.json")), key=lambda path: path.name)
+    """Returns the subjects that are measured. The other tiers test single features, not the search."""
+    subjects = (case.parent for case in ROOT.glob("targets/*/*/case.json"))
+    return sorted((path for path in subjects if answer(path)["tier"] in TIERS), key=lambda path: path.name)
 
 
 def target(name: str) -> Path:
