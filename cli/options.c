@@ -20,6 +20,7 @@ enum key {
     KEY_STRATEGY,
     KEY_SHAPE,
     KEY_SCHEDULER,
+    KEY_MEMORY,
     KEY_THREADS,
     KEY_CALLS,
     KEY_TEST,
@@ -66,6 +67,7 @@ static const struct argp_option table[] = {
     {"strategy", KEY_STRATEGY, "NAME", 0, "guided (default), ballerina or random", GROUP_SEARCH},
     {"shape", KEY_SHAPE, "P,T,C", 0, "For the random strategy: the most prefix calls, threads, and calls on each (default: 8,2,2)", GROUP_SEARCH},
     {"scheduler", KEY_SCHEDULER, "NAME", 0, "auto (default), or random to sample schedules", GROUP_SEARCH},
+    {"memory", KEY_MEMORY, "MODEL", 0, "The memory model: c11 (default), tso or sc", GROUP_SEARCH},
     {"threads", KEY_THREADS, "N", 0, "The most threads in a test: 2 or 3 (default)", GROUP_SEARCH},
     {"calls", KEY_CALLS, "N", 0, "The most calls on a thread: 1, 2 or 3 (default)", GROUP_SEARCH},
     {"test", KEY_TEST, "TEXT", 0, "Explore this one test", GROUP_RUN},
@@ -221,6 +223,10 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
         if (!options->search.sample && strcmp(text, "auto") != 0)
             argp_error(state, "--scheduler is auto or random, not '%s'", text);
         break;
+    case KEY_MEMORY:
+        if (!memory_model_parse(text, &options->search.memory))
+            argp_error(state, "--memory is c11, tso or sc, not '%s'", text);
+        break;
     case KEY_TEST:
         if (!*text || strlen(text) >= TEST_TEXT_SIZE)
             argp_error(state, "--test needs a test of at most %d characters", TEST_TEXT_SIZE - 1);
@@ -321,6 +327,7 @@ void options_parse(struct options *options, const struct command *command, int c
                                 .out = DEFAULT_OUT,
                                 .search = {.seed = (uint64_t)g_random_int_range(1, 1000000),
                                            .workers = MIN(g_get_num_processors(), MAX_WORKERS),
+                                           .memory = MEMORY_C11,
                                            .shard = 1,
                                            .shards = 1,
                                            .threads = MAX_TEST_THREADS,

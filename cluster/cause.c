@@ -413,6 +413,19 @@ static void suspect_double_unlock(struct annotated_trace *trace)
                                 trace->raw->first_unlock, WEIGHT_CERTAIN, 0});
 }
 
+/* The order is missing on the side of the stale access, or on that of the store which it missed.
+ * Any races are effects of that. */
+static void suspect_stale(struct annotated_trace *trace, GHashTable *helpers)
+{
+    const struct failure_trace *raw = trace->raw;
+    trace->by_race = raw->race_count;
+    for (const struct stale_access *stale = raw->stale; stale < raw->stale + raw->stale_count;
+         stale++) {
+        suspect_stretch(trace, helpers, (int)stale->event, WEIGHT_CERTAIN);
+        suspect_stretch(trace, helpers, (int)stale->newer, WEIGHT_LIKELY);
+    }
+}
+
 /* The last resort suspects each concurrent call, at its first shared access. */
 static void suspect_calls(struct annotated_trace *trace, GHashTable *helpers)
 {
@@ -440,6 +453,10 @@ static void suspect_calls(struct annotated_trace *trace, GHashTable *helpers)
 void cause_find_suspects(struct annotated_trace *trace, GHashTable *helpers)
 {
     enum kind kind = trace->raw->kind;
+    if (trace->raw->stale_count)
+        suspect_stale(trace, helpers);
+    if (trace->suspects->len)
+        return;
     if (trace->raw->first_unlock == NO_EVENT)
         suspect_aba(trace, helpers);
     else

@@ -102,6 +102,12 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
         say(finding, "%s %s", sentences[raw->kind], contrast(trace));
     FOR_EACH_BIT (fault, raw->faults)
         say(finding, "It takes %s.", fault_name(fault));
+    if (raw->memory == MEMORY_TSO)
+        say(finding,
+            "It takes weak memory: a load overtakes its thread's earlier store. x86 does that.");
+    else if (raw->memory == MEMORY_C11)
+        say(finding, "It takes weak memory. C11 allows it, so the compiler or a processor such as "
+                     "Arm may do it. It was not seen under x86's model.");
 }
 
 /* Mentions each constructor call whose arguments say how the object may be used. */
@@ -129,6 +135,8 @@ void explanation_fill(struct finding *finding, const struct annotated_trace *tra
     finding->schedule = g_intern_string(trace->failure->schedule);
     finding->preemptions = trace->raw->preemptions;
     finding->faults = trace->raw->faults;
+    finding->memory =
+        trace->raw->memory == MEMORY_SC ? NULL : memory_model_name(trace->raw->memory);
     fill_calls(finding, trace);
     fill_stack(finding, trace);
     explain_kind(finding, trace);

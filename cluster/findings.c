@@ -72,8 +72,8 @@ static struct suspect choose_cause(const GPtrArray *traces)
 }
 
 /* Whether `a` shows the cause better than `b`. In order, a better example is more than a race,
- * needs no fault, has fewer concurrent calls, has a more harmful kind, points to the cause more
- * strongly, and is shorter. */
+ * needs a stronger memory model, needs no fault, has fewer concurrent calls, has a more harmful
+ * kind, points to the cause more strongly, and is shorter. */
 static bool is_better_example(const struct annotated_trace *a, const struct annotated_trace *b,
                               const struct suspect *cause)
 {
@@ -81,7 +81,7 @@ static bool is_better_example(const struct annotated_trace *a, const struct anno
     uint64_t costs[2];
     for (unsigned i = 0; i < 2; i++) {
         const struct failure_trace *raw = both[i]->raw;
-        uint64_t cost = (is_lone_race(both[i]) ? 2U : 0U) + (raw->faults != 0);
+        uint64_t cost = (is_lone_race(both[i]) ? 8U : 0U) + 2 * raw->memory + (raw->faults != 0);
         cost = cost << 4 | both[i]->test->concurrent;
         cost = cost << 4 | raw->kind;
         cost = cost << 4 | (15 - find_suspect(both[i], cause)->weight);
@@ -125,7 +125,8 @@ static const char *lone_reader(const struct annotated_trace *trace)
     const struct failure_trace *raw = trace->raw;
     unsigned readers =
         raw->readers & ~writing_calls(raw) & (is_lone_race(trace) ? UINT_MAX : raw->unexplained);
-    if ((raw->kind != KIND_WRONG_RESULT && !is_lone_race(trace)) || !readers || raw->faults)
+    if ((raw->kind != KIND_WRONG_RESULT && !is_lone_race(trace)) || !readers || raw->faults ||
+        raw->stale_count)
         return NULL;
     const struct function *reader =
         &trace->api->functions[test_concurrent(trace->test)[lowest_bit(readers)].function];

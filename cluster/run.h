@@ -46,7 +46,8 @@ struct finding {
     const char *test, *schedule;
     bool sequential; /* a difference from a reference, in a test with no threads */
     unsigned preemptions;
-    unsigned faults; /* the set of faults that it needs */
+    unsigned faults;    /* the set of faults that it needs */
+    const char *memory; /* the name of the weak memory model that it needs, or NULL */
     struct first_failure first;
     GPtrArray *explanation; /* sentences */
     GPtrArray *calls;       /* of struct shown_call */

@@ -59,6 +59,24 @@ static const char *action_text(const struct annotated_trace *trace,
                              : intern_printf(" = %s", steps_value(event, name, event->after)));
 }
 
+/* Returns words for the store that a stale access missed, or "" if the event is not one. */
+static const char *stale_text(const struct annotated_trace *trace, int index)
+{
+    const struct failure_trace *raw = trace->raw;
+    const struct traced_event *event = trace_event(trace, index);
+    for (const struct stale_access *stale = raw->stale; stale < raw->stale + raw->stale_count;
+         stale++) {
+        const struct traced_event *newer = trace_event(trace, (int)stale->newer);
+        if ((int)stale->event == index)
+            return intern_printf(event->event.kind == EVENT_LOAD
+                                     ? " (stale: it misses thread %s's store of %s)"
+                                     : " (it lands before thread %s's store of %s)",
+                                 steps_thread_name(newer->event.thread),
+                                 steps_value(newer, trace_name(trace, newer), newer->after));
+    }
+    return "";
+}
+
 static void add_step(struct finding *finding, const struct annotated_trace *trace,
                      const struct traced_event *event, const char *action)
 {
@@ -115,6 +133,8 @@ static struct focus find_focus(const struct annotated_trace *trace, const struct
         widen(&focus, trace, trace->raw->fatal_event);
     if (cause->event == NO_EVENT || trace->raw->kind == KIND_DEADLOCK)
         return focus;
+    for (uint32_t i = 0; i < trace->raw->stale_count; i++)
+        widen(&focus, trace, (int)trace->raw->stale[i].event);
     unsigned before = focus.count;
     for (int at = trace->annotations[cause->event].previous;
          at != NO_EVENT && focus.count == before; at = trace->annotations[at].previous)
@@ -222,11 +242,13 @@ void steps_fill(struct finding *finding, const struct annotated_trace *trace,
 {
     g_autofree bool *shown = g_new0(bool, (size_t)trace_length(trace) + 1);
     choose_events(trace, cause, shown);
+    for (uint32_t i = 0; i < trace->raw->stale_count; i++)
+        shown[trace->raw->stale[i].event] = shown[trace->raw->stale[i].newer] = true;
     for (int i = 0; i < trace_length(trace); i++)
         if (shown[i])
             add_step(finding, trace, trace_event(trace, i),
                      intern_printf(
-                         "%s%s", action_text(trace, trace_event(trace, i)),
+                         "%s%s%s", action_text(trace, trace_event(trace, i)), stale_text(trace, i),
                          trace->raw->kind == KIND_DATA_RACE ? "" : turn_ending(trace, i, shown)));
     if (finding->kind == KIND_DEADLOCK || finding->kind == KIND_HANG)
         add_waits(finding, trace);

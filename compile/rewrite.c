@@ -1,6 +1,7 @@
 #include "compile/rewrite.h"
 
 #include "compile/assembly.h"
+#include "model/stubs.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ struct rewriting {
     const char *at;
     bool is_gcc, is_cxx;
     bool in_system_header;
+    bool has_sync_builtins;
     bool in_sanitizer_list; /* between no_sanitize and its closing parenthesis */
 };
 
@@ -65,6 +67,13 @@ static bool is_inlined_builtin(const struct rewriting *rewriting, size_t length)
     return false;
 }
 
+/* These updates are full barriers, but reach the hooks as seq_cst ones. */
+static bool is_sync_update(const char *name)
+{
+    return g_str_has_prefix(name, "__sync_") && !g_str_has_prefix(name, "__sync_lock_") &&
+           !g_str_has_prefix(name, "__sync_synchronize");
+}
+
 /* A raw string of C++ or GNU C is R"delimiter( ... )delimiter". */
 static void copy_raw_string(struct rewriting *rewriting)
 {
@@ -89,6 +98,7 @@ static void rewrite_name(struct rewriting *rewriting)
         is_attribute(name, length, "disable_sanitizer_instrumentation") ||
         is_inlined_builtin(rewriting, length))
         g_string_append(rewriting->out, "duet_");
+    rewriting->has_sync_builtins |= is_sync_update(name);
     rewriting->in_sanitizer_list = is_attribute(name, length, "no_sanitize");
     copy(rewriting, length);
     if (name[length] == '"' && name[length - 1] == 'R' && length <= strlen("u8R"))
@@ -162,6 +172,11 @@ GString *rewrite_source(const char *preprocessed, const struct compiler *compile
             g_string_append_c(rewriting.out, *rewriting.at++);
         }
     }
+    if (rewriting.has_sync_builtins)
+        g_string_append(
+            rewriting.out,
+            "\n__attribute__((__weak__, __visibility__(\"default\"))) char " DUET_SYNC_MARK
+            " = 1;\n");
     if (!rewriting.is_gcc)
         g_string_append(rewriting.out, "\n__asm__(\"" ASSEMBLY_SCOPE_END "\");\n");
     return rewriting.out;

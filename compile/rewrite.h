@@ -1,5 +1,6 @@
 /* Removes from preprocessed source what would keep the compiler from adding hooks: attributes that
- * turn the instrumentation off, and gcc's built-in copies, which it inlines with no hook. */
+ * turn the instrumentation off, and gcc's built-in copies, which it inlines with no hook. It
+ * also marks a source that uses the __sync built-ins. */
 #ifndef DUET_COMPILE_REWRITE_H
 #define DUET_COMPILE_REWRITE_H
 

@@ -462,6 +462,7 @@ static bool write_input(struct subject *subject, const struct pool_job *job, GEr
 {
     struct job_input *input = subject->channel.input;
     input->request = job->request;
+    input->request.memory = subject->memory;
     input->request.driver = job->gdb ? 0 : getpid();
     if (g_strlcpy(input->request.subject, subject->library, sizeof input->request.subject) >=
         sizeof input->request.subject)

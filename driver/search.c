@@ -100,6 +100,7 @@ bool search_subject(struct subject *subject, const struct search_settings *setti
     struct confirm_settings confirm = {.workers = settings->workers,
                                        .given = settings->source == TESTS_GIVEN,
                                        .deadline = deadline_part(deadline, STORED_SHARE)};
+    subject->memory = settings->memory;
     if (!confirm_stored(subject, &confirm, error))
         return false;
     confirm.deadline = deadline;

@@ -10,6 +10,7 @@ struct search_settings {
     const GPtrArray *lines; /* the seeds, the one test or the suite, as `source` says; or NULL */
     enum strategy strategy;
     struct shape shape;
+    enum memory_model memory;
     uint64_t seed;
     uint32_t workers;
     uint32_t shard, shards;  /* the shard counts from 1 */

@@ -49,6 +49,7 @@ static struct subject *open_at(struct config *config, const char *root, const ch
                                 .recipe = recipe_make_at(config, root, error),
                                 .losses = g_ptr_array_new_with_free_func(g_free),
                                 .directory = directory_build_path(out),
+                                .memory = MEMORY_C11,
                                 .channel = {.descriptor = -1},
                                 .unguarded = list_new(),
                                 .lock = -1};

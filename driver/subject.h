@@ -17,11 +17,12 @@ struct worker_loss {
 struct subject {
     struct config *config;
     struct recipe *recipe;
-    const struct api *api; /* it lies in the channel's input */
-    GPtrArray *details;    /* a struct detail for each function */
-    GPtrArray *unguarded;  /* the names of the unguarded findings of earlier runs */
-    char *directory;       /* for what is built, and for the workers' scratch directories */
-    char *library;         /* the shared object that workers load */
+    const struct api *api;    /* it lies in the channel's input */
+    GPtrArray *details;       /* a struct detail for each function */
+    GPtrArray *unguarded;     /* the names of the unguarded findings of earlier runs */
+    char *directory;          /* for what is built, and for the workers' scratch directories */
+    char *library;            /* the shared object that workers load */
+    enum memory_model memory; /* the weakest that its workers explore */
     struct channel channel;
     GPtrArray *losses;           /* of struct worker_loss */
     struct debuginfo *debuginfo; /* use subject_debuginfo */

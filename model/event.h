@@ -31,9 +31,15 @@ enum event_flag {
     EVENT_TRIED = 4,          /* a lock or take that would have failed rather than block */
     EVENT_AFTER_READERS = 16, /* a write lock */
     EVENT_POINT = 8,          /* a plain access or an unlock that was a scheduling point */
+    EVENT_SEQ_CST = 32,
+    EVENT_MACHINE = 64, /* a volatile access or one of machine code, which follows x86-TSO */
+    EVENT_LOCKED = 128, /* a load that x86 does by a locked instruction */
 };
 
-enum { EVENT_ACQ_REL = EVENT_ACQUIRES | EVENT_RELEASES };
+enum {
+    EVENT_ACQ_REL = EVENT_ACQUIRES | EVENT_RELEASES,
+    EVENT_FULL_FENCE = EVENT_ACQ_REL | EVENT_SEQ_CST,
+};
 
 /* This bit is set in the address of an event on something that is not memory. */
 #define TRACE_ABSTRACT ((uintptr_t)1 << 62)

@@ -74,6 +74,10 @@ struct failure_trace {
     } races[MAX_RACES];
     struct traced_wait waits[MAX_THREADS];
 
+    enum memory_model memory; /* the one that it needs */
+    uint32_t stale_count;
+    struct stale_access stale[MAX_STALE];
+
     /* The last events may be those that preempted threads were about to do. */
     uint32_t event_count, stack_count;
     struct traced_event *events;

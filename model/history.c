@@ -16,6 +16,7 @@ uint64_t history_hash(const struct history *history, uint32_t calls)
     const struct outcome *outcome = &history->outcome;
     uint64_t hash = outcome->background + outcome->releases + history->holding +
                     ((uint64_t)history->split << 16) + ((uint64_t)history->retried << 32) +
+                    ((uint64_t)history->reordered << 48) + ((uint64_t)history->stale << 63) +
                     history->failed_allocation;
     for (uint32_t call = 0; call < calls; call++) {
         const struct call_result *result = &outcome->results[call];

@@ -27,6 +27,7 @@ struct history {
     unsigned holding;     /* those that returned with a lock held */
     unsigned split;       /* those that let go of a lock to run a callback, and then went on */
     unsigned retried;     /* those that asked a callback something in a retry loop */
+    unsigned reordered;   /* those whose stores landed in another order than they ran in */
     uint8_t faults_met[MAX_CONCURRENT];     /* by call: the visible faults */
     uint8_t faults_reached[MAX_CONCURRENT]; /* by call, in a serial order: those that it offered */
     uint64_t failed_allocation; /* a hash of its place in the code and on the stack, or 0 */
@@ -35,6 +36,7 @@ struct history {
     bool unlocked_twice;        /* it ended because one call did that */
     bool has_threads;           /* one of the subject's own threads was alive */
     bool has_effects;           /* it changed something outside memory */
+    bool stale;                 /* it is not sequentially consistent */
     struct inputs inputs;
     struct clock_log clock;
 };

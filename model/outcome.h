@@ -29,9 +29,11 @@ struct call_result {
 /* The results of the concurrent calls. A set of calls is a mask over their indexes. */
 struct outcome {
     struct call_result results[MAX_CONCURRENT];
-    uint16_t preceding[MAX_CONCURRENT]; /* the calls that returned before each one began */
-    uint64_t background;                /* the callbacks on the subject's threads, as a multiset */
-    uint64_t releases;                  /* how often each item was released, four bits for each */
+    /* The calls that returned before each one began: in real time, or in an execution with a stale
+     * access by happens-before. */
+    uint16_t preceding[MAX_CONCURRENT];
+    uint64_t background; /* the callbacks on the subject's threads, as a multiset */
+    uint64_t releases;   /* how often each item was released, four bits for each */
 };
 
 enum { LOGGED_CLOCK_READS = 4 };

@@ -1,6 +1,7 @@
 /* The text form is FAULTS/SITE,SITE.../DECISIONS, with numbers in hexadecimal. Each run of equal
  * decisions is a letter for their type, a digit for their option and, if there are several, "*" and
- * their count: "t1*3t2x1". In the first text form, each decision is only the digit. */
+ * their count: "t1*3t2x1". In the first text form, each decision is only the digit. A weak
+ * memory model follows the faults, as in "0+tso". */
 #include "model/schedule.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 
 static const char digits[MAX_THREADS + 1] = "0123456789abcdef";
-static const char letters[DECISION_ANY + 1] = "twxs"; /* by enum decision_type */
+static const char letters[DECISION_ANY + 1] = "twxsm"; /* by enum decision_type */
 
 const char *fault_name(enum fault fault)
 {
@@ -26,6 +27,7 @@ const char *fault_name(enum fault fault)
 void schedule_copy(struct schedule *to, const struct schedule *from)
 {
     to->faults = from->faults;
+    to->memory = from->memory;
     to->site_count = from->site_count;
     to->length = from->length;
     to->lacks_sites = from->lacks_sites;
@@ -50,7 +52,10 @@ static uint32_t print_run(FILE *out, const struct decision *first, const struct 
 
 void schedule_print(FILE *out, const struct schedule *schedule)
 {
-    fprintf(out, "%x/", schedule->faults);
+    fprintf(out, "%x", schedule->faults);
+    if (schedule->memory != MEMORY_SC)
+        fprintf(out, "+%s", memory_model_name(schedule->memory));
+    fputc('/', out);
     for (uint32_t i = 0; i < schedule->site_count; i++)
         fprintf(out, "%s%" PRIx64, i ? "," : "", schedule->sites[i]);
     fputc('/', out);
@@ -75,12 +80,23 @@ static const char *parse_run(const char *text, bool typed, struct schedule *sche
     return text;
 }
 
+/* Returns the end of the memory model at `text`, which is `text` itself if there is none. */
+static char *parse_memory(char *text, enum memory_model *memory)
+{
+    char name[sizeof "c11"];
+    int length = 0;
+    *memory = MEMORY_SC;
+    bool named = sscanf(text, "+%3[^/]%n", name, &length) == 1 && memory_model_parse(name, memory);
+    return named ? text + length : text;
+}
+
 bool schedule_parse(const char *text, struct schedule *schedule)
 {
     char *end;
     schedule->faults = (unsigned)strtoul(text, &end, 16) & FAULTS_INJECTED;
     schedule->site_count = schedule->length = 0;
     schedule->lacks_sites = false;
+    end = parse_memory(end, &schedule->memory);
     if (*end != '/')
         return false;
     for (text = end + 1; *text != '/'; text = end + (*end == ',')) {

@@ -2,6 +2,8 @@
 #ifndef DUET_MODEL_SCHEDULE_H
 #define DUET_MODEL_SCHEDULE_H
 
+#include "model/memory_model.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -48,6 +50,7 @@ enum decision_type {
     DECISION_WAITER, /* the option is the waiting thread that wakes */
     DECISION_FAULT,  /* option 1 injects the fault */
     DECISION_SPIN,   /* option 1 runs a spin loop to completion, and 0 lets other threads run */
+    DECISION_STORE,  /* the option is how many stores an access is behind the newest */
     DECISION_ANY,    /* read from the first text form, which has no types; it fits any of these */
 };
 
@@ -58,6 +61,7 @@ struct decision {
 
 struct schedule {
     unsigned faults; /* the set of faults that may be injected */
+    enum memory_model memory;
     uint32_t site_count, length;
     bool lacks_sites;              /* its sites did not all fit, so it cannot be replayed */
     code_address sites[MAX_SITES]; /* the plain accesses that are scheduling points */

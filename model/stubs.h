@@ -22,6 +22,9 @@ struct duet_stubs {
     const int *assembly, *assembly_end;
 };
 
+/* The subject defines this symbol if it updates memory with the __sync built-ins. */
+#define DUET_SYNC_MARK "duet_has_sync_builtins"
+
 /* Every callback stub calls this. */
 duet_word duet_callback(unsigned callback, unsigned answer, const duet_word *arguments);
 

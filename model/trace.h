@@ -6,7 +6,7 @@
 #include "model/event.h"
 #include "model/schedule.h"
 
-enum { NO_DECISION = MAX_DECISIONS, MAX_RACES = 16 };
+enum { NO_DECISION = MAX_DECISIONS, MAX_RACES = 16, MAX_STALE = 16 };
 
 enum step_flag {
     STEP_BEGINS_CALL = 1,
@@ -24,6 +24,15 @@ struct step {
     uint8_t flags; /* enum step_flag */
 };
 
+#define NO_STORE UINT32_MAX /* stands for the value that a location had before the execution */
+
+/* An atomic access that reads a store which is not the newest, or that comes before the newest. */
+struct stale_access {
+    uint32_t event;
+    uint32_t source, newer; /* the events of the stores just before it and just after it */
+    uint64_t value;         /* what it loaded or stored */
+};
+
 /* An event is visible if a scheduler can see it. All are, but for plain accesses that are no
  * scheduling points. */
 struct trace {
@@ -32,6 +41,8 @@ struct trace {
     struct step *steps;
     uint32_t event_count, visible_count, step_count;
     uint32_t truncated; /* how often it was full, and lost all its events so far */
+    uint32_t stale_count;
+    struct stale_access stale[MAX_STALE];
 };
 
 /* One side of a data race. */

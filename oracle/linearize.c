@@ -106,7 +106,7 @@ static bool try_orders(struct attempt *attempt)
     struct linearization *found = attempt->found;
     const struct history *seen = &attempt->seen->history;
     unsigned calls = (attempt->finished | seen->blocked) & ~attempt->omitted;
-    struct orders orders = orders_of(attempt->oracle->test, calls, seen->outcome.preceding);
+    struct orders orders = orders_for(attempt->oracle->test, calls, seen);
     while (!found->passed && orders_next(&orders)) {
         const struct serial_set *set =
             linearize_order(attempt->oracle, &orders.order, seen, attempt->mode);
@@ -157,6 +157,8 @@ void linearize(const struct oracle *oracle, const struct recording *seen,
     }
     FOR_EACH_BIT (call, attempt.needed)
         rules_count(oracle, attempt.excuses[call]);
-    if (found->closest)
+    if (found->closest) {
         rules_excuse(RULE_SPLITS_CALL, &(struct question){.oracle = oracle, .seen = seen});
+        rules_excuse(RULE_MOVES_CALL, &(struct question){.oracle = oracle, .seen = seen});
+    }
 }

@@ -15,6 +15,14 @@ struct orders orders_of(const struct test *test, unsigned calls, const uint16_t 
     return orders;
 }
 
+struct orders orders_for(const struct test *test, unsigned calls, const struct history *seen)
+{
+    struct orders orders = orders_of(test, calls, seen->outcome.preceding);
+    FOR_EACH_BIT (call, seen->reordered ? calls : 0)
+        orders.needs[call] &= has_bit(seen->reordered, call) ? 0 : ~seen->reordered;
+    return orders;
+}
+
 /* Appends the first call among `candidates` that may come next. */
 static bool extend(struct orders *orders, unsigned candidates)
 {

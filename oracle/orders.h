@@ -2,7 +2,7 @@
 #ifndef DUET_ORACLE_ORDERS_H
 #define DUET_ORACLE_ORDERS_H
 
-#include "model/outcome.h"
+#include "model/history.h"
 
 struct orders {
     struct order order;             /* the current one */
@@ -14,6 +14,10 @@ struct orders {
 /* Returns an iterator over the orders of the set `calls` that keep each thread's own order. Unless
  * `preceding` is NULL, they also keep real time; see struct outcome. */
 struct orders orders_of(const struct test *test, unsigned calls, const uint16_t *preceding);
+
+/* Returns an iterator over those orders of `calls` that could explain an execution. A call whose
+ * stores were reordered may come anywhere. */
+struct orders orders_for(const struct test *test, unsigned calls, const struct history *seen);
 
 /* Moves to the first order, or the next. Returns false when there is none left. */
 bool orders_next(struct orders *orders);

@@ -5,6 +5,7 @@
 #include "oracle/linearize.h"
 #include "oracle/observers.h"
 #include "oracle/orders.h"
+#include "oracle/stale.h"
 
 static uint32_t function_index(const struct question *question)
 {
@@ -78,6 +79,19 @@ static bool gave_up(const struct question *question)
 {
     return has_bit(faults_met(question), FAULT_CONTENTION) &&
            !has_bit(question->linearization->fitted, concurrent_index(question));
+}
+
+/* Under weak memory, a call that changes nothing may answer from an earlier state. */
+static bool gave_stale_answer(const struct question *question)
+{
+    return question->seen->history.stale &&
+           stale_explains(question->oracle, question->seen, concurrent_index(question));
+}
+
+/* Under weak memory, the stores to each location have an order of their own. */
+static bool has_reordered_stores(const struct question *question)
+{
+    return question->seen->history.reordered;
 }
 
 /* An observer that ends badly after a serial order is a misuse. */
@@ -300,9 +314,11 @@ static const struct rule rules[] = {
     {"weak-any",              RULE_IGNORES_RESULT,    .applies = is_weak},
     {"retry-loop",            RULE_IGNORES_QUESTIONS, .applies = asked_in_retry_loop},
     {"unlocked-callback",     RULE_SPLITS_CALL,       .applies = has_split_call},
+    {"reordered-stores",      RULE_MOVES_CALL,        .applies = has_reordered_stores},
     {"weak-result",           RULE_OMITS_CALL,        .applies = gave_weak_result},
     {"unreached-fault",       RULE_OMITS_CALL,        .applies = met_unreached_fault},
     {"gave-up",               RULE_OMITS_CALL,        .applies = gave_up},
+    {"stale-answer",          RULE_OMITS_CALL,        .applies = gave_stale_answer},
     {"observer-misuse",       RULE_IGNORES_OBSERVERS, .applies = observer_breaks_serially},
     {"observer-unjudged",     RULE_IGNORES_OBSERVERS, .applies = observer_is_unjudged},
     {"observer-slow",         RULE_IGNORES_OBSERVERS, .applies = observer_is_slow},

@@ -10,6 +10,7 @@ enum rule_scope {
     RULE_IGNORES_RESULT,    /* a call's result is not compared */
     RULE_IGNORES_QUESTIONS, /* nor is what it asked of callbacks that return an answer */
     RULE_SPLITS_CALL,       /* other calls may run in its callbacks, in a serial order too */
+    RULE_MOVES_CALL,        /* a call may leave its place among the calls of its thread */
     RULE_OMITS_CALL,        /* a call may have had no effect, so serial orders may leave it out */
     RULE_IGNORES_OBSERVERS, /* an observer that ended badly proves nothing */
     RULE_ALLOWS_UNREACHED,  /* a block that nothing seems to point to is no leak */

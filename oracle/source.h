@@ -65,6 +65,10 @@ struct serial_source {
     bool (*choose_observers)(struct serial_source *self, const struct recording *serial,
                              bool first);
 
+    /* Sets aside any observers that the test came with, so that others are chosen; or with false,
+     * puts them back. */
+    void (*set_observers_aside)(struct serial_source *self, bool aside);
+
     /* Runs the test's observers after an execution. */
     void (*observe)(struct serial_source *self, const struct recording *recording,
                     struct variation variation, struct observation *observation);

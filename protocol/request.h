@@ -2,6 +2,8 @@
 #ifndef DUET_PROTOCOL_REQUEST_H
 #define DUET_PROTOCOL_REQUEST_H
 
+#include "model/memory_model.h"
+
 #include <linux/limits.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -54,8 +56,9 @@ struct compose_request {
 };
 
 struct request {
-    pid_t driver;           /* 0 when a debugger stands between the driver and the worker */
-    char subject[PATH_MAX]; /* the shared object to load */
+    pid_t driver;             /* 0 when a debugger stands between the driver and the worker */
+    char subject[PATH_MAX];   /* the shared object to load */
+    enum memory_model memory; /* the weakest to explore */
     enum job job;
     union { /* the other jobs have no settings */
         struct search_request search;

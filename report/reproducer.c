@@ -511,7 +511,7 @@ char *reproducer_source(const struct finding *finding, const struct reproduced *
     size_t size;
     uint8_t written[API_MAX_CALLBACKS] = {0};
     g_autofree struct test *test = g_new(struct test, 1);
-    if (!test_parse(subject->api, finding->test, test, reason))
+    if (finding->memory || !test_parse(subject->api, finding->test, test, reason))
         return NULL;
     const struct writer *writer =
         &(struct writer){open_memstream(&text, &size), subject->api, subject, test};

@@ -21,7 +21,7 @@ struct reproduced {
 };
 
 /* Returns the C source, which the caller frees, or NULL when the finding's test does not fit the
- * API. */
+ * API. A finding that needs weak memory has none either, since the test would pass. */
 char *reproducer_source(const struct finding *finding, const struct reproduced *subject);
 
 #endif

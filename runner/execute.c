@@ -11,6 +11,7 @@
 #include "runner/race/races.h"
 #include "runner/sequential.h"
 #include "runner/threads/thread.h"
+#include "runner/weak/weak.h"
 
 static struct execution *const execution = &runtime.execution;
 
@@ -31,6 +32,8 @@ static inline void make_call(unsigned call)
     self->faults_met = 0;
     spin_begin_call();
     calls_make(runtime.subject.test->prefix + call, &history->outcome.results[call]);
+    if (UNLIKELY(runtime.weak.lent))
+        weak_settle();
     if (UNLIKELY(runtime.engine.completing_spin))
         spin_end_completion();
     if (runtime.engine.options.real_time) {
@@ -56,7 +59,10 @@ static void run_concurrently(void)
 static void run_serially(void)
 {
     struct thread *self = runtime.engine.current;
-    FOR_EACH_BIT (call, execution->thread_calls[self->id]) {
+    for (unsigned i = 0; i < run.plan->order->count; i++) {
+        unsigned call = run.plan->order->calls[i];
+        if (!has_bit(execution->thread_calls[self->id], call))
+            continue;
         turns_await(call);
         self->faults = run.plan->order->faults[call];
         unsigned offered = runtime.engine.faults_offered;
@@ -245,8 +251,10 @@ const struct execution *runner_execute(const struct test *test, const struct pla
             engine_spawn(thread, serial ? run_serially : run_concurrently);
     if (serial)
         turns_begin();
+    weak_begin(plan->memory, plan->probes);
     engine_run();
     conclude(test);
+    weak_conclude();
     if (plan->scheduler)
         plan->scheduler->finish(plan->scheduler, execution);
     if (plan->races != RACES_IGNORE)

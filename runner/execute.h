@@ -19,6 +19,8 @@ struct plan {
     const struct order *order; /* NULL runs the calls concurrently */
     enum race_check races;
     bool wakes_at_rest; /* when no thread can go on, each waiter gets one spurious wakeup */
+    enum memory_model memory;
+    unsigned probes; /* a set of weaker memory models; see weaker_models in struct execution */
 };
 
 /* Rewinds, and runs the test's concurrent calls. The test's prefix must be the saved one. The

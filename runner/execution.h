@@ -29,6 +29,9 @@ struct execution {
     unsigned faults_offered, faults_injected;
     uintptr_t last_fault; /* the place of the last fault that any execution injected, or 0 */
 
+    unsigned weaker_models; /* those of the plan's probes that would have allowed more */
+    bool lacks_stale;       /* a limit kept it from offering some stale access */
+
     bool presumed_stuck; /* a spin loop was cut short, because it had been endless before */
     unsigned spinning;   /* of the history's blocked calls: those that were left in a spin loop */
     unsigned blocked_threads;          /* those that ended in a wait that was not satisfied */

@@ -39,11 +39,15 @@ libworker_a_SOURCES += \
 	runner/threads/once.c runner/threads/once.h runner/threads/rwlock.c \
 	runner/threads/semaphore.c runner/threads/spinlock.c runner/threads/thread.c \
 	runner/threads/thread.h runner/threads/wait.c runner/threads/wait.h \
+	runner/weak/axioms.c runner/weak/axioms.h runner/weak/graph.c runner/weak/graph.h \
+	runner/weak/weak.c runner/weak/weak.h \
 	runner/x86_64/access.h runner/x86_64/arch.h runner/x86_64/cpu.c runner/x86_64/cpu.h \
 	runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/layout.c runner/x86_64/layout.h \
 	runner/x86_64/syscalls.h runner/x86_64/translate.c runner/x86_64/translate.h
 
 test_worker_SOURCES += \
 	tests/runner/limits.c \
+	tests/runner/litmus.c tests/runner/litmus.h tests/runner/litmus_axioms.c \
+	tests/runner/litmus_buffers.c tests/runner/weak.c \
 	tests/runner/models.c tests/runner/programs.c tests/runner/programs.h tests/runner/races.c \
 	tests/runner/reduction.c tests/runner/rig.c tests/runner/rig.h

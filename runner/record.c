@@ -119,6 +119,19 @@ static void want_races(const struct races *races)
     }
 }
 
+static void want_stale(const struct execution *execution)
+{
+    struct failure_trace *failure = recorder.failure;
+    const struct trace *trace = &execution->trace;
+    failure->memory = execution->history.stale ? execution->schedule->memory : MEMORY_SC;
+    for (const struct stale_access *stale = trace->stale;
+         stale < trace->stale + trace->stale_count && stale->event < failure->event_count;
+         stale++) {
+        failure->stale[failure->stale_count++] = *stale;
+        recorder.wanted[stale->event] = recorder.wanted[stale->newer] = true;
+    }
+}
+
 /* Wants a thread's events on both sides of each preemption. Returns the first event with which a
  * preempted thread resumes, or `count`. */
 static uint32_t want_preemptions(const struct trace *trace, uint32_t count)
@@ -152,6 +165,7 @@ static void choose_stacks(const struct execution *execution, const struct races 
     find_shared_events(&execution->trace, count);
     keep_first_and_last(count, want_interactions(execution, count));
     want_races(races);
+    want_stale(execution);
     recorder.failing_event = want_preemptions(&execution->trace, count);
     if (failure->kind == KIND_DATA_RACE && failure->race_count)
         recorder.failing_event = failure->races[0].later;
@@ -307,6 +321,8 @@ static void run_watched(const struct test *test, const struct plan *plan)
     runtime.log.watcher = watch;
     if (result_passed(replay(test, *plan)->history.ending))
         read_last_values();
+    for (uint32_t i = 0; i < failure->stale_count; i++)
+        events[failure->stale[i].event].after = failure->stale[i].value;
     append_cut_off_events();
     recorder.observing = true;
     runner_run_observers(test, failure->states);

@@ -115,9 +115,17 @@ struct spin_filter {
     uint32_t visits[SPIN_FILTER_SIZE]; /* the epoch plus the count */
 };
 
+/* See weak/weak.h. */
+struct weak_state {
+    int order_limit; /* an atomic operation whose C11 order is below this may be stale */
+    bool lent;       /* memory holds an older value, for a stale load by the subject's own code */
+    bool has_sync_builtins; /* then any seq_cst update may be one, and so a full barrier */
+};
+
 struct runtime {
     struct trace_log log;
     struct coverage_state coverage;
+    struct weak_state weak;
     struct cpu cpu;
     struct inputs inputs; /* those read since the last execution began */
     struct variation input_variation;

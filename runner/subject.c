@@ -40,6 +40,7 @@ static void load(void)
         const char *reason = dlerror(), *after_path = strstr(reason, "undefined symbol");
         engine_unmodelled("%s", after_path ? after_path : reason);
     }
+    runtime.weak.has_sync_builtins = dlsym(library, DUET_SYNC_MARK);
 }
 
 static void set_up(void)

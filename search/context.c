@@ -21,6 +21,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     bool searching = request->job == JOB_SEARCH;
     search->api = &channel->input->api;
     search->request = searching ? &request->search : &no_request;
+    search->memory = request->memory;
     search->input = &channel->input->lines;
     search->shared = channel->output;
     search->facts = channel->output->feedback.facts;

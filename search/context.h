@@ -15,6 +15,7 @@ struct budget {
 
 struct search {
     const struct api *api;
+    enum memory_model memory; /* the weakest that is explored */
     const struct search_request *request;
     const struct line_buffer *input;
     struct job_output *shared; /* with the other workers and the driver */

@@ -7,6 +7,8 @@
 #include "search/code_log.h"
 #include "search/judge.h"
 
+#include <limits.h>
+
 enum { MIN_EXECUTIONS = 6, SAMPLE_SHARE = 8, UNJUDGEABLE_EXECUTIONS = 4 };
 
 /* What is remembered of an outcome or a race. An unknown result has MEMO_UNKNOWN plus its reason,
@@ -28,6 +30,8 @@ struct progress {
     uint64_t last_execution; /* the number at which it stops */
     uint32_t observers;      /* those that the test came with */
     uint64_t least_budget;   /* the work that some execution has been seen to need */
+    unsigned weaker_models;  /* those that have been seen to allow more than the plan's */
+    bool lacks_stale;        /* see struct execution */
     bool restart;
     bool with_fault;   /* the last execution had one injected */
     unsigned ran;      /* the calls that it made */
@@ -61,7 +65,8 @@ static uint32_t *memo_at(const struct progress *progress, uint64_t key)
     return table_at(&progress->explorer->memos, key);
 }
 
-/* The signature is that of the first race, or else the place where the first preemption was. */
+/* The signature is that of the first race, or else the place of the first stale access or
+ * preemption. */
 static void describe(struct failing_execution *failure, const struct execution *execution,
                      const struct races *races)
 {
@@ -81,6 +86,10 @@ static void describe(struct failing_execution *failure, const struct execution *
         }
         failure->preemptions[failure->preemption_count++] =
             hash_mix(last->pc + last->thread, last->address);
+    }
+    if (trace->stale_count) {
+        failure->preempted = execution_call_at(execution, trace->stale->event);
+        failure->signature = runner_locate(trace->events[trace->stale->event].pc);
     }
     if (races->count)
         failure->signature = signature_of(races->list);
@@ -287,6 +296,9 @@ static inline void run_once(struct progress *progress)
     progress->explored.executions++;
     search->statistics->executions++;
     progress->explored.faults_offered |= execution->faults_offered;
+    progress->weaker_models |= execution->weaker_models;
+    progress->plan.probes &= ~execution->weaker_models;
+    progress->lacks_stale |= execution->lacks_stale;
     progress->restart = execution->new_sites;
     if (UNLIKELY(progress->restart ||
                  result_has_reason(execution->history.ending, REASON_ABANDONED)))
@@ -314,22 +326,46 @@ static bool run_with(struct progress *progress, struct scheduler *scheduler, uin
     return !progress->restart;
 }
 
-static void run_schedules(struct progress *progress)
+/* Explores under the plan's memory model. */
+static void run_model(struct progress *progress)
 {
     const struct exploration *exploration = progress->exploration;
     struct dpor *dpor = progress->explorer->dpor;
-    if (exploration->scheduler) {
-        run_with(progress, exploration->scheduler, exploration->budget);
-        return;
-    }
     bool ended = run_with(progress, dpor_begin(dpor, !exploration->unreduced), exploration->budget);
-    progress->explored.exhausted = ended && dpor_complete(dpor);
-    progress->explored.bound = dpor_exhausted_cost(dpor);
+    progress->explored.exhausted &= ended && dpor_complete(dpor) && !progress->lacks_stale;
+    progress->explored.bound = MIN(progress->explored.bound, dpor_exhausted_cost(dpor));
     if (exploration->samples && (!ended || dpor_outgrown(dpor))) {
         struct random_scheduler random =
             random_scheduler_make(rng_next(search_rng(progress->search)), false);
         run_with(progress, &random.scheduler, exploration->budget / SAMPLE_SHARE);
         progress->plan.scheduler = NULL;
+    }
+}
+
+/* Explores the strongest memory model first, so that a failure needs the one that it is found
+ * under. A weaker one follows only if it has been seen to allow more. */
+static void run_schedules(struct progress *progress)
+{
+    const struct exploration *exploration = progress->exploration;
+    struct plan *plan = &progress->plan;
+    enum memory_model weakest = progress->search->memory;
+    if (exploration->scheduler) {
+        plan->memory = weakest;
+        run_with(progress, exploration->scheduler, exploration->budget);
+        return;
+    }
+    progress->explored.exhausted = true;
+    progress->explored.bound = UINT_MAX;
+    progress->weaker_models = bit(MEMORY_SC);
+    progress->lacks_stale = false;
+    for (unsigned memory = MEMORY_SC; memory <= weakest && !progress->restart; memory++) {
+        if (!has_bit(progress->weaker_models, memory))
+            continue;
+        plan->memory = memory;
+        plan->probes = (bit(weakest + 1) - bit(memory + 1)) & ~progress->weaker_models;
+        run_model(progress);
+        if (progress->explored.kinds & ~bit(KIND_DATA_RACE))
+            break;
     }
 }
 

@@ -16,6 +16,7 @@ struct judge {
     struct serial_cache *cache;
     struct replayable seen;
     struct observer_choice observers;
+    struct test given; /* the test, while its own observers are set aside */
     uint32_t function; /* the call that the execution ended in, or else its first */
     uint64_t needed;   /* a budget under which that execution would end otherwise, or 0 */
     bool outlasts[API_MAX_FUNCTIONS], spins[API_MAX_FUNCTIONS]; /* it has been seen to hang so */
@@ -110,6 +111,19 @@ static bool choose_observers(struct serial_source *source, const struct recordin
     return observers_choose(judge->search, &judge->observers, replayable_of(serial), first);
 }
 
+static void set_observers_aside(struct serial_source *source, bool aside)
+{
+    struct judge *judge = judge_of(source);
+    struct test *test = &judge->search->test;
+    if (aside) {
+        test->observers = judge->observers.given;
+        test_copy(&judge->given, test);
+    } else {
+        test_copy(test, &judge->given);
+    }
+    judge->observers.given = aside ? 0 : test->observers;
+}
+
 static void observe(struct serial_source *source, const struct recording *recording,
                     struct variation variation, struct observation *observation)
 {
@@ -128,6 +142,7 @@ struct judge *judge_new(struct search *search, bool replaying)
                                            .run_woken = run_woken,
                                            .state = state,
                                            .choose_observers = choose_observers,
+                                           .set_observers_aside = set_observers_aside,
                                            .observe = observe,
                                            .count_leaked = count_leaked,
                                            .constant = runner_constant};

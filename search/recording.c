@@ -15,6 +15,7 @@ void replayable_make(struct replayable *replayable, const struct test *test,
     replayable->plan = *plan;
     replayable->plan.order = plan->order ? &recording->order : NULL;
     replayable->plan.races = RACES_IGNORE;
+    replayable->plan.probes = 0;
     replayable->length = execution->schedule->length;
     replayable->decisions =
         memcpy(store, execution->schedule->decisions, replayable->length * sizeof *store);

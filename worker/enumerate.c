@@ -57,6 +57,7 @@ void enumerate_job(struct search *search)
         !schedule_parse(first->schedule, &schedule) || !given_load(search, &test, error))
         return;
     runner_use_sites(&schedule);
+    search->memory = schedule.memory;
     repair_find(search, &schedule, &search->shared->repair);
     test_copy(&search->test, &test);
     /* The first exploration only learns the scheduling points. */

@@ -99,7 +99,8 @@ void repair_find(struct search *search, const struct schedule *schedule, struct 
 {
     struct repairer repairer = {.search = search, .repair = repair};
     struct replay_scheduler replay = replay_scheduler_make(schedule->decisions, schedule->length);
-    struct plan plan = {&replay.scheduler, schedule->faults, 1, .work_budget = SERIAL_BUDGET};
+    struct plan plan = {&replay.scheduler, schedule->faults, 1, .work_budget = SERIAL_BUDGET,
+                        .memory = schedule->memory};
     *repair = (struct repair){.state = REPAIR_NO_STATE};
     const struct execution *execution = runner_execute(&search->test, &plan);
     if (!result_passed(execution->ending->result) || execution->history.blocked)

@@ -38,7 +38,8 @@ static bool confirm_within(struct replay *replay, uint64_t least_budget)
     const struct schedule *schedule = &replay->schedule;
     struct replay_scheduler scheduler =
         replay_scheduler_make(schedule->decisions, schedule->length);
-    struct plan plan = {&scheduler.scheduler, schedule->faults, 1, .races = RACES_FIND};
+    struct plan plan = {&scheduler.scheduler, schedule->faults, 1, .races = RACES_FIND,
+                        .memory = schedule->memory};
     scheduler.open_ended = replay->kind == KIND_HANG;
     runner_use_sites(schedule);
     runner_set_budget_factor(BUDGET_FACTOR);
@@ -96,6 +97,8 @@ static struct explored explore_afresh(struct replay *replay)
     struct exploration exploration = {
         .listener = &replay->listener, .samples = true, .budget = AFRESH_BUDGET};
     unsigned faults = replay->schedule.faults | (FAULTS_INJECTED & ~bit(FAULT_REUSE));
+    enum memory_model asked = search->memory;
+    search->memory = MAX(asked, replay->schedule.memory);
     replay->listener.satisfied = false;
     runner_use_sites(NULL);
     struct explored explored = explore(search, &exploration);
@@ -104,6 +107,7 @@ static struct explored explore_afresh(struct replay *replay)
         struct explored faulty = explore(search, &exploration);
         explored_add(&explored, &faulty);
     }
+    search->memory = asked;
     if (replay->listener.satisfied)
         test_copy(&search->test, &replay->refound);
     return explored;

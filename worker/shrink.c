@@ -111,6 +111,20 @@ static void shrink_observers(struct shrinker *shrinker)
     }
 }
 
+/* Looks for the same kind of failure under a stronger memory model, where its signature differs. */
+static void strengthen_model(struct shrinker *shrinker)
+{
+    struct search *search = shrinker->search;
+    bool keeps_signature = shrinker->keeps_signature;
+    search->memory = shrinker->schedule.memory - 1;
+    shrinker->keeps_signature = shrinker->kind == KIND_DATA_RACE;
+    test_copy(&search->test, &shrinker->test);
+    search->test.observers = 0;
+    still_fails(shrinker, shrinker->schedule.faults);
+    search->memory = shrinker->schedule.memory;
+    shrinker->keeps_signature = keeps_signature;
+}
+
 static void shrink(struct shrinker *shrinker, struct failure_record *record)
 {
     struct search *search = shrinker->search;
@@ -124,6 +138,9 @@ static void shrink(struct shrinker *shrinker, struct failure_record *record)
     shrinker->end = runner_cost() + MAX(MIN_BUDGET, share);
     shrinker->keeps_signature = has_firm_signature(shrinker);
     runner_use_sites(&shrinker->schedule);
+    search->memory = shrinker->schedule.memory;
+    if (shrinker->schedule.memory != MEMORY_SC)
+        strengthen_model(shrinker);
     if (shrinker->schedule.faults) {
         test_copy(&search->test, &shrinker->test);
         still_fails(shrinker, 0);
@@ -133,6 +150,8 @@ static void shrink(struct shrinker *shrinker, struct failure_record *record)
         for (uint32_t index = 0; shrink_once(shrinker, &index);)
             shrunk = true;
     }
+    if (shrinker->schedule.memory != MEMORY_SC)
+        strengthen_model(shrinker);
     shrink_observers(shrinker);
     record->kind = shrinker->kind;
     record_write(record, search->api, &shrinker->test, &shrinker->schedule);

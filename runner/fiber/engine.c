@@ -165,6 +165,13 @@ bool engine_choose_unusual(enum decision_type type, bool useful)
         .type = type, .options = both, .useful = useful ? both : bit(0), .usual = 0});
 }
 
+unsigned engine_choose_store(unsigned ages)
+{
+    if (!several_bits(ages))
+        return 0;
+    return choose(&(struct choice){.type = DECISION_STORE, .options = ages, .useful = ages});
+}
+
 void engine_meet(enum fault fault)
 {
     runtime.engine.current->faults_met |= bit(fault) & FAULTS_VISIBLE;

@@ -68,6 +68,9 @@ unsigned engine_choose_thread(unsigned threads);
  * Without `useful`, that option is known to lead nowhere. */
 bool engine_choose_unusual(enum decision_type type, bool useful);
 
+/* Asks the scheduler for one of a set of ages, which has 0, and returns it. See DECISION_STORE. */
+unsigned engine_choose_store(unsigned ages);
+
 /* Charges the budget for work that logs no events. It ends the run when the budget is spent. */
 void engine_spend(uint64_t work);
 
@@ -100,6 +103,14 @@ static inline unsigned engine_site(const volatile void *address, uintptr_t pc)
     engine_point(address, pc);
     runtime.engine.current->site = 0;
     return EVENT_POINT;
+}
+
+/* Logs a fence. It needs no scheduling point, since it conflicts with nothing. */
+static inline void engine_fence(unsigned flags, uintptr_t pc)
+{
+    if (runtime.log.next >= runtime.log.checkpoint)
+        engine_point((void *)TRACE_ABSTRACT, pc);
+    trace_abstract(EVENT_FENCE, flags, 0, pc);
 }
 
 /* Whether the address is in a thread's stack, or in the guard below one. */

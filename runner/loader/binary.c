@@ -2,8 +2,8 @@
 
 #include "base/fatal.h"
 #include "runner/calls/coverage.h"
-#include "runner/fiber/engine.h"
 #include "runner/threads/futex.h"
+#include "runner/weak/weak.h"
 
 #include <sys/mman.h>
 
@@ -70,10 +70,12 @@ translated_access_quickly(const struct machine_access *access, uintptr_t address
 {
     uintptr_t offset = address - HEAP_BASE;
     size_t size = access->size;
-    if (access->kind != EVENT_UPDATE && is_private(address))
+    if (access->kind > EVENT_WRITE)
+        return false;
+    if (is_private(address))
         return true;
-    if (access->kind == EVENT_UPDATE || access->in_assembly || access->repeats ||
-        runtime.coverage.recording || runtime.log.next >= runtime.log.limit ||
+    if (access->in_assembly || access->repeats || runtime.coverage.recording ||
+        runtime.log.next >= runtime.log.limit ||
         runtime.sites.slots[access->pc % SITE_TABLE_SIZE] ||
         (offset < HEAP_SIZE &&
          address % HEAP_GRANULE + size > ((const uint8_t *)HEAP_SHADOW)[offset / HEAP_GRANULE]))
@@ -100,7 +102,10 @@ static void synchronise(const struct machine_access *access, enum event_kind kin
         engine_point(pointer, access->pc);
     else
         flags |= engine_site(pointer, access->pc);
-    trace_access(kind, flags, pointer, size, access->pc);
+    if (kind == EVENT_UPDATE || access->modifies || access->repeats)
+        trace_access(kind, flags | EVENT_MACHINE, pointer, size, access->pc);
+    else
+        weak_machine_access(kind, flags, pointer, size, access->pc);
 }
 
 /* Another thread may run between the read and the write of an unlocked instruction. The instruction
@@ -121,7 +126,9 @@ void translated_access(const struct machine_access *access, uintptr_t address, s
     void *pointer = (void *)address;
     if (runtime.coverage.recording)
         coverage_note_place(access->pc);
-    if (access->kind == EVENT_UPDATE)
+    if (access->kind == EVENT_FENCE)
+        engine_fence(access->fence, access->pc);
+    else if (access->kind == EVENT_UPDATE)
         synchronise(access, EVENT_UPDATE, pointer, size);
     else if (!access->in_assembly && !sites_contain(&runtime.sites, access->pc))
         trace_access(access->kind, engine_site(pointer, access->pc), pointer, size, access->pc);

@@ -1,6 +1,12 @@
 /* The atomic operations of -fsanitize=thread. Only one fiber runs at a time, so plain C can
  * do them. */
-#include "runner/fiber/engine.h"
+#include "runner/weak/weak.h"
+
+/* gcc keeps hints in the high bits. */
+static int plain_order(int order)
+{
+    return MIN(order & UINT8_MAX, __ATOMIC_SEQ_CST);
+}
 
 static unsigned flags_of(int order)
 {
@@ -10,19 +16,28 @@ static unsigned flags_of(int order)
         [__ATOMIC_ACQUIRE] = EVENT_ACQUIRES,
         [__ATOMIC_RELEASE] = EVENT_RELEASES,
         [__ATOMIC_ACQ_REL] = EVENT_ACQ_REL,
-        [__ATOMIC_SEQ_CST] = EVENT_ACQ_REL,
+        [__ATOMIC_SEQ_CST] = EVENT_FULL_FENCE,
     };
-    return flags[MIN(order & UINT8_MAX, __ATOMIC_SEQ_CST)]; /* gcc keeps hints in the high bits */
+    return flags[plain_order(order)];
 }
 
-__attribute__((always_inline)) static inline void begin(enum event_kind kind, const void *address,
-                                                        size_t size, int order, uintptr_t pc)
+/* Returns the memory on which to do the operation. */
+__attribute__((always_inline)) static inline void *begin(enum event_kind kind, const void *address,
+                                                         size_t size, int order, uintptr_t pc)
 {
     unsigned possible = kind == EVENT_LOAD    ? EVENT_ACQUIRES
                         : kind == EVENT_STORE ? EVENT_RELEASES
                                               : EVENT_ACQ_REL;
+    unsigned flags = flags_of(order) & (possible | EVENT_SEQ_CST);
     engine_point(address, pc);
-    trace_access(kind, flags_of(order) & possible, address, size, pc);
+    if (weak_watches(plain_order(order))) {
+        void *older = weak_choose(
+            &(struct weak_access){kind, flags, .address = address, .size = size, .pc = pc});
+        if (older)
+            return older;
+    }
+    trace_access(kind, flags, address, size, pc);
+    return (void *)address;
 }
 
 struct exchange {
@@ -33,27 +48,45 @@ struct exchange {
     bool weak;
 };
 
+static inline unsigned failure_flags(int order)
+{
+    return (flags_of(order) & ~(unsigned)EVENT_RELEASES) | EVENT_LOCKED;
+}
+
+static inline bool finish_exchange(struct exchange exchange, void *memory, bool swaps)
+{
+    if (swaps)
+        memcpy(memory, exchange.desired, exchange.size);
+    else
+        memcpy(exchange.expected, memory, exchange.size);
+    return swaps;
+}
+
 /* An exchange that fails is a load. */
 static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
 {
     engine_point(exchange.address, pc);
+    if (weak_watches(MIN(plain_order(exchange.success), plain_order(exchange.failure)))) {
+        void *older = weak_choose(&(struct weak_access){
+            EVENT_UPDATE, flags_of(exchange.success), failure_flags(exchange.failure),
+            exchange.address, exchange.expected, exchange.size, pc});
+        if (older)
+            return finish_exchange(exchange, older,
+                                   memcmp(older, exchange.expected, exchange.size) == 0);
+    }
     bool swaps = memcmp(exchange.address, exchange.expected, exchange.size) == 0 &&
                  !(exchange.weak && engine_fault(FAULT_WEAK_CAS));
     trace_access(swaps ? EVENT_UPDATE : EVENT_LOAD,
-                 swaps ? flags_of(exchange.success) : flags_of(exchange.failure) & EVENT_ACQUIRES,
+                 swaps ? flags_of(exchange.success) : failure_flags(exchange.failure),
                  exchange.address, exchange.size, pc);
-    if (swaps)
-        memcpy(exchange.address, exchange.desired, exchange.size);
-    else
-        memcpy(exchange.expected, exchange.address, exchange.size);
-    return swaps;
+    return finish_exchange(exchange, exchange.address, swaps);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types cannot be parenthesised */
 #define UPDATE(bits, type, name, expression)                                                       \
     EXPORTED type __tsan_atomic##bits##_##name(type *address, type value, int order)               \
     {                                                                                              \
-        begin(EVENT_UPDATE, address, sizeof(type), order, HOOK_PC);                                \
+        address = begin(EVENT_UPDATE, address, sizeof(type), order, HOOK_PC);                      \
         type old = *address;                                                                       \
         *address = (type)(expression);                                                             \
         return old;                                                                                \
@@ -71,12 +104,12 @@ static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
 #define ATOMICS(bits, type)                                                                        \
     EXPORTED type __tsan_atomic##bits##_load(const type *address, int order)                       \
     {                                                                                              \
-        begin(EVENT_LOAD, address, sizeof(type), order, HOOK_PC);                                  \
+        address = begin(EVENT_LOAD, address, sizeof(type), order, HOOK_PC);                        \
         return *address;                                                                           \
     }                                                                                              \
     EXPORTED void __tsan_atomic##bits##_store(type *address, type value, int order)                \
     {                                                                                              \
-        begin(EVENT_STORE, address, sizeof(type), order, HOOK_PC);                                 \
+        address = begin(EVENT_STORE, address, sizeof(type), order, HOOK_PC);                       \
         *address = value;                                                                          \
     }                                                                                              \
     EXPORTED type __tsan_atomic##bits##_compare_exchange_val(                                      \
@@ -104,12 +137,9 @@ ATOMICS(32, uint32_t)
 ATOMICS(64, uint64_t)
 ATOMICS(128, uint128)
 
-/* Executions are sequentially consistent, so a fence is no point; it only orders for races. */
 EXPORTED void __tsan_atomic_thread_fence(int order)
 {
-    if (runtime.log.next >= runtime.log.checkpoint)
-        engine_point((void *)TRACE_ABSTRACT, HOOK_PC);
-    trace_abstract(EVENT_FENCE, flags_of(order), 0, HOOK_PC);
+    engine_fence(flags_of(order), HOOK_PC);
 }
 
 EXPORTED void __tsan_atomic_signal_fence(void)
@@ -122,7 +152,7 @@ EXPORTED void duet_atomic_load(size_t size, const void *address, void *value,
                                int order) __asm__("__atomic_load");
 void duet_atomic_load(size_t size, const void *address, void *value, int order)
 {
-    begin(EVENT_LOAD, address, size, order, HOOK_PC);
+    address = begin(EVENT_LOAD, address, size, order, HOOK_PC);
     memcpy(value, address, size);
 }
 
@@ -130,7 +160,7 @@ EXPORTED void duet_atomic_store(size_t size, void *address, const void *value,
                                 int order) __asm__("__atomic_store");
 void duet_atomic_store(size_t size, void *address, const void *value, int order)
 {
-    begin(EVENT_STORE, address, size, order, HOOK_PC);
+    address = begin(EVENT_STORE, address, size, order, HOOK_PC);
     memcpy(address, value, size);
 }
 
@@ -138,7 +168,7 @@ EXPORTED void duet_atomic_exchange(size_t size, char *address, const char *value
                                    int order) __asm__("__atomic_exchange");
 void duet_atomic_exchange(size_t size, char *address, const char *value, char *old, int order)
 {
-    begin(EVENT_UPDATE, address, size, order, HOOK_PC);
+    address = begin(EVENT_UPDATE, address, size, order, HOOK_PC);
     for (size_t i = 0; i < size; i++) {
         char byte = value[i];
         old[i] = address[i];

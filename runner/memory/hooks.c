@@ -1,5 +1,7 @@
 #include "runner/memory/hooks.h"
 
+#include "runner/weak/weak.h"
+
 __attribute__((noinline)) void hooks_access(enum event_kind kind, const volatile void *address,
                                             size_t size, uintptr_t pc)
 {
@@ -26,8 +28,8 @@ static void volatile_access(bool writes, const void *address, size_t size, uintp
         return;
     }
     engine_point(address, pc);
-    trace_access(writes ? EVENT_STORE : EVENT_LOAD, writes ? EVENT_RELEASES : EVENT_ACQUIRES,
-                 address, size, pc);
+    weak_machine_access(writes ? EVENT_STORE : EVENT_LOAD, writes ? EVENT_RELEASES : EVENT_ACQUIRES,
+                        address, size, pc);
 }
 
 #define HOOK(name, action)                                                                         \

@@ -284,6 +284,42 @@ static uintptr_t readers_key(const struct event *event)
     return event->address + 2;
 }
 
+/* Returns the entry of an event in the trace's list of stale accesses, or NULL. */
+static const struct stale_access *find_stale(const struct trace *trace, const struct event *event)
+{
+    for (uint32_t i = 0; i < trace->stale_count; i++)
+        if (&trace->events[trace->stale[i].event] == event)
+            return &trace->stale[i];
+    return NULL;
+}
+
+/* In a trace with stale accesses, each store also keeps what it released under a key of its own. */
+static struct sync *sync_of_store(struct analysis *analysis, uint32_t event)
+{
+    return sync_at(analysis, ~(2 * (uintptr_t)event));
+}
+
+/* Returns what the event reads or follows at its address. */
+static inline struct sync *sync_before(struct analysis *analysis, const struct event *event)
+{
+    const struct stale_access *stale =
+        UNLIKELY(analysis->trace->stale_count) ? find_stale(analysis->trace, event) : NULL;
+    return stale ? sync_of_store(analysis, stale->source) : sync_at(analysis, event->address);
+}
+
+/* Returns true when the store is stale, so that the newest store at its address stays as it is. */
+__attribute__((noinline)) static bool
+release_alone(struct analysis *analysis, const struct event *event, const struct clock *clock)
+{
+    const struct sync *before = sync_before(analysis, event);
+    struct sync *own = sync_of_store(analysis, (uint32_t)(event - analysis->trace->events));
+    if (event->kind != EVENT_STORE || before->writer == event->thread)
+        own->released = before->released;
+    own->writer = event->thread;
+    clock_join(&own->released, clock, analysis->threads);
+    return find_stale(analysis->trace, event);
+}
+
 static void acquire(struct analysis *analysis, struct thread_clocks *own, const struct event *event)
 {
     if (event->kind == EVENT_FENCE) {
@@ -295,7 +331,7 @@ static void acquire(struct analysis *analysis, struct thread_clocks *own, const 
     bool reads = event->kind == EVENT_LOAD || event->kind == EVENT_UPDATE;
     if (!tried && !reads && !(event->flags & EVENT_ACQUIRES))
         return;
-    struct sync *sync = sync_at(analysis, event->address);
+    struct sync *sync = sync_before(analysis, event);
     sync->tried |= tried;
     analysis->any_tried |= tried;
     if (event->flags & EVENT_ACQUIRES)
@@ -315,6 +351,9 @@ static void release(struct analysis *analysis, struct thread_clocks *own, const 
         own->fenced = own->clock;
         return;
     }
+    if (UNLIKELY(analysis->trace->stale_count) &&
+        release_alone(analysis, event, releases ? &own->clock : &own->fenced))
+        return;
     struct sync *sync =
         sync_at(analysis, event->kind == EVENT_READ_UNLOCK ? readers_key(event) : event->address);
     if (event->kind == EVENT_STORE && sync->writer != event->thread)

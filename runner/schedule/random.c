@@ -32,7 +32,8 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
         has_just_started(scheduler->trace, choice->usual))
         return choice->usual;
     bool rare = choice->type == DECISION_FAULT || choice->type == DECISION_SPIN;
-    unsigned odds = rare ? FAULT_ODDS : choice->free ? 1 : self->odds;
+    bool even = choice->free || choice->type == DECISION_STORE;
+    unsigned odds = rare ? FAULT_ODDS : even ? 1 : self->odds;
     if (odds > 1 && !rng_one_in(&self->rng, odds))
         return choice->usual;
     uint8_t options[MAX_THREADS];

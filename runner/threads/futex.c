@@ -6,7 +6,7 @@
 static int wait_on(const uint32_t *word, uint32_t expected, int64_t deadline, uintptr_t pc)
 {
     engine_point(word, pc);
-    trace_access(EVENT_LOAD, 0, word, sizeof *word, pc);
+    trace_access(EVENT_LOAD, EVENT_MACHINE | EVENT_LOCKED, word, sizeof *word, pc);
     if (*word != expected)
         return EAGAIN;
     trace_abstract(EVENT_WAIT, 0, (uintptr_t)word, pc);

@@ -96,7 +96,7 @@ static void model_end_critical(const void *location, int thread, struct lock *na
 
 static void model_flush(void)
 {
-    trace_abstract(EVENT_FENCE, EVENT_ACQ_REL, 0, CALLER_PC);
+    trace_abstract(EVENT_FENCE, EVENT_FULL_FENCE, 0, CALLER_PC);
 }
 
 static int model_zero(void)

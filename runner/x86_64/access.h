@@ -14,10 +14,11 @@ enum { MAX_MODIFIED_SIZE = 16 };
 struct machine_access {
     uintptr_t pc; /* inside the original instruction */
     uint16_t size;
-    uint8_t kind; /* EVENT_READ, EVENT_WRITE or EVENT_UPDATE */
+    uint8_t kind; /* EVENT_READ, EVENT_WRITE, EVENT_UPDATE, or EVENT_FENCE with no address */
     bool repeats; /* the size is that of one element of a string instruction */
     bool in_assembly;
     bool modifies; /* a write that reads the same memory first, with no lock prefix */
+    uint8_t fence; /* for EVENT_FENCE: its flags */
 };
 
 /* This one is tried first, and may use only general registers. It returns false when the access

@@ -191,31 +191,60 @@ static void emit_address_of_bit(const struct instruction *instruction,
     EMIT("\x48\x01\xc7\x58\x9d"); /* add %rax, %rdi; pop %rax; popf */
 }
 
-static void emit_hook(const struct instruction *instruction, const ZydisDecodedOperand *operand)
+static bool is_locked(const struct instruction *instruction)
 {
-    bool atomic = (instruction->code.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
-                  instruction->code.mnemonic == ZYDIS_MNEMONIC_XCHG;
-    bool modifies = !atomic && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) &&
-                    (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
-                    operand->size / 8 <= MAX_MODIFIED_SIZE;
-    accesses[access_count] =
-        (struct machine_access){instruction->pc + 1,
-                                (uint16_t)(operand->size / 8),
-                                atomic                                               ? EVENT_UPDATE
-                                : operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? EVENT_WRITE
-                                                                                     : EVENT_READ,
-                                (instruction->code.attributes & ZYDIS_ATTRIB_HAS_REP) != 0,
-                                job.cache == &assembly,
-                                modifies};
+    return (instruction->code.attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
+           instruction->code.mnemonic == ZYDIS_MNEMONIC_XCHG;
+}
+
+/* What is emitted between these two puts the address in rdi. */
+static void begin_hook(struct machine_access access)
+{
+    accesses[access_count] = access;
     EMIT("\x48\x8d\x64\x24\x80\x57\x68"); /* lea -128(%rsp), %rsp; push %rdi; push $number */
     emit(&access_count, sizeof access_count);
     access_count++;
+}
+
+static void end_hook(void)
+{
+    emit_through_slot(true, SLOT_ACCESS);
+    EMIT("\x5f\x5f\x48\x8d\xa4\x24\x80\x00\x00\x00"); /* pop %rdi twice; lea 128(%rsp), %rsp */
+}
+
+/* Returns the flags of the fence that the instruction is, or 0. A locked instruction on private
+ * memory is a common one. lfence and sfence mean to acquire and to release. */
+static uint8_t fence_flags(const struct instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->code.mnemonic;
+    bool full = mnemonic == ZYDIS_MNEMONIC_MFENCE || mnemonic == ZYDIS_MNEMONIC_CPUID;
+    for (unsigned i = 0; is_locked(instruction) && i < instruction->code.operand_count; i++)
+        full |= instruction->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+                !may_be_shared(instruction, &instruction->operands[i]);
+    return full                                ? EVENT_FULL_FENCE
+           : mnemonic == ZYDIS_MNEMONIC_LFENCE ? EVENT_ACQUIRES
+           : mnemonic == ZYDIS_MNEMONIC_SFENCE ? EVENT_RELEASES
+                                               : 0;
+}
+
+static void emit_hook(const struct instruction *instruction, const ZydisDecodedOperand *operand)
+{
+    bool atomic = is_locked(instruction);
+    bool modifies = !atomic && (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) &&
+                    (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) &&
+                    operand->size / 8 <= MAX_MODIFIED_SIZE;
+    begin_hook((struct machine_access){instruction->pc + 1, (uint16_t)(operand->size / 8),
+                                       atomic ? EVENT_UPDATE
+                                       : operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE
+                                           ? EVENT_WRITE
+                                           : EVENT_READ,
+                                       (instruction->code.attributes & ZYDIS_ATTRIB_HAS_REP) != 0,
+                                       job.cache == &assembly, modifies, 0});
     if (indexes_bits(instruction))
         emit_address_of_bit(instruction, operand);
     else
         emit_address(ZYDIS_REGISTER_RDI, instruction, operand);
-    emit_through_slot(true, SLOT_ACCESS);
-    EMIT("\x5f\x5f\x48\x8d\xa4\x24\x80\x00\x00\x00"); /* pop %rdi twice; lea 128(%rsp), %rsp */
+    end_hook();
 }
 
 /* After a call comes a long nop, whose operand leads back to the original. */
@@ -296,6 +325,11 @@ static bool translate_instruction(const struct instruction *instruction)
     for (unsigned i = instruction->code.operand_count; i-- > 0;)
         if (may_be_shared(instruction, &instruction->operands[i]))
             emit_hook(instruction, &instruction->operands[i]);
+    if (fence_flags(instruction)) {
+        begin_hook((struct machine_access){
+            .pc = instruction->pc + 1, .kind = EVENT_FENCE, .fence = fence_flags(instruction)});
+        end_hook();
+    }
     if (mnemonic == ZYDIS_MNEMONIC_JMP &&
         instruction->operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
         EMIT("\xe9");

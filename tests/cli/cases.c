@@ -67,7 +67,10 @@ static void check_bugs(const char *name, const cJSON *answer, const char *compil
     cJSON_ArrayForEach (finding, findings) {
         EXPECT_EXIT(1, "duet replay %s", json_text(finding, "id"));
         EXPECT(!strstr(output(), "afresh"), "%s: %s", name, output());
-        check_reproducer(json_text(finding, "id"), answer, compiler);
+        EXPECT(g_str_equal(json_text(finding, "memory"), json_text(answer, "memory")),
+               "%s needs the model '%s'", name, json_text(finding, "memory"));
+        if (!*json_text(finding, "memory"))
+            check_reproducer(json_text(finding, "id"), answer, compiler);
     }
 }
 
@@ -140,6 +143,11 @@ TEST(cases_at_the_limits)
 TEST(triage_cases)
 {
     check_cases("gcc", "triage");
+}
+
+TEST(weak_cases)
+{
+    check_cases("gcc", "weak");
 }
 
 TEST(correct_cases_stay_clean)

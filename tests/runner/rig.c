@@ -184,12 +184,18 @@ static void write_outcome(const struct outcome *outcome, bool real_time, char te
     fclose(out);
 }
 
-/* Returns false when a new site calls for a fresh start. */
-static bool explore_once(struct rig_options options, struct outcomes *outcomes)
+struct dpor *rig_dpor(void)
 {
     static struct dpor *dpor;
     if (!dpor)
         dpor = dpor_new();
+    return dpor;
+}
+
+/* Returns false when a new site calls for a fresh start. */
+static bool explore_once(struct rig_options options, struct outcomes *outcomes)
+{
+    struct dpor *dpor = rig_dpor();
     struct scheduler *scheduler = dpor_begin(dpor, !options.unreduced);
     struct plan plan = {scheduler, options.faults, FAULT_BUDGET, WORK_BUDGET, .races = RACES_LEARN};
     outcomes->count = 0;

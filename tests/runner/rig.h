@@ -55,6 +55,9 @@ const struct api *rig_api(void);
 struct facts *rig_facts(void);
 struct test *rig_test(void);
 
+/* Returns the one scheduler that all tests share, since it is large. */
+struct dpor *rig_dpor(void);
+
 /* Loads the scenario, and writes the sorted outcomes of all its schedules. */
 void rig_explore(const struct scenario *scenario, struct rig_options options,
                  struct outcomes *outcomes);

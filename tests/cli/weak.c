@@ -1,0 +1,78 @@
+/* Weak memory, from the command line. */
+#include "tests/fixture.h"
+
+#define CLAIMS "--test '{ claim_left() } || { claim_right() }' -j 1"
+
+/* `memory` is the model that the one finding needs, or NULL if there is to be none. */
+static void expect_model(const char *command, const char *memory)
+{
+    int status = shell("%s " CLAIMS, command);
+    const cJSON *findings = fixture_findings();
+    EXPECT(status == (memory != NULL) && cJSON_GetArraySize(findings) == status &&
+               (!memory || g_str_equal(json_text(findings->child, "memory"), memory)),
+           "%s exits with %d:\n%s", command, status, output());
+    EXPECT_EXIT(0, "rm -r duet-out");
+}
+
+TEST(each_kind_of_access_follows_its_model)
+{
+    static const char *const variants[][2] = {
+        {"", NULL},
+        {"-DVOLATILE", "tso"},
+        {"-DVOLATILE --memory sc", NULL},
+        {"-DVOLATILE -DFENCE='\"mfence\"'", NULL},
+        {"-DVOLATILE -DFENCE='\"lock; addl $0, (%%rsp)\"'", NULL},
+        {"-DVOLATILE -DFENCE='\"sfence; lfence\"'", "tso"},
+        {"-DASSEMBLY", "tso"},
+        {"-DASSEMBLY -DFENCE='\"mfence\"'", NULL},
+        {"-DSYNC", NULL},
+        {"-DUPDATE", "c11"},
+        {"-DUPDATE --memory tso", NULL},
+        {"-DMIXED", NULL},
+    };
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++)
+        expect_model(intern_printf("duet run claim.h claim.c %s", variants[i][0]), variants[i][1]);
+    expect_model("CC=clang duet run claim.h claim.c -DVOLATILE", "tso");
+    expect_model("CC=clang duet run claim.h claim.c -DSYNC", NULL);
+    EXPECT_EXIT(2, "duet run claim.h claim.c --memory arm");
+}
+
+TEST(prebuilt_code_follows_tso)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    EXPECT_EXIT(0, "gcc -O2 -shared -fPIC claim.c -DVOLATILE -o libloose.so && "
+                   "gcc -O2 -shared -fPIC claim.c -DMIXED -o libfenced.so");
+    expect_model("duet run claim.h -L . -l loose", "tso");
+    expect_model("duet run claim.h -L . -l fenced", NULL);
+}
+
+static void expect_excused(const char *test, const char *rule)
+{
+    EXPECT_EXIT(0, "duet run dials.h -j 1 --test '%s'", test);
+    EXPECT_EXIT(0, "tr -d ' \\t\\n' <duet-out/report.json | grep -E '\"%s\"(:|,\"count\":)[1-9]'",
+                rule);
+}
+
+TEST(stale_answers_and_reordered_stores_are_no_failures)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    expect_excused("{ dial_set(0, 1); dial_get(1) } || { dial_set(1, 1); dial_get(0) }",
+                   "stale-answer");
+    expect_excused("{ dial_set(0, 1); dial_set(1, 2) } || { dial_set(1, 1); dial_set(0, 2) }",
+                   "reordered-stores");
+}
+
+TEST(a_finding_shows_the_stale_load_and_outlasts_a_stronger_model)
+{
+    fixture_begin();
+    fixture_copy_target("weak-porter");
+    EXPECT_EXIT(1, "duet run porter.h porter.c --seed 1 -j 1 --tests 100");
+    EXPECT_PART(output(), "= 0 (stale: it misses thread ");
+    EXPECT_PART(output(), "x86 does that");
+    EXPECT_EXIT(0, "test ! -e duet-out/reproducers/test_%s.c", fixture_id(0));
+    EXPECT_EXIT(1, "duet run porter.h porter.c --seed 1 -j 1 --tests 100 --memory sc");
+}
