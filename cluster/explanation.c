@@ -110,6 +110,48 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
                      "Arm may do it. It was not seen under x86's model.");
 }
 
+static const char *order_name(unsigned flags)
+{
+    return flags & EVENT_SEQ_CST       ? "seq_cst"
+           : !(flags & EVENT_RELEASES) ? "acquire"
+           : flags & EVENT_ACQUIRES    ? "acq_rel"
+                                       : "release";
+}
+
+/* A change is made where the operation itself is, even if that is a wrapper with many callers. */
+static const char *change_text(const struct annotated_trace *trace,
+                               const struct order_change *change)
+{
+    const struct event *event = &trace_event(trace, (int)change->event)->event;
+    struct location location = debuginfo_locate(trace->debuginfo, change->code);
+    g_autofree char *file = g_path_get_basename(location.file);
+    const char *operation =
+        intern_printf("the %s %s",
+                      event->kind == EVENT_FENCE    ? "fence"
+                      : event->kind == EVENT_STORE  ? "store"
+                      : event->kind == EVENT_UPDATE ? "update"
+                      : event->flags & EVENT_LOCKED ? "failed compare-and-swap"
+                                                    : "load",
+                      location.line ? intern_printf("at %s:%u", file, location.line)
+                                    : intern_printf("in %s", location.function));
+    if (change->adds_fence)
+        return intern_printf("put %s %s fence before %s",
+                             *order_name(change->flags) == 'a' ? "an" : "a",
+                             order_name(change->flags), operation);
+    return intern_printf("make %s %s", operation, order_name(change->flags | event->flags));
+}
+
+static void explain_advice(struct finding *finding, const struct annotated_trace *trace)
+{
+    const struct strengthening *advice = &trace->raw->advice;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = 0; i < advice->count; i++)
+        g_string_append_printf(text, "%s%s", i ? ", and " : "",
+                               change_text(trace, &advice->changes[i]));
+    if (advice->count)
+        say(finding, "To remove it from this test, %s.", text->str);
+}
+
 /* Mentions each constructor call whose arguments say how the object may be used. */
 static void explain_construction(struct finding *finding, const struct annotated_trace *trace)
 {
@@ -140,6 +182,7 @@ void explanation_fill(struct finding *finding, const struct annotated_trace *tra
     fill_calls(finding, trace);
     fill_stack(finding, trace);
     explain_kind(finding, trace);
+    explain_advice(finding, trace);
     explain_construction(finding, trace);
     steps_fill(finding, trace, cause);
 }

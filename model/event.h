@@ -60,6 +60,14 @@ static inline bool event_writes(enum event_kind kind)
                              1U << EVENT_READ_UNLOCK));
 }
 
+/* Returns the flags of the memory orders that an atomic operation or a fence can have. */
+static inline unsigned event_orders(enum event_kind kind)
+{
+    return kind == EVENT_LOAD    ? EVENT_SEQ_CST | EVENT_ACQUIRES
+           : kind == EVENT_STORE ? EVENT_SEQ_CST | EVENT_RELEASES
+                                 : EVENT_FULL_FENCE;
+}
+
 static inline bool event_is_plain(enum event_kind kind)
 {
     return kind < EVENT_LOAD;

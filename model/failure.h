@@ -4,6 +4,7 @@
 
 #include "model/outcome.h"
 #include "model/result.h"
+#include "model/strengthening.h"
 #include "model/trace.h"
 
 enum {
@@ -77,6 +78,7 @@ struct failure_trace {
     enum memory_model memory; /* the one that it needs */
     uint32_t stale_count;
     struct stale_access stale[MAX_STALE];
+    struct strengthening advice; /* changes that remove the failure, if it needs weak memory */
 
     /* The last events may be those that preempted threads were about to do. */
     uint32_t event_count, stack_count;

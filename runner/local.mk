@@ -40,7 +40,7 @@ libworker_a_SOURCES += \
 	runner/threads/semaphore.c runner/threads/spinlock.c runner/threads/thread.c \
 	runner/threads/thread.h runner/threads/wait.c runner/threads/wait.h \
 	runner/weak/axioms.c runner/weak/axioms.h runner/weak/graph.c runner/weak/graph.h \
-	runner/weak/weak.c runner/weak/weak.h \
+	runner/weak/strengthen.c runner/weak/strengthen.h runner/weak/weak.c runner/weak/weak.h \
 	runner/x86_64/access.h runner/x86_64/arch.h runner/x86_64/cpu.c runner/x86_64/cpu.h \
 	runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/layout.c runner/x86_64/layout.h \
 	runner/x86_64/syscalls.h runner/x86_64/translate.c runner/x86_64/translate.h

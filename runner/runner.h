@@ -15,5 +15,6 @@
 #include "runner/settings.h"
 #include "runner/state.h"
 #include "runner/subject.h"
+#include "runner/weak/strengthen.h"
 
 #endif

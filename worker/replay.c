@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "model/test_parse.h"
+#include "worker/advice.h"
 #include "worker/items.h"
 #include "worker/record_trace.h"
 
@@ -118,6 +119,9 @@ static void store_failure(struct replay *replay)
     struct search *search = replay->search;
     struct failure_record *record = replay->record;
     record->kind = replay->kind;
+    runner_set_budget_factor(1);
+    if (replay->trace.memory != MEMORY_SC && runner_prepare(&search->test))
+        advice_find(search, &replay->trace);
     if (!failure_log_store_trace(&search->shared->failures, record, &replay->trace))
         record_conclude(record, result_unknown(REASON_LIMIT),
                         "the traces of the failures pass the limit of %d MiB",

@@ -25,10 +25,7 @@ static unsigned flags_of(int order)
 __attribute__((always_inline)) static inline void *begin(enum event_kind kind, const void *address,
                                                          size_t size, int order, uintptr_t pc)
 {
-    unsigned possible = kind == EVENT_LOAD    ? EVENT_ACQUIRES
-                        : kind == EVENT_STORE ? EVENT_RELEASES
-                                              : EVENT_ACQ_REL;
-    unsigned flags = flags_of(order) & (possible | EVENT_SEQ_CST);
+    unsigned flags = flags_of(order) & event_orders(kind);
     engine_point(address, pc);
     if (weak_watches(plain_order(order))) {
         void *older = weak_choose(
@@ -50,7 +47,7 @@ struct exchange {
 
 static inline unsigned failure_flags(int order)
 {
-    return (flags_of(order) & ~(unsigned)EVENT_RELEASES) | EVENT_LOCKED;
+    return (flags_of(order) & event_orders(EVENT_LOAD)) | EVENT_LOCKED;
 }
 
 static inline bool finish_exchange(struct exchange exchange, void *memory, bool swaps)

@@ -1,6 +1,7 @@
 #include "runner/weak/weak.h"
 
 #include "runner/weak/axioms.h"
+#include "runner/weak/strengthen.h"
 
 /* A thread that keeps looking sees the newest store in the end. */
 enum { MAX_STALE_IN_A_ROW = 2 };
@@ -62,13 +63,15 @@ static struct event event_at(const struct weak_access *access,
 {
     uint64_t value = value_of(location, rank);
     bool fails = access->expected && memcmp(access->expected, &value, access->size) != 0;
-    return (struct event){(uintptr_t)access->address,
+    struct event event = {(uintptr_t)access->address,
                           value,
                           access->pc,
                           (uint32_t)access->size,
                           (uint8_t)(fails ? EVENT_LOAD : access->kind),
                           (uint8_t)(fails ? access->failure_flags : access->flags),
                           runtime.log.thread};
+    strengthen_event(&event);
+    return event;
 }
 
 static bool has_been_stale_for_long(const struct graph_location *location, uintptr_t pc)

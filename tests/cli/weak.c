@@ -66,6 +66,22 @@ TEST(stale_answers_and_reordered_stores_are_no_failures)
                    "reordered-stores");
 }
 
+static void expect_advice(const char *target, const char *advice)
+{
+    fixture_begin();
+    fixture_copy_target(target);
+    EXPECT_EXIT(1, "duet run *.[hc] --seed 1 -j 1 --tests 300");
+    EXPECT_EXIT(0, "grep -F 'To remove it from this test, %s.' duet-out/report.json", advice);
+}
+
+TEST(a_finding_names_the_weakest_change)
+{
+    expect_advice("weak-porter", "make the fence at porter.c:32 seq_cst");
+    expect_advice("hazard-cell", "put a seq_cst fence before the load at setting.c:67");
+    expect_advice("weak-depot",
+                  "make the load at depot.c:30 acquire, and make the update at depot.c:34 release");
+}
+
 TEST(a_finding_shows_the_stale_load_and_outlasts_a_stronger_model)
 {
     fixture_begin();
