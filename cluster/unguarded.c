@@ -14,15 +14,16 @@ static const char *setters_name(const struct api *api, int class)
 /* In prebuilt code no race is reported, so this looks for the conflicts themselves. */
 static bool is_contested_write(const struct traced_event *event)
 {
-    return event->shared && !event->on_stack && event_is_plain(event->event.kind) &&
-           event_writes(event->event.kind);
+    return event->shared && !event->on_stack &&
+           guards_is_data(event->event.kind, event->event.pc) && event_writes(event->event.kind);
 }
 
 /* A conflict on static memory would be there with separate objects too. */
 static bool conflicts_on_heap(const struct annotated_trace *trace)
 {
     for (int i = 0; i < trace_length(trace); i++)
-        if (is_contested_write(trace_event(trace, i)) && trace_event(trace, i)->block)
+        if (is_contested_write(trace_event(trace, i)) &&
+            (trace_event(trace, i)->block || trace_event(trace, i)->event.kind == EVENT_FREE))
             return true;
     return false;
 }

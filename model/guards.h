@@ -4,6 +4,8 @@
 #define DUET_MODEL_GUARDS_H
 
 #include "model/api.h"
+#include "model/event.h"
+#include "model/schedule.h"
 
 struct class_guards {
     bool used;              /* a search has watched calls on such an object */
@@ -19,6 +21,14 @@ struct guards {
     uint64_t counts; /* those of all classes */
     struct class_guards classes[API_MAX_CLASSES];
 };
+
+/* Whether an event at this place in the code can be no guard. In prebuilt code, the loads and
+ * stores that have been seen to race are logged as atomic ones, although they may well be plain. */
+static inline bool guards_is_data(enum event_kind kind, code_address code)
+{
+    return event_is_plain(kind) ||
+           ((kind == EVENT_LOAD || kind == EVENT_STORE) && code_module(code));
+}
 
 /* Whether some lock, or an atomic that is no reference count, has guarded an object of the class.
  */

@@ -33,6 +33,18 @@ static bool toggle(struct open_locks *open, uintptr_t address)
     return false;
 }
 
+/* Takes in an access to data. A plain store to a spin lock releases it, with the result of toggle.
+ */
+static bool take_data(struct open_locks *open, const struct event *event, bool in_object)
+{
+    bool releases = false;
+    for (uint32_t i = 0; i < open->count; i++) {
+        open->locks[i].covers_object |= in_object;
+        releases |= open->locks[i].address == event->address && event_writes(event->kind);
+    }
+    return releases && toggle(open, event->address);
+}
+
 static uint64_t place_in(uintptr_t block, uintptr_t address)
 {
     return (uint64_t)1 << (address - block) / sizeof(uint32_t) % 64;
@@ -49,9 +61,8 @@ static struct class_guards guards_in(const struct trace *trace, uintptr_t object
             (event_is_plain(event->kind) && !open.count))
             continue;
         uintptr_t block = runner_block_start(event->address);
-        if (event_is_plain(event->kind)) {
-            for (uint32_t i = 0; i < open.count; i++)
-                open.locks[i].covers_object |= block && block == object;
+        if (event_is_plain(event->kind) || guards_is_data(event->kind, runner_locate(event->pc))) {
+            seen.locked |= take_data(&open, event, block && block == object);
         } else if (!object || (block && event->kind >= EVENT_LOCK)) {
             seen.locked = true;
         } else if (block) {

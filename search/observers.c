@@ -1,6 +1,7 @@
 #include "search/observers.h"
 
 #include "base/bits.h"
+#include "search/pace.h"
 
 enum { CALLS_PER_READER = 12, MAX_SEQUENCES = 64, SLOW_OBSERVER = OBSERVER_BUDGET / 16 };
 
@@ -28,8 +29,10 @@ void observers_run(struct search *search, const struct replayable *replayable,
     for (observation->count = 0;
          observation->count < test->observers && result_passed(observation->last);
          observation->count++) {
-        const struct call_run *run =
-            runner_call(test, first_observer(test) + observation->count, NULL, budget);
+        uint32_t index = first_observer(test) + observation->count;
+        double start = pace_start_call(search, test->calls[index].function);
+        const struct call_run *run = runner_call(test, index, NULL, budget);
+        pace_charge_call(search, test->calls[index].function, start);
         observation->results[observation->count] = run->result;
         observation->last = result_of(run);
         observation->blocked = run->end == CALL_END_BLOCKED;
@@ -41,7 +44,8 @@ void observers_run(struct search *search, const struct replayable *replayable,
 static bool may_observe(const struct search *search, uint32_t function)
 {
     enum role role = search->api->functions[function].role;
-    return search_may_call(search, function) && !search->facts[function].lends_lock &&
+    return search_may_call(search, function) && !pace_holds_back(search, function) &&
+           !search->facts[function].lends_lock &&
            (role == ROLE_OPERATION || role == ROLE_DESTRUCTOR || role == ROLE_CONSTRUCTOR);
 }
 

@@ -9,6 +9,7 @@ enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32 };
 
 /* Most calls take microseconds, and most tests well under a millisecond. */
 #define SLOW_CALL_SECONDS 0.0003
+#define VERY_SLOW_CALL_SECONDS 0.03 /* more than translating the code of a first call takes */
 #define SLOW_USE_SECONDS 0.005
 #define FAIR_SHARES 2.0
 
@@ -61,7 +62,8 @@ void pace_charge_call(struct search *search, uint32_t function, double start)
     double seconds = runner_cpu_seconds() - start;
     charge(search->pace, function, seconds);
     search->pace->functions[function].calls++;
-    search->pace->functions[function].slow_calls += seconds > SLOW_CALL_SECONDS;
+    search->pace->functions[function].slow_calls +=
+        seconds > VERY_SLOW_CALL_SECONDS ? 2U : seconds > SLOW_CALL_SECONDS;
 }
 
 void pace_charge_test(struct search *search, double start)

@@ -40,7 +40,8 @@ static int choose_maker(struct search *search, int class)
         bool incidental = function->role == ROLE_OPERATION || function->role == ROLE_RETAIN;
         bool poor = gen_is_hopeless(&search->gen, i) || pace_is_slow(search, i);
         unsigned weight = (incidental ? 1U : CONSTRUCTOR_WEIGHT) * (poor ? 1U : SOUND_WEIGHT);
-        if (needs_more(search, i, class))
+        if (needs_more(search, i, class) ||
+            (class != NO_CLASS && gen_is_hopeless(&search->gen, i) && pace_is_slow(search, i)))
             continue;
         total += weight;
         if (rng_below(search_rng(search), total) < weight)

@@ -1,6 +1,7 @@
 #include "search/sweep.h"
 
 #include "base/bits.h"
+#include "search/budget.h"
 #include "search/check.h"
 #include "search/guards.h"
 #include "search/pace.h"
@@ -88,14 +89,25 @@ static void race_with_itself(struct search *search, uint32_t function, enum draw
         check_test(search, SWEEP_BUDGET, false);
 }
 
+/* These come first, since they show which atomics are only reference counts. */
+static void race_retains(struct search *search)
+{
+    for (uint32_t function = 0; function < search->api->function_count && !budget_finished(search);
+         function++)
+        if (search->api->functions[function].role == ROLE_RETAIN && is_wanting(search, function))
+            race_with_itself(search, function, DRAW_FRESH, false);
+}
+
 bool sweep_step(struct search *search, struct sweep *sweep)
 {
     uint64_t count = search->api->function_count, before = runner_cost();
     if (count <= SMALL_API ||
         (sweep->steps >= EAGER_PASSES * count && COST_SHARE * sweep->cost > before))
         return false;
-    if (!sweep->steps)
+    if (!sweep->steps) {
         sweep->start = rng_below(search_rng(search), (uint32_t)count);
+        race_retains(search);
+    }
     while (sweep->steps < MAX_PASSES * count) {
         enum draw how = sweep->steps < count ? DRAW_FRESH : DRAW_ANY;
         uint32_t function = (uint32_t)((sweep->start + sweep->steps++) % count);

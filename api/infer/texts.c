@@ -47,10 +47,11 @@ void texts_describe(struct reader *reader, struct topic *topic, const char *func
     evidence_from_name(topic, CLAIM_PATH, LIKELY,
                        provided(string, either(letters_have(name, "path filename"),
                                                words_have(name, "file dir directory"))));
-    evidence_from_name(topic, CLAIM_DOCUMENT, LIKELY,
-                       either(letters_have(function, "parse deserial unmarshal"),
-                              provided(!words_have(name, "key name"),
-                                       words_have(function, "load loads decode scan compile"))));
+    evidence_from_name(
+        topic, CLAIM_DOCUMENT, LIKELY,
+        either(either(words_have(function, "parse"), letters_have(function, "deserial unmarshal")),
+               provided(!words_have(name, "key name"),
+                        words_have(function, "load loads decode scan compile"))));
     const char *query = words_have(name, "sql");
     evidence_from_name(topic, CLAIM_DOCUMENT, LIKELY, query);
     enum claim claim =

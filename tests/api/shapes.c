@@ -124,6 +124,15 @@ TEST(an_unguarded_type_is_one_finding_that_offers_its_contract)
     EXPECT_CLUSTER("wrong-result", "recipe_digits");
 }
 
+TEST(a_prebuilt_type_is_unguarded_too)
+{
+    begin_own_object();
+    EXPECT_EXIT(1, "cc -shared -fPIC -O1 -DFIXED -o librecipe.so recipe.c && " SEARCH
+                   "recipe.h ./librecipe.so");
+    EXPECT_PART(output(), "unguarded recipe");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 1);
+}
+
 TEST(init_proposes_the_line_that_makes_the_run_clean)
 {
     begin_own_object();
