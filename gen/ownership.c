@@ -45,6 +45,20 @@ static bool is_lent(const struct generator *gen, const struct test *test, const 
            !call_uses(gen->api, call, (uint32_t)maker->arguments->value);
 }
 
+/* Whether `inner` is `outer`, or one of the first `length` calls made it from something in `outer`
+ * or put it there. `steps` bounds the walk, since an earlier call may have made a cycle. */
+static bool is_within(const struct generator *gen, const struct test *test, uint32_t length,
+                      uint64_t inner, uint64_t outer, uint32_t steps)
+{
+    for (uint32_t i = length; inner != outer && i-- > inner;) {
+        const struct call *call = &test->calls[i];
+        if (call->arguments->form == FORM_VARIABLE && (i == inner || adopts(gen, call, inner)) &&
+            steps < length)
+            return is_within(gen, test, length, call->arguments->value, outer, steps + 1);
+    }
+    return inner == outer;
+}
+
 bool ownership_allows(const struct generator *gen, const struct test *test, uint32_t length,
                       const struct call *call)
 {
@@ -55,6 +69,9 @@ bool ownership_allows(const struct generator *gen, const struct test *test, uint
         if (argument.form != FORM_VARIABLE)
             continue;
         uint32_t variable = (uint32_t)argument.value;
+        if (has_bit(facts->keeps, i) && call->arguments->form == FORM_VARIABLE &&
+            is_within(gen, test, length, call->arguments->value, variable, 0))
+            return false;
         bool ends = facts_consume(facts, params, i);
         if ((ends || adopts(gen, call, variable)) &&
             (is_lent(gen, test, call, variable) ||

@@ -1,6 +1,7 @@
 /* Who owns an object, by what runs have shown. A container that has stored an object's address has
  * adopted it, and what a call returns without changing anything is only lent. The caller may not
- * end such an object or give it away. Objects with a reference count are exempt. */
+ * end such an object or give it away. Objects with a reference count are exempt. No
+ * object is put into itself, or into what it holds. */
 #ifndef DUET_GEN_OWNERSHIP_H
 #define DUET_GEN_OWNERSHIP_H
 

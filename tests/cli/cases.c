@@ -43,7 +43,7 @@ static void check_reproducer(const char *id, const cJSON *answer, const char *co
     cJSON_ArrayForEach (design, cJSON_GetObjectItem(answer, "by_design"))
         stays |= strstr(output(), json_text(design, "function")) || strstr(output(), "unguarded");
     int status = fixture_reproduce(id, compiler);
-    EXPECT(status == 1 && strstr(output(), "duet: "), "%s", output());
+    EXPECT(status == 1 && strstr(output(), "duet: "), "%s: %s", fixture_titles(), output());
     EXPECT_EXIT(0, "for i in $(seq 19); do ! ./test_%s || exit; done", id);
     status = stays ? 0 : fixture_reproduce(id, intern_printf("%s -DFIXED", compiler));
     EXPECT(status == 0, "%s", output());

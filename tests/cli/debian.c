@@ -93,3 +93,15 @@ TEST(sqlite)
     expect_failure("sqlite3_backup_init", "sqlite",
                    "--only database_open --only sqlite3_backup_init --first");
 }
+
+TEST(cjson_has_one_unguarded_type_and_a_global_error)
+{
+    static const char options[] =
+        "--only 'cJSON_Add*ToObject' --only cJSON_CreateObject --only cJSON_GetArraySize "
+        "--only cJSON_Parse --only cJSON_GetErrorPtr";
+    fixture_begin();
+    EXPECT_EXIT(1, "duet run cjson/cJSON.h --pkg libcjson " PAIRS " %s", options);
+    EXPECT_PART(output(), "\"unshared\": [\"cJSON\"]");
+    EXPECT_PART(output(), "wrong-result in cJSON_");
+    expect_clean("cjson", options);
+}
