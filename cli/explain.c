@@ -35,6 +35,13 @@ static void print_regions(const struct advice *advice, struct debuginfo *debugin
         print_region(&g_array_index(regions->list, struct region, i), debuginfo);
 }
 
+/* A stale access needs no preemption, so an atomic region would not show the way. */
+static void print_weak_memory(const struct finding *finding)
+{
+    FOR_EACH (const char, sentence, finding->explanation)
+        puts(text_printable(sentence));
+}
+
 static void print_damage(const struct advice *advice)
 {
     if (advice->repair == REPAIR_NO_STATE)
@@ -59,7 +66,10 @@ static enum status explain(const struct options *options, GError **error)
     if (advice) {
         printf("finding %s  %s\n\n  %s\n\n", stored.finding->id,
                text_printable(text_title(stored.finding)), text_printable(advice->test));
-        print_regions(advice, subject_debuginfo(stored.subject));
+        if (stored.finding->memory)
+            print_weak_memory(stored.finding);
+        else
+            print_regions(advice, subject_debuginfo(stored.subject));
         print_damage(advice);
         explain_free(advice);
     } else if (!*error) {

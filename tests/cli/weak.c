@@ -1,6 +1,7 @@
 /* Weak memory, from the command line. */
 #include "tests/fixture.h"
 
+#define NOTICE "--test '{ notice_post() } || { notice_read() }' -j 1"
 #define CLAIMS "--test '{ claim_left() } || { claim_right() }' -j 1"
 
 /* `memory` is the model that the one finding needs, or NULL if there is to be none. */
@@ -66,6 +67,24 @@ TEST(stale_answers_and_reordered_stores_are_no_failures)
                    "reordered-stores");
 }
 
+TEST(a_stale_load_acquires_only_the_store_that_it_reads)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    EXPECT_EXIT(0, "duet run notice.h --memory sc " NOTICE);
+    EXPECT_EXIT(1, "duet run notice.h " NOTICE);
+    EXPECT_PART(fixture_titles(), "data-race in notice_");
+}
+
+TEST(an_execution_that_outgrows_the_graph_is_no_pass)
+{
+    static const char run[] = "duet run dials.h -j 1 --test '{ dial_sweep() } || { dial_get(1) }'";
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    EXPECT_EXIT(0, "%s --memory sc", run);
+    EXPECT_EXIT(3, "%s", run);
+}
+
 static void expect_advice(const char *target, const char *advice)
 {
     fixture_begin();
@@ -89,6 +108,8 @@ TEST(a_finding_shows_the_stale_load_and_outlasts_a_stronger_model)
     EXPECT_EXIT(1, "duet run porter.h porter.c --seed 1 -j 1 --tests 100");
     EXPECT_PART(output(), "= 0 (stale: it misses thread ");
     EXPECT_PART(output(), "x86 does that");
+    EXPECT_EXIT(0, "duet explain %s", fixture_id(0));
+    EXPECT_PART(output(), "make the fence at porter.c:32 seq_cst");
     EXPECT_EXIT(0, "test ! -e duet-out/reproducers/test_%s.c", fixture_id(0));
     EXPECT_EXIT(1, "duet run porter.h porter.c --seed 1 -j 1 --tests 100 --memory sc");
 }

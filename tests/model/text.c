@@ -107,6 +107,21 @@ TEST(a_schedule_reads_back_and_nonsense_does_not)
                     schedule_parse("0//1x", &schedule));
 }
 
+TEST(a_schedule_names_its_memory_model)
+{
+    static struct schedule schedule;
+    char text[32] = "";
+    CU_ASSERT_FATAL(schedule_parse("1+tso//t1m2", &schedule));
+    CU_ASSERT(schedule.memory == MEMORY_TSO && schedule.decisions[1].type == DECISION_STORE);
+    FILE *out = fmemopen(text, sizeof text, "w");
+    schedule_print(out, &schedule);
+    fclose(out);
+    EXPECT_TEXT(text, "1+tso//t1m2");
+    CU_ASSERT(schedule_parse("1//t1", &schedule) && schedule.memory == MEMORY_SC);
+    CU_ASSERT_FALSE(schedule_parse("1+arm//t1", &schedule) ||
+                    schedule_parse("1+tsox//", &schedule));
+}
+
 TEST(a_schedule_has_types_and_run_lengths)
 {
     static struct schedule schedule;

@@ -11,3 +11,9 @@ static inline int dial_get(int dial)
 {
     return __atomic_load_n(&dials[dial & 1], __ATOMIC_RELAXED);
 }
+
+static inline void dial_sweep(void)
+{
+    for (int value = 0; value < 1100; value++)
+        __atomic_store_n(&dials[0], value, __ATOMIC_RELAXED);
+}
