@@ -25,7 +25,8 @@ static bool conflicts_on_heap(const struct annotated_trace *trace)
         if (is_contested_write(trace_event(trace, i)) &&
             (trace_event(trace, i)->block || trace_event(trace, i)->event.kind == EVENT_FREE))
             return true;
-    return false;
+    /* The access that ends the execution is in no trace. */
+    return trace->raw->kind == KIND_USE_AFTER_FREE || trace->raw->kind == KIND_DOUBLE_FREE;
 }
 
 /* A search that ended early may not have seen the guard that the failure itself shows. */
@@ -68,6 +69,14 @@ static GPtrArray *bare_setters(const struct guarding *guarding, const struct api
     return names;
 }
 
+/* Libraries expect their global callbacks, such as an allocator, to be set before all else. */
+static bool installs_hooks(const struct api *api, const struct function *setter)
+{
+    const struct param *params = api_params(api, setter->params);
+    return setter->params.count && params->type.kind == TYPE_CALLBACK &&
+           api_first_class(api, setter) == NO_CLASS;
+}
+
 /* Returns the setter that writes what another thread uses, or NULL. */
 static const struct function *racing_setter(const struct guarding *guarding,
                                             const struct annotated_trace *trace)
@@ -85,7 +94,7 @@ static const struct function *racing_setter(const struct guarding *guarding,
              !list_has(guarding->presumed, setters_name(trace->api, class))))
             continue;
         g_autoptr(GPtrArray) setters = bare_setters(guarding, trace->api, class);
-        if (setters->len >= MIN_SETTERS ||
+        if (setters->len >= MIN_SETTERS || installs_hooks(trace->api, function) ||
             list_has(guarding->presumed, setters_name(trace->api, class)))
             return function;
     }

@@ -92,7 +92,7 @@ static uint32_t gather_readers(struct search *search, struct replayable *serial,
         if (may_observe(search, function) && is_reader(search, function))
             count += gen_observers(&search->gen, test, function, readers + count,
                                    MIN(share, MAX_READERS - count));
-    while (count) {
+    while (count && !pace_is_overdue(search)) {
         test->observers = count;
         memcpy(&test->calls[first_observer(test)], readers, count * sizeof *readers);
         uint32_t at = first_false_reader(search, serial);
@@ -100,7 +100,7 @@ static uint32_t gather_readers(struct search *search, struct replayable *serial,
             break;
         memmove(readers + at, readers + at + 1, (--count - at) * sizeof *readers);
     }
-    return count;
+    return pace_is_overdue(search) ? 0 : count;
 }
 
 static bool choose_mutator(struct search *search, struct observer_choice *choice)
@@ -131,6 +131,8 @@ bool observers_choose(struct search *search, struct observer_choice *choice,
 {
     if (choice->given)
         return first;
+    if (pace_is_overdue(search))
+        return false;
     if (first) {
         choice->next_function = choice->sequences = 0;
         choice->reader_count = gather_readers(search, serial, choice->readers);

@@ -3,6 +3,10 @@
 #include "base/bits.h"
 #include "base/memory.h"
 
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
 enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32 };
 
 #define NOT_TIMED (-1.0)
@@ -11,10 +15,12 @@ enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32 };
 #define SLOW_CALL_SECONDS 0.0003
 #define VERY_SLOW_CALL_SECONDS 0.03 /* more than translating the code of a first call takes */
 #define SLOW_USE_SECONDS 0.005
+#define HURRIED_TEST_SECONDS 0.01
 #define FAIR_SHARES 2.0
 
 struct pace {
     double total;
+    double hurried_until; /* or 0 */
     struct {
         double seconds; /* of its calls alone, and its part of its tests */
         uint64_t starts;
@@ -34,9 +40,28 @@ static bool is_timed(const struct search *search)
            !request->executions;
 }
 
+/* A call may wait without using the processor, so this is real time. The vDSO would read the cycle
+ * counter, which traps in a worker. */
+static double now(void)
+{
+    struct timespec time = {0};
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+void pace_hurry(struct search *search, bool hurried)
+{
+    search->pace->hurried_until = hurried && is_timed(search) ? now() + HURRIED_TEST_SECONDS : 0;
+}
+
+bool pace_is_overdue(const struct search *search)
+{
+    return search->pace->hurried_until > 0 && now() > search->pace->hurried_until;
+}
+
 double pace_start_test(const struct search *search)
 {
-    return is_timed(search) ? runner_cpu_seconds() : NOT_TIMED;
+    return is_timed(search) ? now() : NOT_TIMED;
 }
 
 /* Reading the clock costs as much as a fast call, so only some of those are timed. */
@@ -59,7 +84,7 @@ void pace_charge_call(struct search *search, uint32_t function, double start)
 {
     if (start < 0)
         return;
-    double seconds = runner_cpu_seconds() - start;
+    double seconds = now() - start;
     charge(search->pace, function, seconds);
     search->pace->functions[function].calls++;
     search->pace->functions[function].slow_calls +=
@@ -71,7 +96,7 @@ void pace_charge_test(struct search *search, double start)
     const struct test *test = &search->test;
     if (start < 0)
         return;
-    double seconds = runner_cpu_seconds() - start;
+    double seconds = now() - start;
     for (uint32_t i = 0; i < test->concurrent; i++)
         charge(search->pace, test_concurrent(test)[i].function, seconds / test->concurrent);
 }

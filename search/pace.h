@@ -17,6 +17,12 @@ double pace_start_test(const struct search *search);
 void pace_charge_call(struct search *search, uint32_t function, double start);
 void pace_charge_test(struct search *search, double start);
 
+/* Starts or ends a test that only has to be a first look at its functions. */
+void pace_hurry(struct search *search, bool hurried);
+
+/* Whether such a test has had its time, so that it should try no further observers. */
+bool pace_is_overdue(const struct search *search);
+
 /* Whether the search should leave the function out for now. */
 bool pace_holds_back(const struct search *search, uint32_t function);
 

@@ -93,17 +93,32 @@ bool supply_objects(struct search *search, uint32_t function, enum draw draw)
     return supply(search, function, draw, 0);
 }
 
+/* What never succeeds may be no startup function at all, so the search goes on without it. One that
+ * does not even end is too costly to try again. */
+static bool all_given_up(const struct search *search)
+{
+    for (uint32_t i = 0; i < search->api->function_count; i++) {
+        const struct function_statistics *counts = &search->statistics->functions[i];
+        if (search->api->functions[i].role == ROLE_STARTUP && search_may_call(search, i) &&
+            !gen_is_hopeless(&search->gen, i) && (counts->successes || !counts->overruns))
+            return false;
+    }
+    return true;
+}
+
 bool supply_start(struct search *search)
 {
     prefix_clear(search);
     int startup = choose_maker(search, NO_CLASS);
     if (startup == NO_FUNCTION)
         return true;
-    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++)
+    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
+        if (search->statistics->functions[startup].overruns && all_given_up(search))
+            return true;
         if (append_maker(search, NO_CLASS, attempt ? DRAW_ANY : DRAW_FRESH, 0))
             return true;
-    /* What never succeeds may be no startup function at all. */
-    return gen_is_hopeless(&search->gen, (uint32_t)startup);
+    }
+    return all_given_up(search);
 }
 
 bool supply_is_pointless(const struct search *search, uint32_t index)

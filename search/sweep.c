@@ -85,8 +85,11 @@ static void race_with_itself(struct search *search, uint32_t function, enum draw
     }
     test->concurrent = 2;
     test->observers = 0;
-    if (gen_valid(&search->gen, &search->scope))
-        check_test(search, SWEEP_BUDGET, false);
+    if (!gen_valid(&search->gen, &search->scope))
+        return;
+    pace_hurry(search, true);
+    check_test(search, SWEEP_BUDGET, false);
+    pace_hurry(search, false);
 }
 
 /* These come first, since they show which atomics are only reference counts. */
