@@ -45,10 +45,13 @@ const char *api_from_scalar(const struct api *api, const struct type *type, cons
     return intern_printf(CONVERSION, api_scalar_spelling(type), spelled, expression);
 }
 
-/* Zeros end a list, and are valid for most options and conversions. */
+/* Zeros end a list, and are valid for most options and conversions. Doubles travel in registers of
+ * their own, so they get zeros too. */
 const char *api_variadic_arguments(const struct function *function)
 {
-    return function->variadic ? ", (void *)0, (void *)0, (void *)0, (void *)0" : "";
+#define FOUR(zero) ", " zero ", " zero ", " zero ", " zero
+    return function->variadic ? FOUR("(void *)0") FOUR("0.0") FOUR("0.0") FOUR("(void *)0") : "";
+#undef FOUR
 }
 
 const char *api_callback_reentry(const struct callback *callback, const char *prefix)

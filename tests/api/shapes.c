@@ -77,6 +77,18 @@ TEST(a_release_follows_work_for_the_subjects_thread)
                           "{ mill_post(m); mill_release(m) } || { mill_release(m) }'");
 }
 
+TEST(variable_arguments_are_zero_whatever_their_type)
+{
+    fixture_begin();
+    fixture_write("lib.h", "#include <assert.h>\n#include <stdarg.h>\n"
+                           "static inline double scale(double factor) { return factor * 2; }\n"
+                           "static inline void check(int count, ...) {\n"
+                           "    va_list list;\n    va_start(list, count);\n"
+                           "    assert(va_arg(list, double) == 0 && !va_arg(list, void *));\n"
+                           "    va_end(list);\n}\n");
+    EXPECT_EXIT(0, "duet run lib.h --test 'scale(3); { scale(3); check(1) } || { check(2) }'");
+}
+
 TEST(a_guess_that_fails_gives_way_to_the_next)
 {
     begin();
