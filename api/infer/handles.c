@@ -77,7 +77,8 @@ static void weigh_block(const struct site *site)
 static void weigh_handle(const struct site *site)
 {
     bool pointer = type_is_void_pointer(site->handle.type);
-    if (takes_object(site->declaration))
+    g_autofree char *alias = type_name_hints(site->handle.type, "");
+    if (takes_object(site->declaration) || words_have(alias, "status error err errno result"))
         return;
     if (site->handle.given)
         evidence_from_name(site->topic, CLAIM_OBJECT, LIKELY,
