@@ -8,13 +8,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Each chunk is a mapping that a fork must copy, so an arena in chunks has only what a worker
+/* Each chunk is a mapping of its own, so an arena in chunks has only what a worker
  * needs. */
 #define SPARSE_ARENA_SIZE ((size_t)16 << 30)
 
 enum { MAX_SPARSE = 4 };
 
-/* The arena is reserved at once, so that what a child reserves is there for its parent too. */
 static char *arena;
 static size_t used, capacity;
 

@@ -16,7 +16,7 @@
  * the first memory_reserve maps it anywhere. */
 void memory_open_arena(uintptr_t address);
 
-/* Returns zeroed memory that costs nothing until it is touched, and that a forked child shares. It
+/* Returns zeroed memory that costs nothing until it is touched. It
  * lasts as long as the process. */
 void *memory_reserve(size_t size);
 

@@ -116,7 +116,6 @@ static void add_debugger(GPtrArray *command)
         "gdb",   "-q",
         "-ex",   "handle SIGSEGV SIGALRM SIGSYS SIGBUS SIGFPE SIGILL nostop noprint pass",
         "-ex",   "set print thread-events off",
-        "-ex",   "set follow-fork-mode child",
         "-ex",   "break duet_failing_step",
         "-ex",   "run",
         "-ex",   "backtrace",

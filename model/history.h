@@ -35,7 +35,6 @@ struct history {
     bool waits_for_lock;        /* a thread was left waiting for a lock that a thread holds */
     bool unlocked_twice;        /* it ended because one call did that */
     bool has_threads;           /* one of the subject's own threads was alive */
-    bool has_effects;           /* it changed something outside memory */
     bool stale;                 /* it is not sequentially consistent */
     struct inputs inputs;
     struct clock_log clock;

@@ -27,7 +27,7 @@ static struct state_comparison judge_state(const struct oracle *oracle,
         struct state serial = oracle->source->state(oracle->source, found->matches[i]);
         question.serial = serial.leaked >= most_leaked ? found->matches[i] : question.serial;
         most_leaked = MAX(most_leaked, serial.leaked);
-        same |= serial.hash == state.hash && !seen->history.has_effects;
+        same |= serial.hash == state.hash;
         if (same && state.leaked <= most_leaked)
             return comparison;
     }

@@ -39,10 +39,9 @@ const struct serial_set *linearize_order(const struct oracle *oracle, const stru
 static void add_match(struct linearization *found, const struct recording *seen,
                       const struct recording *serial)
 {
-    bool comparable = !serial->history.has_effects;
-    found->passed = comparable && !seen->history.has_effects && seen->digest == serial->digest;
+    found->passed = seen->digest == serial->digest;
     for (uint32_t i = 0; i < found->match_count; i++)
-        if (comparable && found->matches[i]->digest == serial->digest)
+        if (found->matches[i]->digest == serial->digest)
             return;
     if (found->match_count < MAX_MATCHES)
         found->matches[found->match_count++] = serial;

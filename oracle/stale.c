@@ -42,7 +42,7 @@ static bool changes_nothing(struct answer *answer, const struct recording *after
     uint64_t hash = source->state(source, after).hash;
     for (const struct recording *serial = outcomes_of(answer, before);
          serial && count < MAX_MATCHES; serial = serial->next) {
-        if (!after->history.has_effects && source->state(source, serial).hash == hash)
+        if (source->state(source, serial).hash == hash)
             return true;
         if (!serial->history.blocked && !after->history.blocked &&
             compare_callbacks(&after->history.outcome, &serial->history.outcome))

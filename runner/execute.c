@@ -7,7 +7,6 @@
 #include "runner/calls/turns.h"
 #include "runner/fiber/queue.h"
 #include "runner/fiber/spin.h"
-#include "runner/os/effects.h"
 #include "runner/race/races.h"
 #include "runner/sequential.h"
 #include "runner/threads/thread.h"
@@ -179,7 +178,6 @@ static void conclude_history(const struct test *test)
     struct outcome *outcome = &history->outcome;
     history->ending = runtime.engine.ending.result;
     history->inputs = runtime.inputs;
-    history->has_effects = effects_active();
     if (UNLIKELY(runtime.callbacks.unlocked))
         history->split = callbacks_split_calls();
     conclude_clock(history);
@@ -233,7 +231,7 @@ static void find_races(bool learn)
 const struct execution *runner_execute(const struct test *test, const struct plan *plan)
 {
     bool serial = plan->order != NULL;
-    runner_rewind(test);
+    runner_rewind();
     begin(test, plan);
     if (plan->scheduler)
         plan->scheduler->trace = &execution->trace;

@@ -22,11 +22,24 @@ libworker_a_SOURCES += \
 	runner/memory/hooks.h runner/memory/journal.c runner/memory/journal.h \
 	runner/memory/snapshot.c runner/memory/snapshot.h runner/memory/string.c \
 	runner/memory/walk.c runner/memory/walk.h \
-	runner/os/clock.c runner/os/descriptor.c runner/os/effects.c runner/os/effects.h \
-	runner/os/process.c runner/os/random.c runner/os/random.h runner/os/sandbox.c \
+	runner/os/clock.c runner/os/descriptor.c \
+	runner/os/process.c runner/os/random.c runner/os/sandbox.c \
 	runner/os/sandbox.h runner/os/signals.c runner/os/signals.h runner/os/stream.c \
 	runner/os/cycles.c runner/os/cycles.h runner/x86_64/counter.c runner/x86_64/counter.h \
 	runner/excerpt.c runner/excerpt.h runner/fiber/expiry.c runner/fiber/expiry.h \
+	runner/memory/sparse.c runner/memory/sparse.h runner/memory/string_operation.h \
+	runner/memory/wide_string.c runner/os/descriptor.h runner/os/device.c runner/os/device.h \
+	runner/os/directory.c runner/os/epoll.c runner/os/epoll.h runner/os/eventfd.c \
+	runner/os/file.c runner/os/file.h runner/os/file_lock.c runner/os/file_lock.h \
+	runner/os/kernel.c runner/os/kernel.h runner/os/machine.c runner/os/mapping.c \
+	runner/os/mapping.h runner/os/node.c runner/os/node.h runner/os/path.c runner/os/path.h \
+	runner/os/pipe.c runner/os/pipe.h runner/os/poll.c runner/os/poll.h \
+	runner/os/real_file.c runner/os/real_file.h runner/os/socket.c runner/os/socket.h \
+	runner/os/socket_address.c runner/os/socket_address.h runner/os/socket_transfer.c \
+	runner/os/system_call.c runner/os/system_call.h runner/os/timerfd.c runner/os/transfer.c \
+	runner/os/transfer.h \
+	runner/loader/exceptions.h runner/threads/cancel.c runner/threads/cleanup.c \
+	runner/threads/interrupt.c runner/threads/interrupt.h runner/threads/signal.c \
 	runner/race/accesses.c runner/race/accesses.h \
 	runner/race/clock.h runner/race/races.c runner/race/races.h runner/race/sites.c \
 	runner/race/sites.h \
@@ -34,7 +47,7 @@ libworker_a_SOURCES += \
 	runner/schedule/dpor.h runner/schedule/random.c runner/schedule/random.h \
 	runner/schedule/replay.c runner/schedule/replay.h runner/schedule/scheduler.h \
 	runner/threads/barrier.c runner/threads/c11.c runner/threads/condition.c \
-	runner/threads/condition.h runner/threads/futex.c runner/threads/futex.h \
+	runner/threads/condition.h runner/threads/futex.c \
 	runner/threads/key.c runner/threads/key.h runner/threads/mutex.c runner/threads/mutex.h \
 	runner/threads/once.c runner/threads/once.h runner/threads/rwlock.c \
 	runner/threads/semaphore.c runner/threads/spinlock.c runner/threads/thread.c \
@@ -50,4 +63,4 @@ test_worker_SOURCES += \
 	tests/runner/litmus.c tests/runner/litmus.h tests/runner/litmus_axioms.c \
 	tests/runner/litmus_buffers.c tests/runner/weak.c \
 	tests/runner/models.c tests/runner/programs.c tests/runner/programs.h tests/runner/races.c \
-	tests/runner/reduction.c tests/runner/rig.c tests/runner/rig.h
+	tests/runner/reduction.c tests/runner/rig.c tests/runner/rig.h tests/runner/system_calls.c

@@ -52,6 +52,7 @@ struct engine {
     unsigned budget_factor; /* see runner_set_budget_factor */
     bool completing_spin;   /* see fiber/spin.h */
     bool switches_tls;
+    bool has_interrupts; /* see threads/interrupt.h */
     uint64_t runs;
     uint64_t calls;           /* it grows when a run or a call starts */
     uint64_t cost;            /* of all runs so far, in units of about one event */
@@ -122,6 +123,12 @@ struct weak_state {
     bool has_sync_builtins; /* then any seq_cst update may be one, and so a full barrier */
 };
 
+/* See loader/libc.h. All is zero while the subject has no copy. */
+struct libc {
+    struct area code, constants, data; /* the constants end where the data starts */
+    uintptr_t errno_offset;            /* from the thread pointer */
+};
+
 struct runtime {
     struct trace_log log;
     struct coverage_state coverage;
@@ -130,7 +137,6 @@ struct runtime {
     struct inputs inputs; /* those read since the last execution began */
     struct variation input_variation;
     const struct order *order; /* of the current execution, if it is serial */
-    bool has_effects;          /* see os/effects.h */
     size_t journal_size;       /* in bytes; see memory/journal.h */
     struct engine engine;
     struct execution
@@ -138,6 +144,8 @@ struct runtime {
     struct subject subject;
     struct callbacks callbacks;
     struct heap heap;
+    struct libc libc;
+    char lacking[MESSAGE_SIZE]; /* see kernel_lacks */
     unsigned module_count;
     struct module modules[MAX_MODULES]; /* the compiled module is the first */
     struct spin_filter spin_filter;

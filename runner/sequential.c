@@ -5,7 +5,6 @@
 #include "runner/fiber/spin.h"
 #include "runner/memory/journal.h"
 #include "runner/memory/snapshot.h"
-#include "runner/os/effects.h"
 #include "runner/state.h"
 #include "runner/threads/mutex.h"
 
@@ -18,7 +17,6 @@ static struct {
 
 void runner_reset(void)
 {
-    effects_undo_all();
     snapshot_restore(LEVEL_ROOT);
 }
 
@@ -34,8 +32,6 @@ static void call_alone(void)
     spin_begin_call();
     calls_make(job.index, &job.run.result);
     coverage_record(NULL);
-    if (errno == EACCES && effects_active())
-        job.run.denied = true;
     if (runtime.engine.sets.live != threads)
         engine_await_idle();
 }
@@ -122,7 +118,9 @@ const struct call_run *runner_call(const struct test *test, uint32_t index,
     job.index = index;
     job.coverage = coverage;
     run->result.state = CALL_NOT_STARTED;
-    run->denied = runtime.execution.history.unlocked_twice = false;
+    run->lacking = runtime.lacking;
+    runtime.lacking[0] = '\0';
+    runtime.execution.history.unlocked_twice = false;
     runtime.execution.history.has_threads = runtime.engine.sets.live;
     mutex_forget_destroyed();
     coverage_begin_run();
@@ -149,7 +147,6 @@ const struct ending *runner_await_idle(uint64_t budget)
 
 void runner_save_prefix(void)
 {
-    effects_commit();
     snapshot_take(LEVEL_PREFIX);
 }
 
@@ -163,23 +160,8 @@ bool runner_prepare(const struct test *test)
     return true;
 }
 
-/* If the prefix does not end cleanly this time, the state that it reached is saved all the same. A
- * failure that comes from that state will not be confirmed. */
-__attribute__((noinline)) static void run_prefix_again(const struct test *test)
-{
-    trace_watcher watcher = runtime.log.watcher;
-    runtime.log.watcher = NULL;
-    if (!runner_prepare(test))
-        runner_save_prefix();
-    runtime.log.watcher = watcher;
-    runtime.subject.fresh_count = 0;
-}
-
-void runner_rewind(const struct test *test)
+void runner_rewind(void)
 {
     runtime.subject.fresh_count = 0;
-    if (!UNLIKELY(effects_active()) || effects_undo())
-        snapshot_restore(LEVEL_PREFIX);
-    else
-        run_prefix_again(test);
+    snapshot_restore(LEVEL_PREFIX);
 }

@@ -36,7 +36,7 @@ struct call_run {
     struct trace trace;
     uint64_t work;             /* what it used of its budget */
     int locks_held;            /* the locks that it took, less those that it released */
-    bool denied;               /* the sandbox refused it a write */
+    const char *lacking;       /* a system call that failed since it has no model, or "" */
     bool background_callbacks; /* one of the subject's own threads made a callback meanwhile */
     bool has_threads;          /* one of those threads was alive */
     bool unlocked_twice;       /* it ended because it did that */
@@ -61,6 +61,6 @@ void runner_save_prefix(void);
 bool runner_prepare(const struct test *test);
 
 /* Returns to the saved state. `test` has the prefix that led to it, in case it must run again. */
-void runner_rewind(const struct test *test);
+void runner_rewind(void);
 
 #endif

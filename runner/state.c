@@ -5,7 +5,6 @@
 #include "runner/fiber/tls.h"
 #include "runner/memory/snapshot.h"
 #include "runner/memory/walk.h"
-#include "runner/os/effects.h"
 
 #include <unistd.h>
 
@@ -49,7 +48,7 @@ uint64_t runner_memory_digest(void)
 
 bool runner_state_changed(void)
 {
-    return effects_active() || snapshot_changed();
+    return snapshot_changed();
 }
 
 size_t runner_heap_size(void)

@@ -19,7 +19,7 @@ struct state runner_state(uint32_t calls);
 /* Returns a hash of the bytes that differ from the saved state, or 0 when none does. */
 uint64_t runner_memory_digest(void);
 
-/* Whether memory, or anything outside it, differs from the saved state. */
+/* Whether memory differs from the saved state. */
 bool runner_state_changed(void);
 
 /* Returns the number of bytes that the subject's heap has given out. */

@@ -8,22 +8,34 @@
 #include "runner/loader/binary.h"
 #include "runner/loader/bind.h"
 #include "runner/memory/snapshot.h"
-#include "runner/os/effects.h"
 #include "runner/os/sandbox.h"
 
 #include <dlfcn.h>
-#include <stdio_ext.h>
+#include <time.h>
+#include <unistd.h>
 
-enum { LOAD_BUDGET = 1 << 30 };
+enum { LOAD_BUDGET = 1 << 30, HOST_STACK = 16 << 20 };
 
 static const char *subject_path;
+static int (*hosted)(char **arguments);
+static char **hosted_arguments;
+
+/* The worker has a stack of its own making, whose size does not depend on ulimit -s. */
+static void host(void)
+{
+    _exit(hosted(hosted_arguments));
+}
 
 _Noreturn void runner_main(int (*work)(char **arguments), char **arguments)
 {
     layout_pin(arguments);
-    effects_share_statics();
     memory_open_arena(ARENA_BASE);
-    effects_host(work, arguments);
+    struct context main_context, host_context;
+    hosted = work;
+    hosted_arguments = arguments;
+    context_start(&host_context, (char *)memory_reserve(HOST_STACK) + HOST_STACK, host);
+    context_switch(&main_context, &host_context);
+    __builtin_unreachable();
 }
 
 char *runner_spare_addresses(void)
@@ -71,9 +83,6 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path,
 {
     subject_path = path;
     runtime_start(api, facts);
-    /* A crash inside printf must not leave the stream locked. */
-    __fsetlocking(stdout, FSETLOCKING_BYCALLER);
-    __fsetlocking(stderr, FSETLOCKING_BYCALLER);
     modules_note_own();
     sandbox_enter();
     if (!run_stage(load, "cannot load the subject", error))
@@ -84,7 +93,6 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path,
         return false;
     binary_start(runtime.subject.stubs);
     runtime.engine.switches_tls = bind_needs_tls() || tls_area(0, 0).start;
-    effects_enable();
     snapshot_take(LEVEL_ROOT);
     return true;
 }
@@ -112,7 +120,9 @@ uint64_t runner_constant(uint32_t index)
 
 double runner_cpu_seconds(void)
 {
-    return effects_cpu_seconds();
+    struct timespec used;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
 uint64_t runner_cost(void)

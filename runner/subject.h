@@ -6,8 +6,7 @@
 #include "model/schedule.h"
 
 /* Prepares the process, and calls `work` with `arguments`; its value is the exit status. Call it
- * first in main. Statics, memory_reserve and the stack of `work` survive the forks that undo a
- * subject's effects; memory from malloc does not. */
+ * first in main. */
 _Noreturn void runner_main(int (*work)(char **arguments), char **arguments);
 
 /* Returns the start of a free range of addresses, for the worker's large mappings. */
@@ -30,7 +29,7 @@ code_address runner_locate(uintptr_t pc);
 /* Evaluates one of the API's constant expressions. */
 uint64_t runner_constant(uint32_t index);
 
-/* Returns the CPU time of the process, with that of the children that it has forked. */
+/* Returns the CPU time of the process. */
 double runner_cpu_seconds(void);
 
 /* Returns the cost of all runs so far. One unit is about one event, on every machine. */

@@ -182,11 +182,8 @@ static uint64_t outcome_key(const struct execution *execution, uint32_t calls)
 {
     const struct history *history = &execution->history;
     const struct trace *trace = &execution->trace;
-    if (result_passed(history->ending) && !history->has_effects)
-        return history_hash(history, calls) + runner_memory_digest();
     if (result_passed(history->ending))
-        return hash_bytes(0, execution->schedule->decisions,
-                          execution->schedule->length * sizeof(struct decision));
+        return history_hash(history, calls) + runner_memory_digest();
     bool failed = result_failed(history->ending);
     uintptr_t place = failed && trace->event_count ? trace->events[trace->event_count - 1].pc
                                                    : execution->ending->thread;

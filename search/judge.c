@@ -48,7 +48,7 @@ static const struct history *run_varied(struct serial_source *source, const stru
 static struct result run_resting(struct serial_source *source, const struct order *order)
 {
     const struct test *test = judge_of(source)->oracle.test;
-    runner_rewind(test);
+    runner_rewind();
     for (unsigned i = 0; i < order->count; i++) {
         const struct call_run *run =
             runner_call(test, test->prefix + order->calls[i], NULL, SERIAL_BUDGET);

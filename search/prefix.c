@@ -38,9 +38,8 @@ static void count_call(struct search *search, uint32_t function, const struct ca
         counts->points = run->trace.step_count - 1;
     if (result_failed(result) && !counts->misuses++)
         memcpy(counts->misuse, run->ending->message, sizeof counts->misuse);
-    if (run->denied && !counts->note[0])
-        strcpy(counts->note,
-               "tries to change a file outside the scratch directory, which the sandbox refuses");
+    if (run->lacking[0] && !counts->note[0])
+        memcpy(counts->note, run->lacking, sizeof counts->note);
 }
 
 /* A call that cannot be run to its end alone will never race, so its code goes unchecked. The

@@ -77,7 +77,7 @@ static bool releases(struct search *search, const struct call *call, uint32_t fu
 {
     struct scope *scope = &search->scope;
     struct test *test = &search->test;
-    runner_rewind(test);
+    runner_rewind();
     prefix_try(search, call, NULL);
     scope->usable[scope->length] = runner_usable(scope->length);
     scope->length++;
@@ -128,7 +128,7 @@ void probe_run(struct search *search, struct probe *probe)
 {
     struct coverage coverage = {0};
     search->test.concurrent = 0;
-    runner_rewind(&search->test);
+    runner_rewind();
     uint64_t cost = runner_cost();
     const struct call_run *run = prefix_try(search, &probe->call, &coverage);
     probe->end = run->end;

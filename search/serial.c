@@ -63,7 +63,7 @@ static bool keep(struct serial_cache *cache, struct cached_set *cached, const st
     struct replayable *replayable = &cache->recordings[cache->recording_count];
     struct recording *recording = &replayable->recording;
     replayable_make(replayable, test, plan, execution, cache->decisions + cache->decision_count);
-    if (cached->every_schedule && !recording->history.has_effects) {
+    if (cached->every_schedule) {
         uint64_t key =
             hash_mix(history_hash(&recording->history, test->concurrent), recording->digest);
         if ((*table_at(&cache->outcomes, key))++)

@@ -20,7 +20,7 @@ static void cover(struct search *search, const char *line, FILE *out)
     runner_watch_blocks(write_block, out);
     for (uint32_t i = test->prefix; i < test->prefix + test->concurrent; i++) {
         if (i == test->prefix || test->calls[i].thread != test->calls[i - 1].thread)
-            runner_rewind(test);
+            runner_rewind();
         fprintf(out, "%s ", search->api->functions[test->calls[i].function].name);
         runner_call(test, i, &coverage, SEQUENTIAL_BUDGET);
     }

@@ -1,4 +1,5 @@
 #include "runner/calls/new_code.h"
+#include "runner/loader/libc.h"
 
 #include "runner/runtime.h"
 
@@ -30,7 +31,7 @@ struct code_list runner_new_code(const struct trace *trace)
 {
     for (uint32_t i = 0; trace && runtime.module_count > 1 && i < trace->event_count; i++) {
         uintptr_t pc = trace->events[i].pc;
-        if (*state_of(pc) == CODE_NEW && code_module(modules_encode(pc)))
+        if (*state_of(pc) == CODE_NEW && code_module(modules_encode(pc)) && !libc_has_code_at(pc))
             new_code_note(pc);
     }
     return (struct code_list){places, runtime.coverage.new_count};

@@ -8,6 +8,7 @@
 #include "runner/fiber/spin.h"
 #include "runner/fiber/tls.h"
 #include "runner/memory/journal.h"
+#include "runner/threads/interrupt.h"
 
 #include <stdarg.h>
 
@@ -333,6 +334,8 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
 
 void engine_point(const volatile void *address, uintptr_t pc)
 {
+    if (UNLIKELY(runtime.engine.has_interrupts))
+        interrupt_handle(pc);
     if (UNLIKELY(runtime.log.watcher))
         runtime.log.watcher(
             &(struct event){(uintptr_t)address, 0, pc, 1, EVENT_YIELD, 0, runtime.log.thread},
@@ -340,7 +343,8 @@ void engine_point(const volatile void *address, uintptr_t pc)
     point(runtime.engine.current, (uintptr_t)address, pc);
 }
 
-void engine_wait(struct wait_condition awaited, enum event_kind kind, uintptr_t pc)
+__attribute__((always_inline)) static inline void wait_once(struct wait_condition awaited,
+                                                            enum event_kind kind, uintptr_t pc)
 {
     struct thread *self = runtime.engine.current;
     self->awaited = awaited;
@@ -353,6 +357,25 @@ void engine_wait(struct wait_condition awaited, enum event_kind kind, uintptr_t 
     runtime.engine.sets.waiting |= bit(self->id);
     point(self, (uintptr_t)awaited.word, pc);
     runtime.engine.sets.waiting &= ~bit(self->id);
+}
+
+__attribute__((noinline)) static void wait_with_interrupts(struct wait_condition awaited,
+                                                           enum event_kind kind, uintptr_t pc)
+{
+    struct thread *self = runtime.engine.current;
+    do {
+        self->waits_again = false;
+        interrupt_handle(pc);
+        wait_once(awaited, kind, pc);
+    } while (self->waits_again);
+}
+
+void engine_wait(struct wait_condition awaited, enum event_kind kind, uintptr_t pc)
+{
+    if (UNLIKELY(runtime.engine.has_interrupts))
+        wait_with_interrupts(awaited, kind, pc);
+    else
+        wait_once(awaited, kind, pc);
 }
 
 void engine_yield(unsigned weight, uintptr_t pc)
@@ -432,6 +455,8 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
     thread->faults_met = 0;
     thread->locks_held = 0;
     thread->began = NULL;
+    thread->in_queue = thread->interrupted = false;
+    thread->accepts = 0;
     thread->queue = thread->site = 0;
     runtime.engine.sets.live |= bit(id);
     return thread;

@@ -23,6 +23,14 @@ struct wait_condition {
     bool when_set;
 };
 
+/* Of the system call that a thread is making. See os/kernel.h. */
+struct system_state {
+    uintptr_t caller;
+    uint64_t observed; /* a filter of the objects */
+    int64_t expected;
+    uint32_t futex_bits;
+};
+
 struct thread {
     struct context context;
     uintptr_t tls;
@@ -45,6 +53,14 @@ struct thread {
     bool timed_out, sleeping;
     bool may_wake; /* spuriously */
     int64_t deadline;
+
+    bool in_queue;    /* from queue_join to the end of queue_block */
+    uint8_t accepts;  /* the interrupts that may end its wait; see threads/interrupt.h */
+    bool interrupted; /* one has ended its wait in a queue */
+    bool waits_again; /* one has broken into engine_wait */
+
+    uintptr_t libc_caller; /* the place from which it last entered libc */
+    struct system_state system;
 };
 
 /* Each member is a set of threads. */

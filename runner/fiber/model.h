@@ -10,7 +10,7 @@
 #include <pthread.h>
 
 /* These keys name the state that lives in a model, for events on it. */
-enum { KEY_ALLOCATOR = 16, KEY_THREADS = 32, KEY_KEYS = 48, KEY_KERNEL = 64 };
+enum { KEY_ALLOCATOR = 16, KEY_THREADS = 32, KEY_KEYS = 48 };
 
 /* Makes a scheduling point, and logs that the thread changes the state named by `key`. */
 static inline void model_update(uintptr_t key, uintptr_t pc)

@@ -87,6 +87,7 @@ enum wakeup queue_join(uintptr_t key, int64_t deadline, bool may_be_spurious)
         return WAKEUP_SPURIOUS;
     runtime.engine.current->queue = key;
     runtime.engine.current->woken = 0;
+    runtime.engine.current->in_queue = true;
     runtime.engine.current->may_wake = may_be_spurious;
     arm(deadline, !key);
     return WAKEUP_SIGNALLED;
@@ -96,6 +97,7 @@ enum wakeup queue_block(uintptr_t pc)
 {
     struct thread *self = runtime.engine.current;
     engine_wait((struct wait_condition){&self->woken, 1, true}, EVENT_TAKE, pc);
+    self->in_queue = false;
     trace_access(EVENT_TAKE, self->timed_out ? 0 : EVENT_ACQUIRES, &self->woken, sizeof self->woken,
                  pc);
     return self->timed_out ? WAKEUP_TIMED_OUT : WAKEUP_SIGNALLED;
@@ -131,7 +133,12 @@ bool queue_wake_spuriously(void)
 
 unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc)
 {
-    unsigned waiters = queue_waiters(key), woken = 0;
+    return queue_wake_among(queue_waiters(key), count, pc);
+}
+
+unsigned queue_wake_among(unsigned waiters, unsigned count, uintptr_t pc)
+{
+    unsigned woken = 0;
     for (; waiters && woken < count; woken++) {
         bool all = count - woken >= count_bits(waiters);
         struct thread *thread =
@@ -188,6 +195,7 @@ void queue_expire(struct thread *thread)
 {
     time_out(thread, thread->deadline);
     thread->timed_out = true;
+    thread->waits_again = false;
     dequeue(thread);
     runtime.engine.sets.waiting &= ~bit(thread->id);
     runtime.engine.sets.parked &= ~bit(thread->id);

@@ -43,6 +43,9 @@ enum wakeup queue_block(uintptr_t pc);
 /* Wakes up to `count` waiters, and returns how many it woke. */
 unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc);
 
+/* The same for a set of threads that are in queues. */
+unsigned queue_wake_among(unsigned waiters, unsigned count, uintptr_t pc);
+
 /* Wakes every waiter that may wake spuriously. Returns whether there was one. */
 bool queue_wake_spuriously(void);
 

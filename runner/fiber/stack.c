@@ -1,7 +1,7 @@
 #include "runner/fiber/stack.h"
 
 #include "runner/fiber/engine.h"
-#include "runner/loader/modules.h"
+#include "runner/loader/libc.h"
 
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
@@ -62,7 +62,7 @@ void stack_capture(struct stack_snapshot *snapshot)
         /* After a signal the pc is that of the instruction itself. */
         frame.pc += frame.pc && unw_is_signal_frame(&cursor) > 0;
         bool more = unw_step(&cursor) > 0;
-        if (frame.pc) {
+        if (frame.pc && !libc_has_code_at(pc)) {
             if (!snapshot->depth)
                 copy_stack(snapshot, sp);
             frame.cfa = read_register(&cursor, UNW_REG_SP);

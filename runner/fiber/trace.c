@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "runner/fiber/engine.h"
+#include "runner/os/mapping.h"
 
 void trace_start(void)
 {
@@ -20,8 +21,9 @@ void trace_check_heap(const struct event *event)
                        : event_writes(event->kind) ? "writes"
                                                    : "reads";
     if (result_has_kind(result, KIND_USE_AFTER_FREE))
-        engine_fail(result.kind, "%s in a freed block of %u bytes", verb,
+        engine_fail(result.kind, "%s in a freed block of %zu bytes", verb,
                     heap_find(event->address)->size);
     if (result_has_kind(result, KIND_HEAP_OVERFLOW))
         engine_fail(result.kind, "%s outside any heap block", verb);
+    mapping_check(event);
 }

@@ -2,7 +2,8 @@
 
 #include "base/fatal.h"
 #include "runner/calls/coverage.h"
-#include "runner/threads/futex.h"
+#include "runner/loader/libc.h"
+#include "runner/os/system_call.h"
 #include "runner/weak/weak.h"
 
 #include <sys/mman.h>
@@ -19,16 +20,38 @@ static uintptr_t resolve(const int *offset)
     return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
 }
 
-void binary_start(const struct duet_stubs *stubs)
+static void start_translator(void)
 {
     uintptr_t lowest = UINTPTR_MAX;
-    for (const struct module *module = runtime.modules + 1;
-         module < runtime.modules + runtime.module_count; module++) {
-        protect_code(module, PROT_READ);
-        lowest = MIN(lowest, module->extent.start);
-    }
-    if (runtime.module_count > 1)
+    for (unsigned i = 1; i < runtime.module_count; i++)
+        lowest = MIN(lowest, runtime.modules[i].extent.start);
+    if (runtime.module_count > 1 && !runtime.cpu.translated.start)
         translate_start(&runtime.cpu, lowest, runtime.modules->extent);
+}
+
+void binary_start_libc(void)
+{
+    if (!runtime.libc.code.start)
+        return;
+    start_translator();
+    protect_code(modules_find(runtime.libc.code.start), PROT_READ);
+}
+
+uintptr_t binary_copy_of(uintptr_t address)
+{
+    const struct module *module = modules_find(address);
+    uintptr_t model = libc_replacement(address);
+    if (!model)
+        return translate_prebuilt(address, module->code, module->data);
+    translate_replace(address, model);
+    return model;
+}
+
+void binary_start(const struct duet_stubs *stubs)
+{
+    start_translator();
+    for (unsigned i = 1; i < runtime.module_count; i++)
+        protect_code(&runtime.modules[i], PROT_READ);
     if (stubs->assembly == stubs->assembly_end)
         return;
     protect_code(runtime.modules, PROT_READ | PROT_WRITE);
@@ -45,7 +68,7 @@ bool binary_handle_entry(uintptr_t address, void *context)
     if (*pc != address || !module || module == runtime.modules || address < module->code.start ||
         address >= module->code.end)
         return false;
-    *pc = translate_prebuilt(address, module->code, module->data);
+    *pc = binary_copy_of(address);
     /* A fault costs as much as hundreds of calls, so a compiled caller takes it only once. */
     uintptr_t caller = signal_return_address(context);
     if (caller > runtime.modules->code.start && caller < runtime.modules->code.end &&
@@ -74,9 +97,12 @@ translated_access_quickly(const struct machine_access *access, uintptr_t address
         return false;
     if (is_private(address))
         return true;
+    if (access->pc - runtime.libc.code.start < runtime.libc.code.end - runtime.libc.code.start)
+        return address >= runtime.libc.constants.start && address < runtime.libc.constants.end;
     if (access->in_assembly || access->repeats || runtime.coverage.recording ||
         runtime.log.next >= runtime.log.limit ||
         runtime.sites.slots[access->pc % SITE_TABLE_SIZE] ||
+        address - SPARSE_BASE < HEAP_END - SPARSE_BASE ||
         (offset < HEAP_SIZE &&
          address % HEAP_GRANULE + size > ((const uint8_t *)HEAP_SHADOW)[offset / HEAP_GRANULE]))
         return false;
@@ -119,12 +145,30 @@ static void split(const struct machine_access *access, void *pointer, size_t siz
     memcpy(pointer, read, size);
 }
 
+/* libc has no atomics in the subject's memory but locked instructions. */
+static void access_for_caller(const struct machine_access *access, void *pointer, size_t size,
+                              uintptr_t caller)
+{
+    struct machine_access callers = *access;
+    callers.pc = caller;
+    if (access->kind == EVENT_UPDATE)
+        synchronise(&callers, EVENT_UPDATE, pointer, size);
+    else
+        trace_access(access->kind, engine_site(pointer, caller), pointer, size, caller);
+}
+
 /* Machine code does not say which loads and stores were atomic. So those of inline assembly, and
  * those that have been seen to race, acquire and release. */
 void translated_access(const struct machine_access *access, uintptr_t address, size_t size)
 {
     void *pointer = (void *)address;
-    if (runtime.coverage.recording)
+    uintptr_t place = access->kind == EVENT_FENCE ? access->pc : libc_place(access->pc, address);
+    if (place != access->pc) {
+        if (place)
+            access_for_caller(access, pointer, size, place);
+        return;
+    }
+    if (runtime.coverage.recording && !libc_has_code_at(place))
         coverage_note_place(access->pc);
     if (access->kind == EVENT_FENCE)
         engine_fence(access->fence, access->pc);
@@ -138,12 +182,7 @@ void translated_access(const struct machine_access *access, uintptr_t address, s
         synchronise(access, access->kind == EVENT_READ ? EVENT_LOAD : EVENT_STORE, pointer, size);
 }
 
-__attribute__((used)) long translated_futex(uint32_t *word, int operation, uint32_t value,
-                                            const struct timespec *timeout, uintptr_t pc)
+__attribute__((used)) long translated_system_call(long number, const long *arguments, uintptr_t pc)
 {
-    int saved = errno;
-    long result = futex_call(word, operation, value, timeout, pc);
-    result = result < 0 ? -errno : result;
-    errno = saved;
-    return result;
+    return system_call(number, arguments, libc_caller(pc));
 }

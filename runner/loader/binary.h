@@ -15,4 +15,10 @@ void binary_start(const struct duet_stubs *stubs);
  * `context` at the copy and returns true. */
 bool binary_handle_entry(uintptr_t address, void *context);
 
+/* Makes the subject's libc, if it has one, run translated. Its constructors call libc already. */
+void binary_start_libc(void);
+
+/* Returns the code to run in place of a function of a prebuilt library. */
+uintptr_t binary_copy_of(uintptr_t address);
+
 #endif

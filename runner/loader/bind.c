@@ -2,18 +2,20 @@
 
 #include "base/fatal.h"
 #include "runner/fiber/model.h"
+#include "runner/fiber/tls.h"
 #include "runner/loader/annotations.h"
+#include "runner/loader/binary.h"
 #include "runner/loader/libc.h"
-#include "runner/os/effects.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 enum { MAX_GUARDS = 2048 };
 
 static struct guard {
     const char *name;
-    enum libc_class class;
-    uintptr_t function, detour;
+    const char *refusal; /* or NULL */
+    uintptr_t function, detour, copy;
 } guards[MAX_GUARDS];
 static unsigned guard_count;
 static bool needs_tls;
@@ -28,11 +30,12 @@ static duet_code look_up(const struct binding *binding, const char *name)
 duet_code bind_model(const char *name)
 {
     static const struct binding *const lists[] = {
-        allocation_bindings, barrier_bindings,    c11_bindings,          clock_bindings,
-        condition_bindings,  descriptor_bindings, key_bindings,          mutex_bindings,
-        once_bindings,       process_bindings,    random_bindings,       rwlock_bindings,
-        semaphore_bindings,  spinlock_bindings,   stream_bindings,       string_bindings,
-        thread_bindings,     exception_bindings,  thread_local_bindings,
+        allocation_bindings, barrier_bindings,      c11_bindings,         cancel_bindings,
+        cleanup_bindings,    signal_bindings,       clock_bindings,       condition_bindings,
+        key_bindings,        mutex_bindings,        once_bindings,        process_bindings,
+        random_bindings,     rwlock_bindings,       semaphore_bindings,   spinlock_bindings,
+        stream_bindings,     string_bindings,       wide_string_bindings, thread_bindings,
+        exception_bindings,  thread_local_bindings,
     };
     duet_code model = NULL;
     for (size_t i = 0; !model && i < LENGTH(lists); i++)
@@ -42,36 +45,44 @@ duet_code bind_model(const char *name)
 
 bool bind_needs_tls(void)
 {
-    return needs_tls;
+    return needs_tls || runtime.module_count > 1 || reads_thread_pointer(runtime.modules->code);
 }
 
 static uintptr_t on_guarded_call(unsigned number, uintptr_t return_address)
 {
-    uintptr_t caller = original_pc(&runtime.cpu, return_address);
-    const struct guard *guard = &guards[number];
-    if (guard->class == LIBC_UNSUPPORTED)
-        engine_unmodelled("calls %s, which duet does not model", guard->name);
-    if (guard->class == LIBC_REFUSED)
-        engine_unmodelled("calls %s, which the sandbox refuses", guard->name);
-    if (guard->class == LIBC_QUERY)
-        model_update(KEY_KERNEL, caller);
-    else
-        effects_begin(caller);
-    return guard->function;
+    struct guard *guard = &guards[number];
+    if (guard->refusal)
+        engine_unmodelled("calls %s, which %s", guard->name, guard->refusal);
+    runtime.engine.current->libc_caller = libc_caller(original_pc(&runtime.cpu, return_address));
+    if (!guard->copy)
+        guard->copy = binary_copy_of(guard->function);
+    return guard->copy;
 }
 
-static uintptr_t guarded(const char *name, enum libc_class class, uintptr_t function)
+static uintptr_t guarded(const char *name, const char *refusal, uintptr_t function)
 {
-    if (class == LIBC_HARMLESS)
-        return function;
     for (unsigned i = 0; i < guard_count; i++)
         if (guards[i].function == function)
             return guards[i].detour;
     if (guard_count == MAX_GUARDS)
         fatal("the subject imports more than %d functions of libc", MAX_GUARDS);
     guards[guard_count] =
-        (struct guard){name, class, function, detour_make(on_guarded_call, guard_count)};
+        (struct guard){name, refusal, function, detour_make(on_guarded_call, guard_count), 0};
     return guards[guard_count++].detour;
+}
+
+static bool is_in_libc(uintptr_t address)
+{
+    return address >= runtime.libc.constants.start && address < runtime.libc.data.end;
+}
+
+/* Looking for signals and cancellation costs an event at each point, so only a subject that can
+ * send them does it. */
+static void note_interrupts(const char *name)
+{
+    runtime.engine.has_interrupts |= strcmp(name, "pthread_kill") == 0 ||
+                                     strcmp(name, "pthread_cancel") == 0 ||
+                                     strcmp(name, "tgkill") == 0;
 }
 
 static bool is_llvm_openmp(const struct module *module)
@@ -87,18 +98,64 @@ static uintptr_t bound(const struct module *module, const ElfW(Sym) * symbol, co
     const struct module *definer = modules_find(address);
     if (definer && definer != module && is_llvm_openmp(definer)) {
         duet_code model = look_up(openmp_bindings, name);
-        return model ? (uintptr_t)model : guarded(name, LIBC_UNSUPPORTED, address);
+        return model ? (uintptr_t)model : guarded(name, "duet does not model", address);
     }
-    if (definer)
+    if (definer && !is_in_libc(address))
         return address;
     /* A weak reference to an annotation asks whether a sanitizer is there. */
     if (annotations_hold(address) && ELF64_ST_BIND(symbol->st_info) == STB_WEAK)
         return 0;
     duet_code model = bind_model(name);
+    note_interrupts(name);
     needs_tls |= strcmp(name, "__errno_location") == 0;
-    if (model)
+    if (strcmp(name, "dlsym") == 0)
+        modules_separate(name, address, false);
+    if (model && !is_in_libc(module->extent.start))
         return (uintptr_t)model;
-    return modules_in_libc(address) ? guarded(name, libc_classify(name), address) : address;
+    if (is_in_libc(module->extent.start))
+        return look_up(allocation_bindings, name) ? (uintptr_t)model : address;
+    if (!runtime.subject.stubs)
+        libc_note_import(name);
+    address = modules_separate(name, address, ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT);
+    return libc_has_code_at(address) ? guarded(name, libc_refusal(name), address) : address;
+}
+
+/* It is too late to load a copy of libc, so a subject that can ask has one already. */
+void *bind_late(const char *name, void *address)
+{
+    static const ElfW(Sym) function = {.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_FUNC)};
+    duet_code model = bind_model(name);
+    note_interrupts(name);
+    if (model)
+        return (void *)(uintptr_t)model;
+    if (!address || address != dlsym(RTLD_DEFAULT, name) || !libc_symbol(name))
+        return address;
+    Dl_info found;
+    const ElfW(Sym) *symbol = NULL;
+    dladdr1(address, &found, (void **)&symbol, RTLD_DL_SYMENT);
+    return (void *)bound(runtime.modules, symbol ? symbol : &function,
+                         symbol ? found.dli_sname : "a function of libc", (uintptr_t)address);
+}
+
+/* Returns the model of the function that libc has chosen for this processor. */
+static uintptr_t model_of_chosen(uintptr_t function)
+{
+    const struct binding *const lists[] = {string_bindings, wide_string_bindings};
+    for (size_t i = 0; i < LENGTH(lists); i++)
+        for (const struct binding *binding = lists[i]; binding->name; binding++)
+            if ((uintptr_t)libc_symbol(binding->name) == function)
+                return (uintptr_t)binding->model;
+    return function;
+}
+
+/* libc reaches its string functions and errno through words with no symbol. Its errno becomes the
+ * worker's, which the models and libm set. */
+static void bind_inside_libc(const ElfW(Rela) * relocation, uintptr_t *slot)
+{
+    if (relocation_is_choice(relocation))
+        *slot = model_of_chosen(*slot);
+    else if (relocation_is_tls_offset(relocation) && *slot == runtime.libc.errno_offset)
+        *slot = (uintptr_t)&errno - tls_own();
 }
 
 /* glibc has already added the module's bias to the entries that are addresses. */
@@ -121,6 +178,8 @@ static void bind_table(const struct module *module, ElfW(Sxword) table_tag, ElfW
         uintptr_t *slot = (uintptr_t *)(module->bias + table[i].r_offset);
         if (relocation_is_address(&table[i]) && *slot && names)
             *slot = bound(module, symbol, names + symbol->st_name, *slot);
+        else if (is_in_libc(module->extent.start))
+            bind_inside_libc(&table[i], slot);
     }
 }
 
@@ -142,4 +201,7 @@ EXPORTED void duet_bind_subject(void)
         bind_table(module, DT_JMPREL, DT_PLTRELSZ);
         protect_relro(module, PROT_READ);
     }
+    binary_start_libc();
+    runtime.engine.current->libc_caller = runtime.modules->code.start;
+    libc_start();
 }

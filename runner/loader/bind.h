@@ -16,4 +16,7 @@ void duet_bind_subject(void);
 /* Whether any module can tell one thread's storage from another's. */
 bool bind_needs_tls(void);
 
+/* Returns what the subject is to use in place of an address that dlsym has given it. */
+void *bind_late(const char *name, void *address);
+
 #endif

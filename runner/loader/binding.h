@@ -14,9 +14,10 @@ struct binding {
 /* clang-format on */
 
 extern const struct binding allocation_bindings[], barrier_bindings[], c11_bindings[],
-    clock_bindings[], condition_bindings[], descriptor_bindings[], key_bindings[], mutex_bindings[],
-    once_bindings[], process_bindings[], random_bindings[], rwlock_bindings[], semaphore_bindings[],
-    spinlock_bindings[], stream_bindings[], string_bindings[], thread_bindings[],
+    cancel_bindings[], cleanup_bindings[], signal_bindings[], clock_bindings[],
+    condition_bindings[], key_bindings[], mutex_bindings[], once_bindings[], process_bindings[],
+    random_bindings[], rwlock_bindings[], semaphore_bindings[], spinlock_bindings[],
+    stream_bindings[], string_bindings[], wide_string_bindings[], thread_bindings[],
     exception_bindings[], thread_local_bindings[];
 
 /* These stand in for LLVM's OpenMP runtime alone. */

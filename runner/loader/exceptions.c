@@ -1,9 +1,9 @@
 /* C++ exceptions. libgcc's unwinder runs as it is, but it has no tables for the copies of prebuilt
  * code, of which the C++ runtime is one. So each return address in a copy is first changed to its
  * original, which leads back to the copy when it is used. */
-#include "runner/fiber/model.h"
+#include "runner/loader/exceptions.h"
 
-#include <unwind.h>
+#include "runner/fiber/model.h"
 
 /* The walk ends at the first frame in a copy. */
 static _Unwind_Reason_Code restore_frame(struct _Unwind_Context *context, void *changed)
@@ -35,6 +35,13 @@ static void model_raise(struct _Unwind_Exception *exception)
     restore_return_addresses();
     _Unwind_RaiseException(exception);
     fail_uncaught();
+}
+
+_Noreturn void exceptions_force_unwind(struct _Unwind_Exception *exception, _Unwind_Stop_Fn stop)
+{
+    restore_return_addresses();
+    _Unwind_ForcedUnwind(exception, stop, NULL);
+    engine_unmodelled("ends a thread whose stack cannot be unwound");
 }
 
 static void model_rethrow(struct _Unwind_Exception *exception)

@@ -1,45 +1,53 @@
 #include "runner/loader/libc.h"
 
-#include <stdbool.h>
-#include <string.h>
+#include "base/memory.h"
+#include "runner/fiber/engine.h"
+#include "runner/fiber/tls.h"
+#include "runner/loader/bind.h"
+#include "runner/memory/snapshot.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <locale.h>
+#include <stdio_ext.h>
+#include <unistd.h>
 
 /* Lists of names with a space after each. A name that ends in '*' is a prefix. */
 
-static const char harmless[] =
-    "mem* str* wcs* wmem* __mem* __str* __stp* __wcs* __wmem* stpcpy stpncpy rawmemchr bcmp bcopy "
-    "bzero explicit_bzero __explicit_bzero_chk index rindex ffs* basename __xpg_* dirname "
-    "is* to* __ctype_* __isoc99_sscanf __isoc99_vsscanf __isoc23_s* sscanf vsscanf ato* abs labs "
-    "llabs div ldiv lldiv imax* qsort qsort_r bsearch lfind rand_r erand48 nrand48 jrand48 "
-    "random_r drand48_r lrand48_r srand48_r hton* ntoh* inet_pton inet_ntop inet_aton inet_addr "
-    "frexp* ldexp* modf* copysign* scalbn* finite* __isnan* __isinf* __signbit* __finite* "
-    "mb* wc* btowc __wc* __mb* nl_langinfo localeconv gettext dgettext dcgettext dcngettext "
-    "snprintf vsnprintf sprintf vsprintf __snprintf_chk __vsnprintf_chk __sprintf_chk "
-    "__vsprintf_chk difftime mktime timegm gmtime* localtime* asctime* ctime* tzset clock_getres "
-    "getenv secure_getenv getauxval getpagesize getuid geteuid getgid getegid getresuid getresgid "
-    "getppid uname gethostname getrlimit* sysinfo sched_get* __sched_cpucount sigemptyset "
-    "sigfillset sigaddset sigdelset sigismember __libc_current_sigrt* __fdelt_chk gnu_get_* "
-    "__errno_location __h_errno_location __stack_chk_fail __cxa_finalize setjmp _setjmp "
-    "__sigsetjmp longjmp _longjmp siglongjmp __longjmp_chk backtrace dladdr dlerror "
-    "pthread_equal thrd_equal pthread_attr_* pthread_mutexattr_* pthread_condattr_* "
-    "pthread_rwlockattr_* pthread_barrierattr_* pthread_getname_np pthread_getschedparam "
-    "pthread_getaffinity_np pthread_mutex_consistent "
-    /* Output: a stream other than stdout and stderr takes an effect to open. */
-    "printf vprintf fprintf vfprintf __printf_chk __vprintf_chk __fprintf_chk __vfprintf_chk puts "
-    "fputs fputs_unlocked putchar putc fputc putc_unlocked fwrite fwrite_unlocked fflush perror "
-    "warn warnx fileno ferror feof clearerr fputc_unlocked putchar_unlocked fflush_unlocked ";
+/* These keep no state of the subject's, and several depend on their caller's frame or module. */
+static const char shared[] =
+    "__errno_location __stack_chk_fail __cxa_finalize setjmp _setjmp __sigsetjmp longjmp _longjmp "
+    "siglongjmp __longjmp_chk backtrace dladdr dladdr1 dlerror dl_iterate_phdr _dl_find_object "
+    "pthread_equal thrd_equal getpagesize abs labs llabs hton* ntoh* __fdelt_chk ";
 
-/* These look harmless by the prefixes above. */
-static const char effects[] = "memfd_create isatty ";
-
-static const char queries[] = "access faccessat ";
+/* These work on the subject's memory alone, although the next list has their prefix. */
+static const char plain[] = "pthread_attr_* pthread_mutexattr_* pthread_condattr_* "
+                            "pthread_rwlockattr_* pthread_barrierattr_* pthread_getconcurrency "
+                            "pthread_getattr_default_np pthread_getschedparam "
+                            "pthread_getaffinity_np __pthread_cleanup_routine ";
 
 static const char unsupported[] =
-    "pthread_* __pthread_* sem_* sigwait* sigtimedwait sigsuspend pause alarm setitimer timer_* "
-    "timerfd_* aio_* mq_* makecontext swapcontext setcontext dlopen dlmopen mremap sbrk brk ";
+    "pthread_* __pthread_* sem_* sigwait* sigtimedwait alarm setitimer timer_* "
+    "aio_* lio_* mq_* getaddrinfo_a makecontext swapcontext setcontext dlopen dlmopen dlclose "
+    "sbrk brk ";
 
 static const char refused[] =
     "fork _Fork vfork clone daemon system popen exec* fexecve posix_spawn posix_spawnp kill killpg "
-    "tgkill sigqueue ";
+    "sigqueue ";
+
+/* With these, stdout and stderr may get a buffer or lead somewhere, and then they need their locks.
+ */
+static const char redirecting[] = "setvbuf setbuf setbuffer setlinebuf freopen* dup2 dup3 ";
+
+/* libc calls these directly. The first would read the real clock with no system call. */
+static const char *const replaced_names[] = {"clock_gettime", "abort", "memalign"};
+
+enum { STREAMS = 2 };
+
+static void *copy;
+static bool may_redirect;
+static uintptr_t replaced[LENGTH(replaced_names)];
+static FILE *outputs[STREAMS];
 
 static bool listed(const char *list, const char *name)
 {
@@ -54,13 +62,112 @@ static bool listed(const char *list, const char *name)
     return false;
 }
 
-enum libc_class libc_classify(const char *name)
+bool libc_is_shared(const char *name)
 {
-    if (listed(harmless, name) && !listed(effects, name))
-        return LIBC_HARMLESS;
-    if (listed(queries, name))
-        return LIBC_QUERY;
-    if (listed(unsupported, name))
-        return LIBC_UNSUPPORTED;
-    return listed(refused, name) ? LIBC_REFUSED : LIBC_EFFECT;
+    return listed(shared, name);
+}
+
+const char *libc_refusal(const char *name)
+{
+    if (listed(unsupported, name) && !listed(plain, name))
+        return "duet does not model";
+    return listed(refused, name) ? "the sandbox refuses" : NULL;
+}
+
+void libc_note_import(const char *name)
+{
+    may_redirect |= listed(redirecting, name);
+}
+
+void *libc_symbol(const char *name)
+{
+    return copy ? dlsym(copy, name) : NULL;
+}
+
+#define COPY_OF(name) ((__typeof__(&(name)))(uintptr_t)libc_symbol(#name))
+
+/* Each thread that libc starts sets its pointers to the tables of <ctype.h>. No thread here is one
+ * that the copy has started. */
+static void start_threads(void)
+{
+    __typeof__(&uselocale) use_locale = COPY_OF(uselocale);
+    uintptr_t running = tls_own();
+    for (unsigned id = 0; id < MAX_THREADS; id++) {
+        set_tls(&runtime.cpu, runtime.engine.threads[id].tls);
+        use_locale(LC_GLOBAL_LOCALE);
+    }
+    set_tls(&runtime.cpu, running);
+}
+
+void libc_adopt(void *handle)
+{
+    copy = handle;
+    for (size_t i = 0; i < LENGTH(replaced); i++)
+        replaced[i] = (uintptr_t)libc_symbol(replaced_names[i]);
+    outputs[0] = *COPY_OF(stdout);
+    outputs[1] = *COPY_OF(stderr);
+    runtime.libc.errno_offset = (uintptr_t)COPY_OF(__errno_location)() - tls_own();
+    start_threads();
+}
+
+/* setenv writes to the array, so snapshots must cover it. The texts leave the stack, whose address
+ * differs from one worker to the next. */
+static void copy_environment(void)
+{
+    size_t count = 0, size = 0;
+    for (; environ[count]; count++)
+        size += strlen(environ[count]) + 1;
+    char **array = memory_reserve_at(ENVIRONMENT_BASE, (count + 1) * sizeof *array + size);
+    char *text = (char *)(array + count + 1);
+    for (size_t i = 0; i < count; i++) {
+        array[i] = text;
+        text = stpcpy(text, environ[i]) + 1;
+    }
+    snapshot_cover((struct area){(uintptr_t)array, (uintptr_t)(array + count + 1)});
+    *COPY_OF(environ) = array;
+}
+
+/* Output goes nowhere. With no buffer and no lock it changes no state, and orders no threads. */
+void libc_start(void)
+{
+    if (!copy)
+        return;
+    copy_environment();
+    for (unsigned i = 0; i < STREAMS && !may_redirect; i++) {
+        COPY_OF(setvbuf)(outputs[i], NULL, _IONBF, 0);
+        COPY_OF(__fsetlocking)(outputs[i], FSETLOCKING_BYCALLER);
+        COPY_OF(fputc)('\n', outputs[i]);
+    }
+}
+
+uintptr_t libc_replacement(uintptr_t function)
+{
+    for (size_t i = 0; i < LENGTH(replaced); i++)
+        if (replaced[i] == function)
+            return (uintptr_t)bind_model(replaced_names[i]);
+    return 0;
+}
+
+/* The functions of a stream follow its FILE. */
+bool libc_is_idle_output(const void *pointer)
+{
+    uintptr_t address = (uintptr_t)pointer;
+    for (unsigned i = 0; i < STREAMS && !may_redirect; i++)
+        if (address - (uintptr_t)outputs[i] < sizeof(FILE) + sizeof(void *))
+            return true;
+    return false;
+}
+
+uintptr_t libc_place_inside(uintptr_t pc, uintptr_t address)
+{
+    const struct thread *self = runtime.engine.current;
+    if ((uintptr_t)self->stack_top - address <= STACK_SIZE)
+        return 0;
+    if (address >= runtime.libc.constants.start && address < runtime.libc.data.end)
+        return address < runtime.libc.data.start || libc_is_idle_output((const void *)address) ? 0
+                                                                                               : pc;
+    if (address - ENVIRONMENT_BASE < TOKENS_BASE - ENVIRONMENT_BASE)
+        return pc;
+    const struct block *block = heap_find(address);
+    return block && block->of_system && !block->is_file ? pc : self->libc_caller;
 }

@@ -3,13 +3,17 @@
 #include "base/bits.h"
 #include "base/fatal.h"
 #include "runner/fiber/tls.h"
+#include "runner/loader/libc.h"
 #include "runner/memory/snapshot.h"
 #include "runner/runtime.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
+/* The worker's own libraries. The subject gets a copy of each that it uses. */
+static struct module own[MAX_MODULES];
 static unsigned own_count;
-static struct area libc_code;
+static Lmid_t copies = LM_ID_NEWLM; /* their namespace */
 
 static struct module describe(const struct dl_phdr_info *info)
 {
@@ -36,17 +40,17 @@ static struct module describe(const struct dl_phdr_info *info)
     return module;
 }
 
-static bool is_named(const struct dl_phdr_info *info, const char *prefix)
+static bool is_named(const char *path, const char *prefix)
 {
-    return strncmp(basename(info->dlpi_name), prefix, strlen(prefix)) == 0;
+    return strncmp(basename(path), prefix, strlen(prefix)) == 0;
 }
 
 static int note_own(struct dl_phdr_info *info, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    own_count++;
-    if (is_named(info, "libc.so"))
-        libc_code = describe(info).code;
+    if (own_count == MAX_MODULES)
+        fatal("the worker has more than %d libraries", MAX_MODULES);
+    own[own_count++] = describe(info);
     return 0;
 }
 
@@ -55,12 +59,8 @@ void modules_note_own(void)
     dl_iterate_phdr(note_own, NULL);
 }
 
-static int note_subject(struct dl_phdr_info *info, size_t size, void *count)
+static void add(const struct dl_phdr_info *info)
 {
-    (void)size;
-    if (++*(unsigned *)count <= own_count || is_named(info, "libm.so") ||
-        is_named(info, "duet-first"))
-        return 0;
     if (runtime.module_count == MAX_MODULES)
         fatal("the subject loads more than %d libraries", MAX_MODULES);
     runtime.modules[runtime.module_count] = describe(info);
@@ -70,6 +70,14 @@ static int note_subject(struct dl_phdr_info *info, size_t size, void *count)
         if (header->p_type == PT_TLS)
             tls_add_module(info->dlpi_tls_modid, (void *)(info->dlpi_addr + header->p_vaddr),
                            header->p_filesz, header->p_memsz);
+}
+
+static int note_subject(struct dl_phdr_info *info, size_t size, void *count)
+{
+    (void)size;
+    if (++*(unsigned *)count > own_count && !is_named(info->dlpi_name, "libm.so") &&
+        !is_named(info->dlpi_name, "duet-first"))
+        add(info);
     return 0;
 }
 
@@ -88,9 +96,70 @@ const struct module *modules_find(uintptr_t address)
     return NULL;
 }
 
-bool modules_in_libc(uintptr_t address)
+static const struct module *own_at(uintptr_t address)
 {
-    return address >= libc_code.start && address < libc_code.end;
+    for (const struct module *module = own; module < own + own_count; module++)
+        if (address >= module->extent.start && address < module->extent.end)
+            return module;
+    return NULL;
+}
+
+/* dl_iterate_phdr shows only its caller's namespace, so this reads the headers itself. */
+static const struct module *add_copy(void *handle)
+{
+    struct link_map *map;
+    struct dl_phdr_info info = {0};
+    dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map);
+    const struct module *known = modules_find((uintptr_t)map->l_ld);
+    if (known)
+        return known;
+    const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)map->l_addr;
+    info.dlpi_addr = map->l_addr;
+    info.dlpi_name = map->l_name;
+    info.dlpi_phdr = (const ElfW(Phdr) *)(map->l_addr + header->e_phoff);
+    info.dlpi_phnum = header->e_phnum;
+    dlinfo(handle, RTLD_DI_TLS_MODID, &info.dlpi_tls_modid);
+    add(&info);
+    return &runtime.modules[runtime.module_count - 1];
+}
+
+static void *open_copy(const char *path)
+{
+    void *handle = dlmopen(copies, path, RTLD_NOW | RTLD_LOCAL);
+    if (!handle)
+        fatal("cannot load a copy of %s for the subject: %s", path, dlerror());
+    dlinfo(handle, RTLD_DI_LMID, &copies);
+    return handle;
+}
+
+static const struct module *copy_of_libc(void)
+{
+    static const struct module *copy;
+    if (copy)
+        return copy;
+    void *handle = open_copy(own_at((uintptr_t)dl_iterate_phdr)->path);
+    copy = add_copy(handle);
+    runtime.libc = (struct libc){copy->code, {copy->extent.start, copy->data.start}, copy->data, 0};
+    libc_adopt(handle);
+    return copy;
+}
+
+/* The unwinder and the dynamic linker must be the worker's own. A variable of libc that the worker
+ * uses lies in the worker's executable, which comes first. */
+uintptr_t modules_separate(const char *name, uintptr_t address, bool is_variable)
+{
+    const struct module *module = own_at(address);
+    if (!module || (module == own && !is_variable) || is_named(module->path, "libgcc_s.so") ||
+        is_named(module->path, "ld-linux") || is_named(module->path, "linux-vdso") ||
+        is_named(module->path, "libm.so") || is_named(module->path, "libunwind") ||
+        libc_is_shared(name))
+        return address;
+    const struct module *copy = copy_of_libc();
+    if (module == own)
+        return libc_symbol(name) ? (uintptr_t)libc_symbol(name) : address;
+    if (!is_named(module->path, "libc.so"))
+        copy = add_copy(open_copy(module->path));
+    return address - module->bias + copy->bias;
 }
 
 code_address modules_encode(uintptr_t address)

@@ -6,6 +6,7 @@
 #include "runner/memory/area.h"
 
 #include <link.h>
+#include <stdbool.h>
 
 struct module {
     const char *path;
@@ -28,8 +29,10 @@ static inline bool modules_hold(uintptr_t address)
     return modules_find(address) != NULL;
 }
 
-/* Whether the address is that of a function in libc. */
-bool modules_in_libc(uintptr_t address);
+/* Takes what a symbol has resolved to. If that is in a library of the worker's, it loads a copy of
+ * the library as one more module, and returns the address in that. Otherwise it returns `address`.
+ */
+uintptr_t modules_separate(const char *name, uintptr_t address, bool is_variable);
 
 /* These convert to and from the form that is the same in every process. They return 0 for an
  * address outside the modules. */

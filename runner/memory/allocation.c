@@ -3,15 +3,9 @@
 
 #include "runner/calls/tokens.h"
 #include "runner/fiber/model.h"
-#include "runner/loader/modules.h"
-#include "runner/memory/hooks.h"
-#include "runner/os/effects.h"
+#include "runner/loader/libc.h"
+#include "runner/memory/sparse.h"
 #include "runner/os/inputs.h"
-
-#include <malloc.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <sys/mman.h>
 
 enum { UNINITIALISED_BYTE = 0xbe, BYTES_PER_EVENT = 64, REUSABLE = 4, MAX_SHIFT = 67 };
 
@@ -79,18 +73,31 @@ static struct block *new_block(size_t size, size_t alignment, uintptr_t pc)
     return heap_allocate(runtime.log.thread, size, alignment);
 }
 
+/* What libc allocates meets no faults, since libc is not under test. */
+static struct block *block_for(size_t size, size_t alignment, uintptr_t pc)
+{
+    if (UNLIKELY(libc_has_code_at(pc))) {
+        struct block *block = heap_allocate(runtime.log.thread, size, alignment);
+        if (block)
+            block->of_system = true;
+        return block;
+    }
+    struct block *block = may_reuse(pc) ? reuse(size, alignment) : NULL;
+    return block ? block : new_block(size, alignment, pc);
+}
+
 static void *allocate(size_t size, size_t alignment, int fill, uintptr_t pc)
 {
-    struct block *block = may_reuse(pc) ? reuse(size, alignment) : NULL;
-    if (!block)
-        block = new_block(size, alignment, pc);
+    struct block *block = block_for(size, alignment, pc);
     if (!block) {
         errno = ENOMEM;
         return NULL;
     }
     inputs_note(INPUT_ADDRESS, block->start);
     if (size >= PAGE_BYTES)
-        engine_spend(size / BYTES_PER_EVENT);
+        engine_spend(MIN(size, (size_t)MAX_SMALL_BLOCK) / BYTES_PER_EVENT);
+    if (UNLIKELY(sparse_holds(block->start)))
+        return (void *)block->start;
     return memset((void *)block->start, fill, size);
 }
 
@@ -99,21 +106,16 @@ static void *allocation_make(size_t size, size_t alignment, uintptr_t pc)
     return allocate(size, alignment, UNINITIALISED_BYTE, pc);
 }
 
-/* Memory from libc itself, as getline and realpath give, goes back to libc. */
-static bool is_libc_memory(const void *pointer, uintptr_t pc)
+void *allocation_map(size_t size, uintptr_t pc)
 {
-    if (heap_holds((uintptr_t)pointer) || tokens_hold((uintptr_t)pointer))
-        return false;
-    if (modules_hold((uintptr_t)pointer) || engine_stacks_hold((uintptr_t)pointer) ||
-        (uintptr_t)pointer < PAGE_BYTES)
-        engine_fail(KIND_CRASH, "frees memory that is not from malloc");
-    effects_begin(pc);
-    return true;
+    return allocate(size, PAGE_BYTES, 0, pc);
 }
 
 static struct block *block_to_free(const void *pointer)
 {
     struct block *block = heap_find((uintptr_t)pointer);
+    if (!heap_holds((uintptr_t)pointer))
+        engine_fail(KIND_CRASH, "frees memory that is not from malloc");
     if (!block || block->start != (uintptr_t)pointer)
         engine_fail(KIND_CRASH, "frees a pointer that is not the start of a block");
     return block;
@@ -123,14 +125,20 @@ static void release(struct block *block, unsigned point, uintptr_t pc)
 {
     trace_unchecked(EVENT_FREE, point, block->start, MAX(block->size, 1), pc);
     if (block->freed)
-        engine_fail(KIND_DOUBLE_FREE, "frees a block of %u bytes that is already free",
+        engine_fail(KIND_DOUBLE_FREE, "frees a block of %zu bytes that is already free",
                     block->size);
     heap_release(block);
-    runtime.engine.faults_offered |= bit(FAULT_REUSE);
-    if (may_reuse(pc)) {
+    runtime.engine.faults_offered |= block->of_system ? 0 : bit(FAULT_REUSE);
+    if (!block->of_system && may_reuse(pc)) {
         memmove(freed.blocks + 1, freed.blocks, (REUSABLE - 1) * sizeof(struct block *));
         freed.blocks[0] = block;
     }
+}
+
+static uintptr_t place_of_free(const void *pointer, uintptr_t pc)
+{
+    uintptr_t place = libc_place(pc, (uintptr_t)pointer);
+    return place ? place : pc;
 }
 
 /* A token stands for the caller's memory, which the subject may free. */
@@ -138,10 +146,16 @@ void allocation_free(void *pointer, uintptr_t pc)
 {
     if (!pointer || tokens_hold((uintptr_t)pointer))
         return;
-    if (is_libc_memory(pointer, pc))
-        free(pointer);
+    pc = place_of_free(pointer, pc);
+    release(block_to_free(pointer), engine_site(pointer, pc), pc);
+}
+
+static void copy_block(void *to, const struct block *block, size_t size)
+{
+    if (!sparse_holds((uintptr_t)to))
+        memcpy(to, (const void *)block->start, size);
     else
-        release(block_to_free(pointer), engine_site(pointer, pc), pc);
+        sparse_copy(to, (const void *)block->start, size);
 }
 
 /* The block always moves, so that a stale pointer is always an error. */
@@ -149,15 +163,14 @@ static void *reallocate(void *pointer, size_t size, uintptr_t pc)
 {
     if (!pointer)
         return allocation_make(size, HEAP_ALIGNMENT, pc);
-    if (is_libc_memory(pointer, pc))
-        return realloc(pointer, size);
     struct block *block = block_to_free(pointer);
     void *moved = size ? allocation_make(size, HEAP_ALIGNMENT, pc) : NULL;
     if (size && !moved)
         return NULL;
+    pc = place_of_free(pointer, pc);
     unsigned point = engine_site(pointer, pc);
     if (moved)
-        memcpy(moved, pointer, MIN(size, block->size));
+        copy_block(moved, block, MIN(size, block->size));
     release(block, point, pc);
     return moved;
 }
@@ -224,10 +237,7 @@ static void *model_valloc(size_t size)
 
 static size_t model_usable_size(void *pointer)
 {
-    if (!pointer)
-        return 0;
-    return heap_holds((uintptr_t)pointer) ? block_to_free(pointer)->size
-                                          : malloc_usable_size(pointer);
+    return pointer ? block_to_free(pointer)->size : 0;
 }
 
 static char *duplicate(const char *text, size_t limit, uintptr_t pc)
@@ -249,75 +259,6 @@ static char *model_strndup(const char *text, size_t limit)
     return duplicate(text, limit, CALLER_PC);
 }
 
-__attribute__((format(printf, 2, 0))) static int format_new(char **text, const char *format,
-                                                            va_list arguments, uintptr_t pc)
-{
-    va_list again;
-    va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
-    va_end(again);
-    char *memory = length < 0 ? NULL : allocation_make((size_t)length + 1, HEAP_ALIGNMENT, pc);
-    return memory ? vsnprintf(*text = memory, (size_t)length + 1, format, arguments) : -1;
-}
-
-__attribute__((format(printf, 2, 0))) static int model_vasprintf(char **text, const char *format,
-                                                                 va_list arguments)
-{
-    return format_new(text, format, arguments, CALLER_PC);
-}
-
-__attribute__((format(printf, 3, 0))) static int
-model_vasprintf_chk(char **text, int flag, const char *format, va_list arguments)
-{
-    (void)flag;
-    return format_new(text, format, arguments, CALLER_PC);
-}
-
-__attribute__((format(printf, 2, 3))) static int model_asprintf(char **text, const char *format,
-                                                                ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    int length = format_new(text, format, arguments, CALLER_PC);
-    va_end(arguments);
-    return length;
-}
-
-static void *model_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
-{
-    if ((flags & MAP_FIXED) && heap_holds((uintptr_t)address))
-        engine_unmodelled("maps over its own memory");
-    if (!(flags & MAP_ANONYMOUS) || (flags & MAP_FIXED) || (protection & PROT_EXEC)) {
-        effects_begin(CALLER_PC);
-        return mmap(address, size, protection, flags, fd, offset);
-    }
-    void *memory = allocate(align_up(size, PAGE_BYTES), PAGE_BYTES, 0, CALLER_PC);
-    return memory ? memory : MAP_FAILED;
-}
-
-/* Part of a mapping stays, for those who trim one to align it. */
-static int model_munmap(void *address, size_t size)
-{
-    struct block *block = heap_find((uintptr_t)address);
-    if (!heap_holds((uintptr_t)address)) {
-        effects_begin(CALLER_PC);
-        return munmap(address, size);
-    }
-    if (block && block->start == (uintptr_t)address && align_up(size, PAGE_BYTES) >= block->size)
-        allocation_free(address, CALLER_PC);
-    return 0;
-}
-
-/* Allocators count on pages that they have given back to read as zero. */
-static int model_madvise(void *address, size_t size, int advice)
-{
-    if (advice == MADV_DONTNEED && heap_holds((uintptr_t)address)) {
-        hooks_access(EVENT_WRITE, address, size, CALLER_PC);
-        memset(address, 0, size);
-    }
-    return 0;
-}
-
 const struct binding allocation_bindings[] = {
     BIND(malloc, model_malloc),
     BIND(calloc, model_calloc),
@@ -333,12 +274,7 @@ const struct binding allocation_bindings[] = {
     BIND(malloc_usable_size, model_usable_size),
     BIND(strdup, model_strdup),
     BIND(strndup, model_strndup),
-    BIND(asprintf, model_asprintf),
-    BIND(vasprintf, model_vasprintf),
-    BIND(__vasprintf_chk, model_vasprintf_chk),
-    BIND(mmap, model_mmap),
-    BIND(mmap64, model_mmap),
-    BIND(munmap, model_munmap),
-    BIND(madvise, model_madvise),
+    BIND(__strdup, model_strdup),
+    BIND(__strndup, model_strndup),
     {0},
 };

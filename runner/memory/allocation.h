@@ -2,9 +2,13 @@
 #ifndef DUET_RUNNER_MEMORY_ALLOCATION_H
 #define DUET_RUNNER_MEMORY_ALLOCATION_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Does free for the subject. It ends the run on a bad pointer. `pc` is the place of the call. */
 void allocation_free(void *pointer, uintptr_t pc);
+
+/* Allocates whole pages of zeros for mmap. Returns NULL when it fails. */
+void *allocation_map(size_t size, uintptr_t pc);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "runner/memory/journal.h"
+#include "runner/memory/sparse.h"
 #include "runner/runtime.h"
 
 #include <string.h>
@@ -12,6 +13,7 @@ enum {
     RED_BYTE = 0xfa,
     FREED_BYTE = 0xfd,
     MAX_LIVE = 1 << 27,
+    MAX_LARGE_BLOCKS = 1 << 12,
     MAX_WIPED = 1 << 16,
 };
 
@@ -21,25 +23,66 @@ void heap_start(void)
     struct block *table = memory_reserve(MAX_THREADS * blocks * sizeof *table);
     memory_reserve_chunks_at(HEAP_BASE, HEAP_SIZE);
     memory_reserve_chunks_at(HEAP_SHADOW, HEAP_SIZE / HEAP_GRANULE);
-    for (unsigned i = 0; i < MAX_THREADS; i++)
-        runtime.heap.regions[i] = (struct region){heap_region_start(i), 0, table + i * blocks};
+    struct block *large = memory_reserve(sizeof *large * MAX_THREADS * MAX_LARGE_BLOCKS);
+    for (size_t i = 0; i < MAX_THREADS; i++) {
+        runtime.heap.regions[i] =
+            (struct region){heap_region_start((unsigned)i), 0, table + i * blocks};
+        runtime.heap.large_regions[i] =
+            (struct region){sparse_region_start((unsigned)i), 0, large + i * MAX_LARGE_BLOCKS};
+    }
+}
+
+static uint8_t *shadow_of(uintptr_t address)
+{
+    return (uint8_t *)HEAP_SHADOW + (address - HEAP_BASE) / HEAP_GRANULE;
 }
 
 /* The byte before a block repeats its state, so that a hash of the heap's bytes covers that too. */
 static void set_state(const struct block *block)
 {
-    uint8_t *shadow = (uint8_t *)HEAP_SHADOW + (block->start - HEAP_BASE) / HEAP_GRANULE;
+    ((uint8_t *)block->start)[-1] = block->freed ? FREED_BYTE : RED_BYTE;
+    if (UNLIKELY(sparse_holds(block->start)))
+        return;
+    uint8_t *shadow = shadow_of(block->start);
     size_t whole = block->size / HEAP_GRANULE;
     journal_save(shadow, whole + 1);
     memset(shadow, block->freed ? 0 : HEAP_GRANULE, whole);
-    shadow[whole] = block->freed ? 0 : block->size % HEAP_GRANULE;
-    ((uint8_t *)block->start)[-1] = block->freed ? FREED_BYTE : RED_BYTE;
+    shadow[whole] = block->freed ? 0 : (uint8_t)(block->size % HEAP_GRANULE);
+}
+
+void heap_watch(struct area area)
+{
+    if (sparse_holds(area.start))
+        return;
+    journal_save(shadow_of(area.start), (area.end - area.start) / HEAP_GRANULE);
+    memset(shadow_of(area.start), 0, (area.end - area.start) / HEAP_GRANULE);
+}
+
+static struct block *allocate_large(unsigned thread, size_t size, size_t alignment)
+{
+    struct region *region = &runtime.heap.large_regions[thread];
+    if (size > MAX_LARGE_BLOCK || alignment > MAX_LARGE_BLOCK || region->count == MAX_LARGE_BLOCKS)
+        return NULL;
+    uintptr_t start = align_up(region->top + RED_ZONE, MAX(alignment, PAGE_BYTES));
+    if (start + size + PAGE_BYTES > sparse_region_start(thread + 1) ||
+        !sparse_reserve(thread, start + size + PAGE_BYTES))
+        return NULL;
+    JOURNAL(*region);
+    JOURNAL(runtime.heap.large_used);
+    runtime.heap.large_used |= bit(thread);
+    region->top = start + size;
+    struct block *block = &region->blocks[region->count++];
+    *block = (struct block){.start = start, .size = size};
+    set_state(block);
+    return block;
 }
 
 struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
 {
     struct region *region = &runtime.heap.regions[thread];
-    if (size > MAX_LIVE || alignment > MAX_LIVE || runtime.heap.size + size + alignment > MAX_LIVE)
+    if (UNLIKELY(size > MAX_SMALL_BLOCK || alignment > MAX_SMALL_BLOCK))
+        return allocate_large(thread, size, alignment);
+    if (runtime.heap.size + size + alignment > MAX_LIVE)
         return NULL;
     uintptr_t start = align_up(region->top + RED_ZONE, MAX(alignment, HEAP_ALIGNMENT));
     uintptr_t top = align_up(start + size, HEAP_ALIGNMENT);
@@ -54,7 +97,7 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
     runtime.heap.size += top - region->top;
     region->top = top;
     struct block *block = &region->blocks[region->count++];
-    *block = (struct block){.start = start, .size = (uint32_t)size};
+    *block = (struct block){.start = start, .size = size};
     set_state(block);
     return block;
 }
@@ -66,7 +109,10 @@ void heap_release(struct block *block)
     JOURNAL(*block);
     block->freed = true;
     set_state(block);
-    memset((void *)block->start, 0, MIN(block->size, MAX_WIPED));
+    if (UNLIKELY(sparse_holds(block->start)))
+        sparse_clear((void *)block->start, block->size);
+    else
+        memset((void *)block->start, 0, MIN(block->size, MAX_WIPED));
 }
 
 void heap_reuse(struct block *block)
@@ -79,9 +125,12 @@ void heap_reuse(struct block *block)
 
 struct block *heap_find(uintptr_t address)
 {
-    if (!heap_holds(address))
+    bool is_small = address - HEAP_BASE < HEAP_SIZE;
+    if (!is_small && !sparse_holds(address))
         return NULL;
-    const struct region *region = &runtime.heap.regions[(address - HEAP_BASE) / HEAP_REGION_SIZE];
+    const struct region *region =
+        is_small ? &runtime.heap.regions[(address - HEAP_BASE) / HEAP_REGION_SIZE]
+                 : &runtime.heap.large_regions[(address - SPARSE_BASE) / SPARSE_REGION_SIZE];
     size_t low = 0, high = region->count;
     while (low < high) {
         size_t middle = (low + high) / 2;

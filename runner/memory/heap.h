@@ -5,18 +5,24 @@
 
 #include "model/result.h"
 #include "model/schedule.h"
+#include "runner/memory/area.h"
 #include "runner/x86_64/arch.h"
 
 #define HEAP_REGION_SIZE ((size_t)1 << 28)
 #define HEAP_SIZE (MAX_THREADS * HEAP_REGION_SIZE)
+#define SPARSE_REGION_SIZE ((size_t)1 << 38)
+#define MAX_LARGE_BLOCK ((size_t)1 << 36)
 
-enum { HEAP_ALIGNMENT = 16, HEAP_GRANULE = 8 };
+/* A larger block than MAX_SMALL_BLOCK starts as zeros, on a page of its own. See sparse.h. */
+enum { HEAP_ALIGNMENT = 16, HEAP_GRANULE = 8, MAX_SMALL_BLOCK = 1 << 18 };
 
 struct block {
     uintptr_t start;
-    uint32_t size;
+    size_t size;
     uint16_t owner; /* nonzero for memory that duet made for the subject */
     bool freed;
+    bool of_system; /* libc or a model of a system call has allocated it */
+    bool is_file;   /* it is the content of a file that is mapped */
     uint8_t reuses;
     uint32_t visit, number; /* for walks of the heap */
 };
@@ -28,7 +34,8 @@ struct region {
 };
 
 struct heap {
-    struct region regions[MAX_THREADS];
+    struct region regions[MAX_THREADS], large_regions[MAX_THREADS];
+    unsigned large_used;
     unsigned used; /* the regions that have blocks */
     size_t size;   /* of all regions together */
 };
@@ -44,6 +51,9 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment);
 void heap_release(struct block *block);
 void heap_reuse(struct block *block);
 
+/* Makes heap_suspects hold for every access to these bytes of a live block. */
+void heap_watch(struct area area);
+
 /* Returns the block that holds the address or ends at it, or NULL. The block may be freed. */
 struct block *heap_find(uintptr_t address);
 
@@ -55,18 +65,24 @@ static inline uintptr_t heap_region_start(unsigned thread)
     return HEAP_BASE + thread * HEAP_REGION_SIZE;
 }
 
+static inline uintptr_t sparse_region_start(unsigned thread)
+{
+    return SPARSE_BASE + thread * SPARSE_REGION_SIZE;
+}
+
 static inline bool heap_holds(uintptr_t address)
 {
-    return address - HEAP_BASE < HEAP_SIZE;
+    return address - HEAP_BASE < HEAP_END - HEAP_BASE;
 }
 
 /* A quick test: when it returns false, heap_check would pass. The shadow counts the valid bytes of
- * each granule. */
+ * each granule of the small blocks. */
 static inline bool heap_suspects(uintptr_t address, size_t size)
 {
     return heap_holds(address) &&
-           address % HEAP_GRANULE + size >
-               ((const uint8_t *)HEAP_SHADOW)[(address - HEAP_BASE) / HEAP_GRANULE];
+           (address - HEAP_BASE >= HEAP_SIZE ||
+            address % HEAP_GRANULE + size >
+                ((const uint8_t *)HEAP_SHADOW)[(address - HEAP_BASE) / HEAP_GRANULE]);
 }
 
 #endif

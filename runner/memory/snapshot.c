@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "runner/memory/heap.h"
 #include "runner/memory/journal.h"
+#include "runner/memory/sparse.h"
 #include "runner/runtime.h"
 
 #include <string.h>
@@ -40,8 +41,6 @@ static struct area watches[MAX_WATCHES]; /* the ranges that are write-protected 
 static size_t area_count, watch_count;
 static struct snapshot snapshots[LEVEL_COUNT];
 static enum level newest;
-static enum level lowest; /* the lowest level that this process may change */
-static bool unprotected;
 
 void snapshot_cover(struct area area)
 {
@@ -57,11 +56,9 @@ const struct area *snapshot_areas(size_t *count)
     return areas;
 }
 
-/* The area may be one that only a child has touched so far. */
 static void protect(struct area area, int protection)
 {
     size_t size = area.end - area.start;
-    memory_map_chunks(area.start, size);
     if (mprotect((void *)area.start, size, protection) != 0)
         fatal("mprotect: %m");
 }
@@ -89,8 +86,7 @@ static void include(struct snapshot *snapshot, struct area area)
     if (area.end - area.start > COPY_LIMIT) {
         struct area pages = {align_up(area.start, PAGE_BYTES), area.end & -(size_t)PAGE_BYTES};
         watches[watch_count++] = pages;
-        if (!unprotected)
-            protect(pages, PROT_READ);
+        protect(pages, PROT_READ);
         save(snapshot, area.start, pages.start);
         area.start = pages.end;
     }
@@ -104,6 +100,8 @@ void snapshot_take(enum level level)
         snapshot->spans = memory_reserve(MAX_SPANS * sizeof *snapshot->spans);
         snapshot->store = memory_reserve(STORE_SIZE);
     }
+    if (level == LEVEL_ROOT)
+        sparse_protect();
     snapshot->count = 0;
     snapshot->store_next = snapshot->store;
     for (size_t i = 0; i < area_count; i++)
@@ -129,6 +127,7 @@ static void protect_root_again(struct snapshot *root)
 {
     for (size_t i = 0; i < watch_count; i++)
         protect(watches[i], PROT_READ);
+    sparse_protect();
     root->count = root->eager;
     root->store_next = root->spans[root->eager].copy;
 }
@@ -150,7 +149,7 @@ void snapshot_restore(enum level level)
 
 bool snapshot_lacks(uintptr_t address)
 {
-    return heap_holds(address) &&
+    return address - HEAP_BASE < HEAP_SIZE &&
            address >= snapshots[newest].tops[(address - HEAP_BASE) / HEAP_REGION_SIZE];
 }
 
@@ -186,40 +185,21 @@ uint64_t snapshot_hash(void)
 bool snapshot_handle_write(uintptr_t address)
 {
     uintptr_t page = address & -(size_t)PAGE_BYTES;
+    if (sparse_holds(page)) {
+        sparse_note_write(page);
+        for (enum level level = LEVEL_ROOT; level <= newest && snapshots[level].spans; level++)
+            save(&snapshots[level], page, page + PAGE_BYTES);
+        protect((struct area){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE);
+        return true;
+    }
     for (size_t i = 0; i < watch_count; i++) {
         if (page < watches[i].start || page >= watches[i].end)
             continue;
-        for (enum level level = lowest; level <= newest; level++)
+        for (enum level level = LEVEL_ROOT; level <= newest; level++)
             if (i < snapshots[level].watches)
                 save(&snapshots[level], page, page + PAGE_BYTES);
         protect((struct area){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE);
         return true;
     }
     return false;
-}
-
-void snapshot_unprotect(void)
-{
-    unprotected = true;
-    for (size_t i = 0; i < watch_count; i++)
-        protect(watches[i], PROT_READ | PROT_WRITE);
-}
-
-void snapshot_protect_again(void)
-{
-    const struct snapshot *root = &snapshots[LEVEL_ROOT];
-    unprotected = false;
-    lowest = LEVEL_PREFIX;
-    for (size_t i = 0; i < watch_count; i++)
-        protect(watches[i], PROT_READ);
-    for (const struct span *page = root->spans + root->eager; page < root->spans + root->count;
-         page++)
-        protect((struct area){(uintptr_t)page->address, (uintptr_t)page->address + page->size},
-                PROT_READ | PROT_WRITE);
-}
-
-void snapshot_resume_parent(bool still_child)
-{
-    unprotected = false;
-    lowest = still_child ? LEVEL_PREFIX : LEVEL_ROOT;
 }

@@ -38,15 +38,4 @@ uint64_t snapshot_hash(void);
  * the page and returns true. */
 bool snapshot_handle_write(uintptr_t address);
 
-/* A forked child shares the snapshots with its parent. It lifts the protection, because a system
- * call that writes to a protected page fails and raises no signal. */
-void snapshot_unprotect(void);
-
-/* The child protects the pages again before it takes the prefix's snapshot. From then on it leaves
- * the root snapshot alone. */
-void snapshot_protect_again(void);
-
-/* The parent calls this when it takes over. `still_child` says that it has a parent itself. */
-void snapshot_resume_parent(bool still_child);
-
 #endif

@@ -1,40 +1,8 @@
-/* The functions of libc that read and write the subject's memory, as plain accesses. */
-#include "runner/fiber/model.h"
-#include "runner/memory/hooks.h"
-#include "runner/memory/journal.h"
+/* The functions of libc on strings and blocks of memory, as plain accesses. Their code in libc
+ * reads past the ends, and would give an event for each word. */
+#include "runner/memory/string_operation.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
 #include <strings.h>
-
-/* An operation has at most one scheduling point. Its accesses come after that, since their sizes
- * may depend on the memory. */
-struct operation {
-    unsigned point;
-    uintptr_t pc;
-};
-
-static struct operation begin(const void *address, uintptr_t pc)
-{
-    return (struct operation){engine_site(address, pc), pc};
-}
-
-static void reads(struct operation operation, const void *address, size_t size)
-{
-    trace_access(EVENT_READ, operation.point, address, size, operation.pc);
-}
-
-static void writes(struct operation operation, void *address, size_t size)
-{
-    trace_access(EVENT_WRITE, operation.point, address, size, operation.pc);
-}
-
-static size_t read_string(struct operation operation, const char *text, size_t limit)
-{
-    size_t length = strnlen(text, limit);
-    reads(operation, text, MIN(length + 1, limit));
-    return length;
-}
 
 static void move(struct operation operation, char *to, const char *from, size_t size)
 {
@@ -150,12 +118,24 @@ static char *model_strncat(char *to, const char *from, size_t limit)
     return concatenate(to, from, limit, CALLER_PC);
 }
 
-static char *model_strncpy(char *to, const char *from, size_t size)
+/* Returns the end of the text in the copy. */
+static char *copy_padded(char *to, const char *from, size_t size, uintptr_t pc)
 {
-    struct operation operation = begin(from, CALLER_PC);
+    struct operation operation = begin(from, pc);
     read_string(operation, from, size);
     writes(operation, to, size);
-    return strncpy(to, from, size);
+    return stpncpy(to, from, size);
+}
+
+static char *model_strncpy(char *to, const char *from, size_t size)
+{
+    copy_padded(to, from, size, CALLER_PC);
+    return to;
+}
+
+static char *model_stpncpy(char *to, const char *from, size_t size)
+{
+    return copy_padded(to, from, size, CALLER_PC);
 }
 
 /* Reads only as far as the first difference, as the strings may have no end. */
@@ -214,104 +194,105 @@ static char *model_strstr(const char *text, const char *part)
     return strstr(text, part);
 }
 
-/* strtok keeps its place in a static that all threads share. */
-static char *model_strtok(char *text, const char *separators)
+static char *model_strchrnul(const char *text, int byte)
 {
-    static char *place;
-    hooks_access(EVENT_WRITE, &place, sizeof place, CALLER_PC);
-    JOURNAL(place);
-    return strtok_r(text, separators, &place);
+    struct operation operation = begin(text, CALLER_PC);
+    char *end = strchrnul(text, byte);
+    reads(operation, text, (size_t)(end - text) + 1);
+    return end;
 }
 
-static struct tm *shared_time(const time_t *time,
-                              struct tm *(*convert)(const time_t *, struct tm *), uintptr_t pc)
+static void *model_rawmemchr(const char *bytes, int byte)
 {
-    static struct tm shared;
-    hooks_access(EVENT_WRITE, &shared, sizeof shared, pc);
-    JOURNAL(shared);
-    return convert(time, &shared);
+    struct operation operation = begin(bytes, CALLER_PC);
+    char *found = rawmemchr(bytes, byte);
+    reads(operation, bytes, (size_t)(found - bytes) + 1);
+    return found;
 }
 
-static struct tm *model_gmtime(const time_t *time)
+static void *model_memrchr(const char *bytes, int byte, size_t size)
 {
-    return shared_time(time, gmtime_r, CALLER_PC);
+    struct operation operation = begin(bytes, CALLER_PC);
+    char *found = memrchr(bytes, byte, size);
+    const char *first = found ? found : bytes;
+    reads(operation, first, (size_t)(bytes + size - first));
+    return found;
 }
 
-static struct tm *model_localtime(const time_t *time)
+static size_t span(const char *text, const char *set, size_t (*measure)(const char *, const char *),
+                   uintptr_t pc)
 {
-    return shared_time(time, localtime_r, CALLER_PC);
-}
-
-__attribute__((format(printf, 3, 0))) static int
-format_into(char *to, size_t size, const char *format, va_list arguments, uintptr_t pc)
-{
-    struct operation operation = begin(to, pc);
-    va_list again;
-    va_copy(again, arguments);
-    int length = vsnprintf(NULL, 0, format, again);
-    va_end(again);
-    size = MIN(size, (size_t)MAX(length, 0) + 1);
-    writes(operation, to, size);
-    /* Code that prints a buffer onto itself relies on sprintf, which does not clear it first. */
-    return size > (size_t)length ? vsprintf(to, format, arguments)
-                                 : vsnprintf(to, size, format, arguments);
-}
-
-__attribute__((format(printf, 3, 0))) static int
-model_vsnprintf(char *to, size_t size, const char *format, va_list arguments)
-{
-    return format_into(to, size, format, arguments, CALLER_PC);
-}
-
-__attribute__((format(printf, 2, 0))) static int model_vsprintf(char *to, const char *format,
-                                                                va_list arguments)
-{
-    return format_into(to, SIZE_MAX, format, arguments, CALLER_PC);
-}
-
-__attribute__((format(printf, 3, 4))) static int model_snprintf(char *to, size_t size,
-                                                                const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    int length = format_into(to, size, format, arguments, CALLER_PC);
-    va_end(arguments);
+    struct operation operation = begin(text, pc);
+    size_t length = measure(text, set);
+    reads(operation, text, length + 1);
+    read_string(operation, set, SIZE_MAX);
     return length;
 }
 
-__attribute__((format(printf, 2, 3))) static int model_sprintf(char *to, const char *format, ...)
+static size_t model_strspn(const char *text, const char *set)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    int length = format_into(to, SIZE_MAX, format, arguments, CALLER_PC);
-    va_end(arguments);
-    return length;
+    return span(text, set, strspn, CALLER_PC);
 }
 
-static void model_qsort(void *items, size_t count, size_t size,
-                        int (*order)(const void *, const void *))
+static size_t model_strcspn(const char *text, const char *set)
 {
-    writes(begin(items, CALLER_PC), items, count * size);
-    qsort(items, count, size, order);
+    return span(text, set, strcspn, CALLER_PC);
 }
 
+static const char *model_strpbrk(const char *text, const char *set)
+{
+    const char *end = text + span(text, set, strcspn, CALLER_PC);
+    return *end ? end : NULL;
+}
+
+/* Case follows the "C" locale. */
 const struct binding string_bindings[] = {
-    BIND(memcpy, model_memcpy),         BIND(memmove, model_memcpy),
-    BIND(mempcpy, model_mempcpy),       BIND(memset, model_memset),
-    BIND(bzero, model_bzero),           BIND(explicit_bzero, model_bzero),
-    BIND(memcmp, model_memcmp),         BIND(bcmp, model_memcmp),
-    BIND(memchr, model_memchr),         BIND(strlen, model_strlen),
-    BIND(strnlen, model_strnlen),       BIND(strcpy, model_strcpy),
-    BIND(stpcpy, model_stpcpy),         BIND(strncpy, model_strncpy),
-    BIND(strcat, model_strcat),         BIND(strncat, model_strncat),
-    BIND(strcmp, model_strcmp),         BIND(strncmp, model_strncmp),
-    BIND(strcasecmp, model_strcasecmp), BIND(strncasecmp, model_strncasecmp),
-    BIND(strchr, model_strchr),         BIND(strrchr, model_strrchr),
-    BIND(strstr, model_strstr),         BIND(strtok, model_strtok),
-    BIND(gmtime, model_gmtime),         BIND(localtime, model_localtime),
-    BIND(snprintf, model_snprintf),     BIND(vsnprintf, model_vsnprintf),
-    BIND(sprintf, model_sprintf),       BIND(vsprintf, model_vsprintf),
-    BIND(qsort, model_qsort),           BIND(__memcpy_chk, model_memcpy),
-    BIND(__memmove_chk, model_memcpy),  BIND(__memset_chk, model_memset),
-    BIND(__strcpy_chk, model_strcpy),   {0},
+    BIND(memcpy, model_memcpy),
+    BIND(memmove, model_memcpy),
+    BIND(__memcpy_chk, model_memcpy),
+    BIND(__memmove_chk, model_memcpy),
+    BIND(mempcpy, model_mempcpy),
+    BIND(__mempcpy, model_mempcpy),
+    BIND(__mempcpy_chk, model_mempcpy),
+    BIND(memset, model_memset),
+    BIND(__memset_chk, model_memset),
+    BIND(bzero, model_bzero),
+    BIND(explicit_bzero, model_bzero),
+    BIND(memcmp, model_memcmp),
+    BIND(bcmp, model_memcmp),
+    BIND(__memcmpeq, model_memcmp),
+    BIND(memchr, model_memchr),
+    BIND(memrchr, model_memrchr),
+    BIND(rawmemchr, model_rawmemchr),
+    BIND(__rawmemchr, model_rawmemchr),
+    BIND(strlen, model_strlen),
+    BIND(strnlen, model_strnlen),
+    BIND(strcpy, model_strcpy),
+    BIND(__strcpy_chk, model_strcpy),
+    BIND(stpcpy, model_stpcpy),
+    BIND(__stpcpy, model_stpcpy),
+    BIND(strncpy, model_strncpy),
+    BIND(stpncpy, model_stpncpy),
+    BIND(__stpncpy, model_stpncpy),
+    BIND(strcat, model_strcat),
+    BIND(strncat, model_strncat),
+    BIND(strcmp, model_strcmp),
+    BIND(strncmp, model_strncmp),
+    BIND(strcasecmp, model_strcasecmp),
+    BIND(__strcasecmp, model_strcasecmp),
+    BIND(strcasecmp_l, model_strcasecmp),
+    BIND(__strcasecmp_l, model_strcasecmp),
+    BIND(strncasecmp, model_strncasecmp),
+    BIND(strncasecmp_l, model_strncasecmp),
+    BIND(__strncasecmp_l, model_strncasecmp),
+    BIND(strchr, model_strchr),
+    BIND(index, model_strchr),
+    BIND(strchrnul, model_strchrnul),
+    BIND(strrchr, model_strrchr),
+    BIND(rindex, model_strrchr),
+    BIND(strstr, model_strstr),
+    BIND(strspn, model_strspn),
+    BIND(strcspn, model_strcspn),
+    BIND(strpbrk, model_strpbrk),
+    {0},
 };

@@ -4,6 +4,8 @@
 #include "runner/fiber/engine.h"
 #include "runner/fiber/tls.h"
 #include "runner/memory/snapshot.h"
+#include "runner/memory/sparse.h"
+#include "runner/os/kernel.h"
 #include "runner/threads/key.h"
 
 #include <limits.h>
@@ -55,28 +57,46 @@ static void scan_disguised(struct area area)
     }
 }
 
+/* Where a page lies in its block is part of the state, since the pages of zeros are skipped. */
+static void scan_page(struct area page)
+{
+    walk.hash = hash_mix(walk.hash, canonical(page.start));
+    scan(page);
+}
+
 static void scan_blocks(void (*scan_area)(struct area))
 {
     for (; walk.scanned < walk.count; walk.scanned++) {
         const struct block *block = walk.queue[walk.scanned];
-        scan_area((struct area){block->start, block->start + block->size});
+        struct area area = {block->start, block->start + block->size};
+        if (UNLIKELY(sparse_holds(block->start)))
+            sparse_visit(area, scan_area == scan ? scan_page : scan_area);
+        else
+            scan_area(area);
     }
 }
 
 /* Counts the subject's blocks that the walk has not reached. The blocks that duet made are roots.
  */
+static uint32_t count_unreached_in(const struct region *region)
+{
+    uint32_t count = 0;
+    for (const struct block *block = region->blocks; block < region->blocks + region->count;
+         block++) {
+        if (block->owner)
+            canonical(block->start);
+        count += !block->freed && !block->of_system && block->visit != walk.visit;
+    }
+    return count;
+}
+
 static uint32_t count_unreached(void)
 {
     uint32_t count = 0;
-    FOR_EACH_BIT (thread, runtime.heap.used) {
-        const struct region *region = &runtime.heap.regions[thread];
-        for (const struct block *block = region->blocks; block < region->blocks + region->count;
-             block++) {
-            if (block->owner)
-                canonical(block->start);
-            count += !block->freed && block->visit != walk.visit;
-        }
-    }
+    FOR_EACH_BIT (thread, runtime.heap.used)
+        count += count_unreached_in(&runtime.heap.regions[thread]);
+    FOR_EACH_BIT (thread, runtime.heap.large_used)
+        count += count_unreached_in(&runtime.heap.large_regions[thread]);
     return count;
 }
 
@@ -100,7 +120,8 @@ static uint32_t count_leaked(uint32_t calls)
     size_t area_count;
     const struct area *areas = snapshot_areas(&area_count);
     for (size_t i = 0; i < area_count; i++)
-        scan_disguised(areas[i]);
+        if (areas[i].start != runtime.libc.data.start)
+            scan_disguised(areas[i]);
     scan_blocks(scan_disguised);
     return count_unreached();
 }
@@ -117,6 +138,7 @@ static void scan_roots(uint32_t calls)
             walk.hash = hash_mix(walk.hash, canonical(runtime.subject.variables[i].value));
     for (size_t i = 0; i < area_count; i++)
         scan(areas[i]);
+    canonical((uintptr_t)kernel_if_any());
     FOR_EACH_BIT (id, runtime.engine.unfinished | FOREGROUND) {
         scan(key_values(id));
         for (unsigned i = 0; id >= FIRST_BACKGROUND && tls_area(id, i).start; i++)

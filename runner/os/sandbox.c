@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define MAX_FILE_SIZE ((rlim_t)64 << 20)
-#define MAX_LIBC_MEMORY ((rlim_t)256 << 20)
+#define MAX_OTHER_MEMORY ((rlim_t)1 << 30) /* statics, and the pages of large blocks */
 
 /* clang-format off */
 static const int always[] = {
@@ -114,9 +114,6 @@ static void filter_calls(bool writes)
     allow_if(filter, SYS_ioctl, 1, UINT32_MAX, FIONBIO);
     allow_if(filter, SYS_sendto, 4, UINT64_MAX, 0);
     allow_if(filter, SYS_prlimit64, 2, UINT64_MAX, 0);
-    /* The worker's own fork, for effects. */
-    allow_if(filter, SYS_clone, 0, UINT64_MAX, CLONE_CHILD_SETTID | CLONE_CHILD_CLEARTID | SIGCHLD);
-    allow_if(filter, SYS_prctl, 0, UINT64_MAX, PR_SET_PDEATHSIG);
     allow_if(filter, SYS_prctl, 0, UINT64_MAX, PR_SET_TSC);
     errno = -seccomp_load(filter);
     if (errno)
@@ -132,10 +129,9 @@ static void limit(int resource, rlim_t value)
 void sandbox_enter(void)
 {
     limit(RLIMIT_CORE, 0);
-    limit(RLIMIT_NOFILE, (rlim_t)MIN(getdtablesize(), MAX_DESCRIPTORS));
     limit(RLIMIT_FSIZE, MAX_FILE_SIZE);
     limit(RLIMIT_DATA, HEAP_SIZE + HEAP_SIZE / HEAP_GRANULE + MAX_THREADS * (rlim_t)STACK_SIZE +
-                           MAX_LIBC_MEMORY);
+                           MAX_OTHER_MEMORY);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     filter_calls(confine_writes());
 }

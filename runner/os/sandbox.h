@@ -4,8 +4,6 @@
 #ifndef DUET_RUNNER_OS_SANDBOX_H
 #define DUET_RUNNER_OS_SANDBOX_H
 
-enum { MAX_DESCRIPTORS = 1024 };
-
 /* Confines the process for good. */
 void sandbox_enter(void);
 

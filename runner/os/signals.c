@@ -71,7 +71,7 @@ static void on_tick(int signal, siginfo_t *info, void *context)
     engine_unmodelled("runs or waits for over a second where duet cannot see");
 }
 
-void signals_start_watchdog(void)
+static void start_watchdog(void)
 {
     struct timeval tick = {0, TICK_MICROSECONDS};
     setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
@@ -98,5 +98,5 @@ void signals_start(void)
         signal(ignored[i], SIG_IGN);
     handle(SIGSYS, on_refusal);
     handle(SIGALRM, on_tick);
-    signals_start_watchdog();
+    start_watchdog();
 }

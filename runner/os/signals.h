@@ -5,7 +5,4 @@
 /* Installs the handlers, and starts the watchdog. */
 void signals_start(void);
 
-/* Starts the timer that detects stalls. A forked child does not inherit it. */
-void signals_start_watchdog(void);
-
 #endif

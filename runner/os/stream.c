@@ -1,36 +1,55 @@
-/* The lock of a stdio stream, which callers also use to guard data of their own. */
+/* The lock of a stdio stream, which callers also use to guard data of their own. libc's own lock
+ * keeps the other functions out, and a mutex beside it lets duet see deadlocks and misuse. */
+#include "runner/loader/libc.h"
 #include "runner/memory/journal.h"
+#include "runner/os/descriptor.h"
 #include "runner/threads/mutex.h"
 
-enum { MAX_STREAMS = 64 };
-
-/* The locks are indexed by descriptor, so that a lock's address does not depend on the schedule. */
-static pthread_mutex_t *lock_of(FILE *stream)
+/* The mutexes are indexed by descriptor, so that their addresses do not depend on the schedule.
+ * Returns NULL for a stream in memory. */
+static pthread_mutex_t *mutex_of(const FILE *stream)
 {
-    static pthread_mutex_t locks[MAX_STREAMS];
-    int saved = errno, descriptor = fileno(stream);
-    errno = saved;
-    if (descriptor < 0 || descriptor >= MAX_STREAMS)
-        engine_unmodelled("locks a stream that is not on one of the first %d descriptors",
-                          MAX_STREAMS);
-    JOURNAL(locks[descriptor]);
-    locks[descriptor].__data.__kind = PTHREAD_MUTEX_RECURSIVE;
-    return &locks[descriptor];
+    static pthread_mutex_t mutexes[MAX_DESCRIPTORS];
+    int number = stream->_fileno;
+    if (number < 0 || number >= MAX_DESCRIPTORS)
+        return NULL;
+    JOURNAL(mutexes[number]);
+    mutexes[number].__data.__kind = PTHREAD_MUTEX_RECURSIVE;
+    return &mutexes[number];
+}
+
+static int call_libc(const char *name, FILE *stream, uintptr_t pc)
+{
+    int (*function)(FILE *) = (int (*)(FILE *))(uintptr_t)libc_symbol(name);
+    runtime.engine.current->libc_caller = pc;
+    return function && !libc_is_idle_output(stream) ? function(stream) : 0;
 }
 
 static void model_lock(FILE *stream)
 {
-    mutex_lock(lock_of(stream), FOREVER, CALLER_PC);
+    if (mutex_of(stream))
+        mutex_lock(mutex_of(stream), FOREVER, CALLER_PC);
+    call_libc("flockfile", stream, CALLER_PC);
 }
 
 static int model_trylock(FILE *stream)
 {
-    return mutex_lock(lock_of(stream), NEVER, CALLER_PC);
+    pthread_mutex_t *mutex = mutex_of(stream);
+    int error = mutex ? mutex_lock(mutex, NEVER, CALLER_PC) : 0;
+    if (error)
+        return error;
+    error = call_libc("ftrylockfile", stream, CALLER_PC);
+    if (error && mutex)
+        mutex_unlock(mutex, CALLER_PC);
+    return error;
 }
 
 static void model_unlock(FILE *stream)
 {
-    if (mutex_unlock(lock_of(stream), CALLER_PC))
+    pthread_mutex_t *mutex = mutex_of(stream);
+    if (!mutex || mutex->__data.__owner == runtime.log.thread + 1)
+        call_libc("funlockfile", stream, CALLER_PC);
+    if (mutex && mutex_unlock(mutex, CALLER_PC))
         engine_fail(KIND_LOCK_MISUSE, "unlocks a stream that it has not locked");
 }
 

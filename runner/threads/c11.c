@@ -42,7 +42,7 @@ static int model_thrd_join(pthread_t thread, int *result)
 
 static void model_thrd_exit(int result)
 {
-    thread_exit((void *)(intptr_t)result, CALLER_PC);
+    thread_unwind((void *)(intptr_t)result, CALLER_PC);
 }
 
 #define FORWARD(name, parameters, call)                                                            \

@@ -2,6 +2,7 @@
 #include "runner/threads/condition.h"
 
 #include "runner/memory/hooks.h"
+#include "runner/threads/interrupt.h"
 #include "runner/threads/mutex.h"
 
 #include <limits.h>
@@ -31,15 +32,22 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, struct wai
         return mutex_unlock(mutex, pc);
     engine_point(condition, pc);
     trace_access(EVENT_WAIT, 0, condition, sizeof(uint32_t), pc);
-    enum wakeup wakeup =
-        queue_join((uintptr_t)condition, timed ? time_from(limit.deadline) : NO_DEADLINE, true);
+    int64_t deadline = timed ? time_from(limit.deadline) : NO_DEADLINE;
+    enum wakeup wakeup = interrupt_accept(INTERRUPT_ANY, pc)
+                             ? queue_join((uintptr_t)condition, deadline, true)
+                             : WAKEUP_SPURIOUS;
+    /* A thread that is cancelled here must first have the mutex again. */
+    bool interrupted = wakeup != WAKEUP_SIGNALLED && interrupt_came();
     mutex->__data.__nusers++;
     mutex_unlock(mutex, pc);
     if (wakeup == WAKEUP_SIGNALLED)
         wakeup = queue_block(pc);
-    mutex_lock(mutex, FOREVER, pc);
+    interrupted |= interrupt_came();
+    int error = mutex_lock(mutex, FOREVER, pc);
     mutex->__data.__nusers--;
-    return wakeup == WAKEUP_TIMED_OUT ? ETIMEDOUT : 0;
+    if (interrupted)
+        cancel_point(pc);
+    return error ? error : wakeup == WAKEUP_TIMED_OUT ? ETIMEDOUT : 0;
 }
 
 int condition_wake(pthread_cond_t *condition, unsigned count, uintptr_t pc)

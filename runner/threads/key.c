@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { MAX_KEYS = 128 }; /* the least that POSIX allows */
+enum { MAX_KEYS = PTHREAD_KEYS_MAX };
 
 static struct key {
     bool used;
@@ -53,7 +53,8 @@ int key_delete(pthread_key_t key, uintptr_t pc)
     JOURNAL(keys[key]);
     keys[key] = (struct key){0};
     for (unsigned thread = 0; thread < MAX_THREADS; thread++)
-        store(thread, key, NULL);
+        if (values[thread][key])
+            store(thread, key, NULL);
     return 0;
 }
 

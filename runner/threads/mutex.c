@@ -1,11 +1,21 @@
 /* Mutexes of every type. The state lives in glibc's own fields, where snapshots cover it and
- * static initialisers set it. */
+ * static initialisers set it. Sources: pthread_mutexattr_setrobust(3), pthread_mutex_consistent(3).
+ */
 #include "runner/threads/mutex.h"
 
 #include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
+#include "runner/memory/journal.h"
 
-enum { TYPE_MASK = 3, ROBUST = 16, DESTROYED = -1 };
+enum { TYPE_MASK = 3, ROBUST = 16, DESTROYED = -1, MAX_ROBUST = 16 };
+
+/* A robust mutex has one of these in __spins. */
+enum { CONSISTENT, INCONSISTENT, NOT_RECOVERABLE };
+
+static struct robust_list {
+    unsigned count;
+    pthread_mutex_t *held[MAX_ROBUST];
+} robust_lists[MAX_THREADS];
 
 static const pthread_mutex_t *last_destroyed;
 
@@ -41,6 +51,46 @@ int mutex_destroy(pthread_mutex_t *mutex, uintptr_t pc)
     return 0;
 }
 
+/* The kind of a destroyed mutex has the robust bit too. */
+__attribute__((noinline)) static int take_robust(pthread_mutex_t *mutex, uintptr_t pc)
+{
+    struct robust_list *list = &robust_lists[runtime.log.thread];
+    if (mutex->__data.__kind == DESTROYED)
+        engine_fail(KIND_LOCK_MISUSE, "locks a mutex that has been destroyed");
+    if (list->count == MAX_ROBUST)
+        engine_limit("holds too many robust mutexes");
+    JOURNAL(*list);
+    list->held[list->count++] = mutex;
+    if (mutex->__data.__spins != NOT_RECOVERABLE)
+        return mutex->__data.__spins == INCONSISTENT ? EOWNERDEAD : 0;
+    mutex_unlock(mutex, pc);
+    return ENOTRECOVERABLE;
+}
+
+__attribute__((noinline)) static void release_robust(pthread_mutex_t *mutex)
+{
+    struct robust_list *list = &robust_lists[runtime.log.thread];
+    JOURNAL(*list);
+    for (unsigned i = 0; i < list->count; i++)
+        if (list->held[i] == mutex)
+            list->held[i] = list->held[--list->count];
+    if (mutex->__data.__spins == INCONSISTENT)
+        mutex->__data.__spins = NOT_RECOVERABLE;
+}
+
+void mutex_abandon_robust(uintptr_t pc)
+{
+    const struct robust_list *list = &robust_lists[runtime.log.thread];
+    while (list->count) {
+        pthread_mutex_t *mutex = list->held[0];
+        mutex->__data.__count = 0;
+        mutex_unlock(mutex, pc);
+        mutex->__data.__spins = INCONSISTENT;
+        if (list->count && list->held[0] == mutex)
+            release_robust(mutex);
+    }
+}
+
 __attribute__((always_inline)) static inline int lock(pthread_mutex_t *mutex,
                                                       struct wait_limit limit, uintptr_t pc)
 {
@@ -57,11 +107,9 @@ __attribute__((always_inline)) static inline int lock(pthread_mutex_t *mutex,
                              limit, EVENT_LOCK, 0, pc);
     if (error)
         return error;
-    if (UNLIKELY(state->__kind == DESTROYED))
-        engine_fail(KIND_LOCK_MISUSE, "locks a mutex that has been destroyed");
     state->__lock = state->__owner = owner_id();
     runtime.engine.current->locks_held++;
-    return 0;
+    return UNLIKELY(state->__kind & ROBUST) ? take_robust(mutex, pc) : 0;
 }
 
 __attribute__((always_inline)) static inline int unlock(pthread_mutex_t *mutex, uintptr_t pc)
@@ -83,6 +131,8 @@ __attribute__((always_inline)) static inline int unlock(pthread_mutex_t *mutex, 
     }
     trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(mutex, pc), mutex, sizeof state->__lock,
                  pc);
+    if (UNLIKELY(state->__kind & ROBUST))
+        release_robust(mutex);
     state->__lock = state->__owner = 0;
     runtime.engine.current->locks_held--;
     return 0;
@@ -134,9 +184,22 @@ static int model_unlock(pthread_mutex_t *mutex)
     return unlock(mutex, CALLER_PC);
 }
 
+static int model_consistent(pthread_mutex_t *mutex)
+{
+    if (!(mutex->__data.__kind & ROBUST) || mutex->__data.__spins != INCONSISTENT)
+        return EINVAL;
+    mutex->__data.__spins = CONSISTENT;
+    return 0;
+}
+
 const struct binding mutex_bindings[] = {
-    BIND(pthread_mutex_init, model_init),           BIND(pthread_mutex_destroy, model_destroy),
-    BIND(pthread_mutex_lock, model_lock),           BIND(pthread_mutex_trylock, model_trylock),
-    BIND(pthread_mutex_timedlock, model_timedlock), BIND(pthread_mutex_clocklock, model_clocklock),
-    BIND(pthread_mutex_unlock, model_unlock),       {0},
+    BIND(pthread_mutex_init, model_init),
+    BIND(pthread_mutex_destroy, model_destroy),
+    BIND(pthread_mutex_lock, model_lock),
+    BIND(pthread_mutex_trylock, model_trylock),
+    BIND(pthread_mutex_timedlock, model_timedlock),
+    BIND(pthread_mutex_clocklock, model_clocklock),
+    BIND(pthread_mutex_consistent, model_consistent),
+    BIND(pthread_mutex_unlock, model_unlock),
+    {0},
 };

@@ -15,4 +15,7 @@ int mutex_unlock(pthread_mutex_t *mutex, uintptr_t pc);
 const void *mutex_last_destroyed(void);
 void mutex_forget_destroyed(void);
 
+/* Call it when a thread ends. Its robust mutexes pass to their next owners with EOWNERDEAD. */
+void mutex_abandon_robust(uintptr_t pc);
+
 #endif

@@ -1,13 +1,15 @@
-/* Read-write locks that prefer readers, as glibc's do by default. */
+/* Read-write locks prefer readers, as glibc's do, unless their kind says otherwise. Source:
+ * pthread_rwlockattr_setkind_np(3). */
 #include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
 #include "runner/threads/wait.h"
 
-enum { READERS = 0xffff, WRITER_SHIFT = 16 };
+enum { READERS = 0xffff, WRITER_SHIFT = 16, WAITING_WRITER = 1 << 24 };
 
 /* This lies over a pthread_rwlock_t, whose initialiser leaves these bytes zero. */
 struct rwlock {
-    uint32_t word; /* the count of read locks, and above it the writer's id plus 1 */
+    uint32_t word; /* from the top: the writers that keep readers out, the writer's id plus 1, and
+                      the count of read locks */
     uint8_t reads[MAX_THREADS];
 };
 
@@ -16,28 +18,46 @@ static uint32_t as_writer(void)
     return (runtime.log.thread + 1U) << WRITER_SHIFT;
 }
 
-static int model_init(pthread_rwlock_t *lock)
+static bool is_writer(const struct rwlock *lock)
+{
+    return lock->word % WAITING_WRITER == as_writer();
+}
+
+static bool prefers_writers(const struct rwlock *lock)
+{
+    return ((const pthread_rwlock_t *)lock)->__data.__flags ==
+           PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+}
+
+static int model_init(pthread_rwlock_t *lock, const pthread_rwlockattr_t *attributes)
 {
     hooks_access(EVENT_WRITE, lock, sizeof *lock, CALLER_PC);
-    memset(lock, 0, sizeof *lock);
-    return 0;
+    return pthread_rwlock_init(lock, attributes);
 }
 
 static int model_destroy(struct rwlock *lock)
 {
     hooks_access(EVENT_WRITE, lock, sizeof *lock, CALLER_PC);
-    if (lock->word)
+    if (lock->word % WAITING_WRITER)
         engine_fail(KIND_LOCK_MISUSE, "destroys an rwlock that is held");
     return 0;
 }
 
 static int acquire(struct rwlock *lock, bool writes, struct wait_limit limit, uintptr_t pc)
 {
-    if (lock->word == as_writer() && limit.mode != WAIT_NEVER)
+    if (is_writer(lock) && limit.mode != WAIT_NEVER)
         return EDEADLK;
-    struct wait_condition awaited = {&lock->word, writes ? UINT32_MAX : ~(uint32_t)READERS, false};
+    bool announces = UNLIKELY(prefers_writers(lock)) && writes && limit.mode != WAIT_NEVER;
+    if (announces) {
+        engine_point(lock, pc);
+        trace_access(EVENT_SIGNAL, 0, lock, sizeof lock->word, pc);
+        lock->word += WAITING_WRITER;
+    }
+    struct wait_condition awaited = {&lock->word, writes ? WAITING_WRITER - 1U : ~(uint32_t)READERS,
+                                     false};
     int error = wait_acquire(awaited, limit, writes ? EVENT_LOCK : EVENT_READ_LOCK,
                              writes ? EVENT_AFTER_READERS : 0, pc);
+    lock->word -= announces ? WAITING_WRITER : 0;
     if (error)
         return error;
     lock->word += writes ? as_writer() : 1;
@@ -72,7 +92,7 @@ LOCKERS(wrlock, true)
 static int model_unlock(struct rwlock *lock)
 {
     unsigned point = engine_site(lock, CALLER_PC);
-    bool wrote = lock->word == as_writer();
+    bool wrote = is_writer(lock);
     trace_access(wrote ? EVENT_UNLOCK : EVENT_READ_UNLOCK, EVENT_RELEASES | point, lock,
                  sizeof lock->word, CALLER_PC);
     if (!wrote && !lock->reads[runtime.log.thread])

@@ -22,8 +22,7 @@ static int model_destroy(uint32_t *count)
 
 static int take(uint32_t *count, struct wait_limit limit, uintptr_t pc)
 {
-    int error =
-        wait_acquire((struct wait_condition){count, UINT32_MAX, true}, limit, EVENT_TAKE, 0, pc);
+    int error = wait_take(count, limit, pc);
     *count -= !error;
     return fail_with(error == EBUSY ? EAGAIN : error);
 }

@@ -1,7 +1,9 @@
 #include "runner/threads/thread.h"
 
 #include "runner/memory/journal.h"
+#include "runner/threads/interrupt.h"
 #include "runner/threads/key.h"
+#include "runner/threads/mutex.h"
 #include "runner/threads/thread_local.h"
 
 static struct record {
@@ -10,8 +12,10 @@ static struct record {
     uint32_t started; /* events use its address; nothing reads it */
     uint32_t finished;
     bool used, detached;
-    unsigned cleanups;
 } records[MAX_THREADS];
+
+enum { THREAD_NAME_SIZE = 16 };
+static char names[MAX_THREADS][THREAD_NAME_SIZE];
 
 static struct record *edit(unsigned id)
 {
@@ -21,12 +25,10 @@ static struct record *edit(unsigned id)
 
 _Noreturn void thread_exit(void *result, uintptr_t pc)
 {
-    if (runtime.log.thread < FIRST_BACKGROUND)
-        engine_unmodelled("ends its caller's thread");
-    if (records[runtime.log.thread].cleanups)
-        engine_unmodelled("leaves a thread through cleanup handlers");
+    interrupts_edit(runtime.log.thread)->defers_cancel = true;
     thread_local_run_destructors();
     key_run_destructors();
+    mutex_abandon_robust(pc);
     model_update(KEY_THREADS, pc);
     struct record *self = edit(runtime.log.thread);
     trace_access(EVENT_POST, EVENT_RELEASES, &self->finished, sizeof self->finished, pc);
@@ -58,6 +60,7 @@ int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), vo
     struct record *record = edit(id);
     *record = (struct record){
         .routine = routine, .argument = argument, .used = true, .detached = detached};
+    interrupts_start(id);
     *thread = engine_spawn(id, run)->tls;
     trace_access(EVENT_POST, EVENT_RELEASES, &record->started, sizeof record->started, pc);
     return 0;
@@ -72,6 +75,14 @@ static unsigned find(pthread_t thread)
     return 0;
 }
 
+int thread_find(pthread_t thread)
+{
+    for (int id = 0; id < FIRST_BACKGROUND; id++)
+        if (runtime.engine.threads[id].tls == thread)
+            return id;
+    return find(thread) ? (int)find(thread) : -1;
+}
+
 int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintptr_t pc)
 {
     unsigned id = find(thread);
@@ -81,8 +92,7 @@ int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintpt
         engine_fail(KIND_CRASH, "joins a thread that does not exist, or has been joined");
     if (records[id].detached)
         return EINVAL;
-    int error = wait_acquire((struct wait_condition){&records[id].finished, 1, true}, limit,
-                             EVENT_TAKE, 0, pc);
+    int error = wait_take(&records[id].finished, limit, pc);
     if (error)
         return error;
     if (!records[id].used)
@@ -143,11 +153,6 @@ static int model_detach(pthread_t thread)
     return thread_detach(thread, CALLER_PC);
 }
 
-static void model_exit(void *result)
-{
-    thread_exit(result, CALLER_PC);
-}
-
 static pthread_t model_self(void)
 {
     return runtime.engine.current->tls;
@@ -159,14 +164,24 @@ static int model_yield(void)
     return 0;
 }
 
-static void model_push_cleanup(void)
+static int model_set_name(pthread_t thread, const char *name)
 {
-    edit(runtime.log.thread)->cleanups++;
+    int id = thread_find(thread);
+    size_t size = strlen(name) + 1;
+    if (id < 0 || size > THREAD_NAME_SIZE)
+        return id < 0 ? ESRCH : ERANGE;
+    JOURNAL(names[id]);
+    memcpy(names[id], name, size);
+    return 0;
 }
 
-static void model_pop_cleanup(void)
+static int model_get_name(pthread_t thread, char *name, size_t size)
 {
-    edit(runtime.log.thread)->cleanups--;
+    int id = thread_find(thread);
+    if (id < 0 || size < THREAD_NAME_SIZE)
+        return id < 0 ? ESRCH : ERANGE;
+    memcpy(name, names[id], strlen(names[id]) + 1);
+    return 0;
 }
 
 const struct binding thread_bindings[] = {
@@ -175,13 +190,12 @@ const struct binding thread_bindings[] = {
     BIND(pthread_tryjoin_np, model_tryjoin),
     BIND(pthread_timedjoin_np, model_timedjoin),
     BIND(pthread_detach, model_detach),
-    BIND(pthread_exit, model_exit),
     BIND(pthread_self, model_self),
     BIND(thrd_current, model_self),
     BIND(sched_yield, model_yield),
     BIND(pthread_yield, model_yield),
     BIND(thrd_yield, model_yield),
-    BIND(__pthread_register_cancel, model_push_cleanup),
-    BIND(__pthread_unregister_cancel, model_pop_cleanup),
+    BIND(pthread_setname_np, model_set_name),
+    BIND(pthread_getname_np, model_get_name),
     {0},
 };

@@ -1,5 +1,7 @@
 #include "runner/threads/wait.h"
 
+#include "runner/threads/interrupt.h"
+
 static int try_now(struct wait_condition awaited, enum event_kind kind, uintptr_t pc)
 {
     engine_point(awaited.word, pc);
@@ -26,5 +28,14 @@ int wait_attempt(struct wait_condition awaited, struct wait_limit limit, enum ev
     if (!error)
         trace_access(kind, flags | EVENT_ACQUIRES | EVENT_TRIED, awaited.word, sizeof *awaited.word,
                      pc);
+    return error;
+}
+
+int wait_take(const uint32_t *word, struct wait_limit limit, uintptr_t pc)
+{
+    interrupt_accept(limit.mode == WAIT_NEVER ? 0 : INTERRUPT_CANCEL, pc);
+    int error =
+        wait_acquire((struct wait_condition){word, UINT32_MAX, true}, limit, EVENT_TAKE, 0, pc);
+    interrupt_came();
     return error;
 }

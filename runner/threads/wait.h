@@ -30,4 +30,7 @@ static inline int wait_acquire(struct wait_condition awaited, struct wait_limit 
     return 0;
 }
 
+/* The same for an EVENT_TAKE that is a cancellation point, unless it is only tried. */
+int wait_take(const uint32_t *word, struct wait_limit limit, uintptr_t pc);
+
 #endif

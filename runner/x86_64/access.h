@@ -1,4 +1,4 @@
-/* The hooks that translated code calls before an access to memory, and in place of a futex.
+/* The hooks that translated code calls before an access to memory, and in place of a system call.
  * loader/binary.c defines them. */
 #ifndef DUET_RUNNER_X86_64_ACCESS_H
 #define DUET_RUNNER_X86_64_ACCESS_H
@@ -6,7 +6,6 @@
 #include "model/event.h"
 
 #include <stddef.h>
-#include <time.h>
 
 enum { MAX_MODIFIED_SIZE = 16 };
 
@@ -28,9 +27,8 @@ bool translated_access_quickly(const struct machine_access *access, uintptr_t ad
 /* Logs the access, after a scheduling point if it is one. */
 void translated_access(const struct machine_access *access, uintptr_t address, size_t size);
 
-/* Does the system call futex for the instruction at `pc`. Returns its result, or the negated error.
- */
-long translated_futex(uint32_t *word, int operation, uint32_t value, const struct timespec *timeout,
-                      uintptr_t pc);
+/* Does the system call of the instruction at `pc`, which has six arguments. Returns its result, or
+ * the negated error. */
+long translated_system_call(long number, const long *arguments, uintptr_t pc);
 
 #endif

@@ -23,6 +23,17 @@ void *tls_block(size_t module)
     return __tls_get_addr(&(struct tls_index){module, 0});
 }
 
+/* It looks for rdfsbase, and for the prefix %fs with the absolute address 0 or 16. */
+bool reads_thread_pointer(struct area code)
+{
+    enum { LONGEST = 9 };
+    for (const uint8_t *at = (const uint8_t *)code.start; (uintptr_t)at + LONGEST <= code.end; at++)
+        if ((at[0] == 0x64 && at[4] == 0x25 && !(at[5] & ~16) && !at[6] && !at[7] && !at[8]) ||
+            (at[0] == 0xf3 && at[2] == 0x0f && at[3] == 0xae && (at[4] & 0xf8) == 0xc0))
+            return true;
+    return false;
+}
+
 uintptr_t signal_return_address(void *context)
 {
     return *(const uintptr_t *)((ucontext_t *)context)->uc_mcontext.gregs[REG_RSP];

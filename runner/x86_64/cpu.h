@@ -90,6 +90,21 @@ static inline bool relocation_is_address(const Elf64_Rela *relocation)
            !relocation->r_addend;
 }
 
+/* Whether it stores the function that a resolver has chosen for this processor. */
+static inline bool relocation_is_choice(const Elf64_Rela *relocation)
+{
+    return ELF64_R_TYPE(relocation->r_info) == R_X86_64_IRELATIVE;
+}
+
+/* Whether it stores the offset of a variable from the thread pointer. */
+static inline bool relocation_is_tls_offset(const Elf64_Rela *relocation)
+{
+    return ELF64_R_TYPE(relocation->r_info) == R_X86_64_TPOFF64;
+}
+
+/* Whether the code may read the thread pointer, by an instruction or from the thread's header. */
+bool reads_thread_pointer(struct area code);
+
 /* Makes a function that calls `guard(number, caller)` and then jumps, with its own arguments
  * intact, to the address that the guard returns. */
 typedef uintptr_t (*detour_guard)(unsigned number, uintptr_t caller);

@@ -10,9 +10,9 @@ enum { GLUE_TARGETS = 1 << 16 };
  * in rdi. It keeps every register and flag. */
 void glue_access(void);
 
-/* Translated code calls it in place of the system call futex, after `lea -128(%rsp), %rsp; push
+/* Translated code calls it in place of a system call, after `lea -128(%rsp), %rsp; push
  * $pc`. It keeps all that the system call keeps. */
-void glue_futex(void);
+void glue_system_call(void);
 
 /* Gives glue_access the table in which it looks up that number. It borrows the table for good. */
 void glue_use_accesses(const struct machine_access *accesses);

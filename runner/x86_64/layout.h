@@ -13,11 +13,14 @@ enum { PAGE_BYTES = 4096 };
  * between them. Makefile.am links the worker itself at 0x0b0000000000. */
 #define ARENA_BASE ((uintptr_t)0x080000000000)
 #define SIGNAL_STACK_BASE ((uintptr_t)0x0c0000000000)
+#define ENVIRONMENT_BASE ((uintptr_t)0x0c8000000000)
 #define TOKENS_BASE ((uintptr_t)0x0d0000000000)
 #define OUT_SLOTS_BASE ((uintptr_t)0x0d8000000000)
 #define STACKS_BASE ((uintptr_t)0x0e0000000000)
 #define HEAP_SHADOW ((uintptr_t)0x0f0000000000)
 #define HEAP_BASE ((uintptr_t)0x100000000000)
+#define SPARSE_BASE ((uintptr_t)0x110000000000)
+#define HEAP_END ((uintptr_t)0x180000000000) /* of the small blocks and the large ones */
 
 /* Makes later mappings, such as the subject's libraries, lie at the same addresses in every
  * process. Containers often refuse to turn address randomisation off, so that is the last resort,

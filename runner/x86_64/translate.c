@@ -8,7 +8,6 @@
 
 #include <Zydis/Zydis.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 enum {
     CACHE_SIZE = 256 << 20,
@@ -24,7 +23,7 @@ struct cache {
     uint8_t *start, *next;
 };
 
-enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_FUTEX, SLOT_COUNT };
+enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_SYSTEM_CALL, SLOT_COUNT };
 
 struct branch {
     uint8_t *operand; /* its last four bytes */
@@ -53,7 +52,7 @@ static struct {
 static void open_cache(struct cache *cache, uintptr_t near)
 {
     const uintptr_t slots[SLOT_COUNT] = {(uintptr_t)glue_access, (uintptr_t)glue_dispatch,
-                                         (uintptr_t)glue_futex};
+                                         (uintptr_t)glue_system_call};
     cache->start = mmap((void *)near, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cache->start == MAP_FAILED)
@@ -279,17 +278,13 @@ uintptr_t translate_return_address(uintptr_t address)
     return address + 3 + sizeof distance + (uintptr_t)(intptr_t)distance;
 }
 
-/* A futex goes to its model. The instruction clobbers rcx, so that is free for the test. */
+/* The instruction clobbers rcx, so that is free. */
 static void emit_system_call(const struct instruction *instruction)
 {
     uintptr_t next = instruction->pc + instruction->code.length;
-    EMIT("\x8d\x88"); /* lea -SYS_futex(%rax), %ecx */
-    emit(&(int32_t){-SYS_futex}, sizeof(int32_t));
-    EMIT("\xe3\x07\x0f\x05\xe9"); /* jrcxz over the next two; syscall; jmp */
-    emit_branch_to(next);
     emit_constant(ZYDIS_REGISTER_RCX, next);
     EMIT("\x48\x8d\x64\x24\x80\x51"); /* lea -128(%rsp), %rsp; push %rcx */
-    emit_through_slot(true, SLOT_FUTEX);
+    emit_through_slot(true, SLOT_SYSTEM_CALL);
     EMIT("\x48\x8d\xa4\x24\x88\x00\x00\x00"); /* lea 136(%rsp), %rsp */
 }
 
@@ -406,6 +401,11 @@ uintptr_t translate_prebuilt(uintptr_t pc, struct area code, struct area variabl
     uintptr_t copy = translate(&prebuilt, pc, code, variables);
     glue_remember(pc, copy);
     return copy;
+}
+
+void translate_replace(uintptr_t pc, uintptr_t replacement)
+{
+    glue_remember(pc, replacement);
 }
 
 void translate_assembly(struct area stretch, struct area module)

@@ -6,12 +6,15 @@
 #include "runner/x86_64/cpu.h"
 
 /* Prepares to translate prebuilt libraries. It takes their lowest address, and the extent of the
- * compiled module. Call it before any fork. */
+ * compiled module. */
 void translate_start(struct cpu *cpu, uintptr_t near, struct area module);
 
 /* Returns the copy of the code at `pc`, in a prebuilt library whose code is `code`. Of its statics,
  * only `variables` get hooks. */
 uintptr_t translate_prebuilt(uintptr_t pc, struct area code, struct area variables);
+
+/* Makes copied code call `replacement` in place of the function at `pc`. */
+void translate_replace(uintptr_t pc, uintptr_t replacement);
 
 /* Replaces a stretch of inline assembly, which starts with room for a jump, by its copy. */
 void translate_assembly(struct area stretch, struct area module);

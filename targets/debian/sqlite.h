@@ -10,7 +10,7 @@ static inline sqlite3 *database_open(void)
     return sqlite3_exec(db, "create table t(x)", NULL, NULL, NULL) == SQLITE_OK ? db : NULL;
 }
 
-/* The first use reads /dev/urandom, which would cost every test a fork. */
+/* The first use sets up the library, which would otherwise be part of every test. */
 static inline void start_sqlite(void)
 {
     char byte;

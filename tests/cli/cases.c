@@ -87,10 +87,7 @@ static void check_fixed(const char *name, const cJSON *answer, const char *compi
 {
     const cJSON *contract = cJSON_GetObjectItem(answer, "contract");
     CU_ASSERT(!contract || json_write("duet.json", contract, NULL));
-    /* A test that has effects costs a fork for each execution. */
-    bool forks = lists(cJSON_GetObjectItem(answer, "needs"), "state-outside-memory", false);
-    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED %s %s", compiler, fixture_budget(answer),
-                forks ? "--tests 20" : "");
+    EXPECT_EXIT(0, "CC=%s duet run $(ls *.[hc]) -DFIXED %s", compiler, fixture_budget(answer));
     EXPECT(!strstr(output(), "not tested") && !strstr(output(), "died"), "%s: %s", name, output());
 }
 

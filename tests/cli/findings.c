@@ -108,7 +108,7 @@ TEST(an_unruly_function_costs_a_test_and_not_the_run)
         {"call_exit", "calls exit(0)"},
         {"fail_assertion", "total < 0"},
         {"scribble_on_heap", "outside any heap block"},
-        {"cancel_self", "calls pthread_cancel, which duet does not model"},
+        {"cancel_self", "cancels its caller's thread, which duet does not model"},
     };
     fixture_begin();
     fixture_copy("tests/subjects");

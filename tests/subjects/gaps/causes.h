@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* A real system call: duet cannot see its instruction, which lies inside the constant of another. */
+#define END_WORKER() __asm__ volatile("lea 1f+1(%%rip), %%rcx; jmp *%%rcx; 1: mov $0x050f, %%eax" : : "a"((long)SYS_exit_group), "D"(0L) : "rcx")
+
 static atomic_int count;
 
 static inline int good(void)
@@ -124,7 +127,7 @@ static inline void odd_enter(void)
 #ifdef KILLS_WORKER
 static inline void odd(void)
 {
-    syscall(SYS_exit_group, 0);
+    END_WORKER();
 }
 #endif
 
@@ -133,7 +136,7 @@ static inline void odd(void)
 {
     static atomic_int inside;
     if (inside++)
-        syscall(SYS_exit_group, 0);
+        END_WORKER();
     inside--;
 }
 #endif

@@ -6,6 +6,9 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A real system call: duet cannot see its instruction, which lies inside the constant of another. */
+#define END_WORKER() __asm__ volatile("lea 1f+1(%%rip), %%rcx; jmp *%%rcx; 1: mov $0x050f, %%eax" : : "a"((long)SYS_exit_group), "D"(0L) : "rcx")
+
 typedef struct tickets { atomic_long last, inside; } tickets;
 
 static inline tickets *tickets_new(void)
@@ -30,7 +33,7 @@ static _Thread_local volatile unsigned long rounds;
 #elif defined CRASHES
 #define OBSTRUCT() abort()
 #elif defined DIES
-#define OBSTRUCT() syscall(SYS_exit_group, 0)
+#define OBSTRUCT() END_WORKER()
 #else
 #define OBSTRUCT() (void)0
 #endif

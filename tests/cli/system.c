@@ -1,0 +1,128 @@
+/* libc and the operating system, as subjects see them. */
+#include "tests/fixture.h"
+
+#include <string.h>
+
+#define RUN "duet run --seed 1 -j 1 "
+
+static void expect_kind(const char *kind, const char *subject)
+{
+    EXPECT_EXIT(0, "grep -q '\"%s\"' duet-out/report.json || { echo '%s'; exit 1; }", kind,
+                subject);
+}
+
+static void begin_with(const char *name)
+{
+    fixture_begin();
+    fixture_copy(intern_printf("tests/subjects/system/%s", name));
+}
+
+TEST(libc_and_the_kernel_keep_to_their_manuals)
+{
+    begin_with("manual");
+    EXPECT_EXIT(0, "cc -DNATIVE -pthread manual.c -o native && ./native");
+    EXPECT_EXIT(0, "for call in $(grep -o '[a-z_]*(void)' manual.h | sed s/void//); do "
+                   "echo $call; " RUN "manual.h manual.c --test \"{ $call } || { $call }\" "
+                   "--scheduler random --executions 150 || exit; done");
+}
+
+TEST(bugs_behind_libc_are_found)
+{
+    static const struct {
+        const char *subject, *options, *kind;
+    } cases[] = {
+        {"blocking-wait", "--tests 50", "wrong-result"},
+        {"cleanup-exceptions", "--tests 30", "wrong-result"},
+        {"cleanup-exceptions", "--tests 30 -- -fexceptions", "wrong-result"},
+        {"probe-syscall", "--tests 50", "wrong-result"},
+        {"robust", "--tests 30", "wrong-result"},
+        {"rwlock-writer", "--tests 200 -DKIND=PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP",
+         "deadlock"},
+        {"snprintf-reads", "--tests 200 '-DUSE=snprintf(out, 9, \"%s\", name)'", "use-after-free"},
+        {"snprintf-reads", "--tests 200 '-DUSE=write(2, name, 1)'", "use-after-free"},
+        {"unseen-writes", "--tests 50 '-DUSE=gmtime_r(&(time_t){5}, &b->date)'", "data-race"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        begin_with(cases[i].subject);
+        EXPECT_EXIT(1, RUN "*.[hc] %s", cases[i].options);
+        expect_kind(cases[i].kind, cases[i].subject);
+    }
+    begin_with("fortify");
+    EXPECT_EXIT(1, "gcc -O2 -D_FORTIFY_SOURCE=2 -shared -fPIC box.c -o libbox.so && " RUN
+                   "box.h libbox.so --tests 300");
+    expect_kind("wrong-result", "fortify");
+}
+
+TEST(correct_uses_of_libc_stay_clean)
+{
+    static const char *const cases[][2] = {
+        {"cleanup-exceptions", "-DFIXED -- -fexceptions"},
+        {"libc-heap", "'-DALLOCATE=realpath(\"/\", NULL)'"},
+        {"memstream", ""},
+        {"raw-gettid", ""},
+        {"robust", "-DFIXED"},
+        {"rwlock-writer", "-DKIND=PTHREAD_RWLOCK_PREFER_READER_NP"},
+        {"thread-pointer", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        begin_with(cases[i][0]);
+        EXPECT_EXIT(0, RUN "*.[hc] --tests 30 %s", cases[i][1]);
+    }
+}
+
+TEST(output_may_get_a_buffer)
+{
+    fixture_begin();
+    fixture_write("log.h",
+                  "#include <stdio.h>\nstatic char buffer[8];\n"
+                  "__attribute__((constructor)) static void start(void) {\n"
+                  "  setvbuf(stdout, buffer, _IOFBF, sizeof buffer);\n}\n"
+                  "static inline int say(void) { return printf(\"%s %d\", \"one\", 2); }\n");
+    EXPECT_EXIT(0, RUN "log.h --only say --tests 30");
+}
+
+TEST(a_library_that_the_worker_uses_is_the_subjects_own)
+{
+    fixture_begin();
+    fixture_write("filter.h",
+                  "#include <seccomp.h>\nstatic inline int filter_once(void) {\n"
+                  "  char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, 0);\n"
+                  "  return name ? ++name[0] : 's';\n}\n");
+    EXPECT_EXIT(0, RUN "filter.h -lseccomp --tests 10");
+    EXPECT_EXIT(3,
+                "sed -i 's/++name.0./name[99]/' filter.h && " RUN "filter.h -lseccomp --tests 10");
+    EXPECT_PART(output(), "outside any heap block");
+}
+
+TEST(a_system_call_with_no_model_is_named)
+{
+    fixture_begin();
+    fixture_write("watch.h", "#include <assert.h>\n#include <sys/inotify.h>\n"
+                             "static inline int probe(void) { return inotify_init1(0); }\n"
+                             "static inline void need(void) { assert(inotify_init1(0) >= 0); }\n");
+    EXPECT_EXIT(3, RUN "watch.h --tests 10");
+    EXPECT_PART(json_text(fixture_function("probe"), "note"), "system call inotify_init1");
+    EXPECT_PART(output(), "gap (not-raced): need");
+}
+
+/* A reproducer does not schedule inside libc, so these are only found, replayed and fixed. */
+TEST(system_cases)
+{
+    g_autoptr(cJSON) cases = fixture_cases();
+    const cJSON *answer;
+    unsigned count = 0;
+    cJSON_ArrayForEach (answer, cases) {
+        if (!g_str_equal(json_text(answer, "tier"), "system"))
+            continue;
+        const cJSON *bug = cJSON_GetObjectItem(answer, "bugs")->child;
+        fixture_begin();
+        fixture_copy_target(answer->string);
+        EXPECT_EXIT(1, RUN "*.[hc] --first --tests 100000");
+        EXPECT_PART(output(), cJSON_GetObjectItem(bug, "culprits")->child->valuestring);
+        expect_kind(cJSON_GetObjectItem(bug, "kinds")->child->valuestring, answer->string);
+        EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
+        EXPECT_EXIT(0, "duet run *.[hc] -DFIXED " QUICK " --executions 20000");
+        count++;
+    }
+    CU_ASSERT(count >= 2);
+}

@@ -1,0 +1,16 @@
+/* Each of these asserts that libc and the kernel do what their manual pages say, and returns 1. They
+ * run natively too. */
+int cancel_a_wait(void);
+int cancel_a_read(void);
+int interrupt_a_read(void);
+int wait_for_a_signal(void);
+int talk_over_loopback(void);
+int send_a_datagram(void);
+int wait_for_a_timer(void);
+int wait_for_an_edge(void);
+int map_a_file(void);
+int reserve_and_commit(void);
+int list_a_directory(void);
+int print_and_scan(void);
+int requeue_a_waiter(void);
+int ask_libc(void);
