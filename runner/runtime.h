@@ -118,6 +118,8 @@ struct spin_filter {
 
 /* See weak/weak.h. */
 struct weak_state {
+    unsigned probes; /* see weak_begin */
+    bool engaged;    /* the current or last execution has a graph */
     int order_limit; /* an atomic operation whose C11 order is below this may be stale */
     bool lent;       /* memory holds an older value, for a stale load by the subject's own code */
     bool has_sync_builtins; /* then any seq_cst update may be one, and so a full barrier */

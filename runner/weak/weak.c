@@ -11,8 +11,6 @@ enum { MAX_AGE = MAX_THREADS - 1, PAIRS_PER_COST = 16 };
 static struct graph graph;
 
 static struct {
-    enum memory_model model;
-    unsigned probes;
     uint32_t visible;           /* how many of the visible events the graph has */
     int stale_nodes[MAX_STALE]; /* for each entry of the trace's list */
 } run;
@@ -25,15 +23,18 @@ static struct {
     trace_watcher watcher;
 } loan;
 
-void weak_begin(enum memory_model model, unsigned probes)
+void weak_clear(void)
 {
-    runtime.engine.schedule.memory = model;
-    runtime.weak.order_limit = model != MEMORY_SC || probes ? __ATOMIC_SEQ_CST : 0;
-    runtime.execution.weaker_models = 0;
-    runtime.execution.lacks_stale = false;
-    trace_current()->stale_count = 0;
-    run.model = model;
-    run.probes = probes;
+    struct execution *execution = &runtime.execution;
+    runtime.weak.engaged = execution->lacks_stale = execution->history.stale = false;
+    execution->weaker_models = execution->history.reordered = execution->trace.stale_count = 0;
+}
+
+/* From the first access that is not seq_cst, every atomic operation may be stale. */
+static void engage(void)
+{
+    runtime.weak.engaged = true;
+    runtime.weak.order_limit = __ATOMIC_SEQ_CST + 1;
     run.visible = 0;
     graph_clear(&graph, runtime.weak.has_sync_builtins);
 }
@@ -119,7 +120,7 @@ static unsigned model_allowing(struct graph_location *location, const struct eve
 static unsigned find_ages(const struct weak_access *access, struct graph_location *location)
 {
     unsigned thread = runtime.log.thread, ages = bit(0);
-    unsigned allowed = bit(run.model + 1) - bit(MEMORY_TSO);
+    unsigned allowed = bit(runtime.engine.schedule.memory + 1) - bit(MEMORY_TSO);
     if (!location->top ||
         (location->last_store == location->newest &&
          !graph_follows_last_store(&graph, location, thread)) ||
@@ -127,9 +128,9 @@ static unsigned find_ages(const struct weak_access *access, struct graph_locatio
         return ages;
     for (unsigned rank = graph_floor(&graph, location, thread); rank < location->top; rank++) {
         struct event event = event_at(access, location, rank);
-        unsigned model = model_allowing(location, &event, rank, allowed | run.probes);
-        runtime.execution.weaker_models |= model & run.probes;
-        run.probes &= ~model;
+        unsigned model = model_allowing(location, &event, rank, allowed | runtime.weak.probes);
+        runtime.execution.weaker_models |= model & runtime.weak.probes;
+        runtime.weak.probes &= ~model;
         if (!(model & allowed))
             continue;
         if (location->top - rank > MAX_AGE || trace_current()->stale_count == MAX_STALE)
@@ -163,7 +164,8 @@ static void *make_stale(const struct weak_access *access, struct graph_location 
 
 void *weak_choose(const struct weak_access *access)
 {
-    runtime.weak.order_limit = __ATOMIC_SEQ_CST + 1;
+    if (!runtime.weak.engaged)
+        engage();
     if (runtime.engine.completing_spin || access->size > sizeof graph.nodes->value)
         return NULL;
     if (!catch_up()) {
@@ -255,7 +257,7 @@ static unsigned reordered_calls(int stale)
     return calls;
 }
 
-__attribute__((noinline)) static void describe_stale_run(void)
+static void describe_stale_run(void)
 {
     struct execution *execution = &runtime.execution;
     struct history *history = &execution->history;
@@ -279,13 +281,10 @@ __attribute__((noinline)) static void describe_stale_run(void)
     }
 }
 
-void weak_conclude(void)
+void weak_finish(void)
 {
-    runtime.weak.order_limit = 0;
-    runtime.execution.history.stale = false;
-    runtime.execution.history.reordered = 0;
-    if (UNLIKELY(runtime.weak.lent))
+    if (runtime.weak.lent)
         weak_settle();
-    if (UNLIKELY(trace_current()->stale_count))
+    if (trace_current()->stale_count)
         describe_stale_run();
 }

@@ -17,13 +17,29 @@ struct weak_access {
     uintptr_t pc;
 };
 
+/* The slow paths of the next two. */
+void weak_clear(void);
+void weak_finish(void);
+
 /* Starts an execution under a model. `probes` is the set of weaker models for which it is to find
  * out whether they would allow more. */
-void weak_begin(enum memory_model model, unsigned probes);
+static inline void weak_begin(enum memory_model model, unsigned probes)
+{
+    runtime.engine.schedule.memory = model;
+    runtime.weak.probes = probes;
+    runtime.weak.order_limit = model != MEMORY_SC || probes ? __ATOMIC_SEQ_CST : 0;
+    if (UNLIKELY(runtime.weak.engaged))
+        weak_clear();
+}
 
 /* Ends it, after its history is complete. If an access was stale, this puts happens-before in place
  * of real time there. */
-void weak_conclude(void);
+static inline void weak_conclude(void)
+{
+    runtime.weak.order_limit = 0;
+    if (UNLIKELY(runtime.weak.engaged))
+        weak_finish();
+}
 
 /* Whether weak_choose is to be called for an atomic operation with this C11 order. */
 static inline bool weak_watches(int order)
