@@ -1,6 +1,7 @@
 #include "runner/fiber/tls.h"
 
 #include "base/fatal.h"
+#include "base/memory.h"
 #include "runner/fiber/engine.h"
 #include "runner/memory/journal.h"
 #include "runner/memory/snapshot.h"
@@ -61,6 +62,13 @@ void tls_add_module(size_t module, const void *image, size_t image_size, size_t 
     if (module_count == MAX_TLS_MODULES)
         fatal("more than %d libraries have thread-local storage", MAX_TLS_MODULES);
     modules[module_count++] = (struct tls_module){module, image_size, size, image, {0}};
+}
+
+void tls_renew_image(void)
+{
+    struct tls_module *module = &modules[module_count - 1];
+    module->image = memcpy(memory_reserve(module->size), tls_block(module->id), module->size);
+    module->image_size = module->size;
 }
 
 void tls_cover(void)

@@ -18,6 +18,9 @@ void tls_borrow(void);
  * has their first values. */
 void tls_add_module(size_t module, const void *image, size_t image_size, size_t size);
 
+/* Makes new threads start with what the current one has now, in the module that was added last. */
+void tls_renew_image(void);
+
 /* Allocates every fiber's blocks, and has snapshots cover those of the foreground threads. */
 void tls_cover(void);
 

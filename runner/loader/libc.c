@@ -97,6 +97,7 @@ static void start_threads(void)
         use_locale(LC_GLOBAL_LOCALE);
     }
     set_tls(&runtime.cpu, running);
+    tls_renew_image();
 }
 
 void libc_adopt(void *handle)

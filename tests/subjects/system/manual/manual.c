@@ -299,12 +299,26 @@ int ask_libc(void)
     return 1;
 }
 
+static void *ask(void *result)
+{
+    char text[16];
+    assert(snprintf(text, sizeof text, "%.1f", atof(" 2.5")) == 3 && isdigit(text[2]));
+    assert(toupper(text[1]) == '.' && strerror(ENOENT)[0] == 'N' && ask_libc());
+    return result;
+}
+
+int ask_libc_on_a_new_thread(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, ask, NULL) == 0 && pthread_join(thread, NULL) == 0;
+}
+
 #ifdef NATIVE
 int main(void)
 {
     return !(cancel_a_wait() && cancel_a_read() && interrupt_a_read() && wait_for_a_signal() &&
              talk_over_loopback() && send_a_datagram() && wait_for_a_timer() && wait_for_an_edge() &&
              map_a_file() && reserve_and_commit() && list_a_directory() && print_and_scan() &&
-             requeue_a_waiter() && ask_libc());
+             requeue_a_waiter() && ask_libc() && ask_libc_on_a_new_thread());
 }
 #endif

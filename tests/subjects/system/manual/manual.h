@@ -14,3 +14,4 @@ int list_a_directory(void);
 int print_and_scan(void);
 int requeue_a_waiter(void);
 int ask_libc(void);
+int ask_libc_on_a_new_thread(void);
