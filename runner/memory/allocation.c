@@ -70,7 +70,11 @@ static struct block *new_block(size_t size, size_t alignment, uintptr_t pc)
     if (UNLIKELY(inputs_vary(INPUT_ADDRESS)))
         heap_allocate(runtime.log.thread, address_noise() % MAX_SHIFT * HEAP_ALIGNMENT,
                       HEAP_ALIGNMENT);
-    return heap_allocate(runtime.log.thread, size, alignment);
+    struct block *block = heap_allocate(runtime.log.thread, size, alignment);
+    /* A real machine would have the memory, so NULL would hide the code that uses it. */
+    if (UNLIKELY(!block) && MAX(size, alignment) <= MAX_SMALL_BLOCK)
+        engine_limit("fills duet's heap with small blocks");
+    return block;
 }
 
 /* What libc allocates meets no faults, since libc is not under test. */

@@ -70,6 +70,7 @@ TEST(each_gap_names_its_cause_and_its_remedies_work)
          "\"arguments\": {\"odd.0\": [\"1000003\"]}"},
         {"OVERRUNS", "not-raced odd", "does not return within duet's limit",
          "\"cflags\": [\"-DROUNDS=3\"]"},
+        {"FILLS_HEAP", "not-raced odd", "fills duet's heap", "\"cflags\": [\"-DROUNDS=3\"]"},
         {"SPINS", "not-raced odd", "spins for longer than duet waits",
          "\"cflags\": [\"-DROUNDS=3\"]"},
         {"UNMODELLED", "not-raced odd", "the sandbox refuses", NULL},

@@ -74,6 +74,22 @@ static inline int odd(int key)
 }
 #endif
 
+#ifdef FILLS_HEAP
+#ifndef ROUNDS
+#define ROUNDS 1000
+#endif
+static inline int odd(void)
+{
+    void *volatile blocks[ROUNDS];
+    int made = 0;
+    while (made < ROUNDS && posix_memalign((void **)&blocks[made], 1 << 18, 1) == 0)
+        made++;
+    for (int i = 0; i < made; i++)
+        free(blocks[i]);
+    return made < ROUNDS ? -1 : ++count;
+}
+#endif
+
 #ifdef SPINS
 #ifndef ROUNDS
 #define ROUNDS 5000000
