@@ -18,13 +18,14 @@ struct annotation {
     struct place_name name;
 };
 
-/* A possible cause of a failure. The function and the field identify it. */
+/* A possible cause of a failure. The function, the field and `stale` identify it. */
 struct suspect {
     const char *function, *field;
     struct location location;
     int event;
     unsigned weight; /* how strongly the execution points to it */
     unsigned depth; /* the number of calls between it and the function that has the whole stretch */
+    bool stale;     /* it is a missing order, and not a window */
 };
 
 struct annotated_trace {

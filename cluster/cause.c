@@ -89,6 +89,7 @@ static const char *first_field(const struct annotated_trace *trace, int index,
 
 static void add(struct annotated_trace *trace, struct suspect suspect)
 {
+    suspect.stale = trace->raw->memory != MEMORY_SC;
     for (unsigned i = 0; i < trace->suspects->len; i++) {
         struct suspect *known = &g_array_index(trace->suspects, struct suspect, i);
         if (known->function == suspect.function && known->field == suspect.field) {
@@ -121,7 +122,7 @@ static void suspect_stretch(struct annotated_trace *trace, GHashTable *helpers, 
                             g_hash_table_contains(helpers, location.function)))
             return;
         add(trace, (struct suspect){location.function, first_field(trace, index, &stack, level),
-                                    location, index, weight, level - top});
+                                    location, index, weight, .depth = level - top});
     }
 }
 
@@ -144,8 +145,8 @@ static bool suspect_local_static(struct annotated_trace *trace, int index, bool 
         return false;
     struct location location = debuginfo_locate(trace->debuginfo, name.scope);
     if (central)
-        add(trace,
-            (struct suspect){location.function, name.field, location, index, WEIGHT_CERTAIN, 0});
+        add(trace, (struct suspect){location.function, name.field, location, index, WEIGHT_CERTAIN,
+                                    .depth = 0});
     return true;
 }
 
@@ -361,7 +362,7 @@ static void suspect_lock_order(struct annotated_trace *trace, unsigned thread)
     const char *field = trace_name(trace, wanted).field;
     bool descends = wanted->event.address <= trace_event(trace, take)->event.address;
     add(trace, (struct suspect){location.function, g_intern_string(field ? field : ""), location,
-                                take, descends ? WEIGHT_LIKELY : WEIGHT_POSSIBLE, 0});
+                                take, descends ? WEIGHT_LIKELY : WEIGHT_POSSIBLE, .depth = 0});
 }
 
 /* Returns the function that goes on with a lock which a helper took for it. Without one, it returns
@@ -392,7 +393,7 @@ static void suspect_kept_lock(struct annotated_trace *trace)
             continue;
         const char *field = trace_name(trace, event).field;
         add(trace, (struct suspect){keeper_of(trace, i), g_intern_string(field ? field : ""),
-                                    trace_locate(trace, event), i, WEIGHT_CERTAIN, 0});
+                                    trace_locate(trace, event), i, WEIGHT_CERTAIN, .depth = 0});
         return;
     }
 }
@@ -410,7 +411,7 @@ static void suspect_double_unlock(struct annotated_trace *trace)
     struct location location = debuginfo_locate(trace->debuginfo, before.frames[depth - 1].pc);
     const char *field = trace_name(trace, first).field;
     add(trace, (struct suspect){location.function, g_intern_string(field ? field : ""), location,
-                                trace->raw->first_unlock, WEIGHT_CERTAIN, 0});
+                                trace->raw->first_unlock, WEIGHT_CERTAIN, .depth = 0});
 }
 
 /* The order is missing on the side of the stale access, or on that of the store which it missed.
@@ -446,7 +447,7 @@ static void suspect_calls(struct annotated_trace *trace, GHashTable *helpers)
                                         {g_intern_string(""), function, 0},
                                         NO_EVENT,
                                         weight - 1,
-                                        0});
+                                        .depth = 0});
     }
 }
 

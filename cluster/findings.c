@@ -16,12 +16,19 @@ struct candidate {
     unsigned score;
 };
 
+static bool is_lone_race(const struct annotated_trace *trace)
+{
+    return trace->raw->kind == KIND_DATA_RACE;
+}
+
+/* A missing order often shows as a data race too, with no stale access. */
 static const struct suspect *find_suspect(const struct annotated_trace *trace,
                                           const struct suspect *wanted)
 {
     for (unsigned i = 0; i < trace->suspects->len; i++) {
         const struct suspect *suspect = &g_array_index(trace->suspects, struct suspect, i);
-        if (suspect->function == wanted->function && suspect->field == wanted->field)
+        if (suspect->function == wanted->function && suspect->field == wanted->field &&
+            (suspect->stale == wanted->stale || is_lone_race(trace)))
             return suspect;
     }
     return NULL;
@@ -29,7 +36,8 @@ static const struct suspect *find_suspect(const struct annotated_trace *trace,
 
 static const char *key_of(const struct suspect *suspect)
 {
-    return intern_printf("%s %s", suspect->function, suspect->field);
+    return intern_printf("%s %s%s", suspect->function, suspect->field,
+                         suspect->stale ? " stale" : "");
 }
 
 static bool beats(const struct candidate *a, const struct candidate *b)
@@ -39,11 +47,6 @@ static bool beats(const struct candidate *a, const struct candidate *b)
     if (a->suspect->depth != b->suspect->depth)
         return a->suspect->depth < b->suspect->depth;
     return strcmp(key_of(a->suspect), key_of(b->suspect)) < 0;
-}
-
-static bool is_lone_race(const struct annotated_trace *trace)
-{
-    return trace->raw->kind == KIND_DATA_RACE;
 }
 
 /* Returns the suspect with the highest total weight. Lone races count only when no other failure is

@@ -76,6 +76,16 @@ TEST(a_stale_load_acquires_only_the_store_that_it_reads)
     EXPECT_PART(fixture_titles(), "data-race in notice_");
 }
 
+TEST(a_missing_order_is_not_hidden_by_a_window_in_the_same_function)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    EXPECT_EXIT(1, "duet run turnpike.[hc] --seed 1 -j 1 --tests 300");
+    CU_ASSERT_EQUAL(cJSON_GetArraySize(fixture_findings()), 2);
+    EXPECT_PART(output(), "It takes weak memory");
+    EXPECT_PART(fixture_titles(), "wrong-result in pass");
+}
+
 TEST(an_execution_that_outgrows_the_graph_is_no_pass)
 {
     static const char run[] = "duet run dials.h -j 1 --test '{ dial_sweep() } || { dial_get(1) }'";
