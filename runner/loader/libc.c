@@ -170,5 +170,8 @@ uintptr_t libc_place_inside(uintptr_t pc, uintptr_t address)
     if (address - ENVIRONMENT_BASE < TOKENS_BASE - ENVIRONMENT_BASE)
         return pc;
     const struct block *block = heap_find(address);
+    /* No snapshot has the locks of the dynamic linker, so no thread may stop while it holds one. */
+    if (!block && modules_are_workers(address))
+        return 0;
     return block && block->of_system && !block->is_file ? pc : self->libc_caller;
 }

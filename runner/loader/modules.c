@@ -104,6 +104,12 @@ static const struct module *own_at(uintptr_t address)
     return NULL;
 }
 
+bool modules_are_workers(uintptr_t address)
+{
+    const struct module *module = own_at(address);
+    return module && module != own;
+}
+
 /* dl_iterate_phdr shows only its caller's namespace, so this reads the headers itself. */
 static const struct module *add_copy(void *handle)
 {

@@ -29,6 +29,9 @@ static inline bool modules_hold(uintptr_t address)
     return modules_find(address) != NULL;
 }
 
+/* Whether the address is in one of the worker's own libraries, such as the dynamic linker. */
+bool modules_are_workers(uintptr_t address);
+
 /* Takes what a symbol has resolved to. If that is in a library of the worker's, it loads a copy of
  * the library as one more module, and returns the address in that. Otherwise it returns `address`.
  */

@@ -332,7 +332,7 @@ static bool translate_instruction(const struct instruction *instruction)
     } else if (mnemonic == ZYDIS_MNEMONIC_JMP || mnemonic == ZYDIS_MNEMONIC_CALL) {
         emit_dispatch(instruction, mnemonic == ZYDIS_MNEMONIC_CALL);
     } else if (instruction->code.meta.category == ZYDIS_CATEGORY_COND_BR &&
-               mnemonic != ZYDIS_MNEMONIC_XBEGIN) {
+               mnemonic != ZYDIS_MNEMONIC_XBEGIN && mnemonic != ZYDIS_MNEMONIC_XEND) {
         emit_conditional(instruction);
     } else if (mnemonic == ZYDIS_MNEMONIC_SYSCALL) {
         emit_system_call(instruction);

@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
@@ -296,6 +297,9 @@ int ask_libc(void)
     assert(strcmp(text, "1971") == 0 && getenv("PATH") && !getenv("NO SUCH VARIABLE"));
     assert(regcomp(&pattern, "^a+b$", REG_EXTENDED) == 0 && !regexec(&pattern, "aab", 0, NULL, 0));
     regfree(&pattern);
+    char **names = backtrace_symbols(&(void *){ask_libc}, 1);
+    assert(names && *names);
+    free(names);
     return 1;
 }
 
