@@ -88,8 +88,10 @@ const char *fixture_brevity(const cJSON *answer)
 
 const char *fixture_budget(const cJSON *answer)
 {
-    return intern_printf("--seed 1 -j 1 --tests 12000 --executions 150000 %s",
-                         fixture_brevity(answer));
+    /* How soon a deep bug is found varies a hundredfold with the seed. */
+    unsigned scale = g_str_equal(json_text(answer, "tier"), "deep") ? 4 : 1;
+    return intern_printf("--seed 1 -j 1 --tests %u --executions %u %s", scale * 12000,
+                         scale * 150000, fixture_brevity(answer));
 }
 
 cJSON *fixture_cases(void)
