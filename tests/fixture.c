@@ -77,19 +77,25 @@ const char *output(void)
     return printed ? printed : "";
 }
 
-const char *fixture_brevity(const cJSON *answer)
+static bool needs(const cJSON *answer, const char *ability)
 {
     const cJSON *need;
     cJSON_ArrayForEach (need, cJSON_GetObjectItem(answer, "needs"))
-        if (g_str_equal(need->valuestring, "long-call"))
-            return "--tests 2";
-    return "";
+        if (g_str_equal(need->valuestring, ability))
+            return true;
+    return false;
 }
 
+const char *fixture_brevity(const cJSON *answer)
+{
+    return needs(answer, "long-call") ? "--tests 2" : "";
+}
+
+/* How soon a bug with many calls is found varies a hundredfold with the seed. */
 const char *fixture_budget(const cJSON *answer)
 {
-    /* How soon a deep bug is found varies a hundredfold with the seed. */
-    unsigned scale = g_str_equal(json_text(answer, "tier"), "deep") ? 4 : 1;
+    bool deep = g_str_equal(json_text(answer, "tier"), "deep") || needs(answer, "three-threads");
+    unsigned scale = deep ? 4 : 1;
     return intern_printf("--seed 1 -j 1 --tests %u --executions %u %s", scale * 12000,
                          scale * 150000, fixture_brevity(answer));
 }

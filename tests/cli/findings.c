@@ -9,7 +9,8 @@ static void expect_finding(const char *glob, const char *title, const char *word
 {
     fixture_begin();
     fixture_copy("tests/subjects");
-    EXPECT_EXIT(1, "duet run kinds.h --only '%s' " QUICK, glob);
+    EXPECT_EXIT(1, "duet run kinds.h --only '%s' " QUICK " %s", glob,
+                g_str_has_prefix(title, "hang") ? "--tests 20" : ""); /* each hang runs for long */
     EXPECT_PART(output(), words);
     EXPECT_TEXT(fixture_titles(), title);
 }

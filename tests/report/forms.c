@@ -100,7 +100,8 @@ TEST(each_kind_has_a_reproducer_that_fails)
     for (size_t i = 0; i < G_N_ELEMENTS(globs); i++) {
         fixture_begin();
         fixture_copy("tests/subjects");
-        EXPECT_EXIT(1, "duet run kinds.h --only '%s' " QUICK, globs[i]);
+        EXPECT_EXIT(1, "duet run kinds.h --only '%s' " QUICK " %s", globs[i],
+                    g_str_equal(globs[i], "livelock_*") ? "--tests 20" : "");
         EXPECT(fixture_reproduce(fixture_id(0), "cc") == 1 && strstr(output(), "duet: "), "%s: %s",
                globs[i], output());
     }
