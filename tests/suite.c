@@ -1,4 +1,5 @@
-/* Runs all tests, or those whose file or name contains the first argument. */
+/* Runs all tests, or those whose file or name contains an argument. After `--except`, it runs all
+ * but those. */
 #include "tests/suite.h"
 
 #include <CUnit/Basic.h>
@@ -46,15 +47,27 @@ bool suite_expect_text(const char *actual, const char *expected, bool whole, con
                         whole ? "but got" : "in", actual ? actual : "(null)");
 }
 
-/* Runs one share of the tests that match: every `shares`-th of them. */
-static bool run_share(const char *filter, size_t share, size_t shares)
+struct selection {
+    char **parts; /* ends with NULL */
+    bool excludes;
+};
+
+static bool is_selected(struct selection selection, size_t test)
+{
+    for (char **part = selection.parts; *part; part++)
+        if (strstr(tests[test].file, *part) || strstr(tests[test].name, *part))
+            return !selection.excludes;
+    return selection.excludes;
+}
+
+/* Runs every `shares`-th of the selected tests. */
+static bool run_share(struct selection selection, size_t share, size_t shares)
 {
     CU_pSuite suite = NULL;
     if (CU_initialize_registry() != CUE_SUCCESS)
         return false;
     for (size_t i = 0, matches = 0; i < test_count; i++) {
-        if ((!strstr(tests[i].file, filter) && !strstr(tests[i].name, filter)) ||
-            matches++ % shares != share)
+        if (!is_selected(selection, i) || matches++ % shares != share)
             continue;
         if (!suite || strcmp(suite->pName, tests[i].file) != 0)
             suite = CU_add_suite(tests[i].file, NULL, NULL);
@@ -68,16 +81,16 @@ static bool run_share(const char *filter, size_t share, size_t shares)
 }
 
 /* Runs half of the tests in a child, whose log comes after the other half's. */
-static bool run_in_halves(void)
+static bool run_in_halves(struct selection selection)
 {
     FILE *log = tmpfile();
     pid_t child = log ? fork() : -1;
     if (child == 0) {
         dup2(fileno(log), STDOUT_FILENO);
-        exit(run_share("", 1, 2) ? EXIT_SUCCESS : EXIT_FAILURE);
+        exit(run_share(selection, 1, 2) ? EXIT_SUCCESS : EXIT_FAILURE);
     }
     int status = -1;
-    bool passed = child > 0 && run_share("", 0, 2);
+    bool passed = child > 0 && run_share(selection, 0, 2);
     if (child > 0 && waitpid(child, &status, 0) == child && fseek(log, 0, SEEK_SET) == 0)
         for (int byte; (byte = getc(log)) != EOF;)
             putchar(byte);
@@ -88,6 +101,8 @@ static bool run_in_halves(void)
 
 int main(int count, char **words)
 {
-    bool passed = count > 1 ? run_share(words[1], 0, 1) : run_in_halves();
+    bool except = count > 1 && strcmp(words[1], "--except") == 0;
+    struct selection selection = {words + 1 + except, except || count == 1};
+    bool passed = selection.excludes ? run_in_halves(selection) : run_share(selection, 0, 1);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
