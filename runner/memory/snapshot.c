@@ -41,6 +41,8 @@ static struct area watches[MAX_WATCHES]; /* the ranges that are write-protected 
 static size_t area_count, watch_count;
 static struct snapshot snapshots[LEVEL_COUNT];
 static enum level newest;
+static size_t large_pages_written; /* since the prefix's snapshot was taken or trimmed */
+static bool large_pages_locked;    /* those that the prefix wrote are write-protected again */
 
 void snapshot_cover(struct area area)
 {
@@ -93,6 +95,40 @@ static void include(struct snapshot *snapshot, struct area area)
     save(snapshot, area.start, area.end);
 }
 
+/* Sets the protection of the pages of large blocks that have been written since the root. */
+static void protect_large_pages(int protection)
+{
+    const struct snapshot *root = &snapshots[LEVEL_ROOT];
+    for (size_t i = root->eager; i < root->count; i++) {
+        uintptr_t page = (uintptr_t)root->spans[i].address;
+        if (sparse_holds(page))
+            protect((struct area){page, page + PAGE_BYTES}, protection);
+    }
+    large_pages_locked = protection == PROT_READ;
+}
+
+/* The pages that the prefix wrote stay writable, so each execution restores them. If there are
+ * many, those of large blocks are protected again, and only those that it writes are restored. */
+static void include_written_pages(struct snapshot *snapshot)
+{
+    const struct snapshot *root = &snapshots[LEVEL_ROOT];
+    if (root->count - root->eager > HOT_LIMIT)
+        protect_large_pages(PROT_READ);
+    for (size_t i = root->eager; i < root->count; i++) {
+        uintptr_t page = (uintptr_t)root->spans[i].address;
+        if (!large_pages_locked || !sparse_holds(page))
+            save(snapshot, page, page + root->spans[i].size);
+    }
+}
+
+static bool has_page(const struct snapshot *snapshot, uintptr_t page)
+{
+    for (size_t i = snapshot->eager; i < snapshot->count; i++)
+        if ((uintptr_t)snapshot->spans[i].address == page)
+            return true;
+    return false;
+}
+
 void snapshot_take(enum level level)
 {
     struct snapshot *snapshot = &snapshots[level];
@@ -111,14 +147,11 @@ void snapshot_take(enum level level)
     FOR_EACH_BIT (i, runtime.heap.used)
         include(snapshot, (struct area){heap_region_start(i), runtime.heap.regions[i].top});
     snapshot->eager = snapshot->count;
-    if (level > LEVEL_ROOT) {
-        const struct snapshot *below = snapshot - 1;
-        for (const struct span *page = below->spans + below->eager;
-             page < below->spans + below->count; page++)
-            save(snapshot, (uintptr_t)page->address, (uintptr_t)page->address + page->size);
-    }
+    if (level > LEVEL_ROOT)
+        include_written_pages(snapshot);
     snapshot->journal = runtime.journal_size;
     snapshot->watches = watch_count;
+    large_pages_written = 0;
     newest = level;
 }
 
@@ -132,11 +165,29 @@ static void protect_root_again(struct snapshot *root)
     root->store_next = root->spans[root->eager].copy;
 }
 
+/* Protects the pages of large blocks that executions have written, and forgets their copies, so
+ * that one execution does not slow all later ones. The snapshot has just been restored. */
+static void forget_large_pages(struct snapshot *snapshot)
+{
+    size_t count = snapshot->count;
+    protect_large_pages(PROT_READ);
+    snapshot->count = snapshot->eager;
+    snapshot->store_next = snapshot->spans[snapshot->eager].copy;
+    for (size_t i = snapshot->eager; i < count; i++) {
+        uintptr_t page = (uintptr_t)snapshot->spans[i].address;
+        if (!sparse_holds(page))
+            save(snapshot, page, page + PAGE_BYTES);
+    }
+    large_pages_written = 0;
+}
+
 void snapshot_restore(enum level level)
 {
     struct snapshot *snapshot = &snapshots[level];
     for (; UNLIKELY(watch_count > snapshot->watches); watch_count--)
         protect(watches[watch_count - 1], PROT_READ | PROT_WRITE);
+    if (level == LEVEL_ROOT && large_pages_locked)
+        protect_large_pages(PROT_READ | PROT_WRITE);
     newest = level;
     if (runtime.journal_size > snapshot->journal)
         journal_undo(snapshot->journal);
@@ -145,6 +196,8 @@ void snapshot_restore(enum level level)
         memcpy(span->address, span->copy, span->size);
     if (level == LEVEL_ROOT && snapshot->count - snapshot->eager > HOT_LIMIT)
         protect_root_again(snapshot);
+    else if (UNLIKELY(large_pages_written > HOT_LIMIT) && level > LEVEL_ROOT)
+        forget_large_pages(snapshot);
 }
 
 bool snapshot_lacks(uintptr_t address)
@@ -187,8 +240,10 @@ bool snapshot_handle_write(uintptr_t address)
     uintptr_t page = address & -(size_t)PAGE_BYTES;
     if (sparse_holds(page)) {
         sparse_note_write(page);
+        large_pages_written++;
         for (enum level level = LEVEL_ROOT; level <= newest && snapshots[level].spans; level++)
-            save(&snapshots[level], page, page + PAGE_BYTES);
+            if (!large_pages_locked || !has_page(&snapshots[level], page))
+                save(&snapshots[level], page, page + PAGE_BYTES);
         protect((struct area){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE);
         return true;
     }

@@ -126,3 +126,28 @@ TEST(system_cases)
     }
     CU_ASSERT(count >= 2);
 }
+
+/* A page that was not restored would show as a sum that no serial order gives. */
+TEST(a_large_block_is_restored_whether_few_or_many_pages_are_written)
+{
+    fixture_begin();
+    fixture_write("wall.h",
+                  "#include <assert.h>\n#include <pthread.h>\n#include <stdlib.h>\n"
+                  "static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
+                  "static int (*pages)[1024], coats, dabs;\n"
+                  "static inline int paint(void) {\n"
+                  "    pthread_mutex_lock(&lock);\n"
+                  "    pages = pages ? pages : calloc(100, sizeof *pages);\n"
+                  "    for (int i = 0; pages && i < 100; i++) assert(pages[i][0]++ == coats);\n"
+                  "    int seen = pages ? ++coats : -1;\n"
+                  "    pthread_mutex_unlock(&lock);\n"
+                  "    return seen;\n}\n"
+                  "static inline int dab(void) {\n"
+                  "    pthread_mutex_lock(&lock);\n"
+                  "    int seen = pages ? pages[7][1]++ - dabs++ : 0;\n"
+                  "    pthread_mutex_unlock(&lock);\n"
+                  "    assert(!seen);\n    return seen;\n}\n");
+    EXPECT_EXIT(0, RUN "wall.h --tests 60");
+    EXPECT_PART(output(), "3 explored in full");
+    EXPECT_EXIT(0, "! grep -i assert duet-out/report.json");
+}
