@@ -29,16 +29,27 @@ static const struct key {
     {                                                                                              \
 #name, shape, offsetof(struct config, name)                                                \
     }
-    KEY(headers, SHAPE_FILES),      KEY(sources, SHAPE_FILES),
-    KEY(cflags, SHAPE_FLAGS),       KEY(libs, SHAPE_FLAGS),
-    KEY(packages, SHAPE_TEXTS),     KEY(compile_commands, SHAPE_FILE),
-    KEY(only, SHAPE_TEXTS),         KEY(skip, SHAPE_TEXTS),
-    KEY(setup, SHAPE_TEXT),         KEY(arguments, SHAPE_MAP_OF_LISTS),
-    KEY(consumes, SHAPE_TEXTS),     KEY(exclusive, SHAPE_PAIRS),
-    KEY(weak, SHAPE_MAP),           KEY(invariant, SHAPE_TEXT),
-    KEY(reference, SHAPE_FILES),    KEY(accept, SHAPE_MAP_OF_LISTS),
-    KEY(unshared, SHAPE_TEXTS),     KEY(alone, SHAPE_TEXTS),
+    KEY(headers, SHAPE_FILES),
+    KEY(sources, SHAPE_FILES),
+    KEY(cflags, SHAPE_FLAGS),
+    KEY(libs, SHAPE_FLAGS),
+    KEY(packages, SHAPE_TEXTS),
+    KEY(compile_commands, SHAPE_FILE),
+    KEY(only, SHAPE_TEXTS),
+    KEY(skip, SHAPE_TEXTS),
+    KEY(setup, SHAPE_TEXT),
+    KEY(arguments, SHAPE_MAP_OF_LISTS),
+    KEY(consumes, SHAPE_TEXTS),
+    KEY(exclusive, SHAPE_PAIRS),
+    KEY(weak, SHAPE_MAP),
+    KEY(invariant, SHAPE_TEXT),
+    KEY(reference, SHAPE_FILES),
+    KEY(accept, SHAPE_MAP_OF_LISTS),
+    KEY(unshared, SHAPE_TEXTS),
+    KEY(alone, SHAPE_TEXTS),
     KEY(roles, SHAPE_MAP_OF_LISTS),
+    KEY(program, SHAPE_FILES),
+    KEY(program_arguments, SHAPE_TEXTS),
 #undef KEY
 };
 
@@ -183,6 +194,20 @@ bool config_add_file(struct config *config, const char *path, GError **error)
                       "%s is not a header (.h), a source (.c, .cpp, .S) or a library (.so, .a, .o)",
                       path);
     return true;
+}
+
+bool config_set_program(struct config *config, const GPtrArray *sources, const GPtrArray *arguments,
+                        GError **error)
+{
+    g_ptr_array_set_size(config->program, 0);
+    FOR_EACH (const char, source, sources) {
+        if (access(source, R_OK) != 0)
+            return refuse(error, "%s: %s", source, g_strerror(errno));
+        g_ptr_array_add(config->program, g_canonicalize_filename(source, NULL));
+    }
+    list_add_all(config->program_arguments, arguments);
+    return sources->len ||
+           refuse(error, "the program comes first, as in: duet test program.c lib.h lib.c");
 }
 
 static bool read_texts(const cJSON *json, GPtrArray *list)

@@ -20,6 +20,7 @@ struct config {
     GPtrArray *only, *skip, *consumes, *unshared, *alone;
     GPtrArray *arguments, *weak, *exclusive, *roles; /* of struct rule */
     GPtrArray *accept;                               /* of struct rule: gaps, by kind */
+    GPtrArray *program, *program_arguments;          /* the sources and arguments of `duet test` */
     char *setup, *invariant, *compile_commands;      /* may be NULL */
 };
 
@@ -40,6 +41,11 @@ cJSON *config_to_json(const struct config *config);
 /* Adds a header, a source or a prebuilt library; the suffix of `path` says which. Fails if the file
  * is none of these or cannot be read. */
 bool config_add_file(struct config *config, const char *path, GError **error);
+
+/* Makes `sources` the program of `duet test`, with these arguments. Fails if there is no source, or
+ * one cannot be read. */
+bool config_set_program(struct config *config, const GPtrArray *sources, const GPtrArray *arguments,
+                        GError **error);
 
 /* Appends copies of compiler or linker flags to `to`. Relative paths in them are resolved against
  * `directory`, or against the working directory if that is NULL. */

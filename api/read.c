@@ -117,9 +117,21 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     return details;
 }
 
+static GPtrArray *describe_program(struct api *api)
+{
+    GPtrArray *details = g_ptr_array_new_with_free_func(free_detail);
+    api->is_program = true;
+    api->functions[api->function_count++] = (struct function){
+        .name = "main", .product_param = NO_PARAM, .lock = NO_FUNCTION, .unlock = NO_FUNCTION};
+    g_ptr_array_add(details, detail_of(NULL, NULL));
+    return details;
+}
+
 GPtrArray *api_read(const struct config *config, struct header_set *headers, struct api *api,
                     GError **error)
 {
+    if (config->program->len)
+        return describe_program(api);
     struct parsed_headers *parsed = headers_parse(headers, error);
     if (!parsed)
         return NULL;

@@ -22,6 +22,7 @@ enum option_group {
     GROUP_SUITE = 2048,
     GROUP_REDUCE = 4096,
     GROUP_API = 8192,
+    GROUP_TEST = 1 << 20,
 };
 
 struct options;
@@ -38,5 +39,6 @@ struct command {
 extern const struct command run_command, api_command, init_command, list_command, show_command,
     replay_command, mark_command, merge_command, bench_command, explain_command, verify_command,
     record_command, reduce_command;
+extern const struct command test_command;
 
 #endif

@@ -37,6 +37,7 @@ enum key {
     KEY_TAP,
     KEY_WHY,
     KEY_EVIDENCE,
+    KEY_ARGUMENT,
 };
 
 #define MAX_SEED ((UINT64_C(1) << 53) - 1) /* a JSON number holds no larger integer exactly */
@@ -55,6 +56,7 @@ static const struct argp_option table[] = {
     {"config", KEY_CONFIG, "FILE", 0, "Read FILE in place of ./duet.json", GROUP_SUBJECT},
     {"only", KEY_ONLY, "GLOB", 0, "Test only these functions; repeatable", GROUP_SUBJECT},
     {"skip", KEY_SKIP, "GLOB", 0, "Never call these functions; repeatable", GROUP_SUBJECT},
+    {"arg", KEY_ARGUMENT, "WORD", 0, "Pass WORD to the program; repeatable", GROUP_TEST},
     {"why", KEY_EVIDENCE, NULL, 0, "Show the evidence for each guess", GROUP_API},
     {NULL, 0, NULL, 0, "The search:", GROUP_SEARCH},
     {"time", KEY_TIME, "SECONDS", 0, "Work this long after the build (default: 30, or less if the search runs dry; for bench, 2 CPU-seconds a run)", GROUP_SEARCH},
@@ -274,6 +276,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_SKIP:
         list_add(options->skip, text);
         break;
+    case KEY_ARGUMENT:
+        list_add(options->arguments, text);
+        break;
     case KEY_OUT:
         options->out = text;
         break;
@@ -324,6 +329,7 @@ void options_parse(struct options *options, const struct command *command, int c
                                 .packages = list_new(),
                                 .only = list_new(),
                                 .skip = list_new(),
+                                .arguments = list_new(),
                                 .out = DEFAULT_OUT,
                                 .search = {.seed = (uint64_t)g_random_int_range(1, 1000000),
                                            .workers = MIN(g_get_num_processors(), MAX_WORKERS),
@@ -348,8 +354,8 @@ void options_parse(struct options *options, const struct command *command, int c
 
 void options_clear(struct options *options)
 {
-    GPtrArray *lists[] = {options->operands, options->cflags, options->libs,
-                          options->packages, options->only,   options->skip};
+    GPtrArray *lists[] = {options->operands, options->cflags, options->libs,     options->packages,
+                          options->only,     options->skip,   options->arguments};
     for (size_t i = 0; i < LENGTH(lists); i++)
         g_ptr_array_unref(lists[i]);
 }
@@ -390,6 +396,16 @@ struct config *options_config(const struct options *options, GError **error)
         return config;
     config_free(config);
     return NULL;
+}
+
+struct options options_split_program(const struct options *options, GPtrArray *program,
+                                     GPtrArray *rest)
+{
+    struct options narrowed = *options;
+    FOR_EACH (const char, file, options->operands)
+        list_add(!rest->len && language_of(file) ? program : rest, file);
+    narrowed.operands = rest;
+    return narrowed;
 }
 
 struct subject *options_subject(const struct options *options, GError **error)

@@ -10,7 +10,7 @@
 /* A text that was not given is NULL. */
 struct options {
     GPtrArray *operands;
-    GPtrArray *cflags, *libs, *packages, *only, *skip;
+    GPtrArray *cflags, *libs, *packages, *only, *skip, *arguments;
     const char *config, *compile_commands, *out;
 
     struct search_settings search;
@@ -31,6 +31,11 @@ void options_clear(struct options *options);
 /* Returns duet.json with the files and flags of the command line added, or NULL on error. The
  * caller frees it with config_free. */
 struct config *options_config(const struct options *options, GError **error);
+
+/* Adds the sources before the first other operand to `program`, and the remaining operands to
+ * `rest`. Returns options that borrow `rest` as their operands. */
+struct options options_split_program(const struct options *options, GPtrArray *program,
+                                     GPtrArray *rest);
 
 /* Builds the subject of that configuration. Returns NULL on error. The caller closes it. */
 struct subject *options_subject(const struct options *options, GError **error);

@@ -29,14 +29,11 @@ static void print_losses(const struct recorder_losses *losses)
 static enum status record(const struct options *options, GError **error)
 {
     g_autoptr(GPtrArray) sources = list_new(), rest = list_new();
-    FOR_EACH (const char, file, options->operands)
-        list_add(!rest->len && g_str_has_suffix(file, ".c") ? sources : rest, file);
+    struct options narrowed = options_split_program(options, sources, rest);
     if (!sources->len) {
         refuse(error, "the test program comes first: duet record test.c lib.h lib.c");
         return STATUS_BAD_INPUT;
     }
-    struct options narrowed = *options;
-    narrowed.operands = rest;
     struct subject *subject = options_subject(&narrowed, error);
     if (!subject)
         return STATUS_BAD_INPUT;

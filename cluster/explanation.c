@@ -22,7 +22,7 @@ static const char *result_text(const struct annotated_trace *trace, uint32_t ind
 static void fill_calls(struct finding *finding, const struct annotated_trace *trace)
 {
     const struct test *test = trace->test;
-    for (uint32_t i = 0; i < test_length(test); i++) {
+    for (uint32_t i = 0; i < test_length(test) && !trace->api->is_program; i++) {
         bool makes = i < test->prefix &&
                      trace->api->functions[test->calls[i].function].product.kind != TYPE_VOID;
         *APPEND(finding->calls, struct shown_call) = (struct shown_call){
@@ -70,6 +70,8 @@ static const char *contrast(const struct annotated_trace *trace)
 {
     if (trace->raw->first_unlock != NO_EVENT)
         return "The second unlock releases the lock of any thread that has taken it meanwhile.";
+    if (trace->api->is_program)
+        return "The program fails under this schedule.";
     if (has_own_threads(trace))
         return "Other schedules of the same calls end well.";
     return trace->raw->kind == KIND_LEAK ? "No serial order leaves as much."
@@ -89,7 +91,7 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
     };
     const struct failure_trace *raw = trace->raw;
     if (raw->failing_thread > 0)
-        say(finding, "Thread %s %s. %s", steps_thread_name((unsigned)raw->failing_thread),
+        say(finding, "Thread %s %s. %s", steps_thread_name(trace, (unsigned)raw->failing_thread),
             raw->message, contrast(trace));
     else if (!raw->failing_thread)
         say(finding, "Afterwards, an observer %s. It does not after any serial order.",

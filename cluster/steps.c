@@ -6,11 +6,14 @@
 
 enum { MAX_FOCUS = 4, MAX_STEPS = 14 };
 
-const char *steps_thread_name(unsigned thread)
+const char *steps_thread_name(const struct annotated_trace *trace, unsigned thread)
 {
-    return thread > MAX_TEST_THREADS ? intern_printf("bg%u", thread - MAX_TEST_THREADS)
-           : thread                  ? intern_printf("%u", thread)
-                                     : "main";
+    if (trace->api->is_program && thread > MAX_TEST_THREADS)
+        thread -= MAX_TEST_THREADS + 1;
+    return thread > MAX_TEST_THREADS && !trace->api->is_program
+               ? intern_printf("bg%u", thread - MAX_TEST_THREADS)
+           : thread ? intern_printf("%u", thread)
+                    : "main";
 }
 
 const char *steps_value(const struct traced_event *event, struct place_name name, uint64_t value)
@@ -71,7 +74,7 @@ static const char *stale_text(const struct annotated_trace *trace, int index)
             return intern_printf(event->event.kind == EVENT_LOAD
                                      ? " (stale: it misses thread %s's store of %s)"
                                      : " (it lands before thread %s's store of %s)",
-                                 steps_thread_name(newer->event.thread),
+                                 steps_thread_name(trace, newer->event.thread),
                                  steps_value(newer, trace_name(trace, newer), newer->after));
     }
     return "";
@@ -82,7 +85,7 @@ static void add_step(struct finding *finding, const struct annotated_trace *trac
 {
     struct location location = trace_locate(trace, event);
     *APPEND(finding->steps, struct shown_step) =
-        (struct shown_step){steps_thread_name(event->event.thread), location, action,
+        (struct shown_step){steps_thread_name(trace, event->event.thread), location, action,
                             debuginfo_source(trace->debuginfo, location)};
 }
 
@@ -223,7 +226,9 @@ static void add_waits(struct finding *finding, const struct annotated_trace *tra
 {
     for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
         const struct traced_wait *wait = &trace->raw->waits[thread];
-        if (!wait->waits || (wait->holder < 0 && wait->event.call == NO_CALL))
+        /* The one call of a program is duet's own, and waits for the threads that matter. */
+        if (!wait->waits ||
+            (wait->holder < 0 && (wait->event.call == NO_CALL) != trace->api->is_program))
             continue;
         const char *lock = trace_name(trace, &wait->event).shown;
         add_step(finding, trace, &wait->event,
@@ -233,7 +238,7 @@ static void add_waits(struct finding *finding, const struct annotated_trace *tra
                                      wait->holder == (int)thread ? "it" : "thread ",
                                      wait->holder == (int)thread
                                          ? ""
-                                         : steps_thread_name((unsigned)wait->holder)));
+                                         : steps_thread_name(trace, (unsigned)wait->holder)));
     }
 }
 

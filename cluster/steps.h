@@ -9,7 +9,7 @@ void steps_fill(struct finding *finding, const struct annotated_trace *trace,
                 const struct suspect *cause);
 
 /* Returns "main", "1", "bg1" and so on. The caller does not free it. */
-const char *steps_thread_name(unsigned thread);
+const char *steps_thread_name(const struct annotated_trace *trace, unsigned thread);
 
 /* Returns `value` as text, in the type of the place that the event accesses. The caller does not
  * free it. */

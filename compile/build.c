@@ -1,5 +1,6 @@
 #include "compile/build.h"
 
+#include "compile/entry.h"
 #include "compile/flags.h"
 #include "compile/job.h"
 #include "compile/libraries.h"
@@ -30,7 +31,8 @@ static void run_job(void *job, void *unused)
 static struct job *plan(const struct build *build, struct input *input)
 {
     return job_new(input, toolchain_for(&build->toolchain, input->unit->language), build->directory,
-                   build->exports_all);
+                   (build->exports_all ? JOB_EXPORTS_ALL : 0) |
+                       (build->recipe->command ? JOB_HOOKS_FRAMES : 0));
 }
 
 static void start_job(struct build *build, struct input *input)
@@ -51,6 +53,7 @@ static struct input *source_input(const struct unit *unit, const char *name)
 {
     struct input *input = input_new(name, NULL);
     input->unit = unit;
+    input->forced = unit->origin == ORIGIN_PROGRAM;
     return input;
 }
 
@@ -116,7 +119,8 @@ static bool check_named_sources(const struct build *build, GError **error)
 {
     const struct input *stubs = build->inputs->pdata[0];
     FOR_EACH (const struct input, input, build->inputs)
-        if (input != stubs && input->error && input->unit->origin == ORIGIN_NAMED)
+        if (input != stubs && input->error &&
+            (input->unit->origin == ORIGIN_NAMED || input->unit->origin == ORIGIN_PROGRAM))
             return report_failure(input, error);
     return !stubs->error || report_failure(stubs, error);
 }
@@ -196,11 +200,13 @@ char *build_finish(struct build *build, const struct api *api, const GPtrArray *
                       "declarations, define it with -D; and check \"only\" and \"skip\".");
         return NULL;
     }
-    g_autofree char *stubs = stubs_source(api, details);
+    g_autofree char *stubs =
+        api->is_program ? entry_source(build->recipe->command) : stubs_source(api, details);
     if (!compile_stubs(build, stubs, error))
         return NULL;
     wait_for_jobs(build);
-    if (!check_named_sources(build, error) || !choose_inputs(build, error))
+    if (!check_named_sources(build, error) || !choose_inputs(build, error) ||
+        (api->is_program && !entry_resolve(build->inputs, build->recipe->libs, error)))
         return NULL;
     const struct compiler *linker = toolchain_for(&build->toolchain, settle_recipe(build));
     return link_subject(

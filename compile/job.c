@@ -19,12 +19,11 @@ static const char hook_flags[] =
     "-fno-optimize-sibling-calls";
 
 /* Without the check of bounds, an index out of range would seem to race with the next variable. */
-static const char gcc_flags[] =
-    "--param tsan-distinguish-volatile=1 --param tsan-instrument-func-entry-exit=0 "
-    "-fsanitize=bounds -fsanitize-undefined-trap-on-error";
+static const char gcc_flags[] = "--param tsan-distinguish-volatile=1 "
+                                "-fsanitize=bounds -fsanitize-undefined-trap-on-error";
 
 static const char clang_flags[] =
-    "-mllvm -tsan-distinguish-volatile -mllvm -tsan-instrument-func-entry-exit=0 -mllvm "
+    "-mllvm -tsan-distinguish-volatile -mllvm "
     "-tsan-instrument-read-before-write -gdwarf-aranges -fsanitize=array-bounds "
     "-fsanitize-trap=array-bounds";
 
@@ -33,25 +32,30 @@ struct job {
     const struct compiler *compiler;
     GPtrArray *start; /* the compiler and the flags that the steps share */
     char *stem, *failure;
+    bool hooks_frames;
 };
 
 /* -O0 comes first, for the user's flags to override: optimisation can hide a bug. */
 struct job *job_new(struct input *input, const struct compiler *compiler, const char *directory,
-                    bool exports_all)
+                    unsigned extra)
 {
     const struct unit *unit = input->unit;
     g_autoptr(GPtrArray) adapted = compiler->is_clang ? clang_flags_adapt(unit->flags) : NULL;
     g_autoptr(GPtrArray) identity = compiler_command(compiler);
     list_add_all(identity, unit->flags);
     compiler_add_source(identity, unit);
+    list_add(identity, extra & JOB_HOOKS_FRAMES ? "program" : "library");
     struct job *job = g_new(struct job, 1);
-    *job =
-        (struct job){input, compiler, compiler_command(compiler), cache_stem(directory, identity),
-                     g_strconcat(input->name, " does not compile", NULL)};
+    *job = (struct job){input,
+                        compiler,
+                        compiler_command(compiler),
+                        cache_stem(directory, identity),
+                        g_strconcat(input->name, " does not compile", NULL),
+                        extra & JOB_HOOKS_FRAMES};
     list_add(job->start, "-O0");
     list_add_all(job->start, adapted ? adapted : unit->flags);
     argv_add_words(job->start, shared_flags);
-    if (exports_all)
+    if (extra & JOB_EXPORTS_ALL)
         list_add(job->start, "-fvisibility=default");
     input->path = intern_printf("%s.o", job->stem);
     return job;
@@ -137,6 +141,12 @@ static bool compile_with_hooks(const struct job *job, GError **error)
         return false;
     g_autoptr(GPtrArray) command = start_command(job, hook_flags);
     argv_add_words(command, job->compiler->is_clang ? clang_flags : gcc_flags);
+    if (job->hooks_frames)
+        list_add(command, "-fno-omit-frame-pointer");
+    else
+        argv_add_words(command, job->compiler->is_clang
+                                    ? "-mllvm -tsan-instrument-func-entry-exit=0"
+                                    : "--param tsan-instrument-func-entry-exit=0");
     g_autofree char *key = cache_key(command, text, log);
     return cache_has(job->stem, key) ||
            (cache_set(job->stem, NULL, error) && instrument(job, command, text, error) &&

@@ -9,10 +9,15 @@
 
 struct job;
 
-/* Plans the compilation of input->unit into `directory`, and sets input->path. `exports_all`
- * overrides the visibility that the flags give. The input and the compiler must outlive the job. */
+enum job_extra {
+    JOB_EXPORTS_ALL = 1,  /* overrides the visibility that the flags give */
+    JOB_HOOKS_FRAMES = 2, /* each function tells the worker where its frame is, and when it ends */
+};
+
+/* Plans the compilation of input->unit into `directory`, and sets input->path. `extra` is a
+ * set of enum job_extra. The input and the compiler must outlive the job. */
 struct job *job_new(struct input *input, const struct compiler *compiler, const char *directory,
-                    bool exports_all);
+                    unsigned extra);
 
 /* Compiles, sets either the symbols or the error of the input, and frees the job. Jobs may run in
  * parallel. */

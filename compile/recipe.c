@@ -23,6 +23,7 @@ void recipe_free(struct recipe *recipe)
     g_ptr_array_unref(recipe->units);
     g_ptr_array_unref(recipe->unused);
     g_ptr_array_unref(recipe->libs);
+    g_clear_pointer(&recipe->command, g_ptr_array_unref);
     g_free(recipe);
 }
 
@@ -91,6 +92,12 @@ static int kinship(const struct unit *unit, const char *header)
            includes * INCLUDES_IT + (unit->origin != ORIGIN_SPARE) * IN_LIBRARY;
 }
 
+/* Returns the file by which the library is known among the compile commands. */
+static const char *landmark(const struct config *config)
+{
+    return list_at(config->headers->len ? config->headers : config->program, 0);
+}
+
 /* The headers, and a source that has no compile command, get the flags of the closest unit. Returns
  * NULL if there are no commands. */
 static const struct unit *closest_unit(const GPtrArray *commands, const struct config *config)
@@ -99,8 +106,8 @@ static const struct unit *closest_unit(const GPtrArray *commands, const struct c
     const struct unit *best = NULL;
     int best_score = 0;
     FOR_EACH (const struct unit, unit, commands) {
-        int score = kinship(unit, list_at(config->headers, 0)) +
-                    list_has(config->sources, unit->source) * NAMED;
+        int score =
+            kinship(unit, landmark(config)) + list_has(config->sources, unit->source) * NAMED;
         if (!best || score > best_score) {
             best = unit;
             best_score = score;
@@ -138,22 +145,28 @@ static bool add_units(struct recipe *recipe, const struct config *config, const 
 {
     g_autoptr(GPtrArray) commands =
         config->compile_commands
-            ? database_read(config->compile_commands, list_at(config->headers, 0), root, error)
+            ? database_read(config->compile_commands, landmark(config), root, error)
             : g_ptr_array_new();
     if (!commands)
         return false;
     const struct unit *closest = closest_unit(commands, config);
     compose_flags(recipe->headers.flags, common, closest, LANGUAGE_C);
-    FOR_EACH (const char, source, config->sources) {
+    g_autoptr(GPtrArray) sources = list_new();
+    list_add_all(sources, config->program);
+    list_add_all(sources, config->sources);
+    FOR_EACH (const char, source, sources) {
         if (!file_fits(source, error))
             return false;
         if (!language_of(source))
             return refuse(error, "%s is not a source in C (.c), C++ (.cpp) or assembly (.S)",
                           source);
-        add_unit(recipe, source, ORIGIN_NAMED, common, find_unit(commands, source), closest);
+        if (!find_unit(recipe->units, source))
+            add_unit(recipe, source,
+                     list_has(config->program, source) ? ORIGIN_PROGRAM : ORIGIN_NAMED, common,
+                     find_unit(commands, source), closest);
     }
     FOR_EACH (const struct unit, command, commands)
-        if (!config->sources->len)
+        if (!config->sources->len && !list_has(config->program, command->source))
             add_unit(recipe, command->source, command->origin, common, command, NULL);
     return true;
 }
@@ -193,12 +206,23 @@ static void move_to_root(struct recipe *recipe, const char *root)
     }
 }
 
+/* A program includes what it needs, so the stubs get none of the headers. */
+static void settle_program(struct recipe *recipe, const struct config *config)
+{
+    recipe->command = list_new();
+    list_add(recipe->command, "program");
+    list_add_all(recipe->command, config->program_arguments);
+    FOR_EACH (struct unit, unit, recipe->units)
+        if (unit->origin == ORIGIN_PROGRAM)
+            list_add(unit->flags, "-DDUET_TEST");
+}
+
 static bool fill(struct recipe *recipe, const struct config *config, const char *root,
                  GError **error)
 {
     g_autoptr(GPtrArray) first = list_new(), last = list_new();
     const struct common_flags common = {first, last};
-    if (!config->headers->len)
+    if (!config->headers->len && !config->program->len)
         return refuse(error,
                       "no header to read the API from. Name one, as in: duet run lib.h lib.c");
     if (!read_common_flags(config, root, &common, recipe->libs, error) ||
@@ -209,6 +233,10 @@ static bool fill(struct recipe *recipe, const struct config *config, const char 
         move_to_root(recipe, root);
     FOR_EACH (struct unit, unit, recipe->units)
         include_path_extend(unit->flags, recipe->headers.paths);
+    if (config->program->len) {
+        settle_program(recipe, config);
+        return true;
+    }
     include_path_extend(recipe->headers.flags, recipe->headers.paths);
     FOR_EACH (const char, header, recipe->headers.paths) {
         list_add(recipe->headers.flags, "-include");

@@ -12,6 +12,8 @@ struct recipe {
     GPtrArray *units, *unused;
     /* Linker flags and paths of libraries. build_finish adds the runtimes that the units need. */
     GPtrArray *libs;
+    /* The arguments of the program of `duet test`, its name first. NULL for a library. */
+    GPtrArray *command;
     unsigned
         moved_files; /* the headers, sources and libraries that recipe_make_at took from its root */
 };

@@ -7,6 +7,7 @@
 /* How a source came to be in a recipe. That decides when it is compiled and linked. */
 enum origin {
     ORIGIN_NAMED,   /* The user named it, so it must compile. */
+    ORIGIN_PROGRAM, /* It is a source of the program of `duet test`, so it is always linked. */
     ORIGIN_COMMAND, /* It is in the compile commands. It need compile only if the API needs it. */
     ORIGIN_SPARE,   /* It seems to be no part of the library, as a test does. It is compiled only if
                        it mentions a symbol that nothing else defines. */

@@ -35,6 +35,10 @@ struct test_fate {
 static bool has_headers(const cJSON *config, const cJSON *earlier)
 {
     const cJSON *wanted, *header;
+    const cJSON *program = cJSON_GetObjectItemCaseSensitive(config, "program"),
+                *last_program = cJSON_GetObjectItemCaseSensitive(earlier, "program");
+    if (program || last_program)
+        return cJSON_Compare(program, last_program, true);
     cJSON_ArrayForEach (wanted, cJSON_GetObjectItemCaseSensitive(earlier, "headers")) {
         bool found = false;
         cJSON_ArrayForEach (header, cJSON_GetObjectItemCaseSensitive(config, "headers"))

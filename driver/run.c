@@ -70,6 +70,8 @@ static bool search_and_compare(struct run *run, struct subject *subject, struct 
 static bool fill_run(struct run *run, struct subject *subject, struct run_history *history,
                      struct run_settings settings, GError **error)
 {
+    bool is_program = subject->api->is_program;
+    settings.test = is_program ? PROGRAM_TEST : settings.test;
     g_autoptr(GPtrArray) lines = read_tests(subject->api, &settings, error);
     if (!lines)
         return false;
@@ -80,7 +82,7 @@ static bool fill_run(struct run *run, struct subject *subject, struct run_histor
     struct subject *reference = subject->config->reference->len && !settings.test
                                     ? subject_open_reference(subject, error)
                                     : NULL;
-    if (!settings.test)
+    if (!settings.test || is_program)
         history_post(history, subject);
     bool filled = !*error && search_and_compare(run, subject, reference, history, &settings, error);
     subject_close(reference);
@@ -95,7 +97,8 @@ static bool write_files(const struct run *run, const struct subject *subject, co
     if (!directory_write_reports(out, run, error))
         return false;
     FOR_EACH (const struct finding, finding, run->findings) {
-        g_autofree char *source = reproducer_source(finding, &reproduced);
+        g_autofree char *source =
+            subject->api->is_program ? NULL : reproducer_source(finding, &reproduced);
         if (source && !directory_write_reproducer(out, finding, source, error))
             return false;
     }

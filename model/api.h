@@ -161,6 +161,7 @@ struct function {
 };
 
 struct api {
+    bool is_program; /* its one function runs a program from `main` until it exits */
     uint32_t function_count, class_count, callback_count, param_count, constant_count;
     struct function functions[API_MAX_FUNCTIONS];
     struct object_class classes[API_MAX_CLASSES];

@@ -6,6 +6,7 @@ static const char *const kind_names[KIND_COUNT] = {
     [KIND_USE_AFTER_FREE] = "use-after-free",
     [KIND_DOUBLE_FREE] = "double-free",
     [KIND_HEAP_OVERFLOW] = "heap-overflow",
+    [KIND_UNINITIALISED] = "uninitialised-read",
     [KIND_CRASH] = "crash",
     [KIND_DEADLOCK] = "deadlock",
     [KIND_HANG] = "hang",

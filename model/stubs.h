@@ -28,4 +28,11 @@ struct duet_stubs {
 /* Every callback stub calls this. */
 duet_word duet_callback(unsigned callback, unsigned answer, const duet_word *arguments);
 
+/* Calls `start` on a thread of its own, and returns when the program has exited. Reports give
+ * `place` for what that thread does before and after. */
+void duet_run_program(int (*start)(void), duet_code place);
+
+/* Ends the execution as a failure. */
+void duet_fail_assertion(const char *condition);
+
 #endif

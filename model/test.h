@@ -21,6 +21,9 @@ enum {
     TEST_TEXT_SIZE = 1 << 16,
 };
 
+/* The one test of an API that is a program. */
+#define PROGRAM_TEST "{ main() }"
+
 /* A literal is a number, the bits of a double, or the number of a string, a token or a callback.
  * For every kind of pointer, the literal 0 is NULL. */
 enum form { FORM_LITERAL, FORM_VARIABLE, FORM_EXPRESSION };

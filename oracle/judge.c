@@ -4,6 +4,7 @@
 #include "oracle/linearize.h"
 #include "oracle/observers.h"
 #include "oracle/own_threads.h"
+#include "oracle/program.h"
 #include "oracle/rules.h"
 
 /* Returns the question's failure, unless a rule overturns it. */
@@ -100,6 +101,8 @@ static bool keeps_lock_by_mistake(const struct oracle *oracle, const struct reco
 
 struct judgement oracle_judge(const struct oracle *oracle, const struct recording *seen)
 {
+    if (oracle->api->is_program)
+        return (struct judgement){.result = program_judge(oracle, seen)};
     struct result result = seen->history.ending;
     if (result_passed(result) && !keeps_lock_by_mistake(oracle, seen))
         return judge_outcome(oracle, seen);
@@ -130,6 +133,8 @@ void oracle_filter_races(const struct oracle *oracle, const struct races *all, s
 
 struct result oracle_judge_race(const struct oracle *oracle)
 {
+    if (oracle->api->is_program)
+        return result_fail(KIND_DATA_RACE);
     return confirm(&(struct question){.oracle = oracle, .kind = KIND_DATA_RACE});
 }
 

@@ -117,7 +117,8 @@ void report_finding(GString *out, const struct finding *finding, const struct st
     put_sequential(out, finding, false, style);
     put_threads(out, finding, style);
     put_sequential(out, finding, true, style);
-    g_string_append_c(out, '\n');
+    if (finding->calls->len)
+        g_string_append_c(out, '\n');
     FOR_EACH (const char, sentence, finding->explanation)
         put(out, NULL, "  %s\n", sentence);
     if (*finding->why)
@@ -247,6 +248,16 @@ static void put_coverage(GString *out, const struct run *run)
         text_counted(failed + complete + sampled, "pair"), failed, complete, sampled);
 }
 
+static void put_program_coverage(GString *out, const struct run *run)
+{
+    const struct stats *stats = &run->stats;
+    put(out, NULL, "ran %" PRIu64 " of %s in %s%s (%.1f CPU-seconds, seed %" PRIu64 ")\n",
+        stats->lines_raced, text_counted(stats->lines, "line"),
+        text_counted(stats->executions, "execution"),
+        stats->complete_tests ? ", which explored the program in full" : "",
+        stats->search_cpu_seconds, run->seed);
+}
+
 static void put_conclusion(GString *out, const struct run *run)
 {
     unsigned clusters = 0, verdicts[VERDICT_COUNT] = {0};
@@ -274,10 +285,12 @@ static void put_conclusion(GString *out, const struct run *run)
 
 void report_summary(GString *out, const struct run *run, bool all_gaps)
 {
-    put_untested(out, run);
+    bool is_program = cJSON_HasObjectItem(run->config, "program");
+    if (!is_program)
+        put_untested(out, run);
     FOR_EACH (const char, note, run->notes)
         put(out, NULL, "note: %s\n", note);
     report_gaps(out, run, all_gaps);
-    put_coverage(out, run);
+    (is_program ? put_program_coverage : put_coverage)(out, run);
     put_conclusion(out, run);
 }

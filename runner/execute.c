@@ -7,6 +7,7 @@
 #include "runner/calls/turns.h"
 #include "runner/fiber/queue.h"
 #include "runner/fiber/spin.h"
+#include "runner/program/program.h"
 #include "runner/race/races.h"
 #include "runner/sequential.h"
 #include "runner/threads/thread.h"
@@ -253,6 +254,9 @@ const struct execution *runner_execute(const struct test *test, const struct pla
     engine_run();
     conclude(test);
     weak_conclude();
+    execution->flawed_event = NO_FLAW;
+    if (UNLIKELY(program_is_running()))
+        program_conclude(execution);
     if (plan->scheduler)
         plan->scheduler->finish(plan->scheduler, execution);
     if (plan->races != RACES_IGNORE)

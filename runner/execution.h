@@ -8,6 +8,8 @@
 /* A trace is truncated at the first scheduling point after this many events. */
 enum { TRACE_CAPACITY = 1 << 20 };
 
+#define NO_FLAW UINT32_MAX
+
 /* How a run ended. Its result passes when it ran until no thread could go on. Otherwise it fails,
  * or is unknown for REASON_BUDGET, REASON_UNMODELLED, REASON_LIMIT or REASON_ABANDONED. */
 struct ending {
@@ -37,6 +39,8 @@ struct execution {
     unsigned blocked_threads;          /* those that ended in a wait that was not satisfied */
     struct event pending[MAX_THREADS]; /* for each of those: what it waited to do */
     uint32_t first_unlock;             /* the event, when the history says "unlocked twice" */
+
+    uint32_t flawed_event; /* for a program: the event that its failure lies in, or NO_FLAW */
 
     /* The functions below read these. */
     unsigned thread_calls[1 + MAX_TEST_THREADS]; /* by thread: the set of its calls */

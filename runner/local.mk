@@ -40,6 +40,9 @@ libworker_a_SOURCES += \
 	runner/os/transfer.h \
 	runner/loader/exceptions.h runner/threads/cancel.c runner/threads/cleanup.c \
 	runner/threads/interrupt.c runner/threads/interrupt.h runner/threads/signal.c \
+	runner/program/flaw.h runner/program/frames.c runner/program/frames.h \
+	runner/program/program.c runner/program/program.h runner/program/uninitialised.c \
+	runner/program/uninitialised.h \
 	runner/race/accesses.c runner/race/accesses.h \
 	runner/race/clock.h runner/race/races.c runner/race/races.h runner/race/sites.c \
 	runner/race/sites.h \

@@ -28,6 +28,7 @@ static struct {
     uint32_t next_event;            /* in the trace */
     uint32_t failing_event;         /* the event of the excerpt at which a debugger should stop */
     unsigned cut_off; /* the threads that were still preempted when the execution ended */
+    uint32_t flaw;    /* the event of the excerpt that is a flaw, or NOT_KEPT; see program/flaw.h */
     bool observing;
 } recorder;
 
@@ -172,6 +173,11 @@ static void choose_stacks(const struct execution *execution, const struct races 
     if (result_failed(execution->history.ending)) {
         recorder.failing_event = UINT32_MAX;
         recorder.wanted[MAX(count, 1) - 1] = true;
+    }
+    recorder.flaw = excerpt_find(&recorder.excerpt, execution->flawed_event);
+    if (recorder.flaw != NOT_KEPT) {
+        recorder.failing_event = recorder.flaw;
+        recorder.wanted[recorder.flaw] = true;
     }
 }
 
@@ -330,6 +336,12 @@ static void run_watched(const struct test *test, const struct plan *plan)
     runtime.log.watcher = NULL;
     if (result_failed(ending->result))
         memcpy(failure->message, ending->message, sizeof failure->message);
+    if (runtime.execution.flawed_event != NO_FLAW)
+        failure->failing_thread = (int)ending->thread;
+    if (recorder.flaw != NOT_KEPT) {
+        failure->fatal_event = (int)recorder.flaw;
+        failure->failing_stack = events[recorder.flaw].stack;
+    }
 }
 
 void runner_record_failure(const struct test *test, const struct plan *plan, enum kind kind,

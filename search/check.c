@@ -50,7 +50,8 @@ static void count_call(struct search *search, uint32_t call, const struct explor
     counts->tests++;
     counts->cost += cost / test->concurrent;
     if (has_bit(explored->judged, call) && !explored_is_misuse(explored)) {
-        counts->raced |= test_concurrent(test)[test->concurrent - 1].thread > 1;
+        counts->raced |=
+            test_concurrent(test)[test->concurrent - 1].thread > 1 || search->api->is_program;
     } else if (!result_passed(explored->obstacle) && !counts->raced) {
         counts->obstacle = explored->obstacle;
         snprintf(counts->detail, sizeof counts->detail, "%.60s %.138s",

@@ -1,10 +1,14 @@
 #include "search/given.h"
 
+#include "base/bits.h"
+#include "base/fatal.h"
 #include "model/test_parse.h"
 #include "search/budget.h"
 #include "search/check.h"
 #include "search/prefix.h"
 #include "search/probe.h"
+
+enum { FIRST_ROUND = 1 << 22, ROUND_GROWTH = 8, FEW_EXECUTIONS = 16 };
 
 /* Observers are chosen by what each function does, which takes a call of each to learn. */
 static void learn_functions(struct search *search)
@@ -61,10 +65,31 @@ static bool check_text(struct search *search, const char *text, uint64_t budget,
                                                     "a serial order", explored.message, error);
 }
 
+/* A program may have more schedules than any budget allows. So that faults and weak memory get
+ * their turn, it is explored in rounds with growing budgets. */
+static void check_program(struct search *search)
+{
+    struct statistics *statistics = search->statistics;
+    char error[MESSAGE_SIZE];
+    struct test test;
+    if (!test_parse(search->api, PROGRAM_TEST, &test, error) ||
+        !given_run_prefix(search, &test, error))
+        fatal("%s", error);
+    for (uint64_t budget = FIRST_ROUND; !budget_spent(search); budget *= ROUND_GROWTH) {
+        statistics->tests = 0;
+        struct explored explored = check_test(search, MIN(budget, UINT64_MAX / 2), true);
+        if (explored.exhausted || (explored.kinds & ~bit(KIND_DATA_RACE)) ||
+            explored.executions <= FEW_EXECUTIONS * !result_passed(explored.obstacle))
+            break;
+    }
+}
+
 void given_check_test(struct search *search)
 {
     char error[MESSAGE_SIZE];
-    if (!check_text(search, search->input->text, UINT64_MAX, error))
+    if (search->api->is_program)
+        check_program(search);
+    else if (!check_text(search, search->input->text, UINT64_MAX, error))
         snprintf(search->status->error, sizeof search->status->error, "--test: %.190s", error);
 }
 

@@ -192,7 +192,8 @@ struct judgement judge_execution(struct judge *judge, const struct plan *plan,
     judge->needed = 0;
     search_note_ending(judge->search, judge->function, execution->ending);
     replayable_make(&judge->seen, test, plan, execution, judge->decisions);
-    if (execution->history.has_threads && result_passed(execution->history.ending))
+    if (execution->history.has_threads && result_passed(execution->history.ending) &&
+        !judge->oracle.api->is_program)
         replayable_note_state(&judge->seen, test); /* the oracle will ask, and this saves a run */
     struct judgement judgement = oracle_judge(&judge->oracle, &judge->seen.recording);
     if (presumed_stuck && result_failed(judgement.result) && was_cut_short(judge)) {

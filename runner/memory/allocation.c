@@ -6,8 +6,10 @@
 #include "runner/loader/libc.h"
 #include "runner/memory/sparse.h"
 #include "runner/os/inputs.h"
+#include "runner/program/program.h"
+#include "runner/program/uninitialised.h"
 
-enum { UNINITIALISED_BYTE = 0xbe, BYTES_PER_EVENT = 64, REUSABLE = 4, MAX_SHIFT = 67 };
+enum { BYTES_PER_EVENT = 64, REUSABLE = 4, MAX_SHIFT = 67 };
 
 /* The blocks that this run has freed, newest first. */
 static struct {
@@ -98,6 +100,8 @@ static void *allocate(size_t size, size_t alignment, int fill, uintptr_t pc)
         return NULL;
     }
     inputs_note(INPUT_ADDRESS, block->start);
+    if (UNLIKELY(program_is_running()))
+        uninitialised_note_block(block, pc);
     if (size >= PAGE_BYTES)
         engine_spend(MIN(size, (size_t)MAX_SMALL_BLOCK) / BYTES_PER_EVENT);
     if (UNLIKELY(sparse_holds(block->start)))

@@ -3,13 +3,31 @@
 #include "runner/loader/bind.h"
 #include "runner/os/descriptor.h"
 #include "runner/os/system_call.h"
+#include "runner/program/program.h"
 
 #include <dlfcn.h>
 #include <unistd.h>
 
+static void leave(int status, bool runs_handlers, uintptr_t pc)
+{
+    if (program_is_running() && runtime.subject.stubs)
+        program_exit(status, runs_handlers, pc);
+    engine_fail(KIND_CRASH, "calls exit(%d)", status);
+}
+
 static void model_exit(int status)
 {
-    engine_fail(KIND_CRASH, "calls exit(%d)", status);
+    leave(status, true, CALLER_PC);
+}
+
+static void model_exit_at_once(int status)
+{
+    leave(status, false, CALLER_PC);
+}
+
+static void model_exit_group(int status)
+{
+    leave(status, false, kernel_caller());
 }
 
 static void model_abort(void)
@@ -86,7 +104,7 @@ static long model_nothing(void)
 }
 
 const struct system_binding process_calls[] = {
-    LOCAL_CALL(exit_group, model_exit),         LOCAL_CALL(getpid, model_getpid),
+    LOCAL_CALL(exit_group, model_exit_group),   LOCAL_CALL(getpid, model_getpid),
     LOCAL_CALL(getppid, model_getppid),         LOCAL_CALL(gettid, model_gettid),
     LOCAL_CALL(sched_yield, model_sched_yield), LOCAL_CALL(clone, model_start_process),
     LOCAL_CALL(clone3, model_start_process),    LOCAL_CALL(fork, model_start_process),
@@ -96,9 +114,9 @@ const struct system_binding process_calls[] = {
 
 const struct binding process_bindings[] = {
     BIND(exit, model_exit),
-    BIND(_exit, model_exit),
-    BIND(_Exit, model_exit),
-    BIND(quick_exit, model_exit),
+    BIND(_exit, model_exit_at_once),
+    BIND(_Exit, model_exit_at_once),
+    BIND(quick_exit, model_exit_at_once),
     BIND(err, model_exit),
     BIND(errx, model_exit),
     BIND(abort, model_abort),
@@ -112,7 +130,7 @@ const struct binding process_bindings[] = {
     BIND(syscall, model_syscall),
     BIND(dlsym, model_dlsym),
     BIND(sigaltstack, model_nothing),
-    BIND(__cxa_atexit, model_nothing),
+    BIND(__cxa_atexit, program_at_exit),
     BIND(__register_atfork, model_nothing),
     BIND(pthread_setaffinity_np, model_nothing),
     BIND(pthread_setschedparam, model_nothing),

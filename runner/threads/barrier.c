@@ -1,11 +1,13 @@
 /* Barriers. As in glibc, the last thread to arrive is the serial one. */
 #include "runner/fiber/model.h"
 #include "runner/memory/hooks.h"
+#include "runner/program/program.h"
 
 #include <limits.h>
 
 struct barrier {
     uint32_t arrived, count;
+    const struct barrier *self; /* from its initialisation until it is destroyed */
 };
 
 static int model_init(struct barrier *barrier, const pthread_barrierattr_t *attributes,
@@ -15,7 +17,10 @@ static int model_init(struct barrier *barrier, const pthread_barrierattr_t *attr
     if (!count || count >= INT_MAX)
         return EINVAL;
     hooks_access(EVENT_WRITE, barrier, sizeof *barrier, CALLER_PC);
-    *barrier = (struct barrier){0, count};
+    /* A stack has the leftovers of barriers that were never destroyed. */
+    if (barrier->self == barrier && program_is_running() && !engine_stacks_hold((uintptr_t)barrier))
+        engine_fail(KIND_LOCK_MISUSE, "initialises a barrier that is initialised already");
+    *barrier = (struct barrier){0, count, barrier};
     return 0;
 }
 
@@ -24,6 +29,7 @@ static int model_destroy(struct barrier *barrier)
     hooks_access(EVENT_WRITE, barrier, sizeof *barrier, CALLER_PC);
     if (barrier->arrived)
         engine_fail(KIND_LOCK_MISUSE, "destroys a barrier that has waiters");
+    barrier->self = NULL;
     return 0;
 }
 
@@ -31,6 +37,8 @@ static int model_wait(struct barrier *barrier)
 {
     engine_point(barrier, CALLER_PC);
     trace_access(EVENT_WAIT, EVENT_ACQ_REL, barrier, sizeof barrier->arrived, CALLER_PC);
+    if (barrier->self != barrier)
+        engine_fail(KIND_LOCK_MISUSE, "waits at a barrier that is destroyed or not initialised");
     if (++barrier->arrived < barrier->count) {
         queue_join((uintptr_t)barrier, NO_DEADLINE, false);
         queue_block(CALLER_PC);

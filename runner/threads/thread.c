@@ -1,6 +1,7 @@
 #include "runner/threads/thread.h"
 
 #include "runner/memory/journal.h"
+#include "runner/program/program.h"
 #include "runner/threads/interrupt.h"
 #include "runner/threads/key.h"
 #include "runner/threads/mutex.h"
@@ -35,6 +36,8 @@ _Noreturn void thread_exit(void *result, uintptr_t pc)
     self->result = result;
     self->finished = 1;
     self->used = !self->detached;
+    if (program_is_running())
+        program_end_thread(pc);
     engine_exit_thread();
 }
 
@@ -44,6 +47,8 @@ static void run(void)
     uintptr_t pc = (uintptr_t)self->routine + 1;
     trace_access(EVENT_TAKE, EVENT_ACQUIRES, &self->started, sizeof self->started, pc);
     errno = 0;
+    if (program_is_running())
+        program_begin_thread();
     thread_exit(self->routine(self->argument), pc);
 }
 

@@ -24,6 +24,8 @@ TEST(the_other_pages)
     run_page("configuration");
     run_page("findings");
     EXPECT_PART(output(), "it fails, as it should");
+    run_page("programs");
+    EXPECT_PART(output(), "fails the assertion !mine || !theirs");
     run_page("ci");
     run_page("proof");
     EXPECT_PART(output(), "The patch is accepted");

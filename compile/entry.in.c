@@ -1,0 +1,39 @@
+/* This text ends the stubs of a program. `duet_words` is its argument vector. */
+
+extern char **environ;
+extern const int __start_duet_assembly[] __attribute__((weak)),
+    __stop_duet_assembly[] __attribute__((weak));
+int main(int count, char **words, char **environment);
+
+#ifdef __clang__
+#define DUET_PLAIN __attribute__((disable_sanitizer_instrumentation, no_sanitize("coverage")))
+#else
+#define DUET_PLAIN __attribute__((no_sanitize_thread, no_sanitize_coverage))
+#endif
+
+/* CUnit would only count a failed assertion, and many programs then exit with 0. */
+DUET_PLAIN __attribute__((weak)) int CU_assertImplementation(int holds, unsigned line,
+                                                             const char *condition)
+{
+    if (!holds)
+        duet_fail_assertion(condition);
+    return 1;
+}
+
+DUET_PLAIN static int duet_main(void)
+{
+    return main(sizeof duet_words / sizeof *duet_words - 1, duet_words, environ);
+}
+
+DUET_PLAIN static duet_word duet_call(const duet_word *arguments)
+{
+    duet_run_program(duet_main, (duet_code)main);
+    return 0;
+}
+
+static const struct duet_function duet_functions[] = {{duet_call, (duet_code)main}};
+
+__attribute__((visibility("default")))
+const struct duet_stubs duet_stubs = {.functions = duet_functions,
+                                      .assembly = __start_duet_assembly,
+                                      .assembly_end = __stop_duet_assembly};
