@@ -68,13 +68,10 @@ static void store(const struct type *type, void *address, uint64_t word)
 
 static uint64_t make_buffer(const struct type *type, uint64_t number, uint16_t owner)
 {
-    struct string string = strings_get(number);
-    bool exact = type->kind == TYPE_STRING && !type->writable;
-    char *buffer =
-        calls_storage(exact ? string.length + 1 : buffer_capacity(type, string.length), owner);
-    size_t stride = type->kind == TYPE_BUFFER ? type->size : 1;
-    for (size_t i = 0; i < string.length; i++)
-        buffer[i * stride] = string.bytes[i];
+    struct bytes_plan plan = bytes_plan_of(type, number);
+    char *buffer = calls_storage(plan.size, owner);
+    for (size_t i = 0; i < plan.string.length; i++)
+        buffer[i * plan.stride] = plan.string.bytes[i];
     return (uintptr_t)buffer;
 }
 
@@ -91,17 +88,24 @@ static inline bool evaluate_word(struct argument argument, duet_word *word)
 static inline bool evaluate(const struct type *type, struct argument argument, uint16_t owner,
                             duet_word *word)
 {
-    if (argument.form == FORM_EXPRESSION)
-        *word = runtime.subject.stubs->constants[argument.value]();
-    else if (argument.form == FORM_VARIABLE || type->kind < TYPE_STRING || !argument.value)
+    switch (value_shape_of(type, argument)) {
+    case VALUE_LITERAL:
+    case VALUE_VARIABLE:
         return evaluate_word(argument, word);
-    else if (type->kind == TYPE_TOKEN)
+    case VALUE_EXPRESSION:
+        *word = runtime.subject.stubs->constants[argument.value]();
+        break;
+    case VALUE_TOKEN:
         *word = token_address(argument.value);
-    else if (type->kind == TYPE_CALLBACK)
+        break;
+    case VALUE_CALLBACK:
         *word = (uintptr_t)
                     runtime.subject.stubs->callbacks[2 * (size_t)type->index + argument.value - 1];
-    else
+        break;
+    case VALUE_BYTES:
         *word = make_buffer(type, argument.value, owner);
+        break;
+    }
     return true;
 }
 
@@ -133,41 +137,35 @@ static void *make_out_scalar(uint32_t index, uint32_t at, const struct param *pa
     return slot;
 }
 
-static void *make_out(uint32_t index, uint32_t at, const struct param *params)
-{
-    const struct param *param = &params[at];
-    size_t size = param->type.size;
-    if (param->type.kind == TYPE_BUFFER) {
-        size = buffer_capacity(&param->type,
-                               call_out_length(&runtime.subject.test->calls[index], params, at));
-    } else if (param->type.kind != TYPE_STRUCT) {
-        return make_out_scalar(index, at, param);
-    }
-    return memset(calls_storage(size, owner_of(index, at)), UNWRITTEN_BYTE, size);
-}
-
 __attribute__((noinline)) static bool build_argument(uint32_t index, uint32_t at,
                                                      const struct param *params, duet_word *word)
 {
     const struct param *param = &params[at];
-    const struct argument *slots = &runtime.subject.test->calls[index].arguments[param->slot];
+    const struct call *call = &runtime.subject.test->calls[index];
+    const struct argument *slots = &call->arguments[param->slot];
+    struct argument_plan plan = argument_plan_of(runtime.subject.api, call, params, at);
     uint16_t owner = owner_of(index, at);
-    if ((param->passing == PASS_VALUE && param->type.kind != TYPE_STRUCT) ||
-        slots->form == FORM_EXPRESSION)
+    duet_word value = 0;
+    switch (plan.shape) {
+    case ARGUMENT_VALUE:
         return evaluate(&param->type, *slots, owner, word);
-    if (param->passing == PASS_OUT) {
-        *word = (uintptr_t)make_out(index, at, params);
-    } else if (param->passing == PASS_STORAGE) {
-        *word = (uintptr_t)calls_storage(
-            class_storage(&runtime.subject.api->classes[param->type.index]), owner);
-    } else if (param->type.kind == TYPE_STRUCT) {
+    case ARGUMENT_STRUCT:
         return build_struct(&param->type, slots + 1, owner, word);
-    } else {
-        duet_word value;
+    case ARGUMENT_BOXED:
         if (!evaluate(&param->type, *slots, owner, &value))
             return false;
-        *word = (uintptr_t)calls_storage(SPARE_BYTES, owner);
+        *word = (uintptr_t)calls_storage(plan.size, owner);
         store(&param->type, (void *)*word, value);
+        break;
+    case ARGUMENT_STORAGE:
+        *word = (uintptr_t)calls_storage(plan.size, owner);
+        break;
+    case ARGUMENT_OUT_SCALAR:
+        *word = (uintptr_t)make_out_scalar(index, at, param);
+        break;
+    case ARGUMENT_OUT_BYTES:
+        *word = (uintptr_t)memset(calls_storage(plan.size, owner), UNWRITTEN_BYTE, plan.size);
+        break;
     }
     return true;
 }

@@ -2,18 +2,13 @@
 #ifndef DUET_RUNNER_CALLS_RESULTS_H
 #define DUET_RUNNER_CALLS_RESULTS_H
 
+#include "model/argument.h"
 #include "runner/calls/calls.h"
 
 /* Returns what an out-parameter holds before the call. */
 static inline uint64_t results_unwritten(const struct param *param)
 {
-    if (param->meaning == MEANS_LENGTH)
-        return OUT_BUFFER_LENGTH;
-    bool pointer = param->type.kind == TYPE_OBJECT &&
-                   !runtime.subject.api->classes[param->type.index].is_integer;
-    return pointer || param->type.kind == TYPE_VOID || param->type.kind == TYPE_STRING
-               ? 0
-               : UINT64_MAX / UINT8_MAX * UNWRITTEN_BYTE;
+    return argument_unwritten(runtime.subject.api, param);
 }
 
 /* Writes the result of the test's call number `index`, from its arguments and its return value. */

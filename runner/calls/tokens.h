@@ -3,10 +3,8 @@
 #ifndef DUET_RUNNER_CALLS_TOKENS_H
 #define DUET_RUNNER_CALLS_TOKENS_H
 
-#include "model/test.h"
+#include "model/argument.h"
 #include "runner/x86_64/arch.h"
-
-enum { TOKEN_SIZE = 256 };
 
 static inline uintptr_t token_address(uint64_t number)
 {
