@@ -1,6 +1,6 @@
 libdriver_a_SOURCES += \
 	cli/api.c cli/bench.c cli/command.h cli/explain.c cli/init.c cli/list.c cli/mark.c \
-	cli/merge.c cli/options.c cli/options.h cli/print.c cli/print.h cli/record.c cli/reduce.c \
+	cli/merge.c cli/mutate.c cli/options.c cli/options.h cli/print.c cli/print.h cli/record.c cli/reduce.c \
 	cli/replay.c cli/run.c cli/show.c cli/test.c cli/verify.c
 
 test_driver_SOURCES += \

@@ -59,7 +59,7 @@ static const struct argp_option table[] = {
     {"arg", KEY_ARGUMENT, "WORD", 0, "Pass WORD to the program; repeatable", GROUP_TEST},
     {"why", KEY_EVIDENCE, NULL, 0, "Show the evidence for each guess", GROUP_API},
     {NULL, 0, NULL, 0, "The search:", GROUP_SEARCH},
-    {"time", KEY_TIME, "SECONDS", 0, "Work this long after the build (default: 30, or less if the search runs dry; for bench, 2 CPU-seconds a run)", GROUP_SEARCH},
+    {"time", KEY_TIME, "SECONDS", 0, "Work this long after the build (default: 30, or less if the search runs dry; for bench and mutate, 2 CPU-seconds for each search)", GROUP_SEARCH},
     {"tests", KEY_TESTS, "N", 0, "Stop after N tests", GROUP_SEARCH},
     {"executions", KEY_EXECUTIONS, "N", 0, "Stop after N executions", GROUP_SEARCH},
     {"first", KEY_FIRST, NULL, 0, "Stop at the first failure that is more than a data race", GROUP_SEARCH},

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cluster/demangle.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,6 +74,14 @@ static const char *shown_path(const struct debuginfo *debuginfo, const char *fil
         file, directory && g_path_is_absolute(directory) ? directory : NULL);
     return g_intern_string(
         path + (g_str_has_prefix(path, debuginfo->directory) ? strlen(debuginfo->directory) : 0));
+}
+
+const char *debuginfo_shown_path(const struct debuginfo *debuginfo, const char *file,
+                                 Dwarf_Die *unit)
+{
+    Dwarf_Attribute directory;
+    return shown_path(debuginfo, file,
+                      dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &directory)));
 }
 
 /* The compiler names its copies of a function with a suffix after a dot. */

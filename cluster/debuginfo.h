@@ -21,6 +21,10 @@ Dwfl_Module *debuginfo_module(struct debuginfo *debuginfo, code_address code);
  * are relative, and a name that is not known is "". */
 struct location debuginfo_locate(struct debuginfo *debuginfo, code_address code);
 
+/* Returns the interned form in which a location has a file that this unit names. */
+const char *debuginfo_shown_path(const struct debuginfo *debuginfo, const char *file,
+                                 Dwarf_Die *unit);
+
 /* Returns the scopes around that instruction as an array of Dwarf_Die, the innermost first.
  * `debuginfo` owns it. */
 const GArray *debuginfo_scopes(struct debuginfo *debuginfo, code_address code);

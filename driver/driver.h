@@ -12,6 +12,8 @@
 #include "driver/history.h"
 #include "driver/init.h"
 #include "driver/merge.h"
+#include "driver/mutants.h"
+#include "driver/mutate.h"
 #include "driver/pool.h"
 #include "driver/recording.h"
 #include "driver/run.h"
@@ -19,5 +21,6 @@
 #include "driver/search.h"
 #include "driver/stored.h"
 #include "driver/subject.h"
+#include "driver/trials.h"
 
 #endif

@@ -322,6 +322,14 @@ static bool handle_crash(struct pool *pool, uint32_t index, int status, GError *
     return false;
 }
 
+/* Each trial needs a worker that has learnt nothing. */
+static bool has_trials_left(const struct pool *pool)
+{
+    const struct job_control *control = &pool->subject->channel.output->control;
+    return pool->job->request.job == JOB_MUTATE && !control->stop &&
+           control->cursor < pool->job->request.mutate.trials;
+}
+
 static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **error)
 {
     const struct worker_status *worker = status_of(pool, index);
@@ -347,6 +355,8 @@ static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **
         return fail_to_load(pool, index, status, error);
     /* A subject may end its worker with any status. */
     bool finished = !status && worker->function == NO_FUNCTION && !unfinished_record(pool, index);
+    if (finished && has_trials_left(pool))
+        return start_worker(pool, index, error);
     return finished || handle_crash(pool, index, status, error);
 }
 
@@ -354,6 +364,12 @@ static void show_progress(const struct pool *pool)
 {
     const struct channel *channel = &pool->subject->channel;
     uint64_t tests = 0, executions = 0;
+    if (pool->job->request.job == JOB_MUTATE) {
+        uint32_t trials = pool->job->request.mutate.trials;
+        fprintf(stderr, "\r\033[K%.0f s: mutant %u of %u", deadline_now() - pool->start,
+                MIN(channel->output->control.cursor, trials), trials);
+        return;
+    }
     for (uint32_t i = 0; i < pool->job->workers; i++) {
         tests += channel->workers[i]->statistics.tests;
         executions += channel->workers[i]->statistics.executions;
@@ -400,7 +416,7 @@ static bool is_stuck(struct pool *pool, uint32_t index)
         watch->item_time = deadline_now();
     }
     return !pool->job->gdb && !(is_search(pool) && worker->loaded) &&
-           deadline_now() > watch->item_time + ITEM_SECONDS;
+           deadline_now() > watch->item_time + ITEM_SECONDS + pool->job->item_seconds;
 }
 
 static void watch_worker(struct pool *pool, uint32_t index, GError **error)

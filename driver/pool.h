@@ -11,8 +11,9 @@ struct pool_job {
     uint32_t workers;
     struct deadline deadline; /* workers are asked to stop at its stop, and ended at its end */
     double reserve; /* the most seconds by which a search stops sooner, to confirm many failures */
-    bool progress;  /* show the progress, if stderr is a terminal */
-    bool gdb;       /* run the worker under gdb */
+    double item_seconds; /* that a worker may spend on one item, beyond the usual limit */
+    bool progress;       /* show the progress, if stderr is a terminal */
+    bool gdb;            /* run the worker under gdb */
 };
 
 /* Runs a job until all its workers have finished. Returns false on error. Ctrl-C or SIGTERM

@@ -39,6 +39,15 @@ static GPtrArray *read_tests(const struct api *api, const struct run_settings *s
     return lines;
 }
 
+GPtrArray *run_read_tests(const struct api *api, const struct run_settings *settings,
+                          struct search_settings *search, GError **error)
+{
+    GPtrArray *lines = read_tests(api, settings, error);
+    search->lines = lines;
+    search->source = settings->test ? TESTS_GIVEN : settings->suite ? TESTS_SUITE : TESTS_GENERATED;
+    return lines;
+}
+
 /* `reference` is a build, or NULL. */
 static bool search_and_compare(struct run *run, struct subject *subject, struct subject *reference,
                                struct run_history *history, const struct run_settings *settings,
@@ -72,13 +81,9 @@ static bool fill_run(struct run *run, struct subject *subject, struct run_histor
 {
     bool is_program = subject->api->is_program;
     settings.test = is_program ? PROGRAM_TEST : settings.test;
-    g_autoptr(GPtrArray) lines = read_tests(subject->api, &settings, error);
+    g_autoptr(GPtrArray) lines = run_read_tests(subject->api, &settings, &settings.search, error);
     if (!lines)
         return false;
-    settings.search.lines = lines;
-    settings.search.source = settings.test    ? TESTS_GIVEN
-                             : settings.suite ? TESTS_SUITE
-                                              : TESTS_GENERATED;
     struct subject *reference = subject->config->reference->len && !settings.test
                                     ? subject_open_reference(subject, error)
                                     : NULL;

@@ -27,6 +27,11 @@ struct run_settings {
     reference_check check_reference;
 };
 
+/* Reads the tests that the settings name, and makes them the source and lines of `search`. Returns
+ * the lines, which the caller frees, or NULL on error. */
+GPtrArray *run_read_tests(const struct api *api, const struct run_settings *settings,
+                          struct search_settings *search, GError **error);
+
 /* Does a run, and takes over `config` as subject_open does. Returns the run, which the caller frees
  * with run_free, or NULL on error. If only writing the files fails, it sets the error and still
  * returns the run, so that the findings can be shown. */

@@ -59,31 +59,45 @@ static uint64_t share(uint64_t total, uint32_t workers)
     return (total + workers - 1) / workers;
 }
 
+struct search_request search_request(const struct search_settings *settings, uint32_t workers)
+{
+    return (struct search_request){.source = settings->source,
+                                   .strategy = settings->strategy,
+                                   .shape = settings->shape,
+                                   .seed = settings->seed,
+                                   .shard = settings->shard - 1,
+                                   .shards = settings->shards,
+                                   .threads = settings->threads,
+                                   .calls = settings->calls,
+                                   .tests = share(settings->tests, workers),
+                                   .executions = share(settings->executions, workers),
+                                   .cpu_seconds = settings->cpu_seconds,
+                                   .until_dry = !search_has_budget(settings),
+                                   .first = settings->first,
+                                   .sample = settings->sample,
+                                   .surveys = settings->surveys,
+                                   .lists_tests = settings->lists_tests};
+}
+
 static struct pool_job search_job(const struct search_settings *settings, struct deadline deadline)
 {
     uint32_t workers = settings->source == TESTS_GIVEN && !settings->sample ? 1 : settings->workers;
-    struct search_request search = {.source = settings->source,
-                                    .strategy = settings->strategy,
-                                    .shape = settings->shape,
-                                    .seed = settings->seed,
-                                    .shard = settings->shard - 1,
-                                    .shards = settings->shards,
-                                    .threads = settings->threads,
-                                    .calls = settings->calls,
-                                    .tests = share(settings->tests, workers),
-                                    .executions = share(settings->executions, workers),
-                                    .cpu_seconds = settings->cpu_seconds,
-                                    .until_dry = !search_has_budget(settings),
-                                    .first = settings->first,
-                                    .sample = settings->sample,
-                                    .lists_tests = settings->lists_tests};
     return (struct pool_job){
-        .request = {.job = JOB_SEARCH, .search = search},
+        .request = {.job = JOB_SEARCH, .search = search_request(settings, workers)},
         .lines = settings->lines,
         .workers = workers,
         .deadline = {deadline.stop, deadline.stop + GRACE_SHARE * (deadline.end - deadline.stop)},
         .reserve = RESERVE_SHARE * MAX(deadline.stop - deadline_now(), 0),
         .progress = settings->cpu_seconds == 0};
+}
+
+bool search_unconfirmed(struct subject *subject, const struct search_settings *settings,
+                        struct deadline deadline, GError **error)
+{
+    struct pool_job job = search_job(settings, deadline);
+    job.reserve = 0;
+    subject->memory = settings->memory;
+    return pool_run(subject, &job, error);
 }
 
 static bool has_time(struct deadline deadline)

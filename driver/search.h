@@ -22,6 +22,7 @@ struct search_settings {
 
     bool first;       /* stop at the first failure that is more than a data race */
     bool sample;      /* sample schedules in place of exploring them */
+    bool surveys;     /* log the places of mutants that it reaches */
     bool lists_tests; /* pool_take_lines then gives each test that ran */
 };
 
@@ -32,6 +33,13 @@ struct deadline search_deadline(const struct search_settings *settings);
  * failures, all within the deadline. Returns false on error. */
 bool search_subject(struct subject *subject, const struct search_settings *settings,
                     struct deadline deadline, GError **error);
+
+/* Returns what each of the workers is asked to do. */
+struct search_request search_request(const struct search_settings *settings, uint32_t workers);
+
+/* Only searches, and leaves the failures in the log unconfirmed. Returns false on error. */
+bool search_unconfirmed(struct subject *subject, const struct search_settings *settings,
+                        struct deadline deadline, GError **error);
 
 /* Whether the settings limit the search in any way. */
 bool search_has_budget(const struct search_settings *settings);

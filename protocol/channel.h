@@ -6,6 +6,7 @@
 #include "protocol/failure_log.h"
 #include "protocol/feedback.h"
 #include "protocol/line_buffer.h"
+#include "protocol/mutants.h"
 #include "protocol/request.h"
 #include "protocol/statistics.h"
 
@@ -52,6 +53,8 @@ struct job_output {
     enum enumeration_end enumeration;
     struct line_buffer lines;
     struct failure_log failures;
+    struct place_log places;
+    struct trial trials[MAX_TRIALS]; /* the driver fills in all but their results */
 };
 
 /* The driver's end. */

@@ -12,6 +12,7 @@
 #include "protocol/failure_log.h"
 #include "protocol/feedback.h"
 #include "protocol/line_buffer.h"
+#include "protocol/mutants.h"
 #include "protocol/request.h"
 #include "protocol/statistics.h"
 

@@ -17,6 +17,8 @@ enum job {
     JOB_COMPOSE,    /* write sequential tests that run cleanly, as output lines */
     JOB_TRANSCRIBE, /* answer each input sequence with its results */
     JOB_COVER,      /* answer each input test with the blocks that its concurrent calls run */
+    JOB_UNREACHED,  /* add to the log of places those that a survey has not reached */
+    JOB_MUTATE,     /* do the next trial, and end */
 };
 
 enum strategy { STRATEGY_GUIDED, STRATEGY_BALLERINA, STRATEGY_RANDOM, STRATEGY_COUNT };
@@ -44,6 +46,7 @@ struct search_request {
     bool until_dry;             /* stop when nothing new has turned up for a long time */
     bool first;                 /* stop at the first failure that is more than a data race */
     bool sample;                /* sample schedules in place of exploring them */
+    bool surveys;               /* log the places of mutants that it reaches */
     bool lists_tests;           /* write each test that runs as an output line */
 };
 
@@ -55,6 +58,10 @@ struct compose_request {
     uint64_t seed;
 };
 
+struct mutate_request {
+    uint32_t trials;
+};
+
 struct request {
     pid_t driver;             /* 0 when a debugger stands between the driver and the worker */
     char subject[PATH_MAX];   /* the shared object to load */
@@ -64,6 +71,7 @@ struct request {
         struct search_request search;
         struct shrink_request shrink;
         struct compose_request compose;
+        struct mutate_request mutate;
     };
 };
 

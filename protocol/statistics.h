@@ -36,7 +36,7 @@ struct statistics {
     uint64_t excused[MAX_RULES];      /* by the number of the oracle's rule */
     uint64_t stale;                   /* tests of a suite that no longer run */
     char stale_message[MESSAGE_SIZE]; /* why the first of them does not */
-    double cpu_seconds;
+    double cpu_seconds, cpu_seconds_before_tests;
     struct hyperloglog distinct_tests;
     struct function_statistics functions[API_MAX_FUNCTIONS];
 };

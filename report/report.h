@@ -7,6 +7,7 @@
 #include "report/comparison.h"
 #include "report/html.h"
 #include "report/json.h"
+#include "report/mutants.h"
 #include "report/plot.h"
 #include "report/reproducer.h"
 #include "report/sarif.h"

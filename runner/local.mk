@@ -22,6 +22,10 @@ libworker_a_SOURCES += \
 	runner/memory/hooks.h runner/memory/journal.c runner/memory/journal.h \
 	runner/memory/snapshot.c runner/memory/snapshot.h runner/memory/string.c \
 	runner/memory/walk.c runner/memory/walk.h \
+	runner/mutants.h runner/mutation/locks.c runner/mutation/mutation.c \
+	runner/mutation/mutation.h runner/mutation/survey.c runner/mutation/survey.h \
+	runner/mutation/unreached.c runner/threads/rwlock.h runner/threads/spinlock.h \
+	runner/x86_64/scan.c runner/x86_64/scan.h \
 	runner/os/clock.c runner/os/descriptor.c \
 	runner/os/process.c runner/os/random.c runner/os/sandbox.c \
 	runner/os/sandbox.h runner/os/signals.c runner/os/signals.h runner/os/stream.c \

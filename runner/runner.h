@@ -7,6 +7,7 @@
 
 #include "runner/calls/new_code.h"
 #include "runner/execute.h"
+#include "runner/mutants.h"
 #include "runner/record.h"
 #include "runner/schedule/dpor.h"
 #include "runner/schedule/random.h"

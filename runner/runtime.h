@@ -4,6 +4,7 @@
 #define DUET_RUNNER_RUNTIME_H
 
 #include "model/facts.h"
+#include "model/mutation.h"
 #include "model/stubs.h"
 #include "runner/execution.h"
 #include "runner/fiber/fiber.h"
@@ -135,6 +136,7 @@ struct runtime {
     struct trace_log log;
     struct coverage_state coverage;
     struct weak_state weak;
+    unsigned mutations; /* the set that is surveyed or made; see mutation/mutation.h */
     struct cpu cpu;
     struct inputs inputs; /* those read since the last execution began */
     struct variation input_variation;

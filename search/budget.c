@@ -8,6 +8,13 @@ double budget_cpu_seconds(struct search *search)
     return search->statistics->cpu_seconds;
 }
 
+struct first_failure budget_so_far(struct search *search)
+{
+    return (struct first_failure){search->statistics->executions,
+                                  budget_cpu_seconds(search) -
+                                      search->statistics->cpu_seconds_before_tests};
+}
+
 bool budget_finished(struct search *search)
 {
     const struct search_request *request = search->request;

@@ -23,4 +23,7 @@ bool budget_allows_round(struct search *search, uint64_t round);
 /* Brings the CPU time in the statistics up to date, and returns it. */
 double budget_cpu_seconds(struct search *search);
 
+/* Returns how much search there has been since the first test began. */
+struct first_failure budget_so_far(struct search *search);
+
 #endif

@@ -104,7 +104,8 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         .after_failure = search->request->source == TESTS_GIVEN ? 0 : AFTER_FAILURE};
     uint64_t cost = runner_cost();
     double start = pace_start_test(search);
-    statistics->tests++;
+    if (!statistics->tests++)
+        statistics->cpu_seconds_before_tests = budget_cpu_seconds(search);
     hyperloglog_add(&statistics->distinct_tests, test_hash(search->api, test));
     /* If the worker dies, the test's functions take the blame in turn. */
     search->status->function =
@@ -119,6 +120,8 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
     count_test(search, &explored, faults, runner_cost() - cost);
     pace_charge_test(search, start);
     guards_note_failure(search, explored.kinds);
+    if (search->test_listener)
+        search->test_listener->checked(search->test_listener, &explored);
     search->status->function = NO_FUNCTION;
     return explored;
 }

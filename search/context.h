@@ -13,6 +13,13 @@ struct budget {
     double earlier_cpu_seconds; /* of the processes that this one replaces */
 };
 
+struct explored;
+
+/* It gets each test once that has been checked, and must leave the runner at the same prefix. */
+struct test_listener {
+    void (*checked)(struct test_listener *self, const struct explored *explored);
+};
+
 struct search {
     const struct api *api;
     enum memory_model memory; /* the weakest that is explored */
@@ -24,6 +31,7 @@ struct search {
     struct worker_status *status;
     struct budget budget;
     struct generator gen;
+    struct test_listener *test_listener; /* or NULL */
 
     /* Each of these is private to the file of its name. */
     struct judge *judge;

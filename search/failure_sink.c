@@ -62,8 +62,7 @@ static uint32_t append_record(struct search *search, const struct failing_execut
         return NOT_LOGGED;
     record->kind = failure->kind;
     record->signature = failure->signature;
-    record->first =
-        (struct first_failure){search->statistics->executions, budget_cpu_seconds(search)};
+    record->first = budget_so_far(search);
     if (record_write(record, search->api, &search->test, &failure->schedule))
         record->state = RECORD_PENDING;
     if (search->request->first && failure->kind != KIND_DATA_RACE)

@@ -3,6 +3,8 @@
 #ifndef DUET_SEARCH_SEARCH_H
 #define DUET_SEARCH_SEARCH_H
 
+#include "search/budget.h"
+#include "search/check.h"
 #include "search/context.h"
 #include "search/exploration.h"
 #include "search/given.h"

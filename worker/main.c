@@ -4,6 +4,7 @@
 #include "worker/compose.h"
 #include "worker/cover.h"
 #include "worker/enumerate.h"
+#include "worker/mutate.h"
 #include "worker/replay.h"
 #include "worker/search.h"
 #include "worker/shrink.h"
@@ -36,7 +37,7 @@ static uint64_t seed_of(const struct worker_channel *channel, uint32_t index)
     return hash_mix(seed, hash_mix(hash_mix(shard, index), channel->slot->status.starts));
 }
 
-static void do_job(struct search *search, const struct request *request)
+static void do_job(struct search *search, const struct request *request, struct trial *trial)
 {
     switch (request->job) {
     case JOB_SEARCH:
@@ -57,6 +58,12 @@ static void do_job(struct search *search, const struct request *request)
     case JOB_TRANSCRIBE:
         transcribe_job(search);
         break;
+    case JOB_UNREACHED:
+        mutate_list_unreached(search);
+        break;
+    case JOB_MUTATE:
+        mutate_job(search, trial);
+        break;
     case JOB_COVER:
         cover_job(search);
         break;
@@ -74,13 +81,22 @@ static int work(char **arguments)
     if (request->driver && getppid() != request->driver)
         return EXIT_FAILURE; /* the driver died before this worker could ask to die with it */
     fatal_message = status->fault;
+    struct trial *trial = request->job == JOB_MUTATE ? mutate_take_trial(&channel) : NULL;
+    if (request->job == JOB_MUTATE && !trial) {
+        status->loaded = true; /* the others have taken all, which is no failure to start */
+        return EXIT_SUCCESS;
+    }
+    if (trial || request->job == JOB_UNREACHED ||
+        (request->job == JOB_SEARCH && request->search.surveys))
+        runner_allow_mutants();
     if (!runner_open(&channel.input->api, channel.output->feedback.facts, request->subject,
                      status->error))
         return EXIT_SUCCESS;
     dup2(STDOUT_FILENO, STDERR_FILENO); /* the driver's log is only for what loading has to say */
     status->loaded = true;
     describe_subject(&channel.input->api, &channel.output->subject);
-    do_job(search_new(&channel, seed_of(&channel, index)), request);
+    do_job(search_new(&channel, trial ? trial->search.seed : seed_of(&channel, index)), request,
+           trial);
     return EXIT_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 #include "worker/search.h"
 
 #include "base/memory.h"
+#include "worker/mutate.h"
 
 struct block_log {
     struct feedback *feedback;
@@ -24,5 +25,7 @@ void search_job(struct search *search)
     struct block_log *log = memory_reserve(sizeof *log);
     log->feedback = &search->shared->feedback;
     runner_watch_blocks(note_block, log);
+    if (search->request->surveys)
+        mutate_survey(search);
     search_run(search);
 }

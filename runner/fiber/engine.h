@@ -3,6 +3,7 @@
 #define DUET_RUNNER_FIBER_ENGINE_H
 
 #include "runner/fiber/trace.h"
+#include "runner/mutation/mutation.h"
 
 #define HOOK_PC ((uintptr_t)__builtin_return_address(0)) /* in a hook of compiled code */
 #define CALLER_PC original_pc(&runtime.cpu, HOOK_PC)     /* in a model, which any code may call */
@@ -99,6 +100,8 @@ static inline unsigned engine_site(const volatile void *address, uintptr_t pc)
 {
     if (!UNLIKELY(sites_contain(&runtime.sites, pc) || runtime.log.next >= runtime.log.checkpoint))
         return 0;
+    if (mutation_is_possible(bit(MUTATION_SPLIT_SECTION)))
+        mutation_let_go(pc);
     runtime.engine.current->site = pc;
     engine_point(address, pc);
     runtime.engine.current->site = 0;
@@ -108,6 +111,8 @@ static inline unsigned engine_site(const volatile void *address, uintptr_t pc)
 /* Logs a fence. It needs no scheduling point, since it conflicts with nothing. */
 static inline void engine_fence(unsigned flags, uintptr_t pc)
 {
+    if (mutation_applies(MUTATION_DROP_FENCE, pc))
+        flags = 0;
     if (runtime.log.next >= runtime.log.checkpoint)
         engine_point((void *)TRACE_ABSTRACT, pc);
     trace_abstract(EVENT_FENCE, flags, 0, pc);

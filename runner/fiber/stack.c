@@ -1,5 +1,6 @@
 #include "runner/fiber/stack.h"
 
+#include "base/table.h"
 #include "runner/fiber/engine.h"
 #include "runner/loader/libc.h"
 
@@ -42,6 +43,41 @@ uint64_t stack_hash(void)
         return hash_bytes(hash, (const void *)sp, top - sp);
     }
     return hash_mix(runtime.engine.cost, engine_work());
+}
+
+/* Returns the number of words from the slot to the next, or 0. */
+static uint32_t measure_frame(const uintptr_t *slot)
+{
+    unw_context_t context;
+    unw_cursor_t cursor;
+    unw_getcontext(&context);
+    unw_init_local(&cursor, &context);
+    const uintptr_t *last = NULL;
+    for (unsigned steps = 0; steps < MAX_UNWOUND; steps++) {
+        uintptr_t found = read_register(&cursor, UNW_REG_IP), pc = original_pc(&runtime.cpu, found);
+        uintptr_t *own = return_address_below(read_register(&cursor, UNW_REG_SP));
+        if (last == slot)
+            return (uint32_t)(own - slot);
+        if (pc != found)
+            unw_set_reg(&cursor, UNW_REG_IP, pc);
+        bool more = unw_step(&cursor) > 0;
+        if (pc != found)
+            *own = found;
+        if (!more)
+            break;
+        last = own;
+    }
+    return 0;
+}
+
+const uintptr_t *stack_next_return(const uintptr_t *slot)
+{
+    static struct table frames = {.limit = 1 << 20}; /* by return address: the words, plus 1 */
+    uint32_t *known = table_at(&frames, *slot);
+    if (!*known)
+        *known = measure_frame(slot) + 1;
+    const uintptr_t *next = slot + *known - 1;
+    return next > slot && (const char *)next < runtime.engine.current->stack_top ? next : NULL;
 }
 
 void stack_capture(struct stack_snapshot *snapshot)

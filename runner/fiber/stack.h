@@ -12,4 +12,9 @@ void stack_capture(struct stack_snapshot *snapshot);
  * If it finds no such frame, the hash is a new one each time. */
 uint64_t stack_hash(void);
 
+/* Takes the slot of a return address into the subject on the current fiber's stack. Returns the
+ * slot of the next one out, or NULL. It unwinds only the first time, and then takes the size of
+ * that frame to be fixed. */
+const uintptr_t *stack_next_return(const uintptr_t *slot);
+
 #endif

@@ -145,6 +145,14 @@ static void split(const struct machine_access *access, void *pointer, size_t siz
     memcpy(pointer, read, size);
 }
 
+/* Runs a locked instruction as it would run without its prefix. */
+static void split_locked(const struct machine_access *access, void *pointer, size_t size)
+{
+    struct machine_access unlocked = *access;
+    unlocked.in_assembly = unlocked.modifies = true;
+    split(&unlocked, pointer, size);
+}
+
 /* libc has no atomics in the subject's memory but locked instructions. */
 static void access_for_caller(const struct machine_access *access, void *pointer, size_t size,
                               uintptr_t caller)
@@ -172,6 +180,8 @@ void translated_access(const struct machine_access *access, uintptr_t address, s
         coverage_note_place(access->pc);
     if (access->kind == EVENT_FENCE)
         engine_fence(access->fence, access->pc);
+    else if (access->kind == EVENT_UPDATE && mutation_applies(MUTATION_SPLIT_UPDATE, access->pc))
+        split_locked(access, pointer, size);
     else if (access->kind == EVENT_UPDATE)
         synchronise(access, EVENT_UPDATE, pointer, size);
     else if (!access->in_assembly && !sites_contain(&runtime.sites, access->pc))

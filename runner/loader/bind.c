@@ -37,7 +37,7 @@ duet_code bind_model(const char *name)
         stream_bindings,     string_bindings,       wide_string_bindings, thread_bindings,
         exception_bindings,  thread_local_bindings,
     };
-    duet_code model = NULL;
+    duet_code model = mutation_is_allowed() ? look_up(mutable_lock_bindings, name) : NULL;
     for (size_t i = 0; !model && i < LENGTH(lists); i++)
         model = look_up(lists[i], name);
     return model;

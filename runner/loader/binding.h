@@ -20,6 +20,9 @@ extern const struct binding allocation_bindings[], barrier_bindings[], c11_bindi
     stream_bindings[], string_bindings[], wide_string_bindings[], thread_bindings[],
     exception_bindings[], thread_local_bindings[];
 
+/* These take the place of some of those in a subject that may be mutated. */
+extern const struct binding mutable_lock_bindings[];
+
 /* These stand in for LLVM's OpenMP runtime alone. */
 extern const struct binding openmp_bindings[];
 

@@ -22,8 +22,8 @@ static unsigned flags_of(int order)
 }
 
 /* Returns the memory on which to do the operation. */
-__attribute__((always_inline)) static inline void *begin(enum event_kind kind, const void *address,
-                                                         size_t size, int order, uintptr_t pc)
+__attribute__((always_inline)) static inline void *
+begin_unchanged(enum event_kind kind, const void *address, size_t size, int order, uintptr_t pc)
 {
     unsigned flags = flags_of(order) & event_orders(kind);
     engine_point(address, pc);
@@ -35,6 +35,39 @@ __attribute__((always_inline)) static inline void *begin(enum event_kind kind, c
     }
     trace_access(kind, flags, address, size, pc);
     return (void *)address;
+}
+
+enum { MUTATIONS = 1 << MUTATION_SPLIT_UPDATE | 1 << MUTATION_WEAKEN_ORDER };
+
+static int mutated_order(int order, uintptr_t pc)
+{
+    return flags_of(order) && mutation_applies(MUTATION_WEAKEN_ORDER, pc) ? __ATOMIC_RELAXED
+                                                                          : order;
+}
+
+static bool is_split(size_t size, uintptr_t pc)
+{
+    return size <= sizeof(uint128) && mutation_applies(MUTATION_SPLIT_UPDATE, pc);
+}
+
+/* An update that is split is a load and then a store. The caller does the update after both, so the
+ * value that was loaded is put back for it. */
+__attribute__((noinline)) static void *begin_mutated(enum event_kind kind, const void *address,
+                                                     size_t size, int order, uintptr_t pc)
+{
+    uint128 loaded;
+    order = mutated_order(order, pc);
+    if (kind != EVENT_UPDATE || !is_split(size, pc))
+        return begin_unchanged(kind, address, size, order, pc);
+    memcpy(&loaded, begin_unchanged(EVENT_LOAD, address, size, order, pc), size);
+    return memcpy(begin_unchanged(EVENT_STORE, address, size, order, pc), &loaded, size);
+}
+
+__attribute__((always_inline)) static inline void *begin(enum event_kind kind, const void *address,
+                                                         size_t size, int order, uintptr_t pc)
+{
+    return mutation_is_possible(MUTATIONS) ? begin_mutated(kind, address, size, order, pc)
+                                           : begin_unchanged(kind, address, size, order, pc);
 }
 
 struct exchange {
@@ -60,7 +93,7 @@ static inline bool finish_exchange(struct exchange exchange, void *memory, bool 
 }
 
 /* An exchange that fails is a load. */
-static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
+static inline bool exchange_unchanged(struct exchange exchange, uintptr_t pc)
 {
     engine_point(exchange.address, pc);
     if (weak_watches(MIN(plain_order(exchange.success), plain_order(exchange.failure)))) {
@@ -77,6 +110,27 @@ static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
                  swaps ? flags_of(exchange.success) : failure_flags(exchange.failure),
                  exchange.address, exchange.size, pc);
     return finish_exchange(exchange, exchange.address, swaps);
+}
+
+__attribute__((noinline)) static bool exchange_mutated(struct exchange exchange, uintptr_t pc)
+{
+    exchange.success = mutated_order(exchange.success, pc);
+    exchange.failure = mutated_order(exchange.failure, pc);
+    if (!is_split(exchange.size, pc))
+        return exchange_unchanged(exchange, pc);
+    void *memory =
+        begin_unchanged(EVENT_LOAD, exchange.address, exchange.size, exchange.success, pc);
+    bool swaps = memcmp(memory, exchange.expected, exchange.size) == 0;
+    if (swaps)
+        memory =
+            begin_unchanged(EVENT_STORE, exchange.address, exchange.size, exchange.success, pc);
+    return finish_exchange(exchange, memory, swaps);
+}
+
+static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
+{
+    return mutation_is_possible(MUTATIONS) ? exchange_mutated(exchange, pc)
+                                           : exchange_unchanged(exchange, pc);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types cannot be parenthesised */

@@ -22,14 +22,10 @@ int condition_destroy(pthread_cond_t *condition, uintptr_t pc)
     return 0;
 }
 
-int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, struct wait_limit limit,
-                   uintptr_t pc)
+static int wait_holding(pthread_cond_t *condition, pthread_mutex_t *mutex, struct wait_limit limit,
+                        uintptr_t pc)
 {
     bool timed = limit.mode == WAIT_UNTIL;
-    if (timed && !time_valid(limit.deadline))
-        return EINVAL;
-    if (mutex->__data.__owner != runtime.log.thread + 1)
-        return mutex_unlock(mutex, pc);
     engine_point(condition, pc);
     trace_access(EVENT_WAIT, 0, condition, sizeof(uint32_t), pc);
     int64_t deadline = timed ? time_from(limit.deadline) : NO_DEADLINE;
@@ -50,11 +46,27 @@ int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, struct wai
     return error ? error : wakeup == WAKEUP_TIMED_OUT ? ETIMEDOUT : 0;
 }
 
+/* A mutant that has skipped the lock takes it for the wait alone. */
+int condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, struct wait_limit limit,
+                   uintptr_t pc)
+{
+    if (limit.mode == WAIT_UNTIL && !time_valid(limit.deadline))
+        return EINVAL;
+    if (mutex->__data.__owner == runtime.log.thread + 1)
+        return wait_holding(condition, mutex, limit, pc);
+    if (!mutation_has_skipped(mutex))
+        return mutex_unlock(mutex, pc);
+    mutex_lock(mutex, FOREVER, pc);
+    int error = wait_holding(condition, mutex, limit, pc);
+    mutex_unlock(mutex, pc);
+    return error;
+}
+
 int condition_wake(pthread_cond_t *condition, unsigned count, uintptr_t pc)
 {
     engine_point(condition, pc);
     trace_access(EVENT_SIGNAL, 0, condition, sizeof(uint32_t), pc);
-    queue_wake((uintptr_t)condition, count, pc);
+    queue_wake((uintptr_t)condition, mutation_wakes(count, pc), pc);
     return 0;
 }
 

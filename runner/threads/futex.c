@@ -101,7 +101,7 @@ static long model_futex(uint32_t *word, int operation, uint32_t value,
         engine_unmodelled("uses futex operation %d", command);
     engine_point((void *)((uintptr_t)word | TRACE_ABSTRACT), kernel_caller());
     if (command == FUTEX_WAKE || command == FUTEX_WAKE_BITSET)
-        return wake(word, MAX(value, 1), bits);
+        return wake(word, mutation_wakes(MAX(value, 1), kernel_caller()), bits);
     if (command == FUTEX_WAKE_OP)
         return wake_with_operation(word, value, count, other, last);
     if (command == FUTEX_CMP_REQUEUE) {

@@ -1,8 +1,9 @@
 /* Read-write locks prefer readers, as glibc's do, unless their kind says otherwise. Source:
  * pthread_rwlockattr_setkind_np(3). */
+#include "runner/threads/rwlock.h"
+
 #include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
-#include "runner/threads/wait.h"
 
 enum { READERS = 0xffff, WRITER_SHIFT = 16, WAITING_WRITER = 1 << 24 };
 
@@ -43,7 +44,7 @@ static int model_destroy(struct rwlock *lock)
     return 0;
 }
 
-static int acquire(struct rwlock *lock, bool writes, struct wait_limit limit, uintptr_t pc)
+int rwlock_acquire(struct rwlock *lock, bool writes, struct wait_limit limit, uintptr_t pc)
 {
     if (is_writer(lock) && limit.mode != WAIT_NEVER)
         return EDEADLK;
@@ -69,38 +70,43 @@ static int acquire(struct rwlock *lock, bool writes, struct wait_limit limit, ui
 #define LOCKERS(name, writes)                                                                      \
     static int model_##name(struct rwlock *lock)                                                   \
     {                                                                                              \
-        return acquire(lock, writes, FOREVER, CALLER_PC);                                          \
+        return rwlock_acquire(lock, writes, FOREVER, CALLER_PC);                                   \
     }                                                                                              \
     static int model_try##name(struct rwlock *lock)                                                \
     {                                                                                              \
-        return acquire(lock, writes, NEVER, CALLER_PC);                                            \
+        return rwlock_acquire(lock, writes, NEVER, CALLER_PC);                                     \
     }                                                                                              \
     static int model_timed##name(struct rwlock *lock, const struct timespec *deadline)             \
     {                                                                                              \
-        return acquire(lock, writes, UNTIL(deadline), CALLER_PC);                                  \
+        return rwlock_acquire(lock, writes, UNTIL(deadline), CALLER_PC);                           \
     }                                                                                              \
     static int model_clock##name(struct rwlock *lock, clockid_t clock,                             \
                                  const struct timespec *deadline)                                  \
     {                                                                                              \
         (void)clock;                                                                               \
-        return acquire(lock, writes, UNTIL(deadline), CALLER_PC);                                  \
+        return rwlock_acquire(lock, writes, UNTIL(deadline), CALLER_PC);                           \
     }
 
 LOCKERS(rdlock, false)
 LOCKERS(wrlock, true)
 
-static int model_unlock(struct rwlock *lock)
+int rwlock_release(struct rwlock *lock, uintptr_t pc)
 {
-    unsigned point = engine_site(lock, CALLER_PC);
+    unsigned point = engine_site(lock, pc);
     bool wrote = is_writer(lock);
     trace_access(wrote ? EVENT_UNLOCK : EVENT_READ_UNLOCK, EVENT_RELEASES | point, lock,
-                 sizeof lock->word, CALLER_PC);
+                 sizeof lock->word, pc);
     if (!wrote && !lock->reads[runtime.log.thread])
         conduct_fail_unlock(lock, "an rwlock", "it does not hold");
     lock->word -= wrote ? as_writer() : 1;
     lock->reads[runtime.log.thread] = (uint8_t)(lock->reads[runtime.log.thread] - !wrote);
     runtime.engine.current->locks_held--;
     return 0;
+}
+
+static int model_unlock(struct rwlock *lock)
+{
+    return rwlock_release(lock, CALLER_PC);
 }
 
 const struct binding rwlock_bindings[] = {

@@ -55,7 +55,7 @@ static int model_post(uint32_t *count)
     trace_access(EVENT_POST, EVENT_RELEASES, count, sizeof *count, CALLER_PC);
     if (*count == SEM_VALUE_MAX)
         return fail_with(EOVERFLOW);
-    ++*count;
+    *count += mutation_wakes(1, CALLER_PC);
     return 0;
 }
 

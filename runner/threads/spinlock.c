@@ -1,7 +1,8 @@
 /* Spinlocks. The word holds the owner, and a waiter blocks rather than spins. */
+#include "runner/threads/spinlock.h"
+
 #include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
-#include "runner/threads/wait.h"
 
 static int model_init(uint32_t *lock)
 {
@@ -18,7 +19,7 @@ static int model_destroy(uint32_t *lock)
     return 0;
 }
 
-static int acquire(uint32_t *lock, struct wait_limit limit, uintptr_t pc)
+int spinlock_acquire(uint32_t *lock, struct wait_limit limit, uintptr_t pc)
 {
     int error =
         wait_acquire((struct wait_condition){lock, UINT32_MAX, false}, limit, EVENT_LOCK, 0, pc);
@@ -31,23 +32,27 @@ static int acquire(uint32_t *lock, struct wait_limit limit, uintptr_t pc)
 
 static int model_lock(uint32_t *lock)
 {
-    return acquire(lock, FOREVER, CALLER_PC);
+    return spinlock_acquire(lock, FOREVER, CALLER_PC);
 }
 
 static int model_trylock(uint32_t *lock)
 {
-    return acquire(lock, NEVER, CALLER_PC);
+    return spinlock_acquire(lock, NEVER, CALLER_PC);
 }
 
-static int model_unlock(uint32_t *lock)
+int spinlock_release(uint32_t *lock, uintptr_t pc)
 {
-    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(lock, CALLER_PC), lock, sizeof *lock,
-                 CALLER_PC);
+    trace_access(EVENT_UNLOCK, EVENT_RELEASES | engine_site(lock, pc), lock, sizeof *lock, pc);
     if (*lock != runtime.log.thread + 1U)
         conduct_fail_unlock(lock, "a spinlock", "it does not hold");
     *lock = 0;
     runtime.engine.current->locks_held--;
     return 0;
+}
+
+static int model_unlock(uint32_t *lock)
+{
+    return spinlock_release(lock, CALLER_PC);
 }
 
 const struct binding spinlock_bindings[] = {

@@ -6,6 +6,7 @@
 #include "runner/x86_64/counter.h"
 #include "runner/x86_64/cpu.h"
 #include "runner/x86_64/layout.h"
+#include "runner/x86_64/scan.h"
 #include "runner/x86_64/syscalls.h"
 #include "runner/x86_64/translate.h"
 

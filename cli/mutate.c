@@ -1,0 +1,33 @@
+/* duet mutate */
+#include "cli/options.h"
+#include "report/report.h"
+
+static enum status mutate(const struct options *options, GError **error)
+{
+    const struct run_settings settings = {.out = options->out,
+                                          .search = options->search,
+                                          .test = options->test,
+                                          .seeds = options->seeds,
+                                          .suite = options->suite};
+    struct subject *subject = options_subject(options, error);
+    g_autoptr(GPtrArray) mutants = subject ? mutate_subject(subject, &settings, error) : NULL;
+    g_autofree char *text = mutants ? mutants_text(mutants, options->search.seed) : NULL;
+    if (text)
+        fputs(text, stdout);
+    if (text && !*error && mutants->len)
+        printf("They are shown on the source in %s/" MUTANTS_HTML "\n",
+               text_printable(options->out));
+    subject_close(subject);
+    return STATUS_CLEAN;
+}
+
+const struct command mutate_command = {
+    .name = "mutate",
+    .operands = SUBJECT_OPERANDS,
+    .summary = "Show which faults in the subject's synchronisation a search would notice.",
+    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_RUN | GROUP_JOBS | GROUP_SEEDS | GROUP_SUITE |
+              GROUP_OUT,
+    .least = 0,
+    .most = UINT_MAX,
+    .run = mutate,
+};

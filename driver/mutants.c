@@ -1,0 +1,155 @@
+#include "driver/mutants.h"
+
+#include "base/hash.h"
+#include "driver/pool.h"
+
+#include <dwarf.h>
+
+bool mutants_survey(struct subject *subject, const struct search_settings *settings,
+                    struct deadline deadline, GError **error)
+{
+    struct search_settings survey = *settings;
+    survey.surveys = true;
+    survey.first = false;
+    survey.shard = survey.shards = 1;
+    if (!search_unconfirmed(subject, &survey, deadline, error))
+        return false;
+    uint64_t tests = 0;
+    for (uint32_t i = 0; i < subject->channel.worker_count; i++)
+        tests += subject->channel.workers[i]->statistics.tests;
+    if (!tests || pool_interrupted())
+        g_set_error(error, DUET_ERROR, STATUS_GAPS, "the search %s",
+                    pool_interrupted() ? "was interrupted" : "made no test. See: duet api");
+    return !*error;
+}
+
+static bool has_scope(const GArray *scopes, Dwarf_Die *scope)
+{
+    for (unsigned i = 0; i < scopes->len; i++)
+        if (dwarf_dieoffset(&g_array_index(scopes, Dwarf_Die, i)) == dwarf_dieoffset(scope))
+            return true;
+    return false;
+}
+
+static Dwarf_Word number_in(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
+    return number;
+}
+
+/* Returns the copies of functions that were inlined around the instruction, the innermost first.
+ * The caller frees the array. */
+static GArray *inlined_at(struct debuginfo *debuginfo, code_address code)
+{
+    GArray *copies = g_array_new(false, false, sizeof(Dwarf_Die));
+    const GArray *innermost = debuginfo_scopes(debuginfo, code);
+    Dwarf_Die *scopes = NULL;
+    int count = innermost->len ? dwarf_getscopes_die((Dwarf_Die *)innermost->data, &scopes) : 0;
+    for (int i = 0; i < count; i++)
+        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
+            g_array_append_val(copies, scopes[i]);
+    free(scopes);
+    return copies;
+}
+
+/* A lock wrapper that was inlined has no frame, but it is still one: it does not have the unlock.
+ */
+static struct location locate(struct debuginfo *debuginfo, const struct mutation_place *place)
+{
+    struct location location = debuginfo_locate(debuginfo, place_code(place));
+    g_autoptr(GArray) locking = inlined_at(debuginfo, place_code(place));
+    g_autoptr(GArray) unlocking = inlined_at(debuginfo, place->unlock);
+    for (unsigned i = 0; i < locking->len; i++) {
+        Dwarf_Die *copy = &g_array_index(locking, Dwarf_Die, i), unit;
+        Dwarf_Files *files;
+        if (!place->unlock || has_scope(unlocking, copy)) {
+            if (dwarf_diename(copy))
+                location.function = g_intern_string(dwarf_diename(copy));
+            break;
+        }
+        const char *file = dwarf_getsrcfiles(dwarf_diecu(copy, &unit, NULL, NULL), &files, NULL)
+                               ? NULL
+                               : dwarf_filesrc(files, number_in(copy, DW_AT_call_file), NULL, NULL);
+        if (!file)
+            break;
+        location.file = debuginfo_shown_path(debuginfo, file, &unit);
+        location.line = (unsigned)number_in(copy, DW_AT_call_line);
+    }
+    return location;
+}
+
+static void free_mutant(void *data)
+{
+    struct mutant *mutant = data;
+    g_array_unref(mutant->places);
+    g_free(mutant);
+}
+
+static int compare_mutants(const void *a, const void *b)
+{
+    const struct mutant *first = *(const struct mutant *const *)a,
+                        *second = *(const struct mutant *const *)b;
+    int order = strcmp(first->location.file, second->location.file);
+    if (!order && first->location.line != second->location.line)
+        order = first->location.line < second->location.line ? -1 : 1;
+    return order ? order : (int)first->mutation - (int)second->mutation;
+}
+
+/* Shards may reach different places, so a mutant's shard depends on that mutant alone. */
+static uint32_t shard_of(const struct mutant *mutant, uint32_t shards)
+{
+    g_autofree char *name = g_path_get_basename(mutant->location.file);
+    uint64_t place = hash_mix(g_str_hash(name), mutant->location.line);
+    return 1 + (uint32_t)(hash_mix(place, mutant->mutation) % shards);
+}
+
+static bool is_in_stubs(const struct subject *subject, struct location location)
+{
+    g_autofree char *path = g_canonicalize_filename(location.file, NULL);
+    return g_str_has_prefix(path, subject->directory);
+}
+
+static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t shards)
+{
+    const struct place_log *log = &subject->channel.output->places;
+    GPtrArray *mutants = g_ptr_array_new_with_free_func(free_mutant);
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (const struct mutation_place *place = log->places; place < log->places + log->count;
+         place++) {
+        struct mutant found = {place->mutation, locate(subject_debuginfo(subject), place),
+                               .state = MUTANT_UNREACHED};
+        found.has_source = found.location.line;
+        if (!found.has_source)
+            found.location.line = (unsigned)code_offset(place_code(place));
+        if (is_in_stubs(subject, found.location) || shard_of(&found, shards) != shard)
+            continue;
+        const char *key =
+            intern_printf("%u %u %s", found.mutation, found.location.line, found.location.file);
+        struct mutant *mutant = g_hash_table_lookup(known, key);
+        if (!mutant) {
+            found.places = g_array_new(false, false, sizeof *place);
+            mutant = APPEND(mutants, struct mutant);
+            *mutant = found;
+            g_hash_table_insert(known, (void *)key, mutant);
+        }
+        if (place->reached) {
+            mutant->state = MUTANT_SURVIVED;
+            g_array_append_val(mutant->places, *place);
+        }
+    }
+    g_ptr_array_sort(mutants, compare_mutants);
+    return mutants;
+}
+
+GPtrArray *mutants_list(struct subject *subject, uint32_t shard, uint32_t shards, GError **error)
+{
+    if (!pool_run(subject, &(struct pool_job){.request = {.job = JOB_UNREACHED}, .workers = 1},
+                  error))
+        return NULL;
+    if (subject->channel.output->places.count <= MAX_PLACES)
+        return group_places(subject, shard, shards);
+    refuse(error, "the subject has more than %d places to mutate. Give fewer sources.", MAX_PLACES);
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Finds a subject's mutants. */
+#ifndef DUET_DRIVER_MUTANTS_H
+#define DUET_DRIVER_MUTANTS_H
+
+#include "driver/search.h"
+#include "report/report.h"
+
+/* Searches the unchanged subject, and logs the places that the search reaches. Several surveys add
+ * up. Returns false on error; it is one if no test ran. */
+bool mutants_survey(struct subject *subject, const struct search_settings *settings,
+                    struct deadline deadline, GError **error);
+
+/* Follows the surveys. Returns a struct mutant for each that belongs to the shard, sorted by place,
+ * or NULL on error. Those that were reached count as survivors. The caller frees the array. */
+GPtrArray *mutants_list(struct subject *subject, uint32_t shard, uint32_t shards, GError **error);
+
+#endif
