@@ -18,7 +18,7 @@ duet_SOURCES = cli/main.c
 
 # The worker shares its process with the subject, and exports only the hooks. Its address is fixed
 # because the state of the models is in its statics.
-libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt -fexceptions
+libworker_a_CFLAGS = $(AM_CFLAGS) $(WORKER_CFLAGS) -fno-plt -fexceptions -march=x86-64-v2
 libworker_a_SOURCES =
 # libgcc comes before libunwind, so that the subject's exceptions use its unwinder.
 WORKER_LINK = libworker.a libmodel.a -lgcc_s $(WORKER_LIBS)

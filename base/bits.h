@@ -22,22 +22,22 @@ static inline unsigned bit(unsigned index)
     return 1U << index;
 }
 
-static inline bool has_bit(unsigned set, unsigned index)
+static inline bool has_bit(uint64_t set, unsigned index)
 {
     return set >> index & 1;
 }
 
-static inline unsigned lowest_bit(unsigned set)
+static inline unsigned lowest_bit(uint64_t set)
 {
-    return (unsigned)__builtin_ctz(set);
+    return (unsigned)__builtin_ctzll(set);
 }
 
-static inline unsigned count_bits(unsigned set)
+static inline unsigned count_bits(uint64_t set)
 {
-    return (unsigned)__builtin_popcount(set);
+    return (unsigned)__builtin_popcountll(set);
 }
 
-static inline bool several_bits(unsigned set)
+static inline bool several_bits(uint64_t set)
 {
     return set & (set - 1);
 }
@@ -73,8 +73,8 @@ static inline unsigned index_of(const char *name, const char *const *names, unsi
 
 /* Declares `index` and visits the members of `set` in rising order. */
 #define FOR_EACH_BIT(index, set)                                                                   \
-    for (unsigned index##_rest = (set), index;                                                     \
-         index##_rest && ((index) = lowest_bit(index##_rest), true);                               \
-         index##_rest &= index##_rest - 1)
+    for (uint64_t index##_rest = (set), index##_go = 1; index##_go; index##_go = 0)                \
+        for (unsigned index; index##_rest && ((index) = lowest_bit(index##_rest), true);           \
+             index##_rest &= index##_rest - 1)
 
 #endif

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char digits[MAX_THREADS + 1] = "0123456789abcdef";
+static const char digits[] = "0123456789abcdef";
+static const char options[MAX_THREADS + 1] =
+    "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_";
 static const char letters[DECISION_ANY + 1] = "twxsm"; /* by enum decision_type */
 
 const char *fault_name(enum fault fault)
@@ -44,7 +46,7 @@ static uint32_t print_run(FILE *out, const struct decision *first, const struct 
         while (first + count < end && memcmp(first + count, first, sizeof *first) == 0)
             count++;
     }
-    fputc(digits[first->option], out);
+    fputc(options[first->option], out);
     if (count > 1)
         fprintf(out, "*%" PRIx32, count);
     return count;
@@ -67,7 +69,8 @@ void schedule_print(FILE *out, const struct schedule *schedule)
 static const char *parse_run(const char *text, bool typed, struct schedule *schedule)
 {
     const char *letter = typed ? strchr(letters, *text++) : letters + DECISION_ANY;
-    const char *digit = *text ? strchr(digits, *text++) : NULL;
+    const char *digit =
+        *text ? memchr(options, *text++, typed ? MAX_THREADS : strlen(digits)) : NULL;
     unsigned long count = 1;
     if (typed && *text == '*')
         for (count = 0; count <= MAX_DECISIONS && *++text && strchr(digits, *text);)
@@ -76,7 +79,7 @@ static const char *parse_run(const char *text, bool typed, struct schedule *sche
         return NULL;
     while (count--)
         schedule->decisions[schedule->length++] =
-            (struct decision){(uint8_t)(letter - letters), (uint8_t)(digit - digits)};
+            (struct decision){(uint8_t)(letter - letters), (uint8_t)(digit - options)};
     return text;
 }
 

@@ -8,7 +8,15 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { MAX_THREADS = 16, MAX_DECISIONS = 1 << 20, MAX_SITES = 4096, SCHEDULE_TEXT_SIZE = 1 << 16 };
+enum { MAX_THREADS = 64, MAX_DECISIONS = 1 << 20, MAX_SITES = 4096, SCHEDULE_TEXT_SIZE = 1 << 16 };
+
+/* Has a bit for each thread. */
+typedef uint64_t thread_set;
+
+static inline thread_set thread_bit(unsigned thread)
+{
+    return (thread_set)1 << thread;
+}
 
 enum fault {
     FAULT_SPURIOUS_WAKEUP,

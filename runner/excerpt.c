@@ -42,7 +42,8 @@ static void find_anchors(struct anchors *anchors, const struct execution *execut
                          const struct races *races)
 {
     const struct trace *trace = &execution->trace;
-    unsigned preemptions = 0, seen = 0;
+    unsigned preemptions = 0;
+    thread_set seen = 0;
     for (const struct step *step = trace->steps;
          step < trace->steps + trace->step_count && preemptions < MAX_PREEMPTIONS; step++) {
         if ((step->flags & STEP_PREEMPTS) && step->event && step->event < trace->event_count) {
@@ -61,7 +62,7 @@ static void find_anchors(struct anchors *anchors, const struct execution *execut
     for (uint32_t at = trace->event_count; at-- > 0;) {
         if (!has_bit(seen, trace->events[at].thread))
             anchors->events[anchors->count++] = at;
-        seen |= bit(trace->events[at].thread);
+        seen |= thread_bit(trace->events[at].thread);
     }
     qsort(anchors->events, anchors->count, sizeof *anchors->events, compare_events);
 }

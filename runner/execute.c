@@ -76,7 +76,7 @@ static void run_serially(void)
 
 static void note_real_time(struct outcome *outcome, uint32_t count)
 {
-    for (unsigned later = 0; later < count; later++)
+    for (thread_set later = 0; later < count; later++)
         for (unsigned earlier = 0; earlier < count; earlier++)
             if (outcome->results[earlier].state == CALL_RETURNED &&
                 outcome->results[later].state == CALL_RETURNED &&
@@ -131,14 +131,14 @@ static int awaited_thread(unsigned thread)
 static void find_deadlock(void)
 {
     int awaited[MAX_THREADS];
-    unsigned waiting = runtime.engine.blocked & ~runtime.engine.sets.timed, before;
+    thread_set waiting = runtime.engine.blocked & ~runtime.engine.sets.timed, before;
     FOR_EACH_BIT (thread, runtime.engine.blocked)
         awaited[thread] = awaited_thread(thread);
     do {
         before = waiting;
         FOR_EACH_BIT (thread, before)
             if (awaited[thread] < 0 || !has_bit(waiting, (unsigned)awaited[thread]))
-                waiting &= ~bit(thread);
+                waiting &= ~thread_bit(thread);
     } while (waiting != before);
     if (waiting && result_passed(execution->history.ending))
         execution->history.ending = result_fail(KIND_DEADLOCK);
@@ -197,7 +197,6 @@ static void conclude(const struct test *test)
 {
     const struct engine *engine = &runtime.engine;
     execution->ending_call = execution_current_call(execution, engine->ending.thread);
-    execution->races.count = 0;
     execution->new_sites = false;
     execution->work = engine->work + execution->trace.event_count;
     execution->faults_offered = engine->faults_offered;
@@ -217,7 +216,7 @@ static void locate_access(struct racing_access *access)
 static void find_races(bool learn)
 {
     struct races *races = &execution->races;
-    struct race_search found = races_find(&execution->trace, learn ? &runtime.sites : NULL, races);
+    struct race_search found = races_end(learn ? &runtime.sites : NULL);
     execution->new_sites = found.new_sites;
     if (UNLIKELY(!found.complete) && result_passed(execution->history.ending)) {
         engine_note_limit("makes too many accesses to be checked for data races");
@@ -251,6 +250,9 @@ const struct execution *runner_execute(const struct test *test, const struct pla
     if (serial)
         turns_begin();
     weak_begin(plan->memory, plan->probes);
+    execution->races.count = 0;
+    if (plan->races != RACES_IGNORE)
+        races_begin();
     engine_run();
     conclude(test);
     weak_conclude();

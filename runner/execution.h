@@ -8,6 +8,9 @@
 /* A trace is truncated at the first scheduling point after this many events. */
 enum { TRACE_CAPACITY = 1 << 20 };
 
+/* After this many events in a step, any access is a scheduling point. */
+enum { TRACE_CHECKPOINT = 1024, TRACE_ROOM = TRACE_CAPACITY + 4 * TRACE_CHECKPOINT };
+
 #define NO_FLAW UINT32_MAX
 
 /* How a run ended. Its result passes when it ran until no thread could go on. Otherwise it fails,
@@ -36,7 +39,7 @@ struct execution {
 
     bool presumed_stuck; /* a spin loop was cut short, because it had been endless before */
     unsigned spinning;   /* of the history's blocked calls: those that were left in a spin loop */
-    unsigned blocked_threads;          /* those that ended in a wait that was not satisfied */
+    thread_set blocked_threads;        /* those that ended in a wait that was not satisfied */
     struct event pending[MAX_THREADS]; /* for each of those: what it waited to do */
     uint32_t first_unlock;             /* the event, when the history says "unlocked twice" */
 

@@ -47,7 +47,8 @@ libworker_a_SOURCES += \
 	runner/program/flaw.h runner/program/frames.c runner/program/frames.h \
 	runner/program/program.c runner/program/program.h runner/program/uninitialised.c \
 	runner/program/uninitialised.h \
-	runner/race/accesses.c runner/race/accesses.h \
+	runner/race/accesses.c runner/race/accesses.h runner/race/happens_before.c \
+	runner/race/happens_before.h runner/race/state.h runner/race/suspects.c runner/race/suspects.h \
 	runner/race/clock.h runner/race/races.c runner/race/races.h runner/race/sites.c \
 	runner/race/sites.h \
 	runner/schedule/dependence.c runner/schedule/dependence.h runner/schedule/dpor.c \

@@ -9,12 +9,16 @@
 #include "runner/sequential.h"
 #include "runner/settings.h"
 
+#include <limits.h>
+
 enum {
     GRANULE = 4,
+    SEVERAL = UINT8_MAX,
     MAX_GRANULES = 1024, /* of one event */
     LEADING_EVENTS = 6,
     LATE_STACKS = 64,
-    EARLY_STACKS = MAX_STACKS - LATE_STACKS - 6 * MAX_THREADS, /* the rest is for races and waits */
+    EARLY_STACKS =
+        MAX_STACKS - LATE_STACKS - 2 * MAX_RACES - MAX_THREADS, /* the rest is for waits */
 };
 
 static struct traced_event events[MAX_TRACED_EVENTS];
@@ -27,8 +31,8 @@ static struct {
     bool wanted[MAX_TRACED_EVENTS]; /* its events that get a stack snapshot */
     uint32_t next_event;            /* in the trace */
     uint32_t failing_event;         /* the event of the excerpt at which a debugger should stop */
-    unsigned cut_off; /* the threads that were still preempted when the execution ended */
-    uint32_t flaw;    /* the event of the excerpt that is a flaw, or NOT_KEPT; see program/flaw.h */
+    thread_set cut_off; /* the threads that were still preempted when the execution ended */
+    uint32_t flaw; /* the event of the excerpt that is a flaw, or NOT_KEPT; see program/flaw.h */
     bool observing;
 } recorder;
 
@@ -38,6 +42,13 @@ __attribute__((noinline)) void duet_failing_step(void)
     __asm__ volatile("");
 }
 
+/* Returns the code of a set of threads when one is added to it. It is 0 for none, the id plus 1 for
+ * one thread, and SEVERAL for more. */
+static uint32_t with_thread(uint32_t set, unsigned thread)
+{
+    return set && set != thread + 1 ? SEVERAL : thread + 1;
+}
+
 /* The table holds, for each granule, the set of threads that touch it, and above that the set of
  * those that write it. With `add`, this adds the event to the table. Without, it returns whether
  * the event conflicts with another thread's. */
@@ -45,16 +56,15 @@ static bool visit_granules(struct table *granules, const struct event *event, bo
 {
     uint64_t first = event->address / GRANULE,
              end = (event->address + event->size + GRANULE - 1) / GRANULE;
-    uint32_t own = bit(event->thread),
-             touch = own | (event_writes(event->kind) ? own << MAX_THREADS : 0);
-    uint32_t conflicting =
-        event_writes(event->kind) ? UINT16_MAX & ~own : (UINT16_MAX & ~own) << MAX_THREADS;
+    bool writes = event_writes(event->kind);
     for (uint64_t granule = first; event->size && granule < MIN(end, first + MAX_GRANULES);
          granule++) {
         uint32_t *users = table_at(granules, granule);
+        uint32_t touchers = with_thread(*users & SEVERAL, event->thread),
+                 writers = with_thread(*users >> CHAR_BIT, event->thread);
         if (add)
-            *users |= touch;
-        else if (*users & conflicting)
+            *users = touchers | (writes ? writers : *users >> CHAR_BIT) << CHAR_BIT;
+        else if ((writes ? touchers : writers) == SEVERAL)
             return true;
     }
     return false;
@@ -154,7 +164,7 @@ static uint32_t want_preemptions(const struct trace *trace, uint32_t count)
         if (resumed != NOT_KEPT)
             events[resumed].resumes = recorder.wanted[resumed] = true;
         else if (at == trace->event_count)
-            recorder.cut_off |= bit(preempted);
+            recorder.cut_off |= thread_bit(preempted);
     }
     return first_resumed;
 }

@@ -22,6 +22,7 @@ void runtime_start(const struct api *api, struct facts *facts)
     journal_start();
     heap_start();
     trace_start();
+    races_start();
     coverage_begin_run();
     engine_start();
     cycles_start();

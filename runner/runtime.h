@@ -11,6 +11,7 @@
 #include "runner/loader/modules.h"
 #include "runner/memory/heap.h"
 #include "runner/race/sites.h"
+#include "runner/race/state.h"
 #include "runner/schedule/scheduler.h"
 
 enum { SPIN_FILTER_SIZE = 1024, CODE_STATES = 1 << 24 };
@@ -49,7 +50,7 @@ struct engine {
         unsigned steps;   /* that the current thread has taken in a row, with weights */
         unsigned yielded; /* the part of that which is for yields */
     } streak;
-    unsigned long_turns;    /* the threads that have not yet had theirs; see fiber/engine.c */
+    thread_set long_turns;  /* the threads that have not yet had theirs; see fiber/engine.c */
     unsigned budget_factor; /* see runner_set_budget_factor */
     bool completing_spin;   /* see fiber/spin.h */
     bool switches_tls;
@@ -68,10 +69,10 @@ struct engine {
     /* These describe the current run, or the last one. */
     uint64_t work; /* what it has used of its budget, apart from the events in the trace */
     unsigned faults_offered, faults_injected, fault_count;
-    unsigned unfinished; /* the threads that were alive at its end */
-    unsigned blocked;    /* those of them whose wait condition did not hold */
-    unsigned spinning;   /* those of them that were stuck in a spin loop */
-    bool spin_chosen;    /* the scheduler has chosen to run a spin loop to completion */
+    thread_set unfinished; /* the threads that were alive at its end */
+    thread_set blocked;    /* those of them whose wait condition did not hold */
+    thread_set spinning;   /* those of them that were stuck in a spin loop */
+    bool spin_chosen;      /* the scheduler has chosen to run a spin loop to completion */
     struct ending ending;
 
     struct thread threads[MAX_THREADS];
@@ -153,6 +154,8 @@ struct runtime {
     unsigned module_count;
     struct module modules[MAX_MODULES]; /* the compiled module is the first */
     struct spin_filter spin_filter;
+    struct happens_before happens_before;
+    struct race_filter races;
     struct sites sites;
     uint8_t code_states[CODE_STATES]; /* enum code_state, by pc */
 };

@@ -26,7 +26,7 @@ void runner_reset(void)
 static void call_alone(void)
 {
     engine_await_idle();
-    unsigned threads = runtime.engine.sets.live;
+    thread_set threads = runtime.engine.sets.live;
     errno = 0;
     coverage_record(job.coverage);
     spin_begin_call();

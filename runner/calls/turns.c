@@ -35,7 +35,7 @@ bool turns_hand_over(void)
     unsigned busy = 0;
     FOR_EACH_BIT (thread, TEST_THREADS)
         busy |= runtime.execution.current_calls[thread] != NO_CALL ? bit(thread) : 0;
-    unsigned options = engine_runnable(busy & ~turns.suspended);
+    thread_set options = engine_runnable(busy & ~turns.suspended);
     int next = next_call(busy);
     if (!options)
         options = turns.suspended | (next == NO_CALL ? 0 : bit(thread_of((unsigned)next)));

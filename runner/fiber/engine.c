@@ -23,6 +23,19 @@ enum {
 static struct table avoided = {.limit = 1 << 16}; /* the places of faults that are not explored */
 static struct thread outside;                     /* the worker itself */
 
+static uintptr_t stack_bottom(unsigned id)
+{
+    return STACKS_BASE + id * (size_t)(STACK_SIZE + STACK_GUARD);
+}
+
+/* Gives threads their stacks, and their places in the clocks. */
+static void widen(unsigned id)
+{
+    unsigned *width = &runtime.happens_before.width;
+    for (; *width <= id || *width % CLOCK_LANES; ++*width)
+        memory_reserve_at(stack_bottom(*width), STACK_SIZE);
+}
+
 void engine_start(void)
 {
     runtime.engine.budget_factor = 1;
@@ -30,12 +43,12 @@ void engine_start(void)
     outside.tls = tls_own();
     outside.id = MAX_THREADS;
     for (unsigned id = 0; id < MAX_THREADS; id++) {
-        char *stack =
-            memory_reserve_at(STACKS_BASE + id * (size_t)(STACK_SIZE + STACK_GUARD), STACK_SIZE);
         /* The tops are staggered, so that they do not compete for the same cache sets. */
-        runtime.engine.threads[id] =
-            (struct thread){.id = id, .stack_top = stack + STACK_SIZE - id * (size_t)STACK_STAGGER};
+        runtime.engine.threads[id] = (struct thread){
+            .id = id,
+            .stack_top = (char *)stack_bottom(id) + STACK_SIZE - id * (size_t)STACK_STAGGER};
     }
+    widen(MAX_TEST_THREADS);
     tls_borrow();
 }
 
@@ -120,6 +133,7 @@ void engine_spend(uint64_t work)
 static void truncate_trace(void)
 {
     engine_spend(0);
+    races_abandon();
     runtime.engine.work += trace_length();
     trace_clear();
     trace_current()->truncated++;
@@ -148,7 +162,7 @@ static unsigned choose(const struct choice *choice)
     return option;
 }
 
-unsigned engine_choose_thread(unsigned threads)
+unsigned engine_choose_thread(thread_set threads)
 {
     if (!several_bits(threads))
         return lowest_bit(threads);
@@ -201,17 +215,17 @@ bool engine_inject(enum fault fault, uintptr_t pc)
     return true;
 }
 
-__attribute__((always_inline)) static inline unsigned runnable(unsigned threads)
+__attribute__((always_inline)) static inline thread_set runnable(thread_set threads)
 {
     threads &= runtime.engine.sets.live;
     FOR_EACH_BIT (id, threads & runtime.engine.sets.waiting)
-        threads &= ~((unsigned)!wait_satisfied(runtime.engine.threads[id].awaited) << id);
+        threads &= ~((thread_set)!wait_satisfied(runtime.engine.threads[id].awaited) << id);
     if (UNLIKELY(runtime.engine.sets.parked))
         threads &= ~spin_unchanged(threads & runtime.engine.sets.parked);
     return threads;
 }
 
-unsigned engine_runnable(unsigned threads)
+thread_set engine_runnable(thread_set threads)
 {
     return runnable(threads);
 }
@@ -225,11 +239,11 @@ static bool wake_at_rest(void)
 
 /* When no thread can run, this tries what else can happen, the least drastic first. Returns the
  * threads that can then run. */
-__attribute__((noinline)) static unsigned wake_from_idle(void)
+__attribute__((noinline)) static thread_set wake_from_idle(void)
 {
     struct thread_sets *sets = &runtime.engine.sets;
     for (;;) {
-        unsigned threads = spin_release();
+        thread_set threads = spin_release();
         if (threads)
             return threads;
         if (!expiry_fire_background() &&
@@ -254,14 +268,15 @@ __attribute__((noinline)) static bool turn_is_over(unsigned thread)
     if (has_bit(engine->long_turns, thread) && engine->streak.yielded <= FAIR_STREAK &&
         engine->streak.steps <= engine->options.work_budget / LONG_TURNS_IN_BUDGET)
         return false;
-    engine->long_turns &= ~bit(thread);
+    engine->long_turns &= ~thread_bit(thread);
     return true;
 }
 
 /* Picks a thread and starts its step. Returns the worker itself when the execution is over. */
 __attribute__((always_inline)) static inline struct thread *pick(const struct thread *from)
 {
-    unsigned threads =
+    races_catch_up(runtime.log.next);
+    thread_set threads =
         runnable(~(runtime.engine.sets.held_back | runtime.engine.sets.awaiting_idle));
     if (!threads) {
         threads = runtime.engine.sets.live ? wake_from_idle() : 0;
@@ -283,9 +298,9 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
                                 .free = !stays || fresh};
         if (UNLIKELY(++runtime.engine.streak.steps > FAIR_STREAK) && stays &&
             turn_is_over(from->id)) {
-            unsigned later = threads & -bit(from->id + 1);
+            thread_set later = threads & (~(thread_set)1 << from->id);
             choice.usual = later ? lowest_bit(later) : id;
-            choice.useful = bit(choice.usual);
+            choice.useful = thread_bit(choice.usual);
             choice.forced = choice.free = true;
         }
         decision = runtime.engine.schedule.length;
@@ -299,6 +314,7 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
     trace_current()->steps[trace_current()->step_count++] = (struct step){
         trace_length(), trace_current()->visible_count, decision, (uint8_t)id, (uint8_t)flags};
     runtime.log.thread = (uint16_t)id;
+    runtime.happens_before.running = &runtime.happens_before.threads[id];
     runtime.log.checkpoint = runtime.log.next + TRACE_CHECKPOINT;
     runtime.log.limit = runtime.log.watcher ? trace_current()->events : runtime.log.checkpoint;
     return runtime.engine.current = &runtime.engine.threads[id];
@@ -354,9 +370,9 @@ __attribute__((always_inline)) static inline void wait_once(struct wait_conditio
         runtime.log.watcher(&self->pending, true);
     /* A bad address must crash in this thread, not in whichever next tests the condition. */
     (void)*(const volatile uint32_t *)awaited.word;
-    runtime.engine.sets.waiting |= bit(self->id);
+    runtime.engine.sets.waiting |= thread_bit(self->id);
     point(self, (uintptr_t)awaited.word, pc);
-    runtime.engine.sets.waiting &= ~bit(self->id);
+    runtime.engine.sets.waiting &= ~thread_bit(self->id);
 }
 
 __attribute__((noinline)) static void wait_with_interrupts(struct wait_condition awaited,
@@ -390,9 +406,9 @@ void engine_yield(unsigned weight, uintptr_t pc)
 
 void engine_await_idle(void)
 {
-    if (!(runtime.engine.sets.live & ~(unsigned)FOREGROUND))
+    if (!(runtime.engine.sets.live & BACKGROUND))
         return;
-    runtime.engine.sets.awaiting_idle = bit(runtime.engine.current->id);
+    runtime.engine.sets.awaiting_idle = thread_bit(runtime.engine.current->id);
     expiry_reset();
     schedule(runtime.engine.current);
     trace_abstract(EVENT_YIELD, 0, 0, 0);
@@ -401,7 +417,7 @@ void engine_await_idle(void)
 __attribute__((always_inline)) _Noreturn static inline void exit_thread(void)
 {
     struct thread *self = runtime.engine.current;
-    runtime.engine.sets.live &= ~bit(self->id);
+    runtime.engine.sets.live &= ~thread_bit(self->id);
     if (UNLIKELY(runtime.engine.completing_spin))
         spin_end_completion();
     runtime.engine.streak = (struct streak){0};
@@ -423,7 +439,7 @@ static void thread_entry(void)
     exit_thread();
 }
 
-static void keep_only(struct thread_sets *sets, unsigned threads)
+static void keep_only(struct thread_sets *sets, thread_set threads)
 {
     *sets = (struct thread_sets){sets->live & threads,
                                  sets->waiting & threads,
@@ -437,7 +453,7 @@ static void keep_only(struct thread_sets *sets, unsigned threads)
 static void save_sets(void)
 {
     struct thread_sets now = runtime.engine.sets;
-    keep_only(&runtime.engine.sets, ~(unsigned)FOREGROUND);
+    keep_only(&runtime.engine.sets, BACKGROUND);
     JOURNAL(runtime.engine.sets);
     runtime.engine.sets = now;
 }
@@ -446,8 +462,11 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
 {
     struct thread *thread = &runtime.engine.threads[id];
     if (id >= FIRST_BACKGROUND) {
+        widen(id);
         save_sets();
         tls_reset(id);
+        if (runtime.races.active)
+            happens_before_add_thread(id);
     }
     context_start(&thread->context, thread->stack_top, thread_entry);
     thread->body = body;
@@ -458,12 +477,12 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
     thread->in_queue = thread->interrupted = false;
     thread->accepts = 0;
     thread->queue = thread->site = 0;
-    runtime.engine.sets.live |= bit(id);
+    runtime.engine.sets.live |= thread_bit(id);
     return thread;
 }
 
 /* Snapshots do not cover background threads, so each run first saves them in the journal. */
-static void save_background(unsigned threads)
+static void save_background(thread_set threads)
 {
     save_sets();
     FOR_EACH_BIT (id, threads) {
@@ -479,7 +498,7 @@ static void save_background(unsigned threads)
 
 void engine_run(void)
 {
-    unsigned background = runtime.engine.sets.live & ~(unsigned)FOREGROUND;
+    thread_set background = runtime.engine.sets.live & BACKGROUND;
     if (background)
         save_background(background);
     trace_clear();
@@ -513,7 +532,7 @@ void engine_run(void)
         runtime.engine.sets.waiting
             ? runtime.engine.sets.waiting & ~runnable(runtime.engine.sets.waiting)
             : 0;
-    keep_only(&runtime.engine.sets, ~(unsigned)FOREGROUND);
+    keep_only(&runtime.engine.sets, BACKGROUND);
 }
 
 void engine_run_alone(void (*body)(void), uint64_t work_budget)

@@ -25,7 +25,7 @@ void engine_run(void);
 void engine_run_alone(void (*body)(void), uint64_t work_budget);
 
 /* Returns those of the threads that can take a step. */
-unsigned engine_runnable(unsigned threads);
+thread_set engine_runnable(thread_set threads);
 
 /* See runner_avoid_fault. */
 void engine_avoid_fault(uintptr_t pc);
@@ -63,7 +63,7 @@ void engine_yield(unsigned weight, uintptr_t pc);
 void engine_await_idle(void);
 
 /* Asks the scheduler which of a set of waiting threads wakes, and returns it. */
-unsigned engine_choose_thread(unsigned threads);
+unsigned engine_choose_thread(thread_set threads);
 
 /* Asks the scheduler for a DECISION_FAULT or a DECISION_SPIN, and returns whether it took option 1.
  * Without `useful`, that option is known to lead nowhere. */

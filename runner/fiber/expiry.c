@@ -49,16 +49,16 @@ bool expiry_is_repeating(void)
 }
 
 /* Returns the threads whose timeouts may still change something. */
-static unsigned unsteady(unsigned threads)
+static thread_set unsteady(thread_set threads)
 {
     FOR_EACH_BIT (id, threads)
         if (waits[id].repeated && waits[id].call == runtime.engine.calls &&
             waits[id].memory == snapshot_hash())
-            threads &= ~bit(id);
+            threads &= ~thread_bit(id);
     return threads;
 }
 
-static struct thread *earliest(unsigned threads)
+static struct thread *earliest(thread_set threads)
 {
     struct thread *found = NULL;
     FOR_EACH_BIT (id, threads)
@@ -84,7 +84,7 @@ static bool fire(struct thread *thread, unsigned limit)
 
 static struct thread *next_background(void)
 {
-    return earliest(unsteady(runtime.engine.sets.timed & ~(unsigned)FOREGROUND));
+    return earliest(unsteady(runtime.engine.sets.timed & BACKGROUND));
 }
 
 static struct thread *next_foreground(void)
@@ -98,11 +98,11 @@ static bool call_waits(void)
     return sets->live & FOREGROUND & ~(sets->awaiting_idle | sets->held_back);
 }
 
-static unsigned sleepers(void)
+static thread_set sleepers(void)
 {
-    unsigned found = 0;
-    FOR_EACH_BIT (id, runtime.engine.sets.timed & ~(unsigned)FOREGROUND)
-        found |= runtime.engine.threads[id].sleeping ? bit(id) : 0;
+    thread_set found = 0;
+    FOR_EACH_BIT (id, runtime.engine.sets.timed & BACKGROUND)
+        found |= runtime.engine.threads[id].sleeping ? thread_bit(id) : 0;
     return found;
 }
 

@@ -5,6 +5,7 @@
 #define DUET_RUNNER_FIBER_FIBER_H
 
 #include "model/event.h"
+#include "model/schedule.h"
 #include "model/test.h"
 #include "runner/x86_64/arch.h"
 
@@ -15,6 +16,8 @@ enum {
     STACK_SIZE = 8 << 20,
     STACK_GUARD = 1 << 20,
 };
+
+#define BACKGROUND (~(thread_set)FOREGROUND)
 
 /* It holds when the word has none of the mask's bits or, with `when_set`, when it has any. */
 struct wait_condition {
@@ -65,12 +68,12 @@ struct thread {
 
 /* Each member is a set of threads. */
 struct thread_sets {
-    unsigned live;
-    unsigned waiting;       /* they can run only when their wait condition holds */
-    unsigned timed;         /* their wait has a deadline */
-    unsigned parked, stuck; /* see spin.h */
-    unsigned held_back;     /* a serial order is running another thread's call */
-    unsigned awaiting_idle; /* they go on only when no other thread can */
+    thread_set live;
+    thread_set waiting;       /* they can run only when their wait condition holds */
+    thread_set timed;         /* their wait has a deadline */
+    thread_set parked, stuck; /* see spin.h */
+    thread_set held_back;     /* a serial order is running another thread's call */
+    thread_set awaiting_idle; /* they go on only when no other thread can */
 };
 
 static inline bool wait_satisfied(struct wait_condition awaited)

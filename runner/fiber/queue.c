@@ -62,7 +62,7 @@ static void arm(int64_t deadline, bool sleeping)
     self->sleeping = sleeping;
     if (deadline == NO_DEADLINE)
         return;
-    runtime.engine.sets.timed |= bit(self->id);
+    runtime.engine.sets.timed |= thread_bit(self->id);
     expiry_note_wait();
 }
 
@@ -103,11 +103,11 @@ enum wakeup queue_block(uintptr_t pc)
     return self->timed_out ? WAKEUP_TIMED_OUT : WAKEUP_SIGNALLED;
 }
 
-unsigned queue_waiters(uintptr_t key)
+thread_set queue_waiters(uintptr_t key)
 {
-    unsigned waiters = 0;
+    thread_set waiters = 0;
     FOR_EACH_BIT (id, runtime.engine.sets.live)
-        waiters |= runtime.engine.threads[id].queue == key ? bit(id) : 0;
+        waiters |= runtime.engine.threads[id].queue == key ? thread_bit(id) : 0;
     return waiters;
 }
 
@@ -115,7 +115,7 @@ static void dequeue(struct thread *thread)
 {
     thread->woken = 1;
     thread->queue = 0;
-    runtime.engine.sets.timed &= ~bit(thread->id);
+    runtime.engine.sets.timed &= ~thread_bit(thread->id);
 }
 
 bool queue_wake_spuriously(void)
@@ -136,7 +136,7 @@ unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc)
     return queue_wake_among(queue_waiters(key), count, pc);
 }
 
-unsigned queue_wake_among(unsigned waiters, unsigned count, uintptr_t pc)
+unsigned queue_wake_among(thread_set waiters, unsigned count, uintptr_t pc)
 {
     unsigned woken = 0;
     for (; waiters && woken < count; woken++) {
@@ -145,7 +145,7 @@ unsigned queue_wake_among(unsigned waiters, unsigned count, uintptr_t pc)
             &runtime.engine.threads[all ? lowest_bit(waiters) : engine_choose_thread(waiters)];
         trace_access(EVENT_POST, EVENT_RELEASES, &thread->woken, sizeof thread->woken, pc);
         dequeue(thread);
-        waiters &= ~bit(thread->id);
+        waiters &= ~thread_bit(thread->id);
     }
     return woken;
 }
@@ -167,7 +167,7 @@ bool queue_wait_until(struct wait_condition awaited, enum event_kind kind, int64
     } else {
         arm(deadline, false);
         engine_wait(awaited, kind, pc);
-        runtime.engine.sets.timed &= ~bit(self->id);
+        runtime.engine.sets.timed &= ~thread_bit(self->id);
         if (!self->timed_out)
             return true;
     }
@@ -197,7 +197,7 @@ void queue_expire(struct thread *thread)
     thread->timed_out = true;
     thread->waits_again = false;
     dequeue(thread);
-    runtime.engine.sets.waiting &= ~bit(thread->id);
-    runtime.engine.sets.parked &= ~bit(thread->id);
-    runtime.engine.sets.held_back &= ~bit(thread->id);
+    runtime.engine.sets.waiting &= ~thread_bit(thread->id);
+    runtime.engine.sets.parked &= ~thread_bit(thread->id);
+    runtime.engine.sets.held_back &= ~thread_bit(thread->id);
 }

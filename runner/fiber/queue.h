@@ -44,13 +44,13 @@ enum wakeup queue_block(uintptr_t pc);
 unsigned queue_wake(uintptr_t key, unsigned count, uintptr_t pc);
 
 /* The same for a set of threads that are in queues. */
-unsigned queue_wake_among(unsigned waiters, unsigned count, uintptr_t pc);
+unsigned queue_wake_among(thread_set waiters, unsigned count, uintptr_t pc);
 
 /* Wakes every waiter that may wake spuriously. Returns whether there was one. */
 bool queue_wake_spuriously(void);
 
 /* Returns the set of threads in the queue of `key`. */
-unsigned queue_waiters(uintptr_t key);
+thread_set queue_waiters(uintptr_t key);
 
 /* Does engine_wait with a deadline. Returns false when the deadline came first. */
 bool queue_wait_until(struct wait_condition awaited, enum event_kind kind, int64_t deadline,

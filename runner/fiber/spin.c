@@ -107,11 +107,11 @@ static bool loop_unchanged(const struct loop *loop)
     return true;
 }
 
-unsigned spin_unchanged(unsigned threads)
+thread_set spin_unchanged(thread_set threads)
 {
     FOR_EACH_BIT (id, threads)
         if (!loop_unchanged(&loops[id]))
-            threads &= ~bit(id);
+            threads &= ~thread_bit(id);
     return threads;
 }
 
@@ -216,10 +216,10 @@ static bool in_loop(const struct loop *loop, uintptr_t address, uintptr_t pc)
     return false;
 }
 
-static unsigned others_runnable(void)
+static thread_set others_runnable(void)
 {
     return engine_runnable(~(runtime.engine.sets.held_back | runtime.engine.sets.awaiting_idle |
-                             bit(runtime.log.thread)));
+                             thread_bit(runtime.log.thread)));
 }
 
 /* Whether a round has read no input, and left even the thread's own variables as they were. The
@@ -277,6 +277,7 @@ static enum completion_state continue_completion(const struct loop *loop, uintpt
     if (same_place(loop->events, address, pc)) {
         if (!loop_unchanged(loop))
             return COMPLETION_OVER;
+        races_rewind(completion.event);
         runtime.log.next = trace_current()->events + completion.event;
         trace_current()->visible_count = completion.visible;
         spend(loop->length);
@@ -304,8 +305,8 @@ __attribute__((noinline)) static bool visit_point(uintptr_t address, uintptr_t p
         if (state == COMPLETION_STUCK) {
             if (completion.chosen)
                 engine_stop(REASON_ABANDONED);
-            runtime.engine.sets.parked |= bit(id);
-            runtime.engine.sets.stuck |= bit(id);
+            runtime.engine.sets.parked |= thread_bit(id);
+            runtime.engine.sets.stuck |= thread_bit(id);
             return false;
         }
     }
@@ -320,7 +321,7 @@ __attribute__((noinline)) static bool visit_point(uintptr_t address, uintptr_t p
             return true;
         }
     }
-    runtime.engine.sets.parked |= bit(id);
+    runtime.engine.sets.parked |= thread_bit(id);
     return false;
 }
 
@@ -334,26 +335,27 @@ bool spin_point(uintptr_t address, uintptr_t pc)
     return completing;
 }
 
-unsigned spin_release(void)
+thread_set spin_release(void)
 {
     const struct thread_sets *sets = &runtime.engine.sets;
-    unsigned threads = sets->live & sets->parked & ~(sets->stuck | sets->held_back);
+    thread_set threads = sets->live & sets->parked & ~(sets->stuck | sets->held_back);
     FOR_EACH_BIT (id, threads & sets->waiting)
         if (!wait_satisfied(runtime.engine.threads[id].awaited))
-            threads &= ~bit(id);
+            threads &= ~thread_bit(id);
     if (!threads)
         return 0;
-    unsigned later = runtime.engine.current ? threads & -bit(runtime.engine.current->id + 1) : 0;
+    thread_set later =
+        runtime.engine.current ? threads & (~(thread_set)1 << runtime.engine.current->id) : 0;
     completion.thread = lowest_bit(later ? later : threads);
     completion.due = true;
-    return bit(completion.thread);
+    return thread_bit(completion.thread);
 }
 
 void spin_resume(void)
 {
     unsigned id = runtime.log.thread;
-    runtime.engine.sets.parked &= ~bit(id);
-    runtime.engine.sets.stuck &= ~bit(id);
+    runtime.engine.sets.parked &= ~thread_bit(id);
+    runtime.engine.sets.stuck &= ~thread_bit(id);
     if (completion.due && completion.thread == id)
         begin_completion(false);
     completion.due = false;

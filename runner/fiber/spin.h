@@ -35,11 +35,11 @@ static inline void spin_begin_run(void)
 bool spin_point(uintptr_t address, uintptr_t pc);
 
 /* Returns those of the parked threads whose loops would still read the same values. */
-unsigned spin_unchanged(unsigned threads);
+thread_set spin_unchanged(thread_set threads);
 
 /* Picks a parked thread to spin to completion. Returns it as a set, which is empty when all are
  * stuck. */
-unsigned spin_release(void);
+thread_set spin_release(void);
 
 /* Unparks the current thread, which has just been scheduled. */
 void spin_resume(void);

@@ -6,11 +6,9 @@
 
 void trace_start(void)
 {
-    /* A step may overshoot the capacity by a checkpoint's worth. */
-    size_t capacity = TRACE_CAPACITY + 4 * (size_t)TRACE_CHECKPOINT;
-    trace_current()->events = memory_reserve(capacity * sizeof *trace_current()->events);
-    trace_current()->visible = memory_reserve(capacity * sizeof *trace_current()->visible);
-    trace_current()->steps = memory_reserve(capacity * sizeof *trace_current()->steps);
+    trace_current()->events = memory_reserve(TRACE_ROOM * sizeof *trace_current()->events);
+    trace_current()->visible = memory_reserve(TRACE_ROOM * sizeof *trace_current()->visible);
+    trace_current()->steps = memory_reserve(TRACE_ROOM * sizeof *trace_current()->steps);
     trace_clear();
 }
 

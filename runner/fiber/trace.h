@@ -3,11 +3,9 @@
 #define DUET_RUNNER_FIBER_TRACE_H
 
 #include "base/bits.h"
-#include "runner/runtime.h"
+#include "runner/race/races.h"
 
 #include <string.h>
-
-enum { TRACE_CHECKPOINT = 1024 }; /* after this many events in a step, any access is a point */
 
 /* Reserves the memory of the trace. */
 void trace_start(void);
@@ -52,15 +50,31 @@ static inline struct event *trace_append(enum event_kind kind, unsigned flags, u
     return event;
 }
 
+/* Logs an event, and shows it to the watcher, which may change its flags. */
+__attribute__((always_inline)) static inline struct event *
+trace_log(enum event_kind kind, unsigned *flags, uintptr_t address, size_t size, uintptr_t pc)
+{
+    if (!event_is_plain(kind) || (*flags & EVENT_POINT))
+        trace_current()->visible[trace_current()->visible_count++] = trace_length();
+    struct event *event = trace_append(kind, *flags, address, size, pc);
+    if (UNLIKELY(runtime.log.watcher)) {
+        runtime.log.watcher(event, false);
+        *flags = event->flags;
+    }
+    return event;
+}
+
 /* Logs an event that is not checked against the heap, and has no value. */
 __attribute__((always_inline)) static inline struct event *
 trace_unchecked(enum event_kind kind, unsigned flags, uintptr_t address, size_t size, uintptr_t pc)
 {
-    if (!event_is_plain(kind) || (flags & EVENT_POINT))
-        trace_current()->visible[trace_current()->visible_count++] = trace_length();
-    struct event *event = trace_append(kind, flags, address, size, pc);
-    if (UNLIKELY(runtime.log.watcher))
-        runtime.log.watcher(event, false);
+    struct event *event = trace_log(kind, &flags, address, size, pc);
+    if (event_is_plain(kind) || !runtime.races.active)
+        return event;
+    if (kind >= EVENT_FENCE)
+        races_fence(event);
+    else
+        races_synchronise(event, kind, flags, address, size, sync_at(address));
     return event;
 }
 
@@ -71,16 +85,22 @@ static inline void trace_abstract(enum event_kind kind, unsigned flags, uintptr_
     trace_unchecked(kind, flags, key | TRACE_ABSTRACT, key ? 1 : 0, pc);
 }
 
+/* Checks an access that has been logged against the heap, and notes its value. */
+__attribute__((always_inline)) static inline void trace_check(struct event *event,
+                                                              uintptr_t address, size_t size)
+{
+    if (UNLIKELY(heap_suspects(address, size)))
+        trace_check_heap(event);
+    event->value = trace_peek(address, size);
+}
+
 /* Logs and checks an access to memory, before it happens. */
 __attribute__((always_inline)) static inline void trace_access(enum event_kind kind, unsigned flags,
                                                                const volatile void *pointer,
                                                                size_t size, uintptr_t pc)
 {
     uintptr_t address = (uintptr_t)pointer;
-    struct event *event = trace_unchecked(kind, flags, address, size, pc);
-    if (UNLIKELY(heap_suspects(address, size)))
-        trace_check_heap(event);
-    event->value = trace_peek(address, size);
+    trace_check(trace_unchecked(kind, flags, address, size, pc), address, size);
 }
 
 #endif

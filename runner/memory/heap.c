@@ -13,20 +13,20 @@ enum {
     RED_BYTE = 0xfa,
     FREED_BYTE = 0xfd,
     MAX_LIVE = 1 << 27,
+    MAX_BLOCKS = 1 << 21, /* of each thread */
     MAX_LARGE_BLOCKS = 1 << 12,
     MAX_WIPED = 1 << 16,
 };
 
 void heap_start(void)
 {
-    size_t blocks = MAX_LIVE / RED_ZONE;
-    struct block *table = memory_reserve(MAX_THREADS * blocks * sizeof *table);
+    struct block *table = memory_reserve(sizeof *table * MAX_THREADS * MAX_BLOCKS);
     memory_reserve_chunks_at(HEAP_BASE, HEAP_SIZE);
     memory_reserve_chunks_at(HEAP_SHADOW, HEAP_SIZE / HEAP_GRANULE);
     struct block *large = memory_reserve(sizeof *large * MAX_THREADS * MAX_LARGE_BLOCKS);
     for (size_t i = 0; i < MAX_THREADS; i++) {
         runtime.heap.regions[i] =
-            (struct region){heap_region_start((unsigned)i), 0, table + i * blocks};
+            (struct region){heap_region_start((unsigned)i), 0, table + i * MAX_BLOCKS};
         runtime.heap.large_regions[i] =
             (struct region){sparse_region_start((unsigned)i), 0, large + i * MAX_LARGE_BLOCKS};
     }
@@ -69,7 +69,7 @@ static struct block *allocate_large(unsigned thread, size_t size, size_t alignme
         return NULL;
     JOURNAL(*region);
     JOURNAL(runtime.heap.large_used);
-    runtime.heap.large_used |= bit(thread);
+    runtime.heap.large_used |= thread_bit(thread);
     region->top = start + size;
     struct block *block = &region->blocks[region->count++];
     *block = (struct block){.start = start, .size = size};
@@ -82,7 +82,7 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
     struct region *region = &runtime.heap.regions[thread];
     if (UNLIKELY(size > MAX_SMALL_BLOCK || alignment > MAX_SMALL_BLOCK))
         return allocate_large(thread, size, alignment);
-    if (runtime.heap.size + size + alignment > MAX_LIVE)
+    if (runtime.heap.size + size + alignment > MAX_LIVE || region->count == MAX_BLOCKS)
         return NULL;
     uintptr_t start = align_up(region->top + RED_ZONE, MAX(alignment, HEAP_ALIGNMENT));
     uintptr_t top = align_up(start + size, HEAP_ALIGNMENT);
@@ -93,7 +93,7 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
 
     JOURNAL(*region);
     journal_save(&runtime.heap.used, sizeof runtime.heap - offsetof(struct heap, used));
-    runtime.heap.used |= bit(thread);
+    runtime.heap.used |= thread_bit(thread);
     runtime.heap.size += top - region->top;
     region->top = top;
     struct block *block = &region->blocks[region->count++];

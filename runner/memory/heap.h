@@ -10,7 +10,7 @@
 
 #define HEAP_REGION_SIZE ((size_t)1 << 28)
 #define HEAP_SIZE (MAX_THREADS * HEAP_REGION_SIZE)
-#define SPARSE_REGION_SIZE ((size_t)1 << 38)
+#define SPARSE_REGION_SIZE ((size_t)1 << 37)
 #define MAX_LARGE_BLOCK ((size_t)1 << 36)
 
 /* A larger block than MAX_SMALL_BLOCK starts as zeros, on a page of its own. See sparse.h. */
@@ -35,9 +35,9 @@ struct region {
 
 struct heap {
     struct region regions[MAX_THREADS], large_regions[MAX_THREADS];
-    unsigned large_used;
-    unsigned used; /* the regions that have blocks */
-    size_t size;   /* of all regions together */
+    thread_set large_used;
+    thread_set used; /* the regions that have blocks */
+    size_t size;     /* of all regions together */
 };
 
 /* Reserves the memory of the heap. The functions here work on the heap of the runtime. */

@@ -14,12 +14,12 @@ void accesses_clear(struct accesses *accesses)
         accesses->entries = memory_reserve(MAX_ACCESSES * sizeof *accesses->entries);
 }
 
-bool accesses_add(struct accesses *accesses, uint64_t key, uint32_t item, int32_t time)
+bool accesses_add(struct accesses *accesses, uint64_t key, uint32_t item)
 {
     if (accesses->count + 1 == MAX_ACCESSES)
         return false;
     uint32_t *head = table_at(&accesses->heads, key);
-    accesses->entries[++accesses->count] = (struct access){item, time, *head};
+    accesses->entries[++accesses->count] = (struct access){item, *head};
     *head = accesses->count;
     return true;
 }

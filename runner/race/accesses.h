@@ -29,7 +29,6 @@ static inline struct granules access_granules(const struct event *event)
 
 struct access {
     uint32_t item; /* the number of an event or a step */
-    int32_t time;
     uint32_t next; /* private */
 };
 
@@ -44,7 +43,7 @@ struct accesses {
 void accesses_clear(struct accesses *accesses);
 
 /* Puts an access first in the key's list. Returns false when the index is full. */
-bool accesses_add(struct accesses *accesses, uint64_t key, uint32_t item, int32_t time);
+bool accesses_add(struct accesses *accesses, uint64_t key, uint32_t item);
 
 /* These walk a key's list, and return NULL at its end. */
 struct access *accesses_first(struct accesses *accesses, uint64_t key);

@@ -137,19 +137,20 @@ struct analysis {
     struct dependence *index; /* NULL for a short execution */
     int64_t budget;           /* the analysis has given up when it is negative */
     int last[MAX_THREADS];
-    unsigned threads;
+    thread_set threads;
     reversal reverse;
     void *context;
 };
 
 /* Returns the threads that can start an execution in which `later` overtakes `earlier`. */
-static unsigned initials(struct analysis *analysis, int earlier, int later)
+static thread_set initials(struct analysis *analysis, int earlier, int later)
 {
     const struct node *nodes = analysis->nodes;
-    unsigned all = analysis->threads | bit(nodes[later].thread);
-    unsigned racer = nodes[earlier].thread, seen = bit(racer), found = 0;
+    thread_set all = analysis->threads | thread_bit(nodes[later].thread);
+    unsigned racer = nodes[earlier].thread;
+    thread_set seen = thread_bit(racer), found = 0;
     int firsts[MAX_THREADS];
-    unsigned leading = 0; /* threads with a step between the two that does not follow `earlier` */
+    thread_set leading = 0; /* threads with a step between the two that does not follow `earlier` */
     for (int i = earlier + 1; i <= later && seen != all; i++) {
         const struct node *node = &nodes[i];
         if (has_bit(seen, node->thread)) {
@@ -159,14 +160,14 @@ static unsigned initials(struct analysis *analysis, int earlier, int later)
             }
             continue;
         }
-        seen |= bit(node->thread);
+        seen |= thread_bit(node->thread);
         if (i != later && node->clock.times[racer] > earlier)
             continue;
         bool initial = true;
         FOR_EACH_BIT (other, leading)
             initial &= node->clock.times[other] <= firsts[other];
-        found |= initial ? bit(node->thread) : 0;
-        leading |= bit(node->thread);
+        found |= initial ? thread_bit(node->thread) : 0;
+        leading |= thread_bit(node->thread);
         firsts[node->thread] = i;
     }
     return found;
@@ -201,14 +202,14 @@ static void index_node(struct analysis *analysis, int index)
     const struct node *node = &analysis->nodes[index];
     struct accesses *accesses = &analysis->index->accesses;
     bool fits = !node->flags || accesses_add(accesses, access_key(GRANULE_ANY, node->thread, true),
-                                             (uint32_t)index, 0);
+                                             (uint32_t)index);
     for (uint32_t at = node->first_visible; at < node->end_visible; at++) {
         const struct event *event = event_of(analysis->trace, node, at);
         struct granules granules = access_granules(event);
         bool writes = event_writes(event->kind) || granules.first == GRANULE_ANY;
         for (uint64_t i = 0; i < granules.count; i++)
             fits &= accesses_add(accesses, access_key(granules.first + i, node->thread, writes),
-                                 (uint32_t)index, 0);
+                                 (uint32_t)index);
     }
     if (!fits)
         analysis->budget = -1;
@@ -276,7 +277,7 @@ static void link_node(struct analysis *analysis, int index, bool report)
     const struct trace *trace = analysis->trace;
     struct node *nodes = analysis->nodes, *node = &nodes[index];
     int cursors[MAX_THREADS];
-    unsigned open = analysis->threads & ~bit(node->thread);
+    thread_set open = analysis->threads & ~thread_bit(node->thread);
     summarise(trace, node);
     node->previous = has_bit(analysis->threads, node->thread) ? analysis->last[node->thread] : NONE;
     node->clock = node->previous == NONE ? (struct clock){{0}} : nodes[node->previous].clock;
@@ -288,7 +289,7 @@ static void link_node(struct analysis *analysis, int index, bool report)
             cursors[thread] =
                 next_candidate(analysis, node, cursors[thread], settled.times[thread]);
             if (cursors[thread] == NONE)
-                open &= ~bit(thread);
+                open &= ~thread_bit(thread);
             at = MAX(at, cursors[thread]);
         }
         if (at == NONE)
@@ -296,14 +297,14 @@ static void link_node(struct analysis *analysis, int index, bool report)
         cursors[nodes[at].thread] = nodes[at].previous;
         enum relation relation = relate(trace, &nodes[at], node);
         if (relation != INDEPENDENT)
-            clock_join(&node->clock, &nodes[at].clock, analysis->threads);
+            clock_join(&node->clock, &nodes[at].clock, MAX_THREADS);
         if (relation == INDEPENDENT || (report && relation == ENABLING))
             continue;
         bool reversed = report && analysis->reverse(analysis->context, (uint32_t)at,
                                                     initials(analysis, at, index), node->thread,
                                                     may_block(trace, node));
         if (!report || !may_block(trace, node) || (reversed && relation == RACING_HEAD_ON))
-            clock_join(&settled, &nodes[at].clock, analysis->threads);
+            clock_join(&settled, &nodes[at].clock, MAX_THREADS);
     }
     node->clock.times[node->thread] = index + 1;
 }
@@ -348,7 +349,7 @@ bool dependence_reverse_races(struct dependence *dependence, const struct execut
         if (UNLIKELY(analysis.index))
             index_node(&analysis, (int)i);
         analysis.last[step->thread] = (int)i;
-        analysis.threads |= bit(step->thread);
+        analysis.threads |= thread_bit(step->thread);
     }
     /* A step that was never taken might have been any part of its call. */
     FOR_EACH_BIT (id, execution->blocked_threads) {

@@ -29,7 +29,7 @@ bool dependence_disturbs(const struct trace *trace, uint32_t step,
 /* Asks for an execution in which one of `threads`, `best` if possible, runs in place of `step`.
  * Returns false when none of them can run there. When the later step may block, a sleeping thread
  * does not count: the executions that it leads may be ones in which that step never happens. */
-typedef bool (*reversal)(void *context, uint32_t step, unsigned threads, unsigned best,
+typedef bool (*reversal)(void *context, uint32_t step, thread_set threads, unsigned best,
                          bool may_block);
 
 /* Returns room for the order among the steps of one execution. It lasts as long as the process. */

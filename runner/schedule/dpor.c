@@ -14,9 +14,9 @@ enum { MAX_EDGES = 1 << 21, EDGE_ROOM = MAX_EDGES + 2 * MAX_DECISIONS, MAX_COST 
 
 /* An option taken at a decision, and the decision that it leads to. Edge 1 leads to the first. */
 struct edge {
-    uint32_t parent, next;      /* the next in its queue, or among the free edges */
-    uint32_t children, sibling; /* the edges taken so far, newest first */
-    uint16_t options, claimed;  /* of the decision that it leads to */
+    uint32_t parent, next;       /* the next in its queue, or among the free edges */
+    uint32_t children, sibling;  /* the edges taken so far, newest first */
+    thread_set options, claimed; /* of the decision that it leads to */
     uint8_t option, cost, usual;
     uint8_t unfinished; /* how many of the edges from it are queued or have unfinished ones */
     bool free;
@@ -27,7 +27,7 @@ struct edge {
 struct path_entry {
     uint32_t from, taken; /* the edges into and out of a decision */
     uint32_t step;        /* the step that it starts, or falls in */
-    unsigned asleep;
+    thread_set asleep;
     enum decision_type
         type; /* DECISION_THREAD also when the usual option was the only useful one */
 };
@@ -45,7 +45,7 @@ struct dpor {
     struct path_entry path[MAX_DECISIONS];
     uint32_t planned; /* how many decisions lead to the branch that this execution takes */
     uint32_t depth;   /* how many it has made */
-    unsigned asleep;
+    thread_set asleep;
     const struct footprint *sleepers[MAX_THREADS];
     uint32_t steps_seen;
 
@@ -70,7 +70,7 @@ static uint32_t add_edge(struct dpor *self, uint32_t parent, unsigned option)
     uint32_t index = self->free_edges ? self->free_edges : ++self->last_edge;
     self->free_edges = self->free_edges ? self->edges[index].next : NO_EDGE;
     self->edge_count++;
-    from->claimed |= (uint16_t)bit(option);
+    from->claimed |= thread_bit(option);
     from->unfinished++;
     self->edges[index] = (struct edge){
         .parent = parent, .option = (uint8_t)option, .cost = (uint8_t)cost_of(from, option)};
@@ -92,9 +92,9 @@ static void free_finished(struct dpor *self)
     self->leaf = NO_EDGE;
 }
 
-static void enqueue(struct dpor *self, uint32_t parent, unsigned options)
+static void enqueue(struct dpor *self, uint32_t parent, thread_set options)
 {
-    FOR_EACH_BIT (option, options & ~(unsigned)self->edges[parent].claimed) {
+    FOR_EACH_BIT (option, options & ~self->edges[parent].claimed) {
         if (self->edge_count >= MAX_EDGES) {
             self->outgrown = true;
             self->missed = MIN(self->missed, cost_of(&self->edges[parent], option));
@@ -134,7 +134,7 @@ static bool start(struct scheduler *scheduler)
     self->queues[cost] = self->edges[target].next;
     self->running = true;
     take_edge(self, target);
-    self->planned = self->steps_seen = self->asleep = 0;
+    self->asleep = self->planned = self->steps_seen = 0;
     for (uint32_t at = target; self->edges[at].parent; at = self->edges[at].parent)
         self->planned++;
     uint32_t depth = self->planned;
@@ -155,12 +155,12 @@ static bool wake_sleepers(struct dpor *self, const struct trace *trace)
             return false;
         FOR_EACH_BIT (thread, self->asleep)
             if (dependence_disturbs(trace, self->steps_seen, self->sleepers[thread]))
-                self->asleep &= ~bit(thread);
+                self->asleep &= ~thread_bit(thread);
     }
     return true;
 }
 
-static unsigned open_options(const struct choice *choice)
+static thread_set open_options(const struct choice *choice)
 {
     return choice->forced ? choice->useful : choice->options;
 }
@@ -168,8 +168,8 @@ static unsigned open_options(const struct choice *choice)
 static uint32_t extend(struct dpor *self, uint32_t from, const struct choice *choice)
 {
     struct edge *edge = &self->edges[from];
-    unsigned awake = choice->useful & ~(choice->type == DECISION_THREAD ? self->asleep : 0);
-    edge->options = (uint16_t)open_options(choice);
+    thread_set awake = choice->useful & ~(choice->type == DECISION_THREAD ? self->asleep : 0);
+    edge->options = open_options(choice);
     edge->usual = (uint8_t)choice->usual;
     edge->free = choice->free;
     if (!awake)
@@ -195,7 +195,7 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
         return CHOICE_ABANDON;
     entry->from = self->depth ? entry[-1].taken : 1;
     entry->step = thread_choice ? trace->step_count : trace->step_count - 1;
-    entry->type = choice->useful == bit(choice->usual) ? DECISION_THREAD : choice->type;
+    entry->type = choice->useful == thread_bit(choice->usual) ? DECISION_THREAD : choice->type;
     entry->asleep = self->asleep;
     if (self->depth >= self->planned) {
         entry->taken = extend(self, entry->from, choice);
@@ -210,13 +210,13 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
          older = self->edges[older].sibling) {
         const struct edge *edge = &self->edges[older];
         self->sleepers[edge->option] = &edge->footprint;
-        self->asleep |= edge->footprint.valid ? bit(edge->option) : 0;
+        self->asleep |= edge->footprint.valid ? thread_bit(edge->option) : 0;
     }
     self->depth++;
     return taken->option;
 }
 
-static bool reverse(void *context, uint32_t step, unsigned threads, unsigned best, bool may_block)
+static bool reverse(void *context, uint32_t step, thread_set threads, unsigned best, bool may_block)
 {
     struct dpor *self = context;
     uint32_t decision = self->scheduler.trace->steps[step].decision;
@@ -224,12 +224,12 @@ static bool reverse(void *context, uint32_t step, unsigned threads, unsigned bes
         return false;
     const struct path_entry *entry = &self->path[decision];
     const struct edge *from = &self->edges[entry->from];
-    unsigned runnable = threads & from->options;
-    unsigned awake = runnable & ~entry->asleep;
+    thread_set runnable = threads & from->options;
+    thread_set awake = runnable & ~entry->asleep;
     if (!runnable)
         enqueue(self, entry->from, from->options & ~entry->asleep);
     else if (awake && !(awake & from->claimed) && (may_block || awake == runnable))
-        enqueue(self, entry->from, bit(has_bit(awake, best) ? best : lowest_bit(awake)));
+        enqueue(self, entry->from, thread_bit(has_bit(awake, best) ? best : lowest_bit(awake)));
     return runnable;
 }
 

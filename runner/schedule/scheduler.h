@@ -7,11 +7,11 @@
 /* A decision that a scheduler has to make. */
 struct choice {
     enum decision_type type;
-    unsigned options; /* a set of at least two */
-    unsigned useful;  /* those of them that are not known to lead nowhere */
-    unsigned usual;   /* the option that is no preemption and no fault */
-    bool free;        /* the other options are no preemptions or faults either */
-    bool forced;      /* the running thread has had its turn, so only the usual option is useful */
+    thread_set options; /* a set of at least two */
+    thread_set useful;  /* those of them that are not known to lead nowhere */
+    unsigned usual;     /* the option that is no preemption and no fault */
+    bool free;          /* the other options are no preemptions or faults either */
+    bool forced; /* the running thread has had its turn, so only the usual option is useful */
 };
 
 enum { CHOICE_ABANDON = MAX_THREADS };

@@ -64,7 +64,7 @@ _Noreturn void thread_unwind(void *result, uintptr_t pc)
         engine_unmodelled("ends its caller's thread");
     interrupts_edit(runtime.log.thread)->defers_cancel = true;
     interrupt_came();
-    runtime.engine.sets.timed &= ~bit(runtime.log.thread);
+    runtime.engine.sets.timed &= ~thread_bit(runtime.log.thread);
     runtime.engine.current->site = 0;
     struct unwinding *self = edit();
     self->result = result;

@@ -25,13 +25,13 @@ static long wait_on(const uint32_t *word, uint32_t expected, int64_t deadline, u
 }
 
 /* Logs a look at the waiters, and returns those that wait for any of the bits. */
-static unsigned waiters_of(const uint32_t *word, uint32_t bits)
+static thread_set waiters_of(const uint32_t *word, uint32_t bits)
 {
-    unsigned waiters = queue_waiters((uintptr_t)word);
+    thread_set waiters = queue_waiters((uintptr_t)word);
     trace_abstract(EVENT_SIGNAL, 0, (uintptr_t)word, kernel_caller());
     FOR_EACH_BIT (id, waiters)
         if (!(runtime.engine.threads[id].system.futex_bits & bits))
-            waiters &= ~bit(id);
+            waiters &= ~thread_bit(id);
     return waiters;
 }
 
@@ -43,13 +43,14 @@ static long wake(const uint32_t *word, uint32_t count, uint32_t bits)
 static long requeue(const uint32_t *word, uint32_t count, uint32_t limit, const uint32_t *other)
 {
     long woken = wake(word, count, FUTEX_BITSET_MATCH_ANY);
-    unsigned waiters = waiters_of(word, FUTEX_BITSET_MATCH_ANY), moved = 0;
+    thread_set waiters = waiters_of(word, FUTEX_BITSET_MATCH_ANY);
+    unsigned moved = 0;
     trace_abstract(EVENT_WAIT, 0, (uintptr_t)other, kernel_caller());
     for (; waiters && moved < limit; moved++) {
         bool all = limit - moved >= count_bits(waiters);
         unsigned id = all ? lowest_bit(waiters) : engine_choose_thread(waiters);
         runtime.engine.threads[id].queue = (uintptr_t)other;
-        waiters &= ~bit(id);
+        waiters &= ~thread_bit(id);
     }
     return woken + moved;
 }

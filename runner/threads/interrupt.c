@@ -37,13 +37,13 @@ void interrupt_request(unsigned id, uintptr_t pc)
         return;
     if (thread->in_queue && (kinds & thread->accepts)) {
         thread->interrupted = true;
-        queue_wake_among(bit(id), 1, pc);
+        queue_wake_among(thread_bit(id), 1, pc);
     } else if (thread->in_queue && (kinds & INTERRUPT_SIGNAL)) {
         engine_unmodelled("signals a thread that waits at a barrier");
     } else if (!thread->in_queue && has_bit(runtime.engine.sets.waiting, id) &&
                (kinds & (thread->accepts | INTERRUPT_SIGNAL))) {
         thread->waits_again = true;
-        runtime.engine.sets.waiting &= ~bit(id);
+        runtime.engine.sets.waiting &= ~thread_bit(id);
     }
 }
 

@@ -5,14 +5,19 @@
 #include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
 
-enum { READERS = 0xffff, WRITER_SHIFT = 16, WAITING_WRITER = 1 << 24 };
+enum { READERS = 0xffff, WRITER_SHIFT = 16, WAITING_WRITER = 1 << 24, READ_COUNTS = 32 };
 
 /* This lies over a pthread_rwlock_t, whose initialiser leaves these bytes zero. */
 struct rwlock {
     uint32_t word; /* from the top: the writers that keep readers out, the writer's id plus 1, and
                       the count of read locks */
-    uint8_t reads[MAX_THREADS];
+    uint8_t reads[READ_COUNTS]; /* by thread; there is no room for a count for each */
 };
+
+static uint8_t *own_reads(struct rwlock *lock)
+{
+    return &lock->reads[runtime.log.thread % READ_COUNTS];
+}
 
 static uint32_t as_writer(void)
 {
@@ -62,7 +67,7 @@ int rwlock_acquire(struct rwlock *lock, bool writes, struct wait_limit limit, ui
     if (error)
         return error;
     lock->word += writes ? as_writer() : 1;
-    lock->reads[runtime.log.thread] = (uint8_t)(lock->reads[runtime.log.thread] + !writes);
+    *own_reads(lock) = (uint8_t)(*own_reads(lock) + !writes);
     runtime.engine.current->locks_held++;
     return 0;
 }
@@ -96,10 +101,10 @@ int rwlock_release(struct rwlock *lock, uintptr_t pc)
     bool wrote = is_writer(lock);
     trace_access(wrote ? EVENT_UNLOCK : EVENT_READ_UNLOCK, EVENT_RELEASES | point, lock,
                  sizeof lock->word, pc);
-    if (!wrote && !lock->reads[runtime.log.thread])
+    if (!wrote && !*own_reads(lock))
         conduct_fail_unlock(lock, "an rwlock", "it does not hold");
     lock->word -= wrote ? as_writer() : 1;
-    lock->reads[runtime.log.thread] = (uint8_t)(lock->reads[runtime.log.thread] - !wrote);
+    *own_reads(lock) = (uint8_t)(*own_reads(lock) - !wrote);
     runtime.engine.current->locks_held--;
     return 0;
 }

@@ -38,7 +38,7 @@ static int take(uint64_t wanted)
 static void run_handler(int number, const struct sigaction *action)
 {
     struct thread *self = runtime.engine.current, before = *self;
-    unsigned timed = runtime.engine.sets.timed & bit(self->id);
+    thread_set timed = runtime.engine.sets.timed & thread_bit(self->id);
     uint64_t blocked = interrupts_of(self->id)->blocked;
     siginfo_t info = {.si_signo = number, .si_code = SI_TKILL};
     ucontext_t context = {.uc_sigmask = {{blocked}}};

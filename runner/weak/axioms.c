@@ -101,14 +101,14 @@ static void relate_seq_cst(const struct graph *graph, int source)
     const struct graph_node *nodes = graph->nodes;
     bool from_fence = !nodes[source].location;
     int firsts[MAX_THREADS]; /* by thread: the first access that is later in coherence order */
-    unsigned threads = 0;
+    thread_set threads = 0;
     find_positions(graph, source, positions);
     for (int at = 0; at < graph->node_count; at++) {
         const struct graph_node *node = &nodes[at];
         bool later =
             node->location && node->position > positions[node->location - graph->locations];
         if (later && (node->writes || from_fence) && !has_bit(threads, node->thread)) {
-            threads |= bit(node->thread);
+            threads |= thread_bit(node->thread);
             firsts[node->thread] = at;
         }
         if (!is_seq_cst(node))

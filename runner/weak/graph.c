@@ -1,12 +1,14 @@
 #include "runner/weak/graph.h"
 
-enum { NODES_PER_EVENT = 3 };
+enum { NODES_PER_EVENT = 3, WORD = 8 };
 
 void graph_clear(struct graph *graph, bool fences_updates)
 {
     graph->fences_updates = fences_updates;
     graph->node_count = graph->location_count = 0;
-    graph->thread_set = 0;
+    graph->started = 0;
+    graph->wide = 0;
+    memset(graph->buckets, 0, sizeof graph->buckets);
     graph->has_machine_access = false;
 }
 
@@ -17,37 +19,91 @@ bool graph_has_room(const struct graph *graph)
 
 static void join(const struct graph *graph, struct clock *clock, const struct clock *other)
 {
-    clock_join(clock, other, graph->thread_set);
+    clock_join(clock, other, graph->width);
 }
 
-static struct graph_thread *thread_of(struct graph *graph, unsigned thread)
+static void copy(const struct graph *graph, struct clock *clock, const struct clock *other)
 {
-    if (!has_bit(graph->thread_set, thread))
-        memset(&graph->threads[thread], 0, sizeof *graph->threads);
-    graph->thread_set |= bit(thread);
-    return &graph->threads[thread];
+    clock_copy(clock, other, graph->width);
 }
+
+static struct graph_thread *thread_of(struct graph *graph, unsigned id)
+{
+    struct graph_thread *thread = &graph->threads[id];
+    if (has_bit(graph->started, id))
+        return thread;
+    graph->started |= thread_bit(id);
+    graph->width = MAX(graph->width, (unsigned)align_up(id + 1, CLOCK_LANES));
+    struct clock *clocks[] = {&thread->clock, &thread->fenced, &thread->observed, &thread->past};
+    for (size_t i = 0; i < LENGTH(clocks); i++)
+        clock_fill(clocks[i], 0, graph->width);
+    return thread;
+}
+
+static int16_t *bucket_of(struct graph *graph, const struct event *event)
+{
+    uintptr_t word = event->address / WORD;
+    bool wide = event->address % WORD + event->size > WORD;
+    return wide ? &graph->wide : &graph->buckets[(word + (word >> 17)) % LOCATION_BUCKETS];
+}
+
+static void note_overlap(struct graph_location *location, struct graph_location *other)
+{
+    if (events_overlap(&other->extent, &location->extent))
+        location->overlaps = other->overlaps = true;
+}
+
+static struct graph_location *add_location(struct graph *graph, const struct event *event,
+                                           int16_t *bucket)
+{
+    struct graph_location *location = &graph->locations[graph->location_count];
+    memset(location, 0, offsetof(struct graph_location, before_reads));
+    location->extent = (struct event){.address = event->address, .size = event->size};
+    location->latest = location->newest = location->last_store = NO_NODE;
+    clock_fill(&location->before_reads, 0, graph->width);
+    clock_fill(&location->before_writes, 0, graph->width);
+    if (bucket == &graph->wide) {
+        for (struct graph_location *other = graph->locations; other < location; other++)
+            note_overlap(location, other);
+    } else {
+        for (int at = *bucket; at; at = graph->locations[at - 1].next)
+            note_overlap(location, &graph->locations[at - 1]);
+        for (int at = graph->wide; at; at = graph->locations[at - 1].next)
+            note_overlap(location, &graph->locations[at - 1]);
+    }
+    location->next = *bucket;
+    *bucket = (int16_t)++graph->location_count;
+    return location;
+}
+
+static struct graph_location *find_location(struct graph *graph, const struct event *event)
+{
+    int16_t *bucket = bucket_of(graph, event);
+    for (int at = *bucket; at; at = graph->locations[at - 1].next) {
+        struct graph_location *location = &graph->locations[at - 1];
+        if (location->extent.address == event->address && location->extent.size == event->size)
+            return location;
+    }
+    return add_location(graph, event, bucket);
+}
+
+/* Declares `other`, and visits the locations that overlap one, which is among them. */
+#define FOR_EACH_OVERLAPPING(other, graph, location)                                               \
+    for (struct graph_location *other = (location)->overlaps ? (graph)->locations : (location),    \
+                               *end = (location)->overlaps ? other + (graph)->location_count       \
+                                                           : other + 1;                            \
+         other < end; other++)                                                                     \
+        if (events_overlap(&other->extent, &(location)->extent))
 
 struct graph_location *graph_locate(struct graph *graph, const struct event *event)
 {
-    struct graph_location *location = graph->locations, *end = location + graph->location_count;
     thread_of(graph, event->thread);
-    while (location < end &&
-           (location->extent.address != event->address || location->extent.size != event->size))
-        location++;
-    if (location == end) {
-        graph->location_count++;
-        *location =
-            (struct graph_location){.extent = {.address = event->address, .size = event->size},
-                                    .latest = NO_NODE,
-                                    .newest = NO_NODE,
-                                    .last_store = NO_NODE};
-    }
+    struct graph_location *location = find_location(graph, event);
     if (location->synchronises || event_is_plain(event->kind))
         return location;
     location->synchronises = true;
-    for (struct graph_location *other = graph->locations; other < end; other++)
-        if (other != location && other->synchronises && events_overlap(&other->extent, event))
+    FOR_EACH_OVERLAPPING (other, graph, location)
+        if (other != location && other->synchronises)
             location->mixed = other->mixed = true;
     return location;
 }
@@ -82,11 +138,14 @@ bool graph_follows_last_store(const struct graph *graph, const struct graph_loca
 static struct graph_node *append(struct graph *graph, const struct event *event, unsigned flags)
 {
     struct graph_node *node = &graph->nodes[graph->node_count++];
-    *node = (struct graph_node){.clock = thread_of(graph, event->thread)->clock,
-                                .pc = event->pc,
-                                .earlier = NO_NODE,
-                                .thread = (uint8_t)event->thread,
-                                .flags = (uint8_t)flags};
+    const struct graph_thread *thread = thread_of(graph, event->thread);
+    memset(node, 0, offsetof(struct graph_node, clock));
+    node->pc = event->pc;
+    node->earlier = NO_NODE;
+    node->thread = (uint8_t)event->thread;
+    node->flags = (uint8_t)flags;
+    copy(graph, &node->clock, &thread->clock);
+    clock_fill(&node->released, 0, graph->width);
     node->clock.times[node->thread] = graph->node_count;
     return node;
 }
@@ -134,7 +193,7 @@ struct graph_node *graph_propose(struct graph *graph, struct graph_location *loc
     node->stale = rank < location->top;
     node->position = 2 * rank + 1 + node->writes;
     if (source && node->reads) {
-        node->released = source->released;
+        copy(graph, &node->released, &source->released);
         if (node->flags & EVENT_ACQUIRES)
             join(graph, &node->clock, &source->released);
     }
@@ -155,14 +214,12 @@ static void extend_past(struct graph *graph, const struct graph_node *node)
 {
     struct graph_location *own = node->location;
     struct clock *past = &graph->threads[node->thread].past;
-    for (const struct graph_location *other = graph->locations;
-         other < graph->locations + graph->location_count; other++)
-        if (events_overlap(&other->extent, &own->extent))
-            join(graph, past, node->writes ? &other->before_writes : &other->before_reads);
+    FOR_EACH_OVERLAPPING (other, graph, own)
+        join(graph, past, node->writes ? &other->before_writes : &other->before_reads);
     past->times[node->thread] = graph->node_count;
     join(graph, &own->before_writes, past);
     if (node->writes)
-        own->before_reads = *past;
+        copy(graph, &own->before_reads, past);
 }
 
 void graph_accept(struct graph *graph)
@@ -172,7 +229,7 @@ void graph_accept(struct graph *graph)
     struct graph_location *location = node->location;
     struct graph_thread *thread = &graph->threads[node->thread];
     graph->has_machine_access |= node->flags & EVENT_MACHINE;
-    thread->clock = node->clock;
+    copy(graph, &thread->clock, &node->clock);
     join(graph, &thread->observed, &node->released);
     extend_past(graph, node);
     location->latest = index;
@@ -192,9 +249,9 @@ static void add_fence(struct graph *graph, const struct event *event, uint32_t i
     node->event = index;
     if (flags & EVENT_ACQUIRES)
         join(graph, &node->clock, &thread->observed);
-    thread->clock = node->clock;
+    copy(graph, &thread->clock, &node->clock);
     if (flags & EVENT_RELEASES)
-        thread->fenced = node->clock;
+        copy(graph, &thread->fenced, &node->clock);
 }
 
 /* A locked instruction orders everything, and so does the kernel. C11 says nothing of accesses that

@@ -19,6 +19,8 @@ struct graph_location {
     int latest;          /* the node that ran last */
     int newest;          /* the store of the highest rank */
     int last_store;      /* the store that ran last */
+    int16_t next;        /* the one before it in its bucket, plus 1 */
+    bool overlaps;       /* another location */
     bool synchronises;   /* it has had an access that is not plain */
     bool mixed;          /* and so has another location that overlaps it */
 
@@ -28,8 +30,6 @@ struct graph_location {
 
 /* In a clock, the time of a node is its index plus 1. */
 struct graph_node {
-    struct clock clock;              /* the nodes that happen before it, and itself */
-    struct clock released;           /* for a store: what a load that acquires it comes after */
     struct graph_location *location; /* NULL for a fence */
     uint64_t value;                  /* of a store that is not the newest */
     uintptr_t pc;
@@ -38,6 +38,8 @@ struct graph_node {
     unsigned position; /* twice its rank; or for a load, one more than that of its store */
     uint8_t thread, flags;
     bool reads, writes, stale;
+    struct clock clock;    /* the nodes that happen before it, and itself */
+    struct clock released; /* for a store: what a load that acquires it comes after */
 };
 
 struct graph_thread {
@@ -47,11 +49,17 @@ struct graph_thread {
     struct clock past; /* the nodes that run before it in every order of the independent events */
 };
 
+enum { LOCATION_BUCKETS = 256 };
+
 struct graph {
     int node_count, location_count;
-    unsigned thread_set;
+    thread_set started;
+    unsigned width; /* of the clocks. It never shrinks, so all times beyond it are 0. */
     bool has_machine_access;
     bool fences_updates; /* a seq_cst update is a full barrier */
+    int16_t
+        buckets[LOCATION_BUCKETS]; /* by a hash of the first word: its newest location, plus 1 */
+    int16_t wide;                  /* the same for the locations that cover several words */
     struct graph_thread threads[MAX_THREADS];
     struct graph_location locations[MAX_NODES];
     struct graph_node nodes[MAX_NODES];

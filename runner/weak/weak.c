@@ -6,7 +6,7 @@
 /* A thread that keeps looking sees the newest store in the end. */
 enum { MAX_STALE_IN_A_ROW = 2 };
 
-enum { MAX_AGE = MAX_THREADS - 1, PAIRS_PER_COST = 16 };
+enum { MAX_AGE = 15, PAIRS_PER_COST = 16 };
 
 static struct graph graph;
 
@@ -141,6 +141,22 @@ static unsigned find_ages(const struct weak_access *access, struct graph_locatio
     return ages;
 }
 
+/* The access reads what an older store has released, and leaves the newest one as it is. */
+static void log_stale(const struct event *stale, const struct graph_node *source)
+{
+    unsigned flags = stale->flags;
+    struct event *event = trace_log(stale->kind, &flags, stale->address, stale->size, stale->pc);
+    if (runtime.races.active) {
+        struct sync older = {.writer = stale->thread};
+        FOR_EACH_BIT (thread, source ? graph.started : 0) {
+            int known = source->released.times[thread];
+            older.released.times[thread] = known ? event_time(graph.nodes[known - 1].event + 1) : 0;
+        }
+        races_synchronise(event, stale->kind, flags, stale->address, stale->size, &older);
+    }
+    trace_check(event, stale->address, stale->size);
+}
+
 /* Logs the access, and returns its copy of the location. */
 static void *make_stale(const struct weak_access *access, struct graph_location *location,
                         unsigned rank)
@@ -157,7 +173,7 @@ static void *make_stale(const struct weak_access *access, struct graph_location 
     run.stale_nodes[trace->stale_count] = graph.node_count - 1;
     trace->stale[trace->stale_count++] =
         (struct stale_access){index, source ? source->event : NO_STORE, newer, event.value};
-    trace_access(event.kind, event.flags, access->address, access->size, access->pc);
+    log_stale(&event, source);
     trace->events[index].value = event.value;
     return &node->value;
 }
@@ -232,7 +248,7 @@ static unsigned calls_before(unsigned call, unsigned thread)
         if (node->thread == thread && node->event < execution->first_events[call])
             clock = &node->clock;
     unsigned calls = 0;
-    FOR_EACH_BIT (other, clock ? graph.thread_set & TEST_THREADS : 0) {
+    FOR_EACH_BIT (other, clock ? graph.started & TEST_THREADS : 0) {
         int time = clock->times[other];
         int known = time ? execution_call_at(execution, graph.nodes[time - 1].event) : NO_CALL;
         calls |= known == NO_CALL ? 0 : execution->thread_calls[other] & (bit((unsigned)known) - 1);

@@ -20,7 +20,7 @@ enum { PAGE_BYTES = 4096 };
 #define HEAP_SHADOW ((uintptr_t)0x0f0000000000)
 #define HEAP_BASE ((uintptr_t)0x100000000000)
 #define SPARSE_BASE ((uintptr_t)0x110000000000)
-#define HEAP_END ((uintptr_t)0x180000000000) /* of the small blocks and the large ones */
+#define HEAP_END ((uintptr_t)0x190000000000) /* of the small blocks and the large ones */
 
 /* Makes later mappings, such as the subject's libraries, lie at the same addresses in every
  * process. Containers often refuse to turn address randomisation off, so that is the last resort,

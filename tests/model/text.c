@@ -107,6 +107,15 @@ TEST(a_schedule_reads_back_and_nonsense_does_not)
                     schedule_parse("0//1x", &schedule));
 }
 
+TEST(a_schedule_names_any_thread)
+{
+    static struct schedule schedule;
+    CU_ASSERT_FATAL(schedule_parse("0//tt*at_wg", &schedule) && schedule.length == 12);
+    CU_ASSERT(schedule.decisions[9].option == 29 &&
+              schedule.decisions[10].option == MAX_THREADS - 1 &&
+              schedule.decisions[11].option == 16);
+}
+
 TEST(a_schedule_names_its_memory_model)
 {
     static struct schedule schedule;
