@@ -4,7 +4,7 @@
 
 static void print_region(const struct region *region, struct debuginfo *debuginfo)
 {
-    printf("\n  %s-%u in %s\n", text_printable(text_place(region->first)), region->last_line,
+    printf("\n  %s-%u in %s\n", text_printable(location_text(region->first)), region->last_line,
            text_printable(region->first.function));
     for (struct location at = region->first; at.line <= region->last_line; at.line++)
         printf("  %5u | %s\n", at.line, text_printable(debuginfo_source(debuginfo, at)));

@@ -63,9 +63,10 @@ static void annotate(const struct annotated_trace *trace)
         annotation->previous =
             previous != NO_EVENT && trace_event(trace, previous)->call == event->call ? previous
                                                                                       : NO_EVENT;
-        annotation->holder = NO_EVENT;
+        annotation->holder = annotation->next = NO_EVENT;
         if (annotation->previous == NO_EVENT)
             continue;
+        trace->annotations[previous].next = i;
         enum lock_action before = trace->annotations[previous].action;
         annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES
                                  ? previous
@@ -87,8 +88,8 @@ struct annotated_trace *trace_annotate(struct debuginfo *debuginfo, const struct
                                       &failure->trace,
                                       g_new(struct test, 1),
                                       g_new0(struct annotation, failure->trace.event_count + 1),
-                                      g_array_new(false, false, sizeof(struct suspect)),
-                                      false};
+                                      g_new0(struct call_path, failure->trace.stack_count + 1),
+                                      fields_new(debuginfo, &failure->trace)};
     if (!test_parse(api, failure->test, trace->test, error)) {
         trace_free(trace);
         return NULL;
@@ -102,7 +103,10 @@ void trace_free(void *data)
     struct annotated_trace *trace = data;
     g_free(trace->test);
     g_free(trace->annotations);
-    g_array_unref(trace->suspects);
+    for (uint32_t i = 0; i < trace->raw->stack_count; i++)
+        g_free(trace->paths[i].frames);
+    g_free(trace->paths);
+    fields_free(trace->fields);
     g_free(trace);
 }
 
@@ -118,44 +122,46 @@ GPtrArray *trace_annotate_all(struct debuginfo *debuginfo, const struct api *api
     return traces;
 }
 
-const struct stack_snapshot *trace_stack(const struct annotated_trace *trace,
-                                         const struct traced_event *event)
+const struct call_path *trace_stack_path(const struct annotated_trace *trace, int stack)
 {
-    return event->stack < 0 ? NULL : &trace->raw->stacks[event->stack];
+    struct call_path *path = &trace->paths[stack < 0 ? (int)trace->raw->stack_count : stack];
+    if (stack >= 0 && !path->frames)
+        *path = debuginfo_path(trace->debuginfo, &trace->raw->stacks[stack]);
+    return path;
 }
 
-unsigned trace_frames(const struct annotated_trace *trace, const struct stack_snapshot *stack,
-                      struct frame frames[MAX_FRAMES])
+unsigned paths_common_depth(const struct call_path *a, const struct call_path *b)
 {
-    unsigned count = 0;
-    for (uint32_t i = stack ? stack->depth : 0; i-- > 0;) {
-        const char *function = debuginfo_locate(trace->debuginfo, stack->frames[i].pc).function;
-        if (*function && !g_str_has_prefix(function, "duet_"))
-            frames[count++] = stack->frames[i];
-    }
-    return count;
+    unsigned depth = 0;
+    while (depth < MIN(a->depth, b->depth) &&
+           a->frames[depth].function == b->frames[depth].function &&
+           (!depth || a->frames[depth - 1].line == b->frames[depth - 1].line))
+        depth++;
+    return depth;
 }
 
 struct location trace_locate(const struct annotated_trace *trace, const struct traced_event *event)
 {
-    struct frame frames[MAX_FRAMES];
-    unsigned count = trace_frames(trace, trace_stack(trace, event), frames);
-    for (unsigned i = count; i-- > 0;)
-        if (debuginfo_locate(trace->debuginfo, frames[i].pc).line &&
-            frames[i].cfa >= trace_name(trace, event).cfa)
-            return debuginfo_locate(trace->debuginfo, frames[i].pc);
-    return debuginfo_locate(trace->debuginfo, count ? frames[count - 1].pc : event->event.pc);
+    const struct call_path *path = trace_stack_path(trace, event->stack);
+    const char *user = trace_name(trace, event).user;
+    bool reached = !user;
+    for (unsigned i = path->depth; i-- > 0;) {
+        reached |= path->frames[i].function == user;
+        if (reached && path->frames[i].line)
+            return path->frames[i];
+    }
+    return path->depth ? path->frames[path->depth - 1]
+                       : debuginfo_locate(trace->debuginfo, event->event.pc);
 }
 
 struct place_name trace_name(const struct annotated_trace *trace, const struct traced_event *event)
 {
-    const struct stack_snapshot *stack = trace_stack(trace, event);
     const struct traced_event *events = trace->raw->events;
     bool listed = event >= events && event < events + trace_length(trace);
     struct annotation unlisted = {0},
                       *annotation = listed ? &trace->annotations[event - events] : &unlisted;
-    if (!annotation->named && stack && !(event->event.address & TRACE_ABSTRACT))
-        annotation->name = fields_name(trace->debuginfo, trace->raw, event, stack);
+    if (!annotation->named && !(event->event.address & TRACE_ABSTRACT))
+        annotation->name = fields_name(trace->fields, event, trace_stack_path(trace, event->stack));
     annotation->named = true;
     return annotation->name;
 }
@@ -173,8 +179,7 @@ const struct traced_race *trace_race(const struct annotated_trace *trace)
 {
     const struct failure_trace *raw = trace->raw;
     for (const struct traced_race *race = raw->races; race < raw->races + raw->race_count; race++)
-        if (race_signature(raw->events[race->earlier].event.pc,
-                           raw->events[race->later].event.pc) == trace->failure->signature)
+        if (trace_race_signature(trace, race) == trace->failure->signature)
             return race;
     return raw->race_count ? raw->races : NULL;
 }

@@ -14,18 +14,9 @@ struct annotation {
     enum lock_action action; /* a lock that the subject builds from atomics counts too */
     int holder;              /* the event that took the latest lock which the thread still has */
     int previous;            /* the thread's event before this, in the same call */
+    int next;                /* the one after it */
     bool named;              /* `name` has been looked up */
     struct place_name name;
-};
-
-/* A possible cause of a failure. The function, the field and `stale` identify it. */
-struct suspect {
-    const char *function, *field;
-    struct location location;
-    int event;
-    unsigned weight; /* how strongly the execution points to it */
-    unsigned depth; /* the number of calls between it and the function that has the whole stretch */
-    bool stale;     /* it is a missing order, and not a window */
 };
 
 struct annotated_trace {
@@ -35,8 +26,8 @@ struct annotated_trace {
     const struct failure_trace *raw; /* the trace as the worker recorded it */
     struct test *test;
     struct annotation *annotations; /* one for each event */
-    GArray *suspects;               /* of struct suspect; cause_find_suspects adds them */
-    bool by_race;                   /* its data races cause the failure */
+    struct call_path *paths;        /* one for each stack snapshot */
+    struct fields *fields;
 };
 
 /* Returns a trace that borrows all three arguments, or NULL when the failure's test does not parse.
@@ -74,14 +65,16 @@ static inline bool trace_is_data(const struct annotated_trace *trace, int index)
            trace->annotations[index].action == LOCK_NONE;
 }
 
-/* Returns the event's stack snapshot, or NULL when the worker took none. */
-const struct stack_snapshot *trace_stack(const struct annotated_trace *trace,
-                                         const struct traced_event *event);
+/* Returns the call path of a stack snapshot, which is empty for NO_STACK. The trace owns it. */
+const struct call_path *trace_stack_path(const struct annotated_trace *trace, int stack);
 
-/* Copies the frames of `stack` that are in the subject, outermost first, and returns their number.
- * `stack` may be NULL. */
-unsigned trace_frames(const struct annotated_trace *trace, const struct stack_snapshot *stack,
-                      struct frame frames[MAX_FRAMES]);
+static inline const struct call_path *trace_path(const struct annotated_trace *trace, int index)
+{
+    return trace_stack_path(trace, trace_event(trace, index)->stack);
+}
+
+/* Returns how many frames, from the outermost, are the same invocations in both paths. */
+unsigned paths_common_depth(const struct call_path *a, const struct call_path *b);
 
 /* Returns the event's innermost location that has a line, or else one that has a name. It skips a
  * function that only gets a pointer to the field, such as a library's own atomic load. */
@@ -92,6 +85,13 @@ struct place_name trace_name(const struct annotated_trace *trace, const struct t
 
 /* Whether the event's thread holds the lock at the address `lock`. */
 bool trace_holds(const struct annotated_trace *trace, int index, uint64_t lock);
+
+static inline uint64_t trace_race_signature(const struct annotated_trace *trace,
+                                            const struct traced_race *race)
+{
+    return race_signature(trace->raw->events[race->earlier].event.pc,
+                          trace->raw->events[race->later].event.pc);
+}
 
 /* Returns the race that has the failure's signature, or else the first race, or else NULL. */
 const struct traced_race *trace_race(const struct annotated_trace *trace);

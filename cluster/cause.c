@@ -1,480 +1,375 @@
+/* Each rule reads the locks and windows of a trace. The first that suspects anything decides. */
 #include "cluster/cause.h"
 
 #include "base/bits.h"
 
-enum weight { WEIGHT_POSSIBLE = 2, WEIGHT_LIKELY = 3, WEIGHT_CERTAIN = 5 };
-enum { MAX_LEADING = 12 };
+#include <string.h>
 
-struct stack {
-    unsigned depth;
-    struct frame frames[MAX_FRAMES];
+static enum event_kind kind_at(const struct annotated_trace *trace, int index)
+{
+    return trace_event(trace, index)->event.kind;
+}
+
+static const struct window *window_at(const GArray *windows, unsigned index)
+{
+    return &g_array_index(windows, struct window, index);
+}
+
+static void mark_common(struct suspects *suspects, unsigned first)
+{
+    for (unsigned i = first; i < suspects->list->len; i++)
+        g_array_index(suspects->list, struct suspect, i).common = true;
+}
+
+/* The order is missing where a stronger one removes the failure. Without such advice it is missing
+ * at the stale access, or at the store which that missed. Any races are effects of it. */
+static void missing_order(struct suspects *suspects, const GArray *windows)
+{
+    const struct failure_trace *raw = suspects->trace->raw;
+    (void)windows;
+    for (uint32_t i = 0; raw->stale_count && i < raw->advice.count; i++)
+        suspects_add_ordering(suspects, (int)raw->advice.changes[i].event);
+    unsigned advised = suspects->list->len;
+    for (uint32_t i = 0; i < raw->stale_count; i++) {
+        suspects_add_ordering(suspects, (int)raw->stale[i].event);
+        suspects_add_ordering(suspects, (int)raw->stale[i].newer);
+    }
+    if (!advised)
+        mark_common(suspects, 0);
+}
+
+/* The cause is the innermost function that reaches both unlocks. */
+static void double_unlock(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int first = trace->raw->first_unlock;
+    (void)windows;
+    if (first == NO_EVENT)
+        return;
+    const struct call_path *path = trace_path(trace, first);
+    suspects_add_frame(suspects, path,
+                       paths_common_depth(path, trace_stack_path(trace, trace->raw->failing_stack)),
+                       trace_event(trace, first), first);
+}
+
+/* Suspects the function that should have given back the lock: one that does so in other traces, or
+ * else the outermost that works under the lock. */
+static void add_keeper(struct suspects *suspects, int take)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct call_path *path = trace_path(trace, take);
+    unsigned innermost = path->depth, depth = suspects_spanning_depth(trace, take, INT_MAX);
+    while (innermost > 1 && g_hash_table_contains(suspects->discipline->wrappers,
+                                                  path->frames[innermost - 1].function))
+        innermost--;
+    depth = MIN(depth, innermost);
+    for (unsigned i = 0; i < innermost; i++)
+        if (g_hash_table_contains(suspects->discipline->owners, path->frames[i].function))
+            depth = i + 1;
+    suspects_add_frame(suspects, path, depth, trace_event(trace, take), take);
+    for (unsigned at = innermost; at; at--)
+        suspects_add_frame(suspects, path, at, trace_event(trace, take), take);
+}
+
+/* A call has returned with a lock held. Whoever then waits for the lock is a victim. */
+static void kept_lock(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct failure_trace *raw = trace->raw;
+    (void)windows;
+    for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
+        const struct traced_wait *wait = &raw->waits[thread];
+        int take = raw->kind == KIND_LOCK_MISUSE && raw->failing_thread < 0
+                       ? locks_last_held(trace, thread, 0)
+                   : wait->waits && wait->holder >= 0
+                       ? locks_last_held(trace, (unsigned)wait->holder, wait->event.event.address)
+                       : NO_EVENT;
+        if (take != NO_EVENT &&
+            trace_call_state(trace, trace_event(trace, take)->call) == CALL_RETURNED)
+            add_keeper(suspects, take);
+    }
+}
+
+static bool waits_in_cycle(const struct failure_trace *raw, unsigned thread)
+{
+    int at = (int)thread;
+    for (unsigned steps = 0; steps < MAX_THREADS && at >= 0 && raw->waits[at].waits; steps++)
+        if ((at = raw->waits[at].holder) == (int)thread)
+            return true;
+    return false;
+}
+
+/* Programs most often mean to take locks in the order of their addresses. Each compiler lays out
+ * static variables in its own way, so those go by name. */
+static bool descends(const struct annotated_trace *trace, const struct traced_event *held,
+                     const struct traced_event *wanted)
+{
+    const char *first = trace_name(trace, held).variable,
+               *second = trace_name(trace, wanted).variable;
+    return first != second ? g_strcmp0(second, first) < 0
+                           : wanted->event.address <= held->event.address;
+}
+
+/* Returns the event with which the thread took a lock that another in the cycle waits for. */
+static int find_contested_take(const struct annotated_trace *trace, unsigned thread)
+{
+    int take = NO_EVENT;
+    for (unsigned other = 0; other < MAX_THREADS && take == NO_EVENT; other++)
+        if (trace->raw->waits[other].holder == (int)thread && waits_in_cycle(trace->raw, other))
+            take = locks_last_held(trace, thread, trace->raw->waits[other].event.event.address);
+    return take;
+}
+
+/* Suspects each function in which a thread of a cycle holds one lock and waits for another. */
+static void lock_order(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    (void)windows;
+    for (unsigned i = 0; i < 2 * MAX_THREADS; i++) {
+        const struct traced_event *wanted = &trace->raw->waits[i % MAX_THREADS].event;
+        int take = find_contested_take(trace, i % MAX_THREADS);
+        if (take == NO_EVENT ||
+            descends(trace, trace_event(trace, take), wanted) != (i < MAX_THREADS))
+            continue;
+        const struct call_path *path = trace_stack_path(trace, wanted->stack);
+        suspects->strength = i < MAX_THREADS ? WINDOW_LOST_UPDATE : WINDOW_STALE_READ;
+        suspects_add_frame(suspects, path, paths_common_depth(path, trace_path(trace, take)),
+                           wanted, take);
+    }
+    mark_common(suspects, 0);
+}
+
+/* Which of two conflicting events lacks the protection. */
+enum side { SIDE_NEITHER, SIDE_OWN, SIDE_OTHER };
+
+/* `own` is an end of the window. A thread that frees a block has made it unreachable first, so the
+ * one that still uses it is to blame. */
+static enum side weaker_side(const struct annotated_trace *trace, const struct window *window,
+                             int own, int other)
+{
+    if (other == NO_EVENT || locks_exclude(trace, own, other))
+        return SIDE_NEITHER;
+    bool races = locks_race(trace, MIN(own, other), MAX(own, other));
+    if (locks_protection(trace, own) > locks_protection(trace, other) &&
+        (locks_span(trace, window->opens, window->closes) ||
+         (races && kind_at(trace, other) != EVENT_FREE)))
+        return SIDE_OTHER;
+    return races ? SIDE_OWN : SIDE_NEITHER;
+}
+
+/* Whether the window starts with the atomic load of a pointer, outside any lock. */
+static bool loads_pointer(const struct annotated_trace *trace, const struct window *window)
+{
+    return kind_at(trace, window->opens) == EVENT_LOAD && !locks_is_plain(trace, window->opens) &&
+           trace->annotations[window->opens].holder == NO_EVENT &&
+           trace_name(trace, trace_event(trace, window->opens)).is_pointer;
+}
+
+/* A call that holds its lock is a victim of the one that ignores the lock. Otherwise the window is
+ * the cause, though the other thread may have the one that matters if it too takes several steps.
+ */
+static void add_window(struct suspects *suspects, const struct window *window)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int intrudes = window->intrudes, precedes = window->precedes;
+    enum side opening = weaker_side(trace, window, window->opens, intrudes),
+              closing = weaker_side(trace, window, window->closes, precedes);
+    suspects->strength = window->kind;
+    if (opening == SIDE_OTHER || (opening == SIDE_NEITHER && closing == SIDE_OTHER))
+        suspects_add_access(suspects, opening == SIDE_OTHER ? intrudes : precedes);
+    if (loads_pointer(trace, window) && precedes != NO_EVENT &&
+        kind_at(trace, precedes) == EVENT_FREE &&
+        trace_event(trace, window->opens)->after == trace_event(trace, precedes)->event.address) {
+        suspects_add_pointee(suspects, window->opens, window->closes);
+        return;
+    }
+    suspects_add_span(suspects, window->opens, window->closes);
+    /* An update that succeeds although the pointer has changed is the ABA problem. */
+    if (loads_pointer(trace, window) && kind_at(trace, window->closes) == EVENT_UPDATE)
+        suspects_add_pointee(suspects, window->opens, window->closes);
+    if (opening == SIDE_OWN)
+        suspects_add_access(suspects, window->opens);
+    if (closing == SIDE_OWN)
+        suspects_add_access(suspects, window->closes);
+    if (opening == SIDE_OWN &&
+        locks_protection(trace, intrudes) == locks_protection(trace, window->opens))
+        suspects_add_access(suspects, intrudes);
+    if (window->kind != WINDOW_LOST_UPDATE && precedes != NO_EVENT && precedes != intrudes &&
+        trace_event(trace, precedes)->event.thread == trace_event(trace, intrudes)->event.thread &&
+        trace_event(trace, precedes)->call == trace_event(trace, intrudes)->call &&
+        !locks_span(trace, MIN(intrudes, precedes), MAX(intrudes, precedes)))
+        suspects_add_span(suspects, MIN(intrudes, precedes), MAX(intrudes, precedes));
+}
+
+/* Suspects the first window, and those that are about as likely. */
+static void any_window(struct suspects *suspects, const GArray *windows)
+{
+    for (unsigned i = 0; i < windows->len; i++) {
+        const struct window *best = window_at(windows, 0), *window = window_at(windows, i);
+        bool special = best->kind == WINDOW_LOST_UPDATE || window->kind >= WINDOW_RETRIED;
+        if (window->preempted == best->preempted && (window->kind == best->kind || !special))
+            add_window(suspects, window);
+    }
+}
+
+static void preempted_window(struct suspects *suspects, const GArray *windows)
+{
+    if (windows->len && window_at(windows, 0)->preempted &&
+        window_at(windows, 0)->kind < WINDOW_RETRIED)
+        any_window(suspects, windows);
+}
+
+/* With equal protection the writer is suspected first, but never for a free. */
+static void add_race(struct suspects *suspects, const struct traced_race *race)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int first = (int)race->earlier, second = (int)race->later;
+    int order = (int)locks_protection(trace, first) - (int)locks_protection(trace, second);
+    bool second_first = kind_at(trace, first) == EVENT_FREE ||
+                        (kind_at(trace, second) != EVENT_FREE &&
+                         (order ? order > 0 : !event_writes(kind_at(trace, first))));
+    suspects_add_access(suspects, second_first ? second : first);
+    if (!order || kind_at(trace, first) == EVENT_FREE || kind_at(trace, second) == EVENT_FREE)
+        suspects_add_access(suspects, second_first ? first : second);
+}
+
+/* A race that needs a preemption may be only an effect of the window there. */
+static void lone_race(struct suspects *suspects, const GArray *windows)
+{
+    const struct traced_race *race = trace_race(suspects->trace);
+    if (suspects->trace->raw->kind != KIND_DATA_RACE || !race)
+        return;
+    add_race(suspects, race);
+    for (unsigned i = 0; i < windows->len; i++)
+        if (window_at(windows, i)->preempted && window_at(windows, i)->intrudes <= (int)race->later)
+            add_window(suspects, window_at(windows, i));
+}
+
+/* Whether a thread reads the event's address in the stretch that ends with its wait. */
+static bool is_awaited(const struct annotated_trace *trace, int wait, int index)
+{
+    for (int at = locks_stretch(trace, wait).first; at < wait; at = trace->annotations[at].next)
+        if (!event_writes(kind_at(trace, at)) &&
+            events_conflict(&trace_event(trace, at)->event, &trace_event(trace, index)->event))
+            return true;
+    return false;
+}
+
+static void add_waker(struct suspects *suspects, int wait, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct call_path *path = trace_path(trace, index);
+    int take = trace->annotations[index].holder;
+    suspects_add_frame(suspects, path,
+                       take == NO_EVENT ? path->depth
+                                        : paths_common_depth(path, trace_path(trace, take)),
+                       trace_event(trace, wait), index);
+}
+
+/* A thread is left waiting although another has changed what it waits for. That one should have
+ * woken it: its signal went to another waiter, or there was none. */
+static void missed_wakeup(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    (void)windows;
+    for (unsigned thread = 0; thread < MAX_THREADS && trace->raw->kind == KIND_HANG; thread++) {
+        int wait = trace->raw->waits[thread].waits ? trace_length(trace) - 1 : NO_EVENT;
+        while (wait >= 0 && (trace_event(trace, wait)->event.thread != thread ||
+                             kind_at(trace, wait) != EVENT_WAIT))
+            wait--;
+        for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
+            if (kind_at(trace, i) == EVENT_SIGNAL &&
+                trace_event(trace, i)->event.address == trace_event(trace, wait)->event.address)
+                add_waker(suspects, wait, i);
+        for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
+            if (trace_is_data(trace, i) && is_awaited(trace, wait, i))
+                add_waker(suspects, wait, i);
+    }
+}
+
+static void add_call(struct suspects *suspects, uint32_t call)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const char *function =
+        g_intern_string(trace->api->functions[trace->test->calls[call].function].name);
+    suspects_add(suspects,
+                 (struct suspect){.field = g_intern_string(""),
+                                  .location = debuginfo_function(trace->debuginfo, function),
+                                  .opens = NO_EVENT,
+                                  .closes = NO_EVENT});
+}
+
+/* The calls only retried or failed to take a lock, and gave results that a serial order gives. Then
+ * the observer shows how they were scheduled, as a count of retries does. */
+static void telling_observer(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    bool contended = false;
+    if (trace->raw->kind != KIND_WRONG_RESULT || !trace->raw->by_observer ||
+        (windows->len && window_at(windows, 0)->kind < WINDOW_RETRIED))
+        return;
+    for (int i = 0; i < trace_length(trace); i++)
+        contended |=
+            kind_at(trace, i) == EVENT_TRY_FAILED || kind_at(trace, i) == EVENT_WAIT ||
+            (kind_at(trace, i) == EVENT_LOAD && trace_event(trace, i)->event.flags & EVENT_LOCKED);
+    if (contended)
+        add_call(suspects, test_length(trace->test) - 1);
+}
+
+/* A call may go wrong with no other thread, when its wait ends without what it waited for. */
+static void ended_wait(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    (void)windows;
+    for (int i = trace_length(trace); i-- > 0;) {
+        int unlock = kind_at(trace, i) == EVENT_WAIT ? locks_stretch(trace, i).end : NO_EVENT;
+        if (unlock != NO_EVENT && trace->annotations[unlock].next != NO_EVENT)
+            suspects_add_span(suspects, i, trace->annotations[unlock].next);
+    }
+}
+
+static void any_race(struct suspects *suspects, const GArray *windows)
+{
+    (void)windows;
+    for (uint32_t i = 0; i < suspects->trace->raw->race_count; i++)
+        add_race(suspects, &suspects->trace->raw->races[i]);
+}
+
+/* The last resort suspects each concurrent call: first those whose results nothing explains. */
+static void any_call(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    uint32_t calls = trace->test->concurrent;
+    (void)windows;
+    for (int i = 0; i < trace_length(trace); i++)
+        if (trace_event(trace, i)->resumes && trace->annotations[i].previous != NO_EVENT)
+            suspects_add_span(suspects, trace->annotations[i].previous, i);
+    for (uint32_t i = 0; i < 2 * calls; i++)
+        if (has_bit(trace->raw->unexplained, i % calls) == (i < calls))
+            add_call(suspects, trace->test->prefix + i % calls);
+}
+
+static const struct rule {
+    void (*apply)(struct suspects *suspects, const GArray *windows);
+    enum window_kind strength; /* of its suspects, unless it rates them itself */
+} rules[] = {
+    {missing_order, WINDOW_LOST_UPDATE}, {double_unlock, WINDOW_LOST_UPDATE},
+    {lone_race, WINDOW_LOST_UPDATE},     {kept_lock, WINDOW_LOST_UPDATE},
+    {lock_order, WINDOW_LOST_UPDATE},    {preempted_window, WINDOW_LOST_UPDATE},
+    {missed_wakeup, WINDOW_EXPOSED},     {telling_observer, WINDOW_EXPOSED},
+    {any_window, WINDOW_RETRIED},        {any_race, WINDOW_RETRIED},
+    {ended_wait, WINDOW_RETRIED},        {any_call, WINDOW_RETRIED},
 };
 
-static struct stack stack_of(const struct annotated_trace *trace, const struct traced_event *event)
+GArray *cause_find_suspects(const struct annotated_trace *trace,
+                            const struct discipline *discipline)
 {
-    struct stack stack;
-    stack.depth = trace_frames(trace, trace_stack(trace, event), stack.frames);
-    return stack;
-}
-
-static const char *function_at(const struct annotated_trace *trace, const struct stack *stack,
-                               unsigned level)
-{
-    return debuginfo_locate(trace->debuginfo, stack->frames[level].pc).function;
-}
-
-/* Returns how many frames, from the outermost, are the same invocations in both stacks. */
-static unsigned common_depth(const struct annotated_trace *trace, const struct stack *a,
-                             const struct stack *b)
-{
-    unsigned depth = 0;
-    while (depth < MIN(a->depth, b->depth) &&
-           function_at(trace, a, depth) == function_at(trace, b, depth) &&
-           (!depth || a->frames[depth - 1].pc == b->frames[depth - 1].pc))
-        depth++;
-    return depth;
-}
-
-static bool is_exclusive(const struct annotated_trace *trace, int take)
-{
-    return take != NO_EVENT && trace->annotations[take].action == LOCK_TAKES;
-}
-
-void cause_note_helpers(const struct annotated_trace *trace, GHashTable *helpers)
-{
-    for (int i = 0; i < trace_length(trace); i++) {
-        int take = trace->annotations[i].holder;
-        if (trace_event(trace, i)->stack < 0 || !is_exclusive(trace, take) ||
-            trace_event(trace, take)->stack < 0)
-            continue;
-        struct stack stack = stack_of(trace, trace_event(trace, i)),
-                     taking = stack_of(trace, trace_event(trace, take));
-        for (unsigned level = common_depth(trace, &stack, &taking); level < stack.depth; level++)
-            g_hash_table_add(helpers, (void *)function_at(trace, &stack, level));
+    g_autoptr(GArray) windows = windows_find(trace);
+    struct suspects suspects = {trace, discipline,
+                                g_array_new(false, false, sizeof(struct suspect)), 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(rules) && !suspects.list->len; i++) {
+        suspects.strength = rules[i].strength;
+        rules[i].apply(&suspects, windows);
     }
-}
-
-/* Returns the lock operation that starts the event's stretch, or NO_EVENT if the stretch starts
- * with the call. */
-static int stretch_start(const struct annotated_trace *trace, int index)
-{
-    int at = trace->annotations[index].previous;
-    while (at != NO_EVENT && trace->annotations[at].action == LOCK_NONE)
-        at = trace->annotations[at].previous;
-    return at;
-}
-
-static const char *first_field(const struct annotated_trace *trace, int index,
-                               const struct stack *stack, unsigned level)
-{
-    int start = stretch_start(trace, index);
-    unsigned looked = 0;
-    for (int i = start + 1; i < trace_length(trace) && looked < MAX_LEADING; i++) {
-        const struct traced_event *event = trace_event(trace, i);
-        if (event->event.thread != trace_event(trace, index)->event.thread ||
-            event->call != trace_event(trace, index)->call || event->on_stack || event->stack < 0)
-            continue;
-        if (i > index && stretch_start(trace, i) != start)
-            break;
-        struct stack other = stack_of(trace, event);
-        if (common_depth(trace, stack, &other) <= level)
-            continue;
-        looked++;
-        if (trace_name(trace, event).field)
-            return trace_name(trace, event).field;
-    }
-    const char *own = trace_name(trace, trace_event(trace, index)).field;
-    return own ? own : g_intern_string("");
-}
-
-static void add(struct annotated_trace *trace, struct suspect suspect)
-{
-    suspect.stale = trace->raw->memory != MEMORY_SC;
-    for (unsigned i = 0; i < trace->suspects->len; i++) {
-        struct suspect *known = &g_array_index(trace->suspects, struct suspect, i);
-        if (known->function == suspect.function && known->field == suspect.field) {
-            *known = suspect.weight > known->weight ? suspect : *known;
-            return;
-        }
-    }
-    g_array_append_val(trace->suspects, suspect);
-}
-
-/* Suspects the function that has the whole stretch, and each function that it calls on the way to
- * the event. It stops at a function that others call with a lock held, because there the caller
- * lacks the lock. */
-static void suspect_stretch(struct annotated_trace *trace, GHashTable *helpers, int index,
-                            enum weight weight)
-{
-    const struct traced_event *event = trace_event(trace, index);
-    struct stack stack = stack_of(trace, event);
-    int start = stretch_start(trace, index);
-    unsigned top = 0;
-    if (start != NO_EVENT) {
-        struct stack starting = stack_of(trace, trace_event(trace, start));
-        top = MAX(common_depth(trace, &stack, &starting), 1) - 1;
-    }
-    for (unsigned level = top; level < stack.depth; level++) {
-        struct location location = debuginfo_locate(trace->debuginfo, stack.frames[level].pc);
-        bool only_locks = trace->annotations[index].action != LOCK_NONE;
-        if (level > top && (only_locks || !location.line ||
-                            stack.frames[level].cfa < trace_name(trace, event).cfa ||
-                            g_hash_table_contains(helpers, location.function)))
-            return;
-        add(trace, (struct suspect){location.function, first_field(trace, index, &stack, level),
-                                    location, index, weight, .depth = level - top});
-    }
-}
-
-/* Rates the protection of an access: 2 under an exclusive lock, 1 for a read under a read lock or
- * for an atomic, and 0 otherwise. */
-static unsigned protection(const struct annotated_trace *trace, int index)
-{
-    int take = trace->annotations[index].holder;
-    enum event_kind kind = trace_event(trace, index)->event.kind;
-    if (is_exclusive(trace, take))
-        return 2;
-    return (take != NO_EVENT && !event_writes(kind)) || !event_is_plain(kind) ? 1 : 0;
-}
-
-/* A static inside a function is a cause by itself, whatever else the call leaves unprotected. */
-static bool suspect_local_static(struct annotated_trace *trace, int index, bool central)
-{
-    struct place_name name = trace_name(trace, trace_event(trace, index));
-    if (!name.scope || trace->annotations[index].holder != NO_EVENT)
-        return false;
-    struct location location = debuginfo_locate(trace->debuginfo, name.scope);
-    if (central)
-        add(trace, (struct suspect){location.function, name.field, location, index, WEIGHT_CERTAIN,
-                                    .depth = 0});
-    return true;
-}
-
-static void suspect_race(struct annotated_trace *trace, GHashTable *helpers,
-                         const struct traced_race *race, bool central)
-{
-    const int sides[] = {(int)race->earlier, (int)race->later};
-    enum weight weight = central ? WEIGHT_CERTAIN : WEIGHT_LIKELY;
-    if (suspect_local_static(trace, sides[0], central) ||
-        suspect_local_static(trace, sides[1], central))
-        return;
-    for (unsigned i = 0; i < 2; i++) {
-        unsigned own = protection(trace, sides[i]), other = protection(trace, sides[!i]);
-        enum event_kind kind = trace_event(trace, sides[i])->event.kind,
-                        other_kind = trace_event(trace, sides[!i])->event.kind;
-        /* A thread that frees a block has usually made it unreachable first, so the other side is
-         * the likelier cause. */
-        bool writes = other_kind == EVENT_FREE || (kind != EVENT_FREE && event_writes(kind));
-        if (own < other)
-            suspect_stretch(trace, helpers, sides[i], weight);
-        else if (own == other)
-            suspect_stretch(trace, helpers, sides[i], writes ? WEIGHT_LIKELY : WEIGHT_POSSIBLE);
-    }
-}
-
-static bool same_stretch(const struct annotated_trace *trace, uint32_t a, uint32_t b)
-{
-    const struct traced_event *first = trace_event(trace, (int)a),
-                              *second = trace_event(trace, (int)b);
-    return first->event.thread == second->event.thread && first->call == second->call &&
-           stretch_start(trace, (int)a) == stretch_start(trace, (int)b);
-}
-
-/* An earlier race in the same stretch may have made this race possible, so it is a suspect too. */
-static void suspect_lone_race(struct annotated_trace *trace, GHashTable *helpers)
-{
-    const struct traced_race *own = trace_race(trace);
-    if (!own)
-        return;
-    suspect_race(trace, helpers, own, true);
-    for (const struct traced_race *race = trace->raw->races; race < own; race++)
-        if (same_stretch(trace, race->later, own->later) ||
-            same_stretch(trace, race->earlier, own->earlier))
-            suspect_race(trace, helpers, race, false);
-}
-
-/* Whether the event is the last of its thread before a preemption, the first after, or fails. */
-static bool is_at_switch(const struct annotated_trace *trace, uint32_t index)
-{
-    const struct traced_event *event = trace_event(trace, (int)index);
-    return (int)index == trace->raw->fatal_event || event->pauses || event->resumes;
-}
-
-static bool is_near_switch(const struct annotated_trace *trace, uint32_t index)
-{
-    for (uint32_t i = 0; i < trace->raw->event_count; i++)
-        if (is_at_switch(trace, i) && same_stretch(trace, i, index))
-            return true;
-    return false;
-}
-
-static void suspect_races(struct annotated_trace *trace, GHashTable *helpers)
-{
-    const struct failure_trace *raw = trace->raw;
-    bool involved = false;
-    for (const struct traced_race *race = raw->races; race < raw->races + raw->race_count; race++)
-        involved |= is_near_switch(trace, race->earlier) || is_near_switch(trace, race->later);
-    trace->by_race = involved;
-    for (const struct traced_race *race = raw->races;
-         involved && race < raw->races + raw->race_count; race++)
-        suspect_race(trace, helpers, race,
-                     is_at_switch(trace, race->earlier) || is_at_switch(trace, race->later));
-}
-
-/* The event's thread holds a lock. Returns an access that another thread makes with no lock just
- * before the event, and that conflicts with the lock holder's call. Returns NO_EVENT when there is
- * none. */
-static int find_intruder(const struct annotated_trace *trace, int index)
-{
-    int take = trace->annotations[index].holder;
-    uint64_t lock = trace_event(trace, take)->event.address;
-    unsigned thread = trace_event(trace, index)->event.thread;
-    for (int i = trace->annotations[index].previous + 1; i < index; i++) {
-        if (!trace_is_data(trace, i) || trace->annotations[i].holder != NO_EVENT ||
-            trace_holds(trace, i, lock))
-            continue;
-        for (int j = take; j < trace_length(trace); j++)
-            if (trace_event(trace, j)->event.thread == thread &&
-                trace_event(trace, j)->call == trace_event(trace, index)->call &&
-                events_conflict(&trace_event(trace, i)->event, &trace_event(trace, j)->event))
-                return i;
-    }
-    return NO_EVENT;
-}
-
-static bool follows_shared_event(const struct annotated_trace *trace, int index)
-{
-    for (int at = trace->annotations[index].previous; at != NO_EVENT;
-         at = trace->annotations[at].previous)
-        if (trace_event(trace, at)->shared)
-            return true;
-    return false;
-}
-
-/* When there is no race, the cause is a window: a call that should be atomic resumes after another
- * has run. If the call holds a lock across the window, the suspect is the thread that ignores the
- * lock. */
-static void suspect_windows(struct annotated_trace *trace, GHashTable *helpers)
-{
-    for (int i = 0; i < trace_length(trace); i++) {
-        const struct traced_event *event = trace_event(trace, i);
-        int previous = trace->annotations[i].previous;
-        if (previous == NO_EVENT || event->stack < 0)
-            continue;
-        enum event_kind before = trace_event(trace, previous)->event.kind;
-        bool waited =
-            event->event.kind == EVENT_LOCK &&
-            (before == EVENT_TAKE ||
-             (before == EVENT_UNLOCK && trace_event(trace, previous)->event.pc == event->event.pc));
-        if (waited) {
-            bool odd =
-                event->call != NO_CALL && has_bit(trace->raw->unexplained, (unsigned)event->call);
-            suspect_stretch(trace, helpers, i,
-                            odd || trace->raw->faults ? WEIGHT_CERTAIN : WEIGHT_POSSIBLE);
-        } else if (event->resumes && follows_shared_event(trace, i)) {
-            int intruder =
-                trace->annotations[i].holder == NO_EVENT ? NO_EVENT : find_intruder(trace, i);
-            suspect_stretch(trace, helpers, intruder == NO_EVENT ? i : intruder,
-                            event->call == NO_CALL ? WEIGHT_POSSIBLE : WEIGHT_CERTAIN);
-        }
-    }
-}
-
-/* Whether an update finds the value that its call loaded before a preemption, though another thread
- * has changed it meanwhile. */
-static bool is_aba_victim(const struct annotated_trace *trace, int index)
-{
-    const struct traced_event *update = trace_event(trace, index);
-    bool changed = false, preempted = false;
-    if (update->event.kind != EVENT_UPDATE || trace->annotations[index].action != LOCK_NONE)
-        return false;
-    for (int i = index; i-- > 0;) {
-        const struct traced_event *event = trace_event(trace, i);
-        bool own = event->event.thread == update->event.thread;
-        preempted |= own && event->pauses;
-        if (event->event.address != update->event.address)
-            continue;
-        if (own)
-            return changed && preempted && event->call == update->call &&
-                   !event_writes(event->event.kind) && event->event.value == update->event.value;
-        changed |= event->after != update->event.value;
-    }
-    return false;
-}
-
-/* The races that follow an ABA are only its effects. Every caller of the function that has the
- * update can suffer it, so that function is the only suspect. */
-static void suspect_aba(struct annotated_trace *trace, GHashTable *helpers)
-{
-    for (int i = 0; i < trace_length(trace) && !trace->suspects->len; i++)
-        if (is_aba_victim(trace, i))
-            suspect_stretch(trace, helpers, i, WEIGHT_CERTAIN);
-    if (trace->suspects->len)
-        g_array_remove_range(trace->suspects, 0, trace->suspects->len - 1);
-}
-
-/* A signal that left a waiter behind should have been a broadcast. */
-static void suspect_signals(struct annotated_trace *trace, GHashTable *helpers)
-{
-    for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
-        int wait = trace_length(trace) - 1;
-        while (wait >= 0 && (trace_event(trace, wait)->event.thread != thread ||
-                             trace_event(trace, wait)->event.kind != EVENT_WAIT))
-            wait--;
-        if (wait < 0 || !trace->raw->waits[thread].waits ||
-            trace_call_state(trace, trace_event(trace, wait)->call) != CALL_UNFINISHED)
-            continue;
-        for (int i = wait + 1; i < trace_length(trace); i++)
-            if (trace_event(trace, i)->event.kind == EVENT_POST &&
-                trace_event(trace, i - 1)->event.kind == EVENT_SIGNAL &&
-                trace_event(trace, i - 1)->event.address == trace_event(trace, wait)->event.address)
-                suspect_stretch(trace, helpers, i - 1, WEIGHT_CERTAIN);
-    }
-}
-
-static int last_event_of(const struct annotated_trace *trace, unsigned thread)
-{
-    int at = trace_length(trace) - 1;
-    while (at >= 0 && trace_event(trace, at)->event.thread != thread)
-        at--;
-    return at;
-}
-
-/* Suspects the function in which a thread holds one lock and waits for another. Programs most often
- * mean to take locks in the order of their addresses, so the opposite order weighs more. */
-static void suspect_lock_order(struct annotated_trace *trace, unsigned thread)
-{
-    const struct traced_event *wanted = &trace->raw->waits[thread].event;
-    int last = last_event_of(trace, thread);
-    int take = last == NO_EVENT ? NO_EVENT
-               : trace->annotations[last].action == LOCK_TAKES ||
-                       trace->annotations[last].action == LOCK_SHARES
-                   ? last
-                   : trace->annotations[last].holder;
-    if (take == NO_EVENT)
-        return;
-    struct stack wanting = stack_of(trace, wanted),
-                 taking = stack_of(trace, trace_event(trace, take));
-    unsigned depth = common_depth(trace, &wanting, &taking);
-    if (!depth)
-        return;
-    struct location location = debuginfo_locate(trace->debuginfo, wanting.frames[depth - 1].pc);
-    const char *field = trace_name(trace, wanted).field;
-    bool descends = wanted->event.address <= trace_event(trace, take)->event.address;
-    add(trace, (struct suspect){location.function, g_intern_string(field ? field : ""), location,
-                                take, descends ? WEIGHT_LIKELY : WEIGHT_POSSIBLE, .depth = 0});
-}
-
-/* Returns the function that goes on with a lock which a helper took for it. Without one, it returns
- * the call's own function. */
-static const char *keeper_of(const struct annotated_trace *trace, int take)
-{
-    const struct traced_event *taken = trace_event(trace, take);
-    struct stack taking = stack_of(trace, taken);
-    unsigned depth = taking.depth;
-    for (int i = take + 1; i < trace_length(trace); i++) {
-        const struct traced_event *event = trace_event(trace, i);
-        if (event->call != taken->call || event->stack < 0)
-            continue;
-        struct stack stack = stack_of(trace, event);
-        depth = MIN(depth, common_depth(trace, &taking, &stack));
-    }
-    return depth && depth < taking.depth ? function_at(trace, &taking, depth - 1)
-                                         : trace_function(trace, taken->call);
-}
-
-static void suspect_kept_lock(struct annotated_trace *trace)
-{
-    for (int i = trace_length(trace); i-- > 0;) {
-        const struct traced_event *event = trace_event(trace, i);
-        if (event->call == NO_CALL || !has_bit(trace->raw->holding, (unsigned)event->call) ||
-            (trace->annotations[i].action != LOCK_TAKES &&
-             trace->annotations[i].action != LOCK_SHARES))
-            continue;
-        const char *field = trace_name(trace, event).field;
-        add(trace, (struct suspect){keeper_of(trace, i), g_intern_string(field ? field : ""),
-                                    trace_locate(trace, event), i, WEIGHT_CERTAIN, .depth = 0});
-        return;
-    }
-}
-
-/* Suspects the innermost function that reaches both unlocks, at the first of them. */
-static void suspect_double_unlock(struct annotated_trace *trace)
-{
-    const struct traced_event *first = trace_event(trace, trace->raw->first_unlock);
-    struct stack before = stack_of(trace, first),
-                 again =
-                     stack_of(trace, &(struct traced_event){.stack = trace->raw->failing_stack});
-    unsigned depth = common_depth(trace, &before, &again);
-    if (!depth)
-        return;
-    struct location location = debuginfo_locate(trace->debuginfo, before.frames[depth - 1].pc);
-    const char *field = trace_name(trace, first).field;
-    add(trace, (struct suspect){location.function, g_intern_string(field ? field : ""), location,
-                                trace->raw->first_unlock, WEIGHT_CERTAIN, .depth = 0});
-}
-
-/* The order is missing on the side of the stale access, or on that of the store which it missed.
- * Any races are effects of that. */
-static void suspect_stale(struct annotated_trace *trace, GHashTable *helpers)
-{
-    const struct failure_trace *raw = trace->raw;
-    trace->by_race = raw->race_count;
-    for (const struct stale_access *stale = raw->stale; stale < raw->stale + raw->stale_count;
-         stale++) {
-        suspect_stretch(trace, helpers, (int)stale->event, WEIGHT_CERTAIN);
-        suspect_stretch(trace, helpers, (int)stale->newer, WEIGHT_LIKELY);
-    }
-}
-
-/* The last resort suspects each concurrent call, at its first shared access. */
-static void suspect_calls(struct annotated_trace *trace, GHashTable *helpers)
-{
-    for (int call = 0; call < (int)trace->test->concurrent; call++) {
-        int at = 0;
-        while (at < trace_length(trace) &&
-               (trace_event(trace, at)->call != call || !trace_event(trace, at)->shared))
-            at++;
-        unsigned before = trace->suspects->len;
-        enum weight weight =
-            has_bit(trace->raw->unexplained, (unsigned)call) ? WEIGHT_LIKELY : WEIGHT_POSSIBLE;
-        if (at < trace_length(trace))
-            suspect_stretch(trace, helpers, at, weight);
-        const char *function = trace_function(trace, call);
-        if (trace->suspects->len == before)
-            add(trace, (struct suspect){function,
-                                        g_intern_string(""),
-                                        {g_intern_string(""), function, 0},
-                                        NO_EVENT,
-                                        weight - 1,
-                                        .depth = 0});
-    }
-}
-
-void cause_find_suspects(struct annotated_trace *trace, GHashTable *helpers)
-{
-    enum kind kind = trace->raw->kind;
-    if (trace->raw->stale_count)
-        suspect_stale(trace, helpers);
-    if (trace->suspects->len)
-        return;
-    if (trace->raw->first_unlock == NO_EVENT)
-        suspect_aba(trace, helpers);
-    else
-        suspect_double_unlock(trace);
-    if (kind == KIND_DATA_RACE && !trace->suspects->len)
-        suspect_lone_race(trace, helpers);
-    if (kind == KIND_LOCK_MISUSE && !trace->suspects->len)
-        suspect_kept_lock(trace);
-    for (unsigned thread = 0; kind == KIND_DEADLOCK && thread < MAX_THREADS; thread++)
-        if (trace->raw->waits[thread].holder >= 0)
-            suspect_lock_order(trace, thread);
-    if (kind == KIND_HANG)
-        suspect_signals(trace, helpers);
-    if (!trace->suspects->len)
-        suspect_races(trace, helpers);
-    if (!trace->suspects->len)
-        suspect_windows(trace, helpers);
-    if (!trace->suspects->len)
-        suspect_calls(trace, helpers);
+    return suspects.list;
 }

@@ -1,16 +1,12 @@
-/* Finds the suspects of one failure. A suspect is a stretch: the part of a call between two
- * operations on locks. A function and the first field that the stretch touches give its name, so
- * that neither the partner call nor the schedule changes the name. */
+/* The rules that say what may have caused one failure. */
 #ifndef DUET_CLUSTER_CAUSE_H
 #define DUET_CLUSTER_CAUSE_H
 
-#include "cluster/annotated_trace.h"
+#include "cluster/suspects.h"
 
-/* Adds to the set `helpers` the interned name of each function that the trace enters with a lock
- * held. When such a function runs unprotected, its caller is to blame. */
-void cause_note_helpers(const struct annotated_trace *trace, GHashTable *helpers);
-
-/* Gives the trace at least one suspect. `helpers` should have those of all traces of the run. */
-void cause_find_suspects(struct annotated_trace *trace, GHashTable *helpers);
+/* Returns an array of at least one struct suspect, which the caller frees. The first is the cause,
+ * as far as this trace alone can tell. The others explain it too, if other failures show them. */
+GArray *cause_find_suspects(const struct annotated_trace *trace,
+                            const struct discipline *discipline);
 
 #endif

@@ -4,12 +4,12 @@
 #define DUET_CLUSTER_CLUSTER_H
 
 #include "cluster/annotated_trace.h"
-#include "cluster/cause.h"
 #include "cluster/debuginfo.h"
 #include "cluster/findings.h"
 #include "cluster/gaps.h"
 #include "cluster/join.h"
 #include "cluster/lines.h"
+#include "cluster/locks.h"
 #include "cluster/pairs.h"
 #include "cluster/run.h"
 #include "cluster/steps.h"

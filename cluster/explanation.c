@@ -3,6 +3,8 @@
 #include "base/bits.h"
 #include "cluster/steps.h"
 
+enum { SHOWN_FRAMES = 3 };
+
 static const char *result_text(const struct annotated_trace *trace, uint32_t index)
 {
     const struct failure_trace *raw = trace->raw;
@@ -33,10 +35,9 @@ static void fill_calls(struct finding *finding, const struct annotated_trace *tr
 
 static void fill_stack(struct finding *finding, const struct annotated_trace *trace)
 {
-    struct frame frames[MAX_FRAMES];
-    const struct traced_event failing = {.stack = trace->raw->failing_stack};
-    for (unsigned i = trace_frames(trace, trace_stack(trace, &failing), frames); i-- > 0;)
-        *APPEND(finding->stack, struct location) = debuginfo_locate(trace->debuginfo, frames[i].pc);
+    const struct call_path *path = trace_stack_path(trace, trace->raw->failing_stack);
+    for (unsigned i = path->depth; i-- > 0;)
+        *APPEND(finding->stack, struct location) = path->frames[i];
 }
 
 G_GNUC_PRINTF(2, 3) static void say(struct finding *finding, const char *format, ...)
@@ -47,13 +48,68 @@ G_GNUC_PRINTF(2, 3) static void say(struct finding *finding, const char *format,
     va_end(arguments);
 }
 
-static void explain_wrong_result(struct finding *finding, const struct failure_trace *raw)
+/* Returns words such as "thread 2's second ringq_pop" for a call that is not in the prefix. */
+static const char *call_words(const struct annotated_trace *trace, uint32_t index)
 {
-    g_autoptr(GString) alternatives = g_string_new(NULL);
-    for (uint32_t i = 0; i < raw->alternative_count; i++)
-        g_string_append_printf(alternatives, "%s(%s)", i ? " or " : "", raw->alternatives[i]);
-    say(finding, "No serial order gives this. They give %s%s.", alternatives->str,
-        raw->alternative_count == MAX_ALTERNATIVES ? ", among others" : "");
+    static const char *const ordinals[MAX_THREAD_CALLS] = {"first ", "second ", "third "};
+    const struct test *test = trace->test;
+    const struct call *call = &test->calls[index];
+    const char *name = trace->api->functions[call->function].name;
+    unsigned before = 0, alike = 0;
+    if (!call->thread)
+        return intern_printf("%s afterwards", shown_call_text(trace->api, test, index));
+    for (const struct call *other = test_concurrent(test);
+         other < test_concurrent(test) + test->concurrent; other++) {
+        bool same = other->thread == call->thread && other->function == call->function;
+        alike += same;
+        before += same && other < call;
+    }
+    return intern_printf("thread %u's %s%s", call->thread, alike > 1 ? ordinals[before] : "", name);
+}
+
+static void explain_alternative(struct finding *finding, const struct annotated_trace *trace,
+                                const struct alternative *alternative)
+{
+    const struct call *calls = test_concurrent(trace->test);
+    const struct order *order = &alternative->order;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (order->count == 2)
+        g_string_printf(text, "With thread %u first", calls[order->calls[0]].thread);
+    for (unsigned i = 0; order->count != 2 && i < order->count; i++)
+        g_string_append_printf(text, i ? ", %u" : "With the threads in the order %u",
+                               calls[order->calls[i]].thread);
+    for (uint32_t i = 0; i < alternative->difference_count; i++) {
+        const struct other_result *difference = &alternative->differences[i];
+        g_string_append_printf(text, "%s%s %s%s", i ? "; " : ": ",
+                               call_words(trace, difference->call),
+                               difference->state == CALL_UNFINISHED ? "blocks"
+                               : difference->state != CALL_RETURNED ? "does not run"
+                               : *difference->result                ? "gives "
+                                                                    : "returns",
+                               difference->result);
+    }
+    say(finding, "%s%s.", text->str,
+        alternative->difference_count ? "" : ": they differ in what is not shown");
+}
+
+static void explain_wrong_result(struct finding *finding, const struct annotated_trace *trace)
+{
+    say(finding, "No serial order gives these results.");
+    for (uint32_t i = 0; i < trace->raw->alternative_count; i++)
+        explain_alternative(finding, trace, &trace->raw->alternatives[i]);
+}
+
+/* Names the innermost frames, since the first is often only a wrapper of malloc or free. */
+static void explain_site(struct finding *finding, const struct annotated_trace *trace, int stack,
+                         const char *verb)
+{
+    const struct call_path *path = trace_stack_path(trace, stack);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = path->depth; i-- > 0 && path->depth - i <= SHOWN_FRAMES;)
+        g_string_append_printf(text, "%s %s (%s)", text->len ? ", called by" : "in",
+                               path->frames[i].function, location_text(path->frames[i]));
+    if (text->len)
+        say(finding, "The block was %s %s.", verb, text->str);
 }
 
 static bool has_own_threads(const struct annotated_trace *trace)
@@ -97,11 +153,13 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
         say(finding, "Afterwards, an observer %s. It does not after any serial order.",
             raw->message);
     else if (raw->kind == KIND_WRONG_RESULT)
-        explain_wrong_result(finding, raw);
+        explain_wrong_result(finding, trace);
     else if (raw->kind == KIND_LOCK_MISUSE || raw->kind == KIND_DATA_RACE)
         say(finding, "%s", sentences[raw->kind]);
     else if (sentences[raw->kind])
         say(finding, "%s %s", sentences[raw->kind], contrast(trace));
+    explain_site(finding, trace, raw->made_stack, "made");
+    explain_site(finding, trace, raw->freed_stack, "freed");
     FOR_EACH_BIT (fault, raw->faults)
         say(finding, "It takes %s.", fault_name(fault));
     if (raw->memory == MEMORY_TSO)
@@ -126,7 +184,6 @@ static const char *change_text(const struct annotated_trace *trace,
 {
     const struct event *event = &trace_event(trace, (int)change->event)->event;
     struct location location = debuginfo_locate(trace->debuginfo, change->code);
-    g_autofree char *file = g_path_get_basename(location.file);
     const char *operation =
         intern_printf("the %s %s",
                       event->kind == EVENT_FENCE    ? "fence"
@@ -134,7 +191,7 @@ static const char *change_text(const struct annotated_trace *trace,
                       : event->kind == EVENT_UPDATE ? "update"
                       : event->flags & EVENT_LOCKED ? "failed compare-and-swap"
                                                     : "load",
-                      location.line ? intern_printf("at %s:%u", file, location.line)
+                      location.line ? intern_printf("at %s", location_text(location))
                                     : intern_printf("in %s", location.function));
     if (change->adds_fence)
         return intern_printf("put %s %s fence before %s",

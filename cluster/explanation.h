@@ -2,7 +2,7 @@
 #ifndef DUET_CLUSTER_EXPLANATION_H
 #define DUET_CLUSTER_EXPLANATION_H
 
-#include "cluster/annotated_trace.h"
+#include "cluster/suspects.h"
 
 /* Fills in all that the finding shows of its example `trace`. `cause` is one of that trace's
  * suspects. */

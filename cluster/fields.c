@@ -1,23 +1,20 @@
-/* At -O0 every variable is on the stack, so a stack snapshot has its value. The values of pointers
- * in the heap come from the thread's earlier accesses. */
+/* The variables of the event's own stack give the best name. An optimising compiler drops many of
+ * them, so the trace is asked too: each pointer that any snapshot shows gives its target a type,
+ * and so does each pointer that is read from a typed place. The field is the same either way. */
 #include "cluster/fields.h"
+
+#include "cluster/variables.h"
 
 #include <dwarf.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_NESTING = 8, MAX_HOPS = 2, LOOKBACK = 256 };
+enum { MAX_NESTING = 8, MAX_NEIGHBOURS = 64, MAX_EXPRESSION = 32 };
 
-/* A better way to reach an address has a larger value. */
-enum quality { QUALITY_NONE, QUALITY_SCALAR, QUALITY_HOP, QUALITY_FIELD };
-
-struct naming {
+struct fields {
+    struct debuginfo *debuginfo;
     const struct failure_trace *trace;
-    const struct traced_event *event;
-    const struct stack_snapshot *stack;
-    uint64_t address;
-    enum quality quality;
-    struct place_name name;
+    GTree *objects; /* a struct lvalue for each address that a pointer has; made on first use */
 };
 
 /* A typed piece of memory. `shown` is an expression for it, or for a pointer to it. */
@@ -28,21 +25,9 @@ struct lvalue {
     bool through_pointer;
 };
 
-static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formref_die(dwarf_attr_integrate(die, DW_AT_type, &attribute), type);
-}
-
 static int peel(Dwarf_Die type, Dwarf_Die *peeled)
 {
     return dwarf_peel_type(&type, peeled) == 0 ? dwarf_tag(peeled) : DW_TAG_unspecified_type;
-}
-
-static uint64_t size_of(Dwarf_Die type)
-{
-    Dwarf_Word size;
-    return dwarf_aggregate_size(&type, &size) == 0 ? size : 0;
 }
 
 static uint64_t number_of(Dwarf_Die *die, unsigned name)
@@ -58,7 +43,7 @@ static const char *record_name(Dwarf_Die type)
     const char *name = "";
     do
         name = dwarf_diename(&type) ? dwarf_diename(&type) : name;
-    while (type_of(&type, &type));
+    while (variables_type_of(&type, &type));
     return name;
 }
 
@@ -66,7 +51,7 @@ static struct lvalue member_of(const struct lvalue *record, Dwarf_Die *member)
 {
     struct lvalue inner = *record;
     const char *name = dwarf_diename(member), *owner = record_name(record->type);
-    type_of(member, &inner.type);
+    variables_type_of(member, &inner.type);
     inner.address += number_of(member, DW_AT_data_member_location);
     if (name) {
         inner.shown =
@@ -87,8 +72,8 @@ static bool enter_member(struct lvalue *lvalue, Dwarf_Die *record, uint64_t addr
     do {
         uint64_t start = lvalue->address + number_of(&member, DW_AT_data_member_location);
         if (dwarf_tag(&member) != DW_TAG_member || dwarf_hasattr(&member, DW_AT_declaration) ||
-            address < start || !type_of(&member, &type) ||
-            (size_of(type) && address - start >= size_of(type)))
+            address < start || !variables_type_of(&member, &type) ||
+            (variables_size_of(type) && address - start >= variables_size_of(type)))
             continue;
         if (dwarf_diename(&member) && g_str_has_prefix(dwarf_diename(&member), "__"))
             return false;
@@ -100,178 +85,246 @@ static bool enter_member(struct lvalue *lvalue, Dwarf_Die *record, uint64_t addr
 
 static void enter_element(struct lvalue *lvalue, Dwarf_Die element, uint64_t address)
 {
-    uint64_t size = MAX(size_of(element), 1), index = (address - lvalue->address) / size;
+    uint64_t size = MAX(variables_size_of(element), 1), index = (address - lvalue->address) / size;
     lvalue->shown = intern_printf("%s[%" PRIu64 "]", lvalue->shown, index);
     lvalue->address += index * size;
     lvalue->type = element;
     lvalue->through_pointer = false;
 }
 
-/* Descends to the innermost part that holds the address, and keeps its name if that is the best so
- * far. */
-static void offer(struct naming *naming, struct lvalue lvalue, enum quality quality)
+static bool is_record(Dwarf_Die type)
+{
+    int tag = peel(type, &type);
+    return tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_class_type;
+}
+
+/* Descends to the innermost part that holds all of the access. */
+static struct lvalue descend(struct lvalue lvalue, const struct event *event)
 {
     Dwarf_Die peeled, element;
-    int tag = peel(lvalue.type, &peeled);
-    if (quality <= naming->quality)
-        return;
-    for (unsigned depth = 0; depth < MAX_NESTING; depth++, tag = peel(lvalue.type, &peeled)) {
-        bool whole = lvalue.address == naming->address &&
-                     naming->event->event.size >= size_of(lvalue.type) &&
-                     size_of(lvalue.type) > sizeof(uint64_t);
-        if (whole && lvalue.field)
+    for (unsigned depth = 0; depth < MAX_NESTING; depth++) {
+        int tag = peel(lvalue.type, &peeled);
+        uint64_t size = variables_size_of(lvalue.type);
+        if (lvalue.address == event->address && event->size >= size && size > sizeof(uint64_t))
             break;
-        if (tag == DW_TAG_array_type && type_of(&peeled, &element))
-            enter_element(&lvalue, element, naming->address);
-        else if ((tag != DW_TAG_structure_type && tag != DW_TAG_union_type) || whole ||
-                 !enter_member(&lvalue, &peeled, naming->address))
+        if (tag == DW_TAG_array_type && variables_type_of(&peeled, &element))
+            enter_element(&lvalue, element, event->address);
+        else if (!is_record(peeled) || !enter_member(&lvalue, &peeled, event->address))
             break;
     }
-    uint64_t encoding = number_of(&peeled, DW_AT_encoding);
-    naming->quality = lvalue.field ? quality : MAX(naming->quality, QUALITY_SCALAR);
-    if (lvalue.field || !naming->name.shown)
-        naming->name = (struct place_name){
-            lvalue.through_pointer ? intern_printf("*%s", lvalue.shown) : lvalue.shown,
-            lvalue.field,
-            tag == DW_TAG_pointer_type,
-            encoding == DW_ATE_signed || encoding == DW_ATE_signed_char,
-            0,
-            0};
+    return lvalue;
 }
 
-static bool pointer_read_at(const struct naming *naming, uint64_t address, uint64_t *value)
+/* Sets `target` to what a pointer with this value points to. Returns false for any other type. */
+static bool follow(const struct lvalue *pointer, uint64_t value, struct lvalue *target)
 {
-    const struct traced_event *events = naming->trace->events, *at = naming->event;
-    if (at < events || at >= events + naming->trace->event_count)
-        at = events + naming->trace->event_count;
-    for (unsigned looked = 0; at-- > events && looked < LOOKBACK; looked++) {
-        if (at->event.thread == naming->event->event.thread && at->event.address == address &&
-            at->event.size == sizeof *value) {
-            *value = at->after;
-            return true;
+    Dwarf_Die peeled;
+    int tag = peel(pointer->type, &peeled);
+    *target = (struct lvalue){.address = value,
+                              .shown = pointer->shown,
+                              .field = pointer->field,
+                              .through_pointer = true};
+    if (tag != DW_TAG_pointer_type && tag != DW_TAG_reference_type)
+        return false;
+    if (!variables_type_of(&peeled, &target->type))
+        target->type = peeled; /* what void * points to is taken for words */
+    return true;
+}
+
+/* Narrows the target of a pointer to the part that the event accesses, and returns whether it has
+ * one. In a heap block the target may end in a flexible array, or be the first of an array. */
+static bool narrow(struct lvalue *target, const struct traced_event *event, bool any_array)
+{
+    Dwarf_Die peeled;
+    uint64_t address = event->event.address, size = variables_size_of(target->type);
+    struct lvalue tail = *target;
+    peel(target->type, &peeled);
+    if (address - target->address >= size) {
+        if (!size || !event->block || target->address < event->block || target->address > address)
+            return false;
+        if (!is_record(peeled) || !enter_member(&tail, &peeled, address)) {
+            if (is_record(peeled) && !any_array)
+                return false;
+            enter_element(target, target->type, address);
         }
     }
-    return false;
+    *target = descend(*target, &event->event);
+    return true;
 }
 
-static void search_pointer(struct naming *naming, const struct lvalue *pointer, uint64_t value,
-                           unsigned hops);
-
-/* Follows the pointers in a piece of memory that does not itself hold the address. */
-static void search_within(struct naming *naming, const struct lvalue *lvalue, unsigned hops)
+static struct lvalue lvalue_of(const struct variable *variable)
 {
-    Dwarf_Die peeled, member;
-    uint64_t value;
-    int tag = peel(lvalue->type, &peeled);
-    if (tag == DW_TAG_pointer_type && pointer_read_at(naming, lvalue->address, &value))
-        search_pointer(naming, lvalue, value, hops + 1);
-    if (tag != DW_TAG_structure_type || dwarf_child(&peeled, &member) != 0)
-        return;
-    do {
-        if (dwarf_tag(&member) == DW_TAG_member) {
-            struct lvalue inner = member_of(lvalue, &member);
-            search_within(naming, &inner, hops);
-        }
-    } while (dwarf_siblingof(&member, &member) == 0);
+    return (struct lvalue){variable->type, variable->address, variable->name, NULL, false};
 }
 
-static void search_pointer(struct naming *naming, const struct lvalue *pointer, uint64_t value,
-                           unsigned hops)
+static GArray *variables_of_stack(const struct fields *fields, const struct stack_snapshot *stack)
 {
-    Dwarf_Die peeled, inner;
-    struct lvalue target = {.address = value,
-                            .shown = pointer->shown,
-                            .field = pointer->field,
-                            .through_pointer = true};
-    if (!value || peel(pointer->type, &peeled) != DW_TAG_pointer_type ||
-        !type_of(&peeled, &target.type))
-        return;
-    uint64_t size = size_of(target.type), block = naming->event->block;
-    bool record = peel(target.type, &inner) == DW_TAG_structure_type;
-    bool inside = naming->address - value < size,
-         in_block = block && value >= block && value <= naming->address;
-    struct lvalue tail = target;
-    if (record && in_block && !inside && enter_member(&tail, &inner, naming->address))
-        inside = true; /* a flexible array */
-    if (in_block && !inside && size && (hops || !record))
-        enter_element(&target, target.type, naming->address);
-    else if (!inside && hops < MAX_HOPS && naming->quality < QUALITY_HOP)
-        search_within(naming, &target, hops);
-    if (inside || !target.through_pointer)
-        offer(naming, target, hops ? QUALITY_HOP : QUALITY_FIELD);
+    GArray *variables = g_array_new(false, false, sizeof(struct variable));
+    for (unsigned frame = 0; frame < MIN(stack->depth, REGISTER_FRAMES); frame++)
+        variables_of_frame(fields->debuginfo, stack, frame, variables);
+    for (unsigned i = variables->len; i-- > 0;)
+        if (debuginfo_is_stub(g_array_index(variables, struct variable, i).function))
+            g_array_remove_index(variables, i);
+    return variables;
 }
 
-static bool frame_base(Dwarf_Die *scopes, int count, const struct frame *frame, uint64_t *base)
+static bool find_static(const struct fields *fields, const struct traced_event *event,
+                        struct variable *variable, struct lvalue *found)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Op *operations;
-    size_t length;
-    for (int i = 0; i < count; i++) {
-        if (dwarf_getlocation(dwarf_attr(&scopes[i], DW_AT_frame_base, &attribute), &operations,
-                              &length) != 0 ||
-            !length)
+    if (event->block || event->on_stack ||
+        !variables_find_static(fields->debuginfo, fields->trace, event->event.address, variable))
+        return false;
+    *found = lvalue_of(variable);
+    found->field = g_intern_string(variable->name);
+    *found = descend(*found, &event->event);
+    return true;
+}
+
+/* Prefers a struct that holds the address, and otherwise takes the array that starts first. */
+static bool find_object(const struct fields *fields, const struct traced_event *event,
+                        struct lvalue *found)
+{
+    GTreeNode *node = g_tree_upper_bound(fields->objects, GSIZE_TO_POINTER(event->event.address));
+    bool known = false;
+    node = node ? g_tree_node_previous(node) : g_tree_node_last(fields->objects);
+    for (unsigned i = 0; node && i < MAX_NEIGHBOURS; i++, node = g_tree_node_previous(node)) {
+        const struct lvalue *object = g_tree_node_value(node);
+        struct lvalue part = *object;
+        if (object->address < event->block)
+            break;
+        if (!narrow(&part, event, object->field != NULL))
             continue;
-        *base = operations->atom == DW_OP_call_frame_cfa ? frame->cfa : frame->fp;
-        return true;
+        *found = part;
+        known = true;
+        if (is_record(object->type) &&
+            event->event.address - object->address < variables_size_of(object->type))
+            break;
     }
-    return false;
+    return known;
 }
 
-static void search_variable(struct naming *naming, Dwarf_Die *variable, uint64_t base,
-                            code_address scope)
+/* Of two views of one address, the larger struct says more. */
+static void add_object(const struct fields *fields, const struct lvalue *pointer, uint64_t value)
 {
-    Dwarf_Attribute attribute;
-    Dwarf_Op *operations;
-    size_t length;
-    struct lvalue lvalue = {.shown = g_intern_string(dwarf_diename(variable))};
-    if (!lvalue.shown || !type_of(variable, &lvalue.type) ||
-        dwarf_getlocation(dwarf_attr(variable, DW_AT_location, &attribute), &operations, &length) !=
-            0 ||
-        length != 1 || (operations->atom != DW_OP_addr && operations->atom != DW_OP_fbreg))
+    struct lvalue target, *known = g_tree_lookup(fields->objects, GSIZE_TO_POINTER(value));
+    if (!value || !follow(pointer, value, &target) || (!target.field && !is_record(target.type)))
         return;
-    bool is_static = operations->atom == DW_OP_addr;
-    lvalue.address = operations->number + (is_static ? naming->trace->bias : base);
-    lvalue.field = is_static ? lvalue.shown : NULL;
-    uint64_t offset = lvalue.address - naming->stack->stack_start, value;
-    if (naming->address - lvalue.address < size_of(lvalue.type)) {
-        offer(naming, lvalue, QUALITY_FIELD);
-        naming->name.scope = is_static ? scope : 0;
-    } else if (is_static) {
-        search_within(naming, &lvalue, 0);
-    } else if (offset < naming->stack->stack_size &&
-               offset + sizeof value <= naming->stack->stack_size) {
-        memcpy(&value, naming->stack->stack + offset, sizeof value);
-        search_pointer(naming, &lvalue, value, 0);
-    }
+    if (strlen(target.shown) > MAX_EXPRESSION)
+        target.shown = is_record(target.type) ? record_name(target.type) : target.field;
+    if (!known ||
+        (is_record(target.type) && (!is_record(known->type) || variables_size_of(target.type) >
+                                                                   variables_size_of(known->type))))
+        g_tree_insert(fields->objects, GSIZE_TO_POINTER(value), g_memdup2(&target, sizeof target));
+    else if (!known->field)
+        known->field = target.field;
 }
 
-static void search_frame(struct naming *naming, struct debuginfo *debuginfo,
-                         const struct frame *frame)
+static int compare_addresses(const void *a, const void *b, void *unused)
 {
-    const GArray *found = debuginfo_scopes(debuginfo, frame->pc);
-    Dwarf_Die *scopes = (Dwarf_Die *)found->data, child;
-    int count = (int)found->len;
-    uint64_t base = 0;
-    if (frame_base(scopes, count, frame, &base)) {
-        for (int i = 0; i < count && naming->quality < QUALITY_FIELD; i++) {
-            for (int end = dwarf_child(&scopes[i], &child); !end;
-                 end = dwarf_siblingof(&child, &child))
-                if (dwarf_tag(&child) == DW_TAG_variable ||
-                    dwarf_tag(&child) == DW_TAG_formal_parameter)
-                    search_variable(naming, &child, base, i + 1 < count ? frame->pc : 0);
+    (void)unused;
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+static void find_objects(struct fields *fields)
+{
+    const struct failure_trace *trace = fields->trace;
+    struct variable variable;
+    struct lvalue place;
+    fields->objects = g_tree_new_full(compare_addresses, NULL, NULL, g_free);
+    for (uint32_t i = 0; i < trace->stack_count; i++) {
+        g_autoptr(GArray) variables = variables_of_stack(fields, &trace->stacks[i]);
+        for (unsigned j = 0; j < variables->len; j++) {
+            variable = g_array_index(variables, struct variable, j);
+            place = lvalue_of(&variable);
+            add_object(fields, &place, variable.value);
         }
     }
+    for (const struct traced_event *at = trace->events; at < trace->events + trace->event_count;
+         at++)
+        if (at->event.size == sizeof at->after && at->after > UINT16_MAX && !at->on_stack &&
+            (find_static(fields, at, &variable, &place) || find_object(fields, at, &place)))
+            add_object(fields, &place, at->after);
 }
 
-struct place_name fields_name(struct debuginfo *debuginfo, const struct failure_trace *trace,
-                              const struct traced_event *event, const struct stack_snapshot *stack)
+/* Returns whether it has found a field. It may set `found` to a place with none. */
+static bool find_in_variables(const GArray *variables, const struct traced_event *event,
+                              struct lvalue *found)
 {
-    struct naming naming = {trace, event, stack, event->event.address, QUALITY_NONE, {0}};
-    for (uint32_t i = 0; i < stack->depth && naming.quality < QUALITY_FIELD; i++) {
-        if (!g_str_has_prefix(debuginfo_locate(debuginfo, stack->frames[i].pc).function, "duet_"))
-            search_frame(&naming, debuginfo, &stack->frames[i]);
-        if (naming.name.field && !naming.name.cfa)
-            naming.name.cfa = stack->frames[i].cfa;
+    for (unsigned i = 0; i < variables->len && !found->field; i++) {
+        const struct variable *variable = &g_array_index(variables, struct variable, i);
+        struct lvalue own = lvalue_of(variable), part;
+        if (own.address && event->event.address - own.address < variables_size_of(own.type))
+            part = descend(own, &event->event);
+        else if (!variable->value || !follow(&own, variable->value, &part) ||
+                 !narrow(&part, event, false))
+            continue;
+        *found = part.field || !found->shown ? part : *found;
     }
-    return naming.name;
+    return found->field;
+}
+
+/* A function only gets a pointer to the place if it has a parameter that may be one, and knows of
+ * no struct. A library's own atomic load is an example. */
+static const char *find_user(const GArray *variables, const struct traced_event *event,
+                             const struct call_path *path)
+{
+    unsigned level = path->depth;
+    for (bool passed = true; passed && level > 1; level -= passed) {
+        bool knows_struct = false;
+        passed = false;
+        for (unsigned i = 0; i < variables->len; i++) {
+            const struct variable *variable = &g_array_index(variables, struct variable, i);
+            struct lvalue own = lvalue_of(variable), target;
+            if (variable->function != path->frames[level - 1].function ||
+                !follow(&own, variable->value, &target))
+                continue;
+            knows_struct |= is_record(target.type);
+            passed |=
+                variable->is_parameter && (event->block || variable->value == event->event.address);
+        }
+        passed &= !knows_struct;
+    }
+    return level ? path->frames[level - 1].function : NULL;
+}
+
+struct fields *fields_new(struct debuginfo *debuginfo, const struct failure_trace *trace)
+{
+    return g_memdup2(&(struct fields){debuginfo, trace, NULL}, sizeof(struct fields));
+}
+
+void fields_free(struct fields *fields)
+{
+    g_clear_pointer(&fields->objects, g_tree_unref);
+    g_free(fields);
+}
+
+struct place_name fields_name(struct fields *fields, const struct traced_event *event,
+                              const struct call_path *path)
+{
+    static const struct stack_snapshot no_stack;
+    g_autoptr(GArray) variables = variables_of_stack(
+        fields, event->stack < 0 ? &no_stack : &fields->trace->stacks[event->stack]);
+    struct place_name name = {.user = find_user(variables, event, path)};
+    struct lvalue found = {0}, target;
+    struct variable variable;
+    Dwarf_Die peeled;
+    if (find_static(fields, event, &variable, &found)) {
+        name.variable = g_intern_string(variable.name);
+        name.owner = variable.function;
+    } else if (!find_in_variables(variables, event, &found)) {
+        if (!fields->objects)
+            find_objects(fields);
+        find_object(fields, event, &found);
+    }
+    if (!found.shown)
+        return name;
+    peel(found.type, &peeled);
+    uint64_t encoding = number_of(&peeled, DW_AT_encoding);
+    name.shown = intern_printf("%s%s", found.through_pointer ? "*" : "", found.shown);
+    name.field = found.field;
+    name.is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+    name.is_pointer = follow(&found, 0, &target);
+    if (name.is_pointer && is_record(target.type) && *record_name(target.type))
+        name.pointee = g_intern_string(record_name(target.type));
+    return name;
 }

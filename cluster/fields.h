@@ -4,18 +4,31 @@
 
 #include "cluster/debuginfo.h"
 
-/* Two interned names for an address. Either is NULL when it is not known. */
+/* Interned names for an address. Each is NULL when it is not known. */
 struct place_name {
-    const char *shown; /* as the code would write it: queue->slots[1] */
-    const char *field; /* the same for any variable and index: ringq.slots */
+    const char *shown;    /* as the code would write it: queue->slots[1] */
+    const char *field;    /* the same for any variable and index: ringq.slots */
+    const char *variable; /* the static variable that holds it */
+    const char *owner;    /* the function that declares that variable */
+    const char *user;     /* the innermost function that does not just get a pointer to it */
+    const char *pointee;  /* the struct that its value points to */
     bool is_pointer, is_signed;
-    uint64_t cfa;       /* identifies the frame whose variable led to the field */
-    code_address scope; /* for a static that is local to a function, a place in that function */
 };
 
-/* Names the address of an event of `trace`, by the variables in a stack snapshot of the same
- * thread. */
-struct place_name fields_name(struct debuginfo *debuginfo, const struct failure_trace *trace,
-                              const struct traced_event *event, const struct stack_snapshot *stack);
+/* Returns the interned name of the piece of data, or "". All of a static variable is one piece. */
+static inline const char *fields_data(struct place_name name)
+{
+    return name.variable ? name.variable : name.field ? name.field : g_intern_string("");
+}
+
+struct fields;
+
+/* Returns what names the addresses of one trace. It borrows both arguments. */
+struct fields *fields_new(struct debuginfo *debuginfo, const struct failure_trace *trace);
+void fields_free(struct fields *fields);
+
+/* Names the address of an event of the trace, or of one of its waits. `path` is the event's. */
+struct place_name fields_name(struct fields *fields, const struct traced_event *event,
+                              const struct call_path *path);
 
 #endif

@@ -1,98 +1,50 @@
-/* Each failure has several suspects. The suspect that explains the most failures becomes a finding
- * and takes them all, and this repeats with the rest. A lone race is a failure that is only a data
- * race. It joins the finding of a harmful failure that has the same race. */
 #include "cluster/findings.h"
 
 #include "base/bits.h"
-#include "cluster/cause.h"
 #include "cluster/explanation.h"
+#include "cluster/grouping.h"
 
 #include <string.h>
 
 enum { ID_LENGTH = 6 };
-
-struct candidate {
-    const struct suspect *suspect;
-    unsigned score;
-};
 
 static bool is_lone_race(const struct annotated_trace *trace)
 {
     return trace->raw->kind == KIND_DATA_RACE;
 }
 
-/* A missing order often shows as a data race too, with no stale access. */
-static const struct suspect *find_suspect(const struct annotated_trace *trace,
-                                          const struct suspect *wanted)
+/* Rates how badly a failure shows its cause. In order, a good example is more harmful than
+ * `accepted`, needs a stronger memory model, needs no fault, has fewer concurrent calls, has a more
+ * harmful kind, points to the cause by itself, and is shorter. */
+static uint64_t cost_as_example(const struct blamed *blamed, enum kind accepted)
 {
-    for (unsigned i = 0; i < trace->suspects->len; i++) {
-        const struct suspect *suspect = &g_array_index(trace->suspects, struct suspect, i);
-        if (suspect->function == wanted->function && suspect->field == wanted->field &&
-            (suspect->stale == wanted->stale || is_lone_race(trace)))
-            return suspect;
+    const struct failure_trace *raw = blamed->trace->raw;
+    const struct test *test = blamed->trace->test;
+    uint64_t cost = (is_lone_race(blamed->trace) ? 16U : 0U) + (raw->kind >= accepted ? 8U : 0U) +
+                    2 * raw->memory + (raw->faults != 0);
+    cost = cost << 8 | test->concurrent;
+    cost = cost << 4 | raw->kind;
+    cost = cost << 1 | (blamed->cause != (const struct suspect *)blamed->suspects->data);
+    cost = cost << 4 | blamed->cause->strength;
+    return cost << 16 | (test_length(test) + test->observers + 2 * MIN(raw->preemptions, 16));
+}
+
+/* If the cause is marked expected, the example is of any harm that goes beyond that. */
+static const struct blamed *choose_example(const GPtrArray *members)
+{
+    const struct blamed *example = members->pdata[0];
+    enum kind accepted = KIND_DATA_RACE;
+    FOR_EACH (const struct blamed, member, members)
+        if (member->trace->failure->expected)
+            accepted = MIN(accepted, member->trace->raw->kind);
+    FOR_EACH (const struct blamed, member, members) {
+        uint64_t cost = cost_as_example(member, accepted),
+                 least = cost_as_example(example, accepted);
+        if (cost < least || (cost == least && strcmp(member->trace->failure->test,
+                                                     example->trace->failure->test) < 0))
+            example = member;
     }
-    return NULL;
-}
-
-static const char *key_of(const struct suspect *suspect)
-{
-    return intern_printf("%s %s%s", suspect->function, suspect->field,
-                         suspect->stale ? " stale" : "");
-}
-
-static bool beats(const struct candidate *a, const struct candidate *b)
-{
-    if (a->score != b->score)
-        return a->score > b->score;
-    if (a->suspect->depth != b->suspect->depth)
-        return a->suspect->depth < b->suspect->depth;
-    return strcmp(key_of(a->suspect), key_of(b->suspect)) < 0;
-}
-
-/* Returns the suspect with the highest total weight. Lone races count only when no other failure is
- * left, because a harmless race could otherwise be named as the cause of a bug. */
-static struct suspect choose_cause(const GPtrArray *traces)
-{
-    g_autoptr(GHashTable) candidates = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct candidate *best = NULL;
-    bool harmful = false;
-    FOR_EACH (const struct annotated_trace, trace, traces)
-        harmful |= !is_lone_race(trace);
-    FOR_EACH (const struct annotated_trace, trace, traces) {
-        for (unsigned i = 0; i < trace->suspects->len && !(harmful && is_lone_race(trace)); i++) {
-            const struct suspect *suspect = &g_array_index(trace->suspects, struct suspect, i);
-            struct candidate *candidate = g_hash_table_lookup(candidates, key_of(suspect));
-            if (!candidate) {
-                candidate = g_new0(struct candidate, 1);
-                candidate->suspect = suspect;
-                g_hash_table_insert(candidates, (void *)key_of(suspect), candidate);
-            }
-            candidate->score += suspect->weight;
-            best = !best || beats(candidate, best) ? candidate : best;
-        }
-    }
-    return best ? *best->suspect : (struct suspect){0};
-}
-
-/* Whether `a` shows the cause better than `b`. In order, a better example is more than a race,
- * needs a stronger memory model, needs no fault, has fewer concurrent calls, has a more harmful
- * kind, points to the cause more strongly, and is shorter. */
-static bool is_better_example(const struct annotated_trace *a, const struct annotated_trace *b,
-                              const struct suspect *cause)
-{
-    const struct annotated_trace *both[] = {a, b};
-    uint64_t costs[2];
-    for (unsigned i = 0; i < 2; i++) {
-        const struct failure_trace *raw = both[i]->raw;
-        uint64_t cost = (is_lone_race(both[i]) ? 8U : 0U) + 2 * raw->memory + (raw->faults != 0);
-        cost = cost << 4 | both[i]->test->concurrent;
-        cost = cost << 4 | raw->kind;
-        cost = cost << 4 | (15 - find_suspect(both[i], cause)->weight);
-        costs[i] = cost << 16 | (test_length(both[i]->test) + both[i]->test->observers +
-                                 2 * MIN(raw->preemptions, 16));
-    }
-    return costs[0] != costs[1] ? costs[0] < costs[1]
-                                : strcmp(a->failure->test, b->failure->test) < 0;
+    return example;
 }
 
 static void count_failure(struct finding *finding, const struct annotated_trace *trace)
@@ -138,9 +90,9 @@ static const char *lone_reader(const struct annotated_trace *trace)
 
 static void offer_weak(struct finding *finding, const GPtrArray *members)
 {
-    const char *reader = lone_reader(members->pdata[0]);
-    FOR_EACH (const struct annotated_trace, trace, members)
-        if (lone_reader(trace) != reader)
+    const char *reader = lone_reader(((const struct blamed *)members->pdata[0])->trace);
+    FOR_EACH (const struct blamed, member, members)
+        if (lone_reader(member->trace) != reader)
             return;
     if (reader)
         g_ptr_array_add(
@@ -156,94 +108,52 @@ const char *findings_id(const char *cause, unsigned attempt)
     return intern_printf("%.*s", ID_LENGTH, digest + attempt * ID_LENGTH);
 }
 
-static bool shares_race(const struct annotated_trace *harmful, const struct annotated_trace *lone)
-{
-    const struct failure_trace *raw = harmful->raw;
-    for (const struct traced_race *race = raw->races; race < raw->races + raw->race_count; race++)
-        if (race_signature(raw->events[race->earlier].event.pc,
-                           raw->events[race->later].event.pc) == lone->failure->signature)
-            return true;
-    return false;
-}
-
-static bool names_local_static(const struct annotated_trace *trace, const struct suspect *cause)
-{
-    int event = find_suspect(trace, cause)->event;
-    return event != NO_EVENT && trace_name(trace, trace_event(trace, event)).scope;
-}
-
-struct grouping {
+struct collector {
     struct run *run;
     const GPtrArray *failures;
+    const struct guarding *guarding;
     struct finding **finding_of;
 };
 
-/* Adds to the run the finding for a cause, which `example` shows best of its `members`. */
-static struct finding *add_finding(const struct grouping *grouping, const char *key,
-                                   const GPtrArray *members, const struct annotated_trace *example,
-                                   const struct suspect *cause)
+/* Adds to the run the finding of these failures, which have one key. */
+static void add_finding(const struct collector *collector, const char *key,
+                        const GPtrArray *members)
 {
+    const struct blamed *example = choose_example(members);
     struct finding *finding = finding_new();
-    finding->id = findings_id(key, run_finding(grouping->run, findings_id(key, 0)) != NULL);
-    explanation_fill(finding, example, cause);
-    FOR_EACH (const struct annotated_trace, trace, members) {
-        count_failure(finding, trace);
+    finding->id = findings_id(key, run_finding(collector->run, findings_id(key, 0)) != NULL);
+    explanation_fill(finding, example->trace, example->cause);
+    FOR_EACH (const struct blamed, member, members) {
         unsigned index;
-        if (grouping->finding_of &&
-            g_ptr_array_find((GPtrArray *)grouping->failures, trace->failure, &index))
-            grouping->finding_of[index] = finding;
+        count_failure(finding, member->trace);
+        FOR_EACH_SUSPECT (suspect, member)
+            if (!list_has(finding->suspected, suspect->function))
+                list_add(finding->suspected, suspect->function);
+        if (collector->finding_of &&
+            g_ptr_array_find((GPtrArray *)collector->failures, member->trace->failure, &index))
+            collector->finding_of[index] = finding;
     }
-    g_ptr_array_add(grouping->run->findings, finding);
-    return finding;
+    finding->unguarded =
+        collector->guarding ? unguarded_name(collector->guarding, example->trace) : NULL;
+    if (finding->unguarded)
+        unguarded_explain(collector->guarding, example->trace, finding->explanation);
+    else
+        offer_weak(finding, members);
+    g_ptr_array_add(collector->run->findings, finding);
 }
 
-/* Returns the best example among the traces that have the suspect. */
-static const struct annotated_trace *choose_example(const GPtrArray *traces,
-                                                    const struct suspect *cause)
+static void add_findings(const struct collector *collector, const GPtrArray *all)
 {
-    const struct annotated_trace *example = NULL;
-    FOR_EACH (const struct annotated_trace, trace, traces)
-        if (find_suspect(trace, cause) && (!example || is_better_example(trace, example, cause)))
-            example = trace;
-    g_assert(example);
-    return example;
-}
-
-/* Takes the traces whose unguarded type or setters have this name. */
-static void make_unguarded(const struct grouping *grouping, const struct guarding *guarding,
-                           const char *name, GPtrArray *traces)
-{
-    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(trace_free);
-    for (unsigned i = traces->len; i-- > 0;)
-        if (unguarded_name(guarding, traces->pdata[i]) == name)
-            g_ptr_array_insert(members, 0, g_ptr_array_steal_index(traces, i));
-    struct suspect cause = choose_cause(members);
-    const struct annotated_trace *example = choose_example(members, &cause);
-    struct finding *finding = add_finding(grouping, intern_printf(UNGUARDED_KIND " %s", name),
-                                          members, example, find_suspect(example, &cause));
-    finding->unguarded = name;
-    unguarded_explain(guarding, example, finding->explanation);
-}
-
-static void make_finding(const struct grouping *grouping, GPtrArray *traces)
-{
-    struct suspect cause = choose_cause(traces);
-    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func(trace_free);
-    const struct annotated_trace *example = choose_example(traces, &cause);
-    for (unsigned i = traces->len; i-- > 0;)
-        if (find_suspect(traces->pdata[i], &cause))
-            g_ptr_array_insert(members, 0, g_ptr_array_steal_index(traces, i));
-    for (unsigned i = traces->len; i-- > 0;) {
-        bool shared = false;
-        FOR_EACH (const struct annotated_trace, member, members)
-            shared |= !is_lone_race(member) && is_lone_race(traces->pdata[i]) && member->by_race &&
-                      !names_local_static(member, &cause) && shares_race(member, traces->pdata[i]);
-        if (shared)
-            g_ptr_array_add(members, g_ptr_array_steal_index(traces, i));
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct blamed, first, all) {
+        if (!g_hash_table_add(done, (void *)first->key))
+            continue;
+        g_autoptr(GPtrArray) members = g_ptr_array_new();
+        FOR_EACH (struct blamed, member, all)
+            if (member->key == first->key)
+                g_ptr_array_add(members, member);
+        add_finding(collector, first->key, members);
     }
-    offer_weak(
-        add_finding(grouping, key_of(&cause), members, example, find_suspect(example, &cause)),
-        members);
 }
 
 void findings_add(struct run *run, const struct api *api, const GPtrArray *failures,
@@ -251,19 +161,16 @@ void findings_add(struct run *run, const struct api *api, const GPtrArray *failu
                   struct finding **finding_of)
 {
     g_autoptr(GPtrArray) traces = trace_annotate_all(debuginfo, api, failures);
-    g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const struct annotated_trace, trace, traces)
-        cause_note_helpers(trace, helpers);
+    g_autoptr(GPtrArray) ordinary = g_ptr_array_new(), unguarded = g_ptr_array_new();
+    const struct collector collector = {run, failures, guarding, finding_of};
     FOR_EACH (struct annotated_trace, trace, traces)
-        cause_find_suspects(trace, helpers);
-    const struct grouping grouping = {run, failures, finding_of};
-    for (unsigned i = 0; guarding && i < traces->len;) {
-        const char *name = unguarded_name(guarding, traces->pdata[i]);
-        if (name)
-            make_unguarded(&grouping, guarding, name, traces);
-        else
-            i++;
-    }
-    while (traces->len)
-        make_finding(&grouping, traces);
+        g_ptr_array_add(guarding && unguarded_name(guarding, trace) ? unguarded : ordinary, trace);
+    struct discipline *discipline = discipline_learn(traces);
+    g_autoptr(GPtrArray) of_types = grouping_blame(unguarded, discipline),
+                         of_functions = grouping_blame(ordinary, discipline);
+    discipline_free(discipline);
+    FOR_EACH (struct blamed, blamed, of_types)
+        blamed->key = intern_printf(UNGUARDED_KIND " %s", unguarded_name(guarding, blamed->trace));
+    add_findings(&collector, of_types);
+    add_findings(&collector, of_functions);
 }

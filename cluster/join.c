@@ -74,6 +74,9 @@ static void join_finding(GPtrArray *whole, struct finding *finding)
     if (other->first.executions && other->first.search_cpu_seconds < kept->first.search_cpu_seconds)
         kept->first = other->first;
     kept->seen_before |= other->seen_before;
+    FOR_EACH (const char, alias, other->aliases)
+        if (!list_has(kept->aliases, alias))
+            list_add(kept->aliases, alias);
     finding_free(other);
 }
 

@@ -3,6 +3,12 @@
 #include "base/bits.h"
 #include "model/test_print.h"
 
+const char *location_text(struct location location)
+{
+    const char *slash = strrchr(location.file, '/'), *file = slash ? slash + 1 : location.file;
+    return location.line ? intern_printf("%s:%u", file, location.line) : file;
+}
+
 static GPtrArray *array_new(void)
 {
     return g_ptr_array_new_with_free_func(g_free);
@@ -18,6 +24,8 @@ struct finding *finding_new(void)
 {
     struct finding *finding = g_new(struct finding, 1);
     *finding = (struct finding){.why = "",
+                                .aliases = list_new(),
+                                .suspected = list_new(),
                                 .explanation = list_new(),
                                 .calls = array_new(),
                                 .steps = array_new(),
@@ -29,6 +37,8 @@ struct finding *finding_new(void)
 void finding_free(void *data)
 {
     struct finding *finding = data;
+    g_ptr_array_unref(finding->suspected);
+    g_ptr_array_unref(finding->aliases);
     g_ptr_array_unref(finding->explanation);
     g_ptr_array_unref(finding->calls);
     g_ptr_array_unref(finding->steps);
@@ -94,6 +104,14 @@ const char *finding_kind_name(const struct finding *finding)
     return finding->unguarded ? UNGUARDED_KIND : kind_name(finding->kind);
 }
 
+enum kind finding_worst_kind(const struct finding *finding)
+{
+    enum kind worst = finding->kind;
+    FOR_EACH (const struct cluster, cluster, finding->clusters)
+        worst = MIN(worst, cluster->kind);
+    return worst;
+}
+
 uint64_t finding_failures(const struct finding *finding)
 {
     uint64_t failures = 0;
@@ -152,7 +170,7 @@ struct finding *run_find(const struct run *run, const char *id, GError **error)
     const GPtrArray *lists[] = {run->findings, run->fixed, run->unchecked};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         FOR_EACH (struct finding, finding, lists[i]) {
-            if (*id && g_str_has_prefix(finding->id, id)) {
+            if ((*id && g_str_has_prefix(finding->id, id)) || list_has(finding->aliases, id)) {
                 found = finding;
                 count++;
             }

@@ -11,6 +11,9 @@ struct location {
     unsigned line;
 };
 
+/* Returns words such as "ringq.c:57". The caller does not free them. */
+const char *location_text(struct location location);
+
 struct shown_call {
     const char *text, *result;
     unsigned thread; /* 0 in the prefix and for observers */
@@ -37,8 +40,11 @@ struct finding {
     const char *id;
     enum kind kind;
     enum verdict verdict;
-    const char *why;  /* the reason for the verdict */
-    bool seen_before; /* the last run had it too */
+    const char *why;      /* the reason for the verdict */
+    GPtrArray *suspected; /* the functions that any of its failures suspects; it is not stored */
+    GPtrArray *aliases;   /* the other ids of verdicts whose tests fail with this cause */
+    const char *accepted; /* if an `expected` verdict does not cover it, the kind that it does */
+    bool seen_before;     /* the last run had it too */
     struct location location;
     const char *field; /* the field or lock that names the cause */
     const char
@@ -147,6 +153,9 @@ void finding_count(struct finding *finding, const GPtrArray *functions, enum kin
 #define UNGUARDED_KIND "unguarded"
 const char *finding_kind_name(const struct finding *finding);
 
+/* Returns the most harmful kind that any of its failures has. */
+enum kind finding_worst_kind(const struct finding *finding);
+
 /* Returns the number of failures in all of the finding's clusters. */
 uint64_t finding_failures(const struct finding *finding);
 
@@ -165,8 +174,8 @@ struct finding *findings_with_id(const GPtrArray *findings, const char *id);
 /* Returns the finding that has exactly this id and still fails, or NULL. The run owns it. */
 struct finding *run_finding(const struct run *run, const char *id);
 
-/* Returns the only finding, be it fixed or unchecked, whose id starts with `id`. The run owns it.
- * Returns NULL with an error when there are none or several. */
+/* Returns the only finding, be it fixed or unchecked, whose id starts with `id`, or that has it as
+ * an alias. The run owns it. Returns NULL with an error when there are none or several. */
 struct finding *run_find(const struct run *run, const char *id, GError **error);
 
 /* Sorts the findings: the most harmful first, and those that are marked expected last. */

@@ -1,10 +1,11 @@
 #include "cluster/steps.h"
 
 #include "base/bits.h"
+#include "cluster/suspects.h"
 
 #include <inttypes.h>
 
-enum { MAX_FOCUS = 4, MAX_STEPS = 14 };
+enum { FEW_FOCI = 2, MAX_FOCUS = 4, MAX_STEPS = 14 };
 
 const char *steps_thread_name(const struct annotated_trace *trace, unsigned thread)
 {
@@ -16,10 +17,38 @@ const char *steps_thread_name(const struct annotated_trace *trace, unsigned thre
                     : "main";
 }
 
-const char *steps_value(const struct traced_event *event, struct place_name name, uint64_t value)
+static bool holds_pointer(const struct traced_event *event, struct place_name name, uint64_t value)
 {
-    if (name.is_pointer || (!name.shown && value >> 40 && value >> 47 == 0))
-        return value ? intern_printf("0x%" PRIx64, value & UINT32_MAX) : "NULL";
+    return name.is_pointer ||
+           (event->event.size == sizeof value && value >> 40 && value >> 47 == 0);
+}
+
+/* Numbers the objects of a trace in the order in which its shared pointers first hold them. Returns
+ * NULL for an address that none holds. */
+static const char *object_text(const struct annotated_trace *trace, uint64_t address)
+{
+    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (!event->after || event->stack < 0 || !trace_is_data(trace, i) ||
+            !holds_pointer(event, trace_name(trace, event), event->after))
+            continue;
+        g_hash_table_add(earlier, GSIZE_TO_POINTER(event->after));
+        const char *type = trace_name(trace, event).pointee;
+        if (event->after == address)
+            return intern_printf("%s #%u", type ? type : "object", g_hash_table_size(earlier));
+    }
+    return NULL;
+}
+
+const char *steps_value(const struct annotated_trace *trace, const struct traced_event *event,
+                        uint64_t value)
+{
+    struct place_name name = trace_name(trace, event);
+    if (holds_pointer(event, name, value) && (!value || value > UINT16_MAX)) {
+        const char *object = value ? object_text(trace, value) : "NULL";
+        return object ? object : "a pointer";
+    }
     struct type type = {.size = MAX(event->event.size, 1), .is_signed = name.is_signed};
     return intern_printf(name.is_signed ? "%" PRId64 : "%" PRIu64, type_fit(&type, value));
 }
@@ -48,10 +77,9 @@ static const char *action_text(const struct annotated_trace *trace,
     };
     enum event_kind kind = event->event.kind;
     struct place_name name = trace_name(trace, event);
-    const char *object = name.shown           ? name.shown
-                         : kind == EVENT_FREE ? "a block"
-                         : kind >= EVENT_LOCK ? "a lock or queue"
-                                              : "memory";
+    const char *object = kind == EVENT_FREE ? object_text(trace, event->event.address) : name.shown;
+    if (!object)
+        object = kind == EVENT_FREE ? "a block" : kind >= EVENT_LOCK ? "a lock or queue" : "memory";
     if (event->event.address & TRACE_ABSTRACT && kind < EVENT_LOCK)
         return "calls into the system";
     bool failed = event - trace->raw->events == trace->raw->fatal_event;
@@ -59,7 +87,7 @@ static const char *action_text(const struct annotated_trace *trace,
                          kind == EVENT_FREE || kind >= EVENT_LOCK || failed ? ""
                          : event->event.size > sizeof event->after
                              ? intern_printf(" (%u bytes)", event->event.size)
-                             : intern_printf(" = %s", steps_value(event, name, event->after)));
+                             : intern_printf(" = %s", steps_value(trace, event, event->after)));
 }
 
 /* Returns words for the store that a stale access missed, or "" if the event is not one. */
@@ -75,7 +103,7 @@ static const char *stale_text(const struct annotated_trace *trace, int index)
                                      ? " (stale: it misses thread %s's store of %s)"
                                      : " (it lands before thread %s's store of %s)",
                                  steps_thread_name(trace, newer->event.thread),
-                                 steps_value(newer, trace_name(trace, newer), newer->after));
+                                 steps_value(trace, newer, newer->after));
     }
     return "";
 }
@@ -126,26 +154,26 @@ static void widen(struct focus *focus, const struct annotated_trace *trace, int 
         focus->events[focus->count++] = &trace_event(trace, index)->event;
 }
 
-/* Returns the data whose accesses are shown: what the suspect touched last before the other thread
- * ran, and what it touched first afterwards. */
+/* Returns the data whose accesses are shown: that at the two ends of the suspect's window, and that
+ * on each side of a preemption. */
 static struct focus find_focus(const struct annotated_trace *trace, const struct suspect *cause)
 {
     struct focus focus = {0};
     int length = trace_length(trace);
     if (trace->raw->fatal_event != NO_EVENT)
         widen(&focus, trace, trace->raw->fatal_event);
-    if (cause->event == NO_EVENT || trace->raw->kind == KIND_DEADLOCK)
+    if (cause->closes == NO_EVENT || trace->raw->kind == KIND_DEADLOCK)
         return focus;
     for (uint32_t i = 0; i < trace->raw->stale_count; i++)
         widen(&focus, trace, (int)trace->raw->stale[i].event);
+    widen(&focus, trace, cause->opens);
     unsigned before = focus.count;
-    for (int at = trace->annotations[cause->event].previous;
-         at != NO_EVENT && focus.count == before; at = trace->annotations[at].previous)
-        widen(&focus, trace, at);
-    before = focus.count;
-    for (int at = cause->event; at < length && focus.count == before; at++)
-        if (trace_event(trace, at)->event.thread == trace_event(trace, cause->event)->event.thread)
+    for (int at = cause->closes; at < length && focus.count == before; at++)
+        if (trace_event(trace, at)->event.thread == trace_event(trace, cause->closes)->event.thread)
             widen(&focus, trace, at);
+    for (int at = cause->opens; at != NO_EVENT && at < cause->closes && focus.count < FEW_FOCI;
+         at = trace->annotations[at].next)
+        widen(&focus, trace, at);
     for (int at = 0; at < length; at++)
         if (trace_event(trace, at)->pauses || trace_event(trace, at)->resumes)
             widen(&focus, trace, at);
@@ -210,11 +238,11 @@ static void choose_events(const struct annotated_trace *trace, const struct susp
                     !repeats(trace, i, shown));
         count += shown[i];
     }
-    if (!count && cause->event != NO_EVENT)
-        shown[cause->event] = true;
+    if (!count && cause->closes != NO_EVENT)
+        shown[cause->closes] = true;
     /* When there are too many events, those nearest to the cause stay. */
     for (int low = 0, high = length - 1; count > MAX_STEPS && low <= high;) {
-        int at = cause->event - low > high - cause->event ? low++ : high--;
+        int at = cause->closes - low > high - cause->closes ? low++ : high--;
         if (at != trace->raw->fatal_event) {
             count -= shown[at];
             shown[at] = false;

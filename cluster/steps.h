@@ -4,6 +4,8 @@
 
 #include "cluster/annotated_trace.h"
 
+struct suspect;
+
 /* Adds the steps of `trace` to the finding. `cause` is one of that trace's suspects. */
 void steps_fill(struct finding *finding, const struct annotated_trace *trace,
                 const struct suspect *cause);
@@ -13,6 +15,7 @@ const char *steps_thread_name(const struct annotated_trace *trace, unsigned thre
 
 /* Returns `value` as text, in the type of the place that the event accesses. The caller does not
  * free it. */
-const char *steps_value(const struct traced_event *event, struct place_name name, uint64_t value);
+const char *steps_value(const struct annotated_trace *trace, const struct traced_event *event,
+                        uint64_t value);
 
 #endif

@@ -60,12 +60,19 @@ static cJSON *verdict_to_json(const struct finding *finding)
     cJSON_AddStringToObject(json, "status", verdict_name(finding->verdict));
     cJSON_AddStringToObject(json, "why", finding->why);
     cJSON_AddStringToObject(json, "kind", kind_name(finding->kind));
+    cJSON_AddStringToObject(json, "covers", kind_name(finding_worst_kind(finding)));
     cJSON_AddStringToObject(json, "function", finding->location.function);
     cJSON_AddStringToObject(json, "field", finding->field);
     if (finding->unguarded)
         cJSON_AddStringToObject(json, "unguarded", finding->unguarded);
     cJSON_AddStringToObject(json, "test", finding->test);
     return json;
+}
+
+static bool is_about(const cJSON *verdict, const struct finding *finding)
+{
+    const char *id = json_text(verdict, "id");
+    return g_str_equal(id, finding->id) || list_has(finding->aliases, id);
 }
 
 static bool rewrite(const char *path, const struct finding *finding, GError **error)
@@ -75,7 +82,7 @@ static bool rewrite(const char *path, const struct finding *finding, GError **er
         return false;
     cJSON *list = verdicts_list(json), *sorted = cJSON_CreateArray();
     for (int i = cJSON_GetArraySize(list); i-- > 0;)
-        if (strcmp(json_text(cJSON_GetArrayItem(list, i), "id"), finding->id) == 0)
+        if (is_about(cJSON_GetArrayItem(list, i), finding))
             cJSON_DeleteItemFromArray(list, i);
     cJSON_AddItemToArray(list, verdict_to_json(finding));
     while (list->child) {
@@ -101,22 +108,59 @@ bool verdicts_store(const char *path, const struct finding *finding, GError **er
     return stored;
 }
 
+/* Returns the most harmful kind that the verdict was given for. */
+static enum kind covered_kind(const cJSON *verdict)
+{
+    enum kind kind = KIND_DATA_RACE;
+    if (!kind_parse(json_text(verdict, "covers"), &kind))
+        kind_parse(json_text(verdict, "kind"), &kind);
+    return kind;
+}
+
+/* A verdict on the finding's own id counts most. Of the others, "bug" wins, and then the one that
+ * covers more. */
+static unsigned weight_of(const cJSON *verdict, const struct finding *finding)
+{
+    return (g_str_equal(json_text(verdict, "id"), finding->id) ? 4U * KIND_COUNT : 0) +
+           (verdicts_status(verdict) == VERDICT_BUG ? 2U * KIND_COUNT : 0) + KIND_COUNT -
+           covered_kind(verdict);
+}
+
+/* Sharing an unguarded type is one mistake, whatever comes of it. */
 static void give(struct finding *finding, const cJSON *verdict)
 {
+    if (verdicts_status(verdict) == VERDICT_EXPECTED && !finding->unguarded &&
+        finding_worst_kind(finding) < covered_kind(verdict)) {
+        finding->accepted = kind_name(covered_kind(verdict));
+        return;
+    }
     finding->verdict = verdicts_status(verdict);
     finding->why = g_intern_string(json_text(verdict, "why"));
 }
 
 static void apply(const cJSON *verdicts, const GPtrArray *findings)
 {
-    const cJSON *verdict;
     FOR_EACH (struct finding, finding, findings) {
+        const cJSON *verdict, *best = NULL;
         finding->verdict = VERDICT_NEW;
         finding->why = "";
+        finding->accepted = NULL;
         cJSON_ArrayForEach (verdict, verdicts_list(verdicts))
-            if (strcmp(json_text(verdict, "id"), finding->id) == 0)
-                give(finding, verdict);
+            if (is_about(verdict, finding) &&
+                (!best || weight_of(verdict, finding) > weight_of(best, finding)))
+                best = verdict;
+        if (best)
+            give(finding, best);
     }
+}
+
+/* A verdict with no "covers" is from a release that often blamed a victim or a wrapper, so its
+ * function says nothing. */
+bool verdicts_may_pass_to(const cJSON *entry, const struct finding *finding)
+{
+    return finding->unguarded || (!*json_text(entry, "unguarded") &&
+                                  (!*json_text(entry, "covers") ||
+                                   list_has(finding->suspected, json_text(entry, "function"))));
 }
 
 void verdicts_apply(const cJSON *verdicts, const struct run *run)

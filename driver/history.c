@@ -117,16 +117,17 @@ void history_post(struct run_history *history, struct subject *subject)
         if (test->unguarded && *test->unguarded)
             list_add(subject->unguarded, test->unguarded);
     FOR_EACH (struct stored_test, test, history->tests)
-        if (!test->problem && !is_sequence(subject->api, test->posting.test))
-            test->record = failures_post(subject, &test->posting, &test->problem);
+        test->record = test->problem || is_sequence(subject->api, test->posting.test)
+                           ? NULL
+                           : failures_post(subject, &test->posting, &test->problem);
 }
 
-void history_post_to_old_code(const struct run_history *history, struct subject *subject)
+void history_post_to_old_code(struct run_history *history, struct subject *subject)
 {
     const char *problem;
-    FOR_EACH (const struct stored_test, test, history->tests)
+    FOR_EACH (struct stored_test, test, history->tests)
         if (!test->problem)
-            failures_post(subject, &test->posting, &problem);
+            test->record = failures_post(subject, &test->posting, &problem);
     for (unsigned i = 0; history->last && i < history->last->fixed->len; i++) {
         struct posting posting = failures_posting(history->last->fixed->pdata[i]);
         failures_post(subject, &posting, &problem);
@@ -225,16 +226,25 @@ static void add_gap(struct run *run, const char *id, const char *title, const ch
                                "verdict and the last report."});
 }
 
+/* Returns the finding that has this id or this alias, or NULL. */
+static struct finding *find_heir(const struct run *run, const char *id)
+{
+    FOR_EACH (struct finding, finding, run->findings)
+        if (list_has(finding->aliases, id))
+            return finding;
+    return run_finding(run, id);
+}
+
 /* Moves the findings that are fixed or unchecked from `before` into the run. */
 static void compare_with_last(const struct run_history *history, GPtrArray *before, struct run *run,
                               struct finding *const *finding_of)
 {
     for (unsigned i = 0; i < before->len;) {
         const struct finding *old = before->pdata[i];
-        struct finding *same = run_finding(run, old->id);
+        struct finding *same = find_heir(run, old->id);
         struct test_fate outcome = judge_id(history, old->id, finding_of);
         if (same) {
-            same->seen_before = true;
+            same->seen_before = !same->accepted || old->accepted;
         } else if (outcome.fate == FATE_PASSES) {
             g_ptr_array_add(run->fixed, g_ptr_array_steal_index(before, i));
             continue;
@@ -250,35 +260,32 @@ static void compare_with_last(const struct run_history *history, GPtrArray *befo
     }
 }
 
-/* An unguarded finding has the verdict of an ordinary one whose test now shows it, since the cause
- * is the same. If there are several, "bug" wins. Returns whether the verdict has such an heir. */
-static bool pass_on_verdict(const struct run_history *history, const struct stored_test *test,
-                            struct finding *const *finding_of)
+static struct finding *finding_of_test(const struct subject *subject,
+                                       const struct failure_record *record,
+                                       struct finding *const *finding_of)
 {
-    struct finding *heir = test->record && record_is_confirmed(test->record)
-                               ? finding_of[test->record - failures_begin(history->subject)]
-                               : NULL;
-    if (!heir || !heir->unguarded || (test->unguarded && *test->unguarded))
-        return false;
-    FOR_EACH (const struct stored_test, other, history->tests)
-        if (other->verdict && g_str_equal(other->id, heir->id))
-            return true;
-    if (heir->verdict != VERDICT_BUG) {
-        heir->verdict = test->posting.verdict;
-        heir->why = g_intern_string(json_text(test->verdict, "why"));
-    }
-    return true;
+    return record && record_is_confirmed(record) ? finding_of[record - failures_begin(subject)]
+                                                 : NULL;
 }
 
-/* Any other verdict covers only its id. When its test now fails with another cause, that may be the
- * same bug under a new name or a second bug behind it. So the run notes it, and does not hide the
- * finding. */
+void history_match_verdicts(const struct run_history *history, const struct subject *subject,
+                            struct run *run, struct finding *const *finding_of)
+{
+    FOR_EACH (const struct stored_test, test, history->tests) {
+        struct finding *heir =
+            test->verdict ? finding_of_test(subject, test->record, finding_of) : NULL;
+        if (heir && !run_finding(run, test->id) && !list_has(heir->aliases, test->id) &&
+            verdicts_may_pass_to(test->verdict, heir))
+            list_add(heir->aliases, test->id);
+    }
+    verdicts_apply(history->verdicts, run);
+}
+
 static void compare_with_verdicts(const struct run_history *history, struct run *run,
                                   struct finding *const *finding_of)
 {
     FOR_EACH (const struct stored_test, test, history->tests) {
-        if (!test->verdict || run_finding(run, test->id) ||
-            pass_on_verdict(history, test, finding_of))
+        if (!test->verdict || find_heir(run, test->id))
             continue;
         struct test_fate outcome = judge_id(history, test->id, finding_of);
         const char *title = intern_printf("%s in %s", json_text(test->verdict, "kind"),
@@ -294,7 +301,7 @@ static void compare_with_verdicts(const struct run_history *history, struct run 
 void history_apply(const struct run_history *history, struct run *run,
                    struct finding *const *finding_of)
 {
-    verdicts_apply(history->verdicts, run);
+    history_match_verdicts(history, history->subject, run, finding_of);
     if (!history->subject) {
         /* They wait for a run that tries them. */
         while (history->last && history->last->unchecked->len) {

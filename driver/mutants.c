@@ -3,8 +3,6 @@
 #include "base/hash.h"
 #include "driver/pool.h"
 
-#include <dwarf.h>
-
 bool mutants_survey(struct subject *subject, const struct search_settings *settings,
                     struct deadline deadline, GError **error)
 {
@@ -23,61 +21,21 @@ bool mutants_survey(struct subject *subject, const struct search_settings *setti
     return !*error;
 }
 
-static bool has_scope(const GArray *scopes, Dwarf_Die *scope)
+static struct call_path inlined_at(struct debuginfo *debuginfo, code_address code)
 {
-    for (unsigned i = 0; i < scopes->len; i++)
-        if (dwarf_dieoffset(&g_array_index(scopes, Dwarf_Die, i)) == dwarf_dieoffset(scope))
-            return true;
-    return false;
-}
-
-static Dwarf_Word number_in(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(die, name, &attribute), &number);
-    return number;
-}
-
-/* Returns the copies of functions that were inlined around the instruction, the innermost first.
- * The caller frees the array. */
-static GArray *inlined_at(struct debuginfo *debuginfo, code_address code)
-{
-    GArray *copies = g_array_new(false, false, sizeof(Dwarf_Die));
-    const GArray *innermost = debuginfo_scopes(debuginfo, code);
-    Dwarf_Die *scopes = NULL;
-    int count = innermost->len ? dwarf_getscopes_die((Dwarf_Die *)innermost->data, &scopes) : 0;
-    for (int i = 0; i < count; i++)
-        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
-            g_array_append_val(copies, scopes[i]);
-    free(scopes);
-    return copies;
+    const GArray *frames = debuginfo_place(debuginfo, code)->frames;
+    return (struct call_path){frames->len, (struct location *)frames->data};
 }
 
 /* A lock wrapper that was inlined has no frame, but it is still one: it does not have the unlock.
  */
 static struct location locate(struct debuginfo *debuginfo, const struct mutation_place *place)
 {
-    struct location location = debuginfo_locate(debuginfo, place_code(place));
-    g_autoptr(GArray) locking = inlined_at(debuginfo, place_code(place));
-    g_autoptr(GArray) unlocking = inlined_at(debuginfo, place->unlock);
-    for (unsigned i = 0; i < locking->len; i++) {
-        Dwarf_Die *copy = &g_array_index(locking, Dwarf_Die, i), unit;
-        Dwarf_Files *files;
-        if (!place->unlock || has_scope(unlocking, copy)) {
-            if (dwarf_diename(copy))
-                location.function = g_intern_string(dwarf_diename(copy));
-            break;
-        }
-        const char *file = dwarf_getsrcfiles(dwarf_diecu(copy, &unit, NULL, NULL), &files, NULL)
-                               ? NULL
-                               : dwarf_filesrc(files, number_in(copy, DW_AT_call_file), NULL, NULL);
-        if (!file)
-            break;
-        location.file = debuginfo_shown_path(debuginfo, file, &unit);
-        location.line = (unsigned)number_in(copy, DW_AT_call_line);
-    }
-    return location;
+    struct call_path locking = inlined_at(debuginfo, place_code(place)),
+                     unlocking = inlined_at(debuginfo, place->unlock);
+    return locking
+        .frames[MAX(place->unlock ? paths_common_depth(&locking, &unlocking) : locking.depth, 1) -
+                1];
 }
 
 static void free_mutant(void *data)

@@ -105,7 +105,7 @@ static void add_group(struct run *run, const struct searched *searched,
 {
     const struct unjudged_code *example = group->example;
     const char *place = rank_place(searched, example->code, debuginfo)
-                            ? text_place(debuginfo_locate(debuginfo, example->code))
+                            ? location_text(debuginfo_locate(debuginfo, example->code))
                             : "";
     struct gap *gap =
         gaps_add(run,

@@ -63,6 +63,7 @@ struct finding *stored_replayed_finding(const struct stored_finding *stored,
         finding->location.function = old->location.function;
         finding->verdict = old->verdict;
         finding->why = old->why;
+        finding->accepted = old->accepted;
         finding->seen_before = true;
     }
     return finding;

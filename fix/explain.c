@@ -17,8 +17,8 @@ static GPtrArray *describe_damage(const struct repair *repair, const struct anno
                  intern_printf("%s is %s; %s would be valid",
                                name.shown ? name.shown
                                           : intern_printf("what %s writes", location.function),
-                               steps_value(event, name, patch->before),
-                               steps_value(event, name, patch->after)));
+                               steps_value(trace, event, patch->before),
+                               steps_value(trace, event, patch->after)));
     }
     return sentences;
 }

@@ -160,8 +160,8 @@ static struct finding *make_finding(const struct comparing *comparing,
     test_parse_sequence(api, difference->test, comparing->test, reason);
     for (unsigned i = 0; i < difference->length; i++) {
         const char *result = results[i] + (*results[i] == '!' || *results[i] == '~');
-        bool silent =
-            g_str_equal(result, "-") || (g_str_equal(result, "new") && i + 1 < difference->length);
+        bool silent = g_str_equal(result, "-") ||
+                      (g_str_equal(result, "a new object") && i + 1 < difference->length);
         *APPEND(finding->calls, struct shown_call) =
             (struct shown_call){shown_call_text(api, comparing->test, i),
                                 silent ? "" : g_intern_string(result), 0, false};

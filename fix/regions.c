@@ -3,8 +3,6 @@
  * each step rules out. */
 #include "fix/regions.h"
 
-enum { MAX_CONSULTED = 4 };
-
 /* The lines around one preemption of a schedule. Making them atomic would rule the schedule out. */
 struct window {
     struct region region;
@@ -56,25 +54,21 @@ static void add_windows(GArray *windows, const GPtrArray *traces, GHashTable *he
                         unsigned number, int from, int to)
 {
     const struct annotated_trace *trace = traces->pdata[number];
-    struct frame a[MAX_FRAMES], b[MAX_FRAMES];
-    unsigned depth = MIN(trace_frames(trace, trace_stack(trace, trace_event(trace, from)), a),
-                         trace_frames(trace, trace_stack(trace, trace_event(trace, to)), b));
+    const struct call_path *a = trace_path(trace, from), *b = trace_path(trace, to);
     const char *lock = NULL;
     for (int at = to; at >= from && !lock; at = trace->annotations[at].previous)
         lock = trace->annotations[at].action == LOCK_NONE
                    ? guard_of(traces, trace_event(trace, at))
                    : trace_name(trace, trace_event(trace, at)).shown;
-    for (unsigned level = 0; level < depth && (!level || a[level - 1].pc == b[level - 1].pc);
-         level++) {
-        struct location first = debuginfo_locate(trace->debuginfo, a[level].pc);
-        struct location last = debuginfo_locate(trace->debuginfo, b[level].pc);
+    for (unsigned level = 0; level < paths_common_depth(a, b); level++) {
+        struct location first = a->frames[level], last = b->frames[level];
         struct window window = {
             span((struct region){first, first.line, lock}, &(struct region){last, last.line, NULL}),
             number, level};
         if (level && is_bare(trace, from) && is_bare(trace, to) &&
             g_hash_table_contains(helpers, first.function))
             return;
-        if (first.line && first.function == last.function)
+        if (first.line)
             g_array_append_val(windows, window);
     }
 }
@@ -189,11 +183,10 @@ struct regions regions_find(const GPtrArray *traces)
 {
     g_autoptr(GArray) windows = g_array_new(false, false, sizeof(struct window));
     struct regions regions = {g_array_new(false, false, sizeof(struct region)), traces->len, 0};
-    g_autoptr(GHashTable) helpers = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < MIN(traces->len, MAX_CONSULTED); i++)
-        cause_note_helpers(traces->pdata[i], helpers);
+    struct discipline *discipline = discipline_learn(traces);
     for (unsigned i = 0; i < traces->len; i++)
-        find_windows(windows, traces, helpers, i);
+        find_windows(windows, traces, discipline->helpers, i);
+    discipline_free(discipline);
     while (grow(&regions, windows))
         continue;
     drop_needless(&regions, windows);

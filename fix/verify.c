@@ -63,13 +63,12 @@ static void post_old_failures(struct verifier *verifier)
 static bool search_old_code(struct verifier *verifier, GError **error)
 {
     struct run *run = verifier->result->before;
-    g_autoptr(cJSON) verdicts = verdicts_load(VERDICTS_FILE, error);
     history_post_to_old_code(verifier->history, verifier->before);
-    if (!verdicts || !search_subject(verifier->before, &verifier->settings,
-                                     deadline_part(verifier->deadline, OLD_SHARE), error))
+    if (!search_subject(verifier->before, &verifier->settings,
+                        deadline_part(verifier->deadline, OLD_SHARE), error))
         return false;
     collect_findings(run, verifier->before, verifier->finding_of);
-    verdicts_apply(verdicts, run);
+    history_match_verdicts(verifier->history, verifier->before, run, verifier->finding_of);
     run_rank(run);
     post_old_failures(verifier);
     if (failures_overflowed(verifier->before))

@@ -8,23 +8,29 @@
 #include "model/trace.h"
 
 enum {
-    MAX_FRAMES = 12,
+    MAX_FRAMES = 32,
+    REGISTER_FRAMES = 6,
+    KEPT_REGISTERS = 7,
     STACK_EXCERPT = 768,
     MAX_TRACED_EVENTS = 8192,
     MAX_STACKS = 384,
     MAX_ALTERNATIVES = 4,
+    MAX_DIFFERENCES = 4,
     NO_STACK = -1,
 };
 
 struct frame {
     code_address pc; /* just after the instruction */
-    uint64_t cfa, fp;
+    uint64_t cfa;
 };
 
-/* A thread's frames, innermost first, and the top of its stack for the values of variables. */
+/* A thread's frames, innermost first, and for the values of variables the top of its stack and the
+ * registers that calls preserve. */
 struct stack_snapshot {
     uint32_t depth;
     struct frame frames[MAX_FRAMES];
+    uint8_t register_numbers[KEPT_REGISTERS]; /* as DWARF has them */
+    uint64_t registers[REGISTER_FRAMES][KEPT_REGISTERS];
     uint64_t stack_start;
     uint32_t stack_size;
     uint8_t stack[STACK_EXCERPT];
@@ -49,6 +55,17 @@ struct traced_wait {
     struct traced_event event;
 };
 
+/* A serial order, with the first results in which it differs from a failing execution. */
+struct alternative {
+    struct order order;
+    uint32_t difference_count;
+    struct other_result {
+        uint32_t call; /* in the test */
+        enum call_state state;
+        char result[RESULT_TEXT_SIZE];
+    } differences[MAX_DIFFERENCES];
+};
+
 /* A failing execution, run again with stack snapshots. A set of calls is a mask over the concurrent
  * calls. */
 struct failure_trace {
@@ -59,15 +76,17 @@ struct failure_trace {
     int failing_thread, fatal_event; /* or -1 */
     int first_unlock;                /* the event, when a call unlocks twice, or -1 */
     int16_t failing_stack;
-    uint64_t bias;        /* of the compiled module */
+    int16_t made_stack, freed_stack; /* of the block in an error on the heap, or NO_STACK */
+    uint64_t biases[MAX_MODULES];
     uint32_t readers;     /* the calls that change nothing when they run alone */
     uint32_t holding;     /* those that returned with a lock held */
     uint32_t unexplained; /* those whose results no serial order gives */
 
     enum call_state states[MAX_CALLS];
     char results[MAX_CALLS][RESULT_TEXT_SIZE];
-    uint32_t alternative_count; /* the results that serial orders give */
-    char alternatives[MAX_ALTERNATIVES][4 * RESULT_TEXT_SIZE];
+    bool by_observer; /* only an observer's result is wrong */
+    uint32_t alternative_count;
+    struct alternative alternatives[MAX_ALTERNATIVES];
 
     uint32_t race_count;
     struct traced_race {
@@ -99,7 +118,8 @@ struct failure {
     uint64_t signature;          /* tells the causes in one cluster apart */
     uint64_t count, tests;       /* the executions and the tests that it stands for */
     struct first_failure first;
-    bool stored; /* it comes from an earlier run or a verdict */
+    bool stored;   /* it comes from an earlier run or a verdict */
+    bool expected; /* that verdict is `expected` */
     struct failure_trace trace;
 };
 

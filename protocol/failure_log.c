@@ -96,5 +96,6 @@ void failure_log_read(struct failure_log *log, const struct failure_record *reco
     failure->tests = record->tests;
     failure->first = record->first;
     failure->stored = record->stored;
+    failure->expected = record->expected;
     point_at_arrays(memcpy(&failure->trace, stored, sizeof failure->trace), stored);
 }

@@ -66,7 +66,7 @@ static void put_steps(GString *out, const struct finding *finding)
         FOR_EACH (const char, thread, threads) {
             if (g_str_equal(thread, step->thread))
                 PUT("<td>%s<div class=dim>%s in %s</div><code>%s</code></td>",
-                    text_markup(step->action), text_markup(text_place(step->location)),
+                    text_markup(step->action), text_markup(location_text(step->location)),
                     text_markup(step->location.function), text_markup(step->source));
             else
                 PUT("<td></td>");
@@ -82,7 +82,7 @@ static void put_finding(GString *out, const struct finding *finding, bool open)
     PUT("<details class=finding id=\"%s\" data-kind=%s data-status=%s%s>\n", id,
         finding_kind_name(finding), verdict_name(finding->verdict), open ? " open" : "");
     PUT("<summary><code>%s</code> <b>%s</b> <span class=dim>%s; %s; %s</span></summary>\n", id,
-        text_markup(text_title(finding)), text_markup(text_place(finding->location)),
+        text_markup(text_title(finding)), text_markup(location_text(finding->location)),
         text_status(finding), text_counted(finding_failures(finding), "failure"));
     put_calls(out, finding);
     FOR_EACH (const char, sentence, finding->explanation)
@@ -93,7 +93,7 @@ static void put_finding(GString *out, const struct finding *finding, bool open)
         put_steps(out, finding);
     FOR_EACH (const struct location, frame, finding->stack) {
         PUT("<div><code>%s %s (%s)</code></div>\n", lead, text_markup(frame->function),
-            text_markup(text_place(*frame)));
+            text_markup(location_text(*frame)));
         lead = "called by";
     }
     PUT("<h3>Clusters</h3><ul>\n");

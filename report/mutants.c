@@ -32,7 +32,7 @@ static const char *place_of(const struct mutant *mutant)
     const struct location *location = &mutant->location;
     g_autofree char *library = g_path_get_basename(location->file);
     return intern_printf("%s%s%s",
-                         mutant->has_source ? text_place(*location)
+                         mutant->has_source ? location_text(*location)
                                             : intern_printf("%s+0x%x", library, location->line),
                          *location->function ? " in " : "", location->function);
 }

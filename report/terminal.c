@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { SHOWN_PREFIX = 8, SHOWN_LINES = 12, SHOWN_SUBJECTS = 4, COLUMN_PADDING = 4 };
+enum { WIDTH = 100, MARGIN = 2, HANGING_INDENT = 4 };
 
 #define BOLD "\033[1m"
 #define RED "\033[1;31m"
@@ -27,6 +28,26 @@ static const char *in(const struct style *style, const char *colour)
     return style->colour ? colour : NULL;
 }
 
+/* Appends the text as lines of at most WIDTH columns, broken at spaces. A line that is offered for
+ * duet.json stays whole, so that it can be copied. */
+static void put_wrapped(GString *out, int indent, const char *text)
+{
+    text = text_printable(text);
+    const char *offer = strstr(text, CONTRACT_OFFER);
+    for (int margin = indent; *text; margin = indent + HANGING_INDENT) {
+        const char *end = text + strlen(text);
+        if (g_utf8_strlen(text, -1) > WIDTH - margin && text != offer) {
+            const char *limit = g_utf8_offset_to_pointer(text, WIDTH - margin);
+            end = offer && offer <= limit ? offer - 1 : limit;
+            while (end > text && *end != ' ')
+                end--;
+            end = end > text ? end : limit;
+        }
+        g_string_append_printf(out, "%*s%.*s\n", margin, "", (int)(end - text), text);
+        text = end + (*end == ' ');
+    }
+}
+
 static void put_sequential(GString *out, const struct finding *finding, bool observers,
                            const struct style *style)
 {
@@ -37,9 +58,21 @@ static void put_sequential(GString *out, const struct finding *finding, bool obs
     for (unsigned i = 0; i < calls->len; i++) {
         if (style->full || calls->len <= SHOWN_PREFIX + 1 || i < SHOWN_PREFIX / 2 ||
             calls->len - i <= SHOWN_PREFIX / 2)
-            put(out, NULL, "  %s\n", text_call(calls->pdata[i]));
+            put_wrapped(out, MARGIN, text_call(calls->pdata[i]));
         else if (i == SHOWN_PREFIX / 2)
             put(out, in(style, DIM), "  ... %u more calls\n", calls->len - SHOWN_PREFIX);
+    }
+}
+
+static void put_threads_in_turn(GString *out, const struct finding *finding,
+                                const struct style *style)
+{
+    unsigned thread = 0;
+    FOR_EACH (const struct shown_call, call, finding->calls) {
+        if (call->thread && call->thread != thread)
+            put(out, in(style, DIM), "  thread %u\n", thread = call->thread);
+        if (call->thread)
+            put_wrapped(out, 2 * MARGIN, text_call(call));
     }
 }
 
@@ -60,6 +93,13 @@ static void put_threads(GString *out, const struct finding *finding, const struc
         columns = MAX(columns, column + 1);
         rows = MAX(rows, heights[column]);
     }
+    int width = MARGIN - COLUMN_PADDING;
+    for (unsigned column = 0; column < columns; column++)
+        width += widths[column];
+    if (width > WIDTH) {
+        put_threads_in_turn(out, finding, style);
+        return;
+    }
     for (unsigned row = 0; rows && row <= rows; row++) {
         g_autoptr(GString) line = g_string_new("  ");
         for (unsigned column = 0; column < columns; column++)
@@ -75,19 +115,29 @@ static void put_steps(GString *out, const struct finding *finding, const struct 
     int thread_width = 0, place_width = 0, function_width = 0;
     FOR_EACH (const struct shown_step, step, finding->steps) {
         thread_width = MAX(thread_width, (int)strlen(step->thread));
-        place_width = MAX(place_width, (int)strlen(text_place(step->location)));
+        place_width = MAX(place_width, (int)strlen(location_text(step->location)));
         function_width = MAX(function_width, (int)strlen(step->location.function));
     }
     FOR_EACH (const struct shown_step, step, finding->steps) {
-        put(out, NULL, "  %-*s  %-*s  %-*s  %s\n", thread_width, step->thread, place_width,
-            text_place(step->location), function_width, step->location.function, step->action);
+        const char *head =
+            intern_printf("%-*s  %-*s  %-*s  ", thread_width, step->thread, place_width,
+                          location_text(step->location), function_width, step->location.function);
+        if (MARGIN + strlen(head) + strlen(step->action) <= WIDTH) {
+            put(out, NULL, "  %s%s\n", head, step->action);
+        } else {
+            put_wrapped(out, MARGIN,
+                        intern_printf("%-*s  %s  %s", thread_width, step->thread,
+                                      location_text(step->location), step->location.function));
+            put_wrapped(out, MARGIN + thread_width + HANGING_INDENT, step->action);
+        }
         if (style->full && *step->source)
-            put(out, in(style, DIM), "  %*s  | %s\n", thread_width, "", step->source);
+            put(out, in(style, DIM), "  %*s  | %.*s\n", thread_width, "",
+                MAX(WIDTH - 3 * MARGIN - thread_width, 0), step->source);
     }
     const char *lead = "at";
     FOR_EACH (const struct location, frame, finding->stack) {
-        put(out, NULL, "  %*s  %s %s (%s)\n", thread_width, "", lead, frame->function,
-            text_place(*frame));
+        put_wrapped(out, 2 * MARGIN + thread_width,
+                    intern_printf("%s %s (%s)", lead, frame->function, location_text(*frame)));
         lead = "called by";
     }
     if (finding->steps->len || finding->stack->len)
@@ -111,26 +161,26 @@ void report_finding(GString *out, const struct finding *finding, const struct st
     put(out, in(style, BOLD), "finding %s  ", finding->id);
     put(out, in(style, finding->verdict == VERDICT_EXPECTED ? BOLD : RED), "%s",
         text_title(finding));
-    put(out, NULL, "  (%s; %s, %s)\n\n", text_status(finding),
-        text_counted(finding->clusters->len, "cluster"),
-        text_counted(finding_failures(finding), "failure"));
+    const char *counts = intern_printf("  (%s; %s, %s)", text_status(finding),
+                                       text_counted(finding->clusters->len, "cluster"),
+                                       text_counted(finding_failures(finding), "failure"));
+    bool fits = strlen(intern_printf("finding %s  %s%s", finding->id, text_title(finding),
+                                     counts)) <= WIDTH;
+    put(out, NULL, "%s%s\n\n", fits ? "" : "\n", counts);
     put_sequential(out, finding, false, style);
     put_threads(out, finding, style);
     put_sequential(out, finding, true, style);
     if (finding->calls->len)
         g_string_append_c(out, '\n');
     FOR_EACH (const char, sentence, finding->explanation)
-        put(out, NULL, "  %s\n", sentence);
-    if (*finding->why)
-        put(out, NULL, "  Marked %s: %s\n", verdict_name(finding->verdict), finding->why);
+        put_wrapped(out, MARGIN, sentence);
+    put_wrapped(out, MARGIN, text_verdict(finding));
     g_string_append_c(out, '\n');
     put_steps(out, finding, style);
     if (style->full)
         put_details(out, finding);
-    g_autofree char *quoted = style->out ? g_shell_quote(style->out) : NULL;
     if (!style->unstored)
-        put(out, NULL, "  duet replay %s%s%s\n\n", finding->id, quoted ? " --out " : "",
-            quoted ? quoted : "");
+        put(out, NULL, "  duet replay %s%s\n\n", finding->id, text_out_option(style->out));
 }
 
 void report_list(GString *out, const struct run *run, const struct style *style)
@@ -143,7 +193,7 @@ void report_list(GString *out, const struct run *run, const struct style *style)
                 lists[i] == run->fixed       ? "fixed"
                 : lists[i] == run->unchecked ? "unchecked"
                                              : text_status(finding),
-                text_title(finding), text_place(finding->location));
+                text_title(finding), location_text(finding->location));
         }
     }
 }

@@ -39,12 +39,6 @@ const char *text_status(const struct finding *finding)
                                                                    : verdict_name(finding->verdict);
 }
 
-const char *text_place(struct location location)
-{
-    const char *slash = strrchr(location.file, '/'), *file = slash ? slash + 1 : location.file;
-    return location.line ? intern_printf("%s:%u", file, location.line) : file;
-}
-
 const char *text_gap(const struct gap *gap)
 {
     return intern_printf("%s %s", gap->subject, gap->reason);
@@ -53,4 +47,20 @@ const char *text_gap(const struct gap *gap)
 const char *text_call(const struct shown_call *call)
 {
     return *call->result ? intern_printf("%s -> %s", call->text, call->result) : call->text;
+}
+
+const char *text_verdict(const struct finding *finding)
+{
+    if (finding->accepted)
+        return intern_printf("It was marked expected as a %s. That does not cover a %s.",
+                             finding->accepted, kind_name(finding_worst_kind(finding)));
+    return *finding->why
+               ? intern_printf("Marked %s: %s", verdict_name(finding->verdict), finding->why)
+               : "";
+}
+
+const char *text_out_option(const char *out)
+{
+    g_autofree char *quoted = out ? g_shell_quote(out) : NULL;
+    return out ? intern_printf(" --out %s", quoted) : "";
 }

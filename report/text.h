@@ -13,8 +13,13 @@ const char *text_markup(const char *text);
 const char *text_counted(uint64_t count, const char *noun); /* "2 clusters" */
 const char *text_title(const struct finding *finding);      /* "wrong-result in ringq_pop" */
 const char *text_status(const struct finding *finding);     /* "still there" */
-const char *text_place(struct location location);           /* "ringq.c:57" */
 const char *text_gap(const struct gap *gap);                /* "ringq_pop cannot be called" */
 const char *text_call(const struct shown_call *call);       /* "ringq_size(q) -> 1" */
+
+/* Returns a sentence on the finding's verdict, or "". */
+const char *text_verdict(const struct finding *finding);
+
+/* Returns the option that names the run's directory, after a space, or "" if `out` is NULL. */
+const char *text_out_option(const char *out);
 
 #endif

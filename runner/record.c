@@ -6,6 +6,7 @@
 #include "runner/excerpt.h"
 #include "runner/fiber/engine.h"
 #include "runner/fiber/stack.h"
+#include "runner/memory/allocation.h"
 #include "runner/sequential.h"
 #include "runner/settings.h"
 
@@ -17,6 +18,7 @@ enum {
     MAX_GRANULES = 1024, /* of one event */
     LEADING_EVENTS = 6,
     LATE_STACKS = 64,
+    MODEST_STACKS = 96,
     EARLY_STACKS =
         MAX_STACKS - LATE_STACKS - 2 * MAX_RACES - MAX_THREADS, /* the rest is for waits */
 };
@@ -34,6 +36,7 @@ static struct {
     thread_set cut_off; /* the threads that were still preempted when the execution ended */
     uint32_t flaw; /* the event of the excerpt that is a flaw, or NOT_KEPT; see program/flaw.h */
     bool observing;
+    uintptr_t failing_block; /* the heap block that the failing thread touched last, or 0 */
 } recorder;
 
 /* A debugger breaks on this name. */
@@ -108,6 +111,17 @@ static uint32_t want_interactions(const struct execution *execution, uint32_t co
     return total;
 }
 
+/* A function may start in the middle of a stretch. So a short trace gets more snapshots. */
+static void want_more(const struct trace *trace, uint32_t count, uint32_t total)
+{
+    for (uint32_t i = 0; i < count && total < MODEST_STACKS; i++) {
+        bool adds = !recorder.wanted[i] &&
+                    !engine_stacks_hold(trace->events[recorder.excerpt.events[i]].address);
+        recorder.wanted[i] |= adds;
+        total += adds;
+    }
+}
+
 /* When there are too many, the first ones show the cause and the last ones show the failure. */
 static void keep_first_and_last(uint32_t count, uint32_t total)
 {
@@ -174,7 +188,9 @@ static void choose_stacks(const struct execution *execution, const struct races 
     const struct failure_trace *failure = recorder.failure;
     uint32_t count = failure->event_count;
     find_shared_events(&execution->trace, count);
-    keep_first_and_last(count, want_interactions(execution, count));
+    uint32_t total = want_interactions(execution, count);
+    keep_first_and_last(count, total);
+    want_more(&execution->trace, count, total);
     want_races(races);
     want_stale(execution);
     recorder.failing_event = want_preemptions(&execution->trace, count);
@@ -244,6 +260,10 @@ static void read_last_values(void)
 static void on_failure(void)
 {
     struct failure_trace *failure = recorder.failure;
+    struct traced_event last = {0};
+    if (trace_length())
+        annotate(&last, &runtime.log.next[-1]);
+    recorder.failing_block = last.block;
     failure->failing_thread = runtime.log.thread;
     if (!recorder.observing && place_of(trace_length() - 1) == failure->event_count - 1 &&
         runtime.log.next[-1].thread == runtime.log.thread)
@@ -319,11 +339,13 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
                                                   {.stack = NO_STACK}};
 }
 
-/* Appends the events that preempted threads were about to do. */
+/* Appends the events that preempted threads were about to do, and could have done. */
 static void append_cut_off_events(void)
 {
     struct failure_trace *failure = recorder.failure;
     FOR_EACH_BIT (thread, recorder.cut_off) {
+        if (failure->waits[thread].waits)
+            continue;
         events[failure->event_count] = failure->waits[thread].event;
         events[failure->event_count++].resumes = true;
     }
@@ -334,6 +356,7 @@ static void run_watched(const struct test *test, const struct plan *plan)
     struct failure_trace *failure = recorder.failure;
     const struct ending *ending = &runtime.engine.ending;
     recorder.next_event = 0;
+    recorder.failing_block = 0;
     runtime.log.watcher = watch;
     if (result_passed(replay(test, *plan)->history.ending))
         read_last_values();
@@ -354,6 +377,25 @@ static void run_watched(const struct test *test, const struct plan *plan)
     }
 }
 
+static void on_block(const struct block *block)
+{
+    struct failure_trace *failure = recorder.failure;
+    int16_t *site = block->freed ? &failure->freed_stack : &failure->made_stack;
+    if (block->start == recorder.failing_block)
+        *site = take_stack(*site);
+}
+
+/* The block may be from the prefix, so that runs again too. */
+static void find_block_sites(const struct test *test, const struct plan *plan)
+{
+    enum call_state states[MAX_CALLS];
+    allocation_watch(on_block);
+    runner_prepare(test);
+    replay(test, *plan);
+    runner_run_observers(test, states);
+    allocation_watch(NULL);
+}
+
 void runner_record_failure(const struct test *test, const struct plan *plan, enum kind kind,
                            const struct races *races, struct failure_trace *trace)
 {
@@ -361,8 +403,9 @@ void runner_record_failure(const struct test *test, const struct plan *plan, enu
     recorder.failure = memset(trace, 0, sizeof *trace);
     trace->kind = kind;
     trace->failing_thread = trace->fatal_event = trace->first_unlock = -1;
-    trace->failing_stack = NO_STACK;
-    trace->bias = runtime.modules[0].bias;
+    trace->failing_stack = trace->made_stack = trace->freed_stack = NO_STACK;
+    for (unsigned i = 0; i < MAX_MODULES; i++)
+        trace->biases[i] = runtime.modules[i].bias;
     trace->events = events;
     trace->stacks = stacks;
     runner_describe_results(trace->results);
@@ -372,4 +415,6 @@ void runner_record_failure(const struct test *test, const struct plan *plan, enu
     run_unwatched(test, plan, &counted);
     run_watched(test, plan);
     runner_describe_results(NULL);
+    if (kind <= KIND_HEAP_OVERFLOW && recorder.failing_block)
+        find_block_sites(test, plan);
 }

@@ -86,6 +86,7 @@ struct subject {
     const struct test *test;
     struct facts *facts;             /* by function */
     char (*texts)[RESULT_TEXT_SIZE]; /* unless it is NULL, each call writes its result here */
+    size_t text_start;               /* see runner_describe_in_detail */
     uint32_t fresh_count;            /* how many pointers results_number has numbered */
     struct variable variables[MAX_CALLS];
     struct returned_pointers {

@@ -1,6 +1,7 @@
 #include "runner/settings.h"
 
 #include "runner/calls/coverage.h"
+#include "runner/calls/results.h"
 #include "runner/fiber/spin.h"
 
 void runner_set_budget_factor(unsigned factor)
@@ -48,6 +49,12 @@ bool runner_avoids_fault(uintptr_t pc)
 void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE])
 {
     runtime.subject.texts = texts;
+}
+
+void runner_describe_in_detail(size_t start)
+{
+    runtime.subject.text_start = start;
+    results_forget_described();
 }
 
 void runner_watch_blocks(block_watcher reached, void *context)

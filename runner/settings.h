@@ -31,6 +31,10 @@ bool runner_avoids_fault(uintptr_t pc);
  * borrows `texts` until it is given NULL. */
 void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE]);
 
+/* Unless `start` is 0, those texts tell new pointers apart, and show a long string from its byte
+ * number `start` on, which counts from 1. */
+void runner_describe_in_detail(size_t start);
+
 /* `reached` gets each basic block once for each call whose coverage is recorded. */
 typedef void (*block_watcher)(void *context, uintptr_t pc);
 void runner_watch_blocks(block_watcher reached, void *context);

@@ -2,41 +2,81 @@
 
 #include "base/bits.h"
 
-/* Runs an order with the observers, and writes the results as in "1; 2 | 3; then 4". */
-static void describe_order(const struct test *test, const struct order *order, char *line,
-                           size_t size)
+enum { DETAIL_STEP = 32, MAX_DETAIL = 4096 };
+
+/* Runs the test and its observers, and describes the results of all but the prefix. */
+static void describe(const struct test *test, const struct plan *plan, size_t detail,
+                     char (*texts)[RESULT_TEXT_SIZE], enum call_state *states)
+{
+    runner_describe_results(texts);
+    runner_describe_in_detail(detail);
+    if (plan->scheduler)
+        plan->scheduler->start(plan->scheduler);
+    runner_execute(test, plan);
+    runner_run_observers(test, states);
+    runner_describe_in_detail(0);
+    runner_describe_results(NULL);
+}
+
+static struct alternative compare_order(const struct test *test, const struct order *order,
+                                        size_t detail, const struct failure_trace *trace)
 {
     char texts[MAX_CALLS][RESULT_TEXT_SIZE];
     enum call_state states[MAX_CALLS];
-    runner_describe_results(texts);
-    runner_execute(test, &(struct plan){.work_budget = SERIAL_BUDGET, .order = order});
-    runner_run_observers(test, states);
-    runner_describe_results(NULL);
-    FILE *out = fmemopen(line, size - 1, "w");
-    for (uint32_t i = test->prefix; i < test_length(test); i++) {
-        uint32_t thread = test->calls[i].thread;
-        if (i > test->prefix)
-            fputs(thread == test->calls[i - 1].thread ? "; " : thread ? " | " : "; then ", out);
-        fputs(states[i] == CALL_RETURNED     ? (texts[i][0] ? texts[i] : "-")
-              : states[i] == CALL_UNFINISHED ? "blocked"
-                                             : "not run",
-              out);
+    struct alternative found = {.order = *order};
+    describe(test, &(struct plan){.work_budget = SERIAL_BUDGET, .order = order}, detail, texts,
+             states);
+    for (uint32_t i = test->prefix;
+         i < test_length(test) && found.difference_count < MAX_DIFFERENCES; i++) {
+        bool returned = states[i] == CALL_RETURNED;
+        if (states[i] == trace->states[i] &&
+            (!returned || strcmp(texts[i], trace->results[i]) == 0))
+            continue;
+        struct other_result *difference = &found.differences[found.difference_count++];
+        *difference = (struct other_result){.call = i, .state = states[i]};
+        memcpy(difference->result, texts[i], returned ? RESULT_TEXT_SIZE : 0);
     }
-    fclose(out);
+    return found;
 }
 
-static void list_alternatives(const struct test *test, const uint16_t *preceding,
+/* Returns whether every order's results read differently from the failure's. */
+static bool list_alternatives(const struct test *test, const uint16_t *preceding, size_t detail,
                               struct failure_trace *trace)
 {
     struct orders orders = orders_of(test, bit(test->concurrent) - 1, preceding);
+    bool all_differ = true;
+    trace->alternative_count = 0;
     while (trace->alternative_count < MAX_ALTERNATIVES && orders_next(&orders)) {
-        char *line = trace->alternatives[trace->alternative_count];
-        uint32_t same = 0;
-        describe_order(test, &orders.order, line, sizeof *trace->alternatives);
-        while (strcmp(trace->alternatives[same], line) != 0)
+        struct alternative *found = &trace->alternatives[trace->alternative_count],
+                           *same = trace->alternatives;
+        *found = compare_order(test, &orders.order, detail, trace);
+        while (memcmp(same->differences, found->differences, sizeof found->differences) != 0)
             same++;
-        trace->alternative_count += same == trace->alternative_count;
+        trace->alternative_count += same == found;
+        all_differ &= found->difference_count != 0;
     }
+    return all_differ;
+}
+
+/* Results that differ may read alike, since a text leaves out the identity of a pointer and the
+ * tail of a string. Then this looks for the detail that shows the difference. */
+static void find_alternatives(const struct test *test, const struct plan *plan,
+                              const uint16_t *preceding, struct failure_trace *trace)
+{
+    if (list_alternatives(test, preceding, 0, trace))
+        return;
+    for (size_t detail = 1; detail < MAX_DETAIL; detail += DETAIL_STEP) {
+        describe(test, plan, detail, trace->results, trace->states);
+        if (list_alternatives(test, preceding, detail, trace))
+            return;
+        bool goes_on = false;
+        for (uint32_t i = test->prefix; i < test_length(test); i++)
+            goes_on |= strstr(trace->results[i], "\"...") != NULL;
+        if (!goes_on)
+            break;
+    }
+    describe(test, plan, 0, trace->results, trace->states);
+    list_alternatives(test, preceding, 0, trace);
 }
 
 /* A setter that is mostly given the value which it finds seems to change nothing, but it writes. */
@@ -67,6 +107,7 @@ void record_trace(struct search *search, const struct plan *plan, const struct j
     runner_record_failure(test, plan, judgement->result.kind, races, trace);
     trace->readers = readers & ~writers(trace);
     trace->unexplained = judgement->unexplained;
+    trace->by_observer = judgement->observers;
     if (trace->kind == KIND_WRONG_RESULT)
-        list_alternatives(test, preceding, trace);
+        find_alternatives(test, plan, preceding, trace);
 }

@@ -13,6 +13,7 @@ struct replay {
     struct search *search;
     struct failure_record *record;
     enum kind kind; /* the one that the schedule should give */
+    bool fails;     /* exploring the test afresh has found a failure */
     struct schedule schedule;
     struct test refound; /* with the observers that show the new failure */
     struct failure_trace trace;
@@ -76,14 +77,16 @@ static bool confirm(struct replay *replay)
 }
 
 /* After a change to the source, any harmful failure of the test counts. A data race alone counts
- * only if the stored failure was one. */
+ * only if the stored failure was one. One test may show several causes, so the search goes on for a
+ * failure of the stored kind. */
 static uint32_t take_failure(struct failure_listener *listener,
                              const struct failing_execution *failure)
 {
     struct replay *replay = (struct replay *)listener;
-    if (!listener->satisfied &&
-        (failure->kind != KIND_DATA_RACE || replay->kind == KIND_DATA_RACE)) {
-        listener->satisfied = true;
+    bool same = failure->kind == replay->record->kind;
+    if (!listener->satisfied && (same || (!replay->fails && failure->kind != KIND_DATA_RACE))) {
+        listener->satisfied = same;
+        replay->fails = true;
         replay->kind = failure->kind;
         schedule_copy(&replay->schedule, &failure->schedule);
         test_copy(&replay->refound, &replay->search->test);
@@ -100,16 +103,16 @@ static struct explored explore_afresh(struct replay *replay)
     unsigned faults = replay->schedule.faults | (FAULTS_INJECTED & ~bit(FAULT_REUSE));
     enum memory_model asked = search->memory;
     search->memory = MAX(asked, replay->schedule.memory);
-    replay->listener.satisfied = false;
+    replay->listener.satisfied = replay->fails = false;
     runner_use_sites(NULL);
     struct explored explored = explore(search, &exploration);
     exploration.faults = faults;
-    if (!replay->listener.satisfied && !explored_is_misuse(&explored)) {
+    if (!replay->fails && !explored_is_misuse(&explored)) {
         struct explored faulty = explore(search, &exploration);
         explored_add(&explored, &faulty);
     }
     search->memory = asked;
-    if (replay->listener.satisfied)
+    if (replay->fails)
         test_copy(&search->test, &replay->refound);
     return explored;
 }
@@ -160,7 +163,7 @@ static void check_stored(struct replay *replay)
 {
     struct failure_record *record = replay->record;
     struct explored explored = explore_afresh(replay);
-    if (!replay->listener.satisfied)
+    if (!replay->fails)
         conclude_exploration(replay, &explored);
     else if ((record->refound = confirm(replay)))
         store_failure(replay);

@@ -107,10 +107,32 @@ static bool identify(const struct type *type, uint64_t value, uint64_t *identity
     return true;
 }
 
+static struct {
+    uint32_t count;
+    uint64_t identities[MAX_FRESH];
+} described;
+
+void results_forget_described(void)
+{
+    described.count = 0;
+}
+
+static uint32_t described_number(uint64_t identity)
+{
+    uint32_t at = 0;
+    while (at < described.count && described.identities[at] != identity)
+        at++;
+    if (at == described.count && at < MAX_FRESH)
+        described.identities[described.count++] = identity;
+    return at + 1;
+}
+
 static void print_pointer(FILE *out, uint64_t value, uint64_t identity, bool known)
 {
-    if (!known)
-        fputs("new", out);
+    if (!known && runtime.subject.text_start)
+        fprintf(out, "new object %u", described_number(identity));
+    else if (!known)
+        fputs("a new object", out);
     else if (identity >> 56 == KNOWN_VARIABLE >> 56)
         test_print_variable(out, runtime.subject.api, runtime.subject.test, (uint32_t)identity);
     else if (identity >> 56 == KNOWN_ARGUMENT >> 56)
@@ -135,8 +157,10 @@ static bool measure_string(const char *text, size_t *length)
 
 static void print_bytes(FILE *out, const char *bytes, size_t length)
 {
-    test_print_string(out, bytes, MIN(length, SHOWN_BYTES));
-    fputs(length > SHOWN_BYTES ? "..." : "", out);
+    size_t skipped = length > SHOWN_BYTES ? MIN(MAX(runtime.subject.text_start, 1) - 1, length) : 0;
+    fputs(skipped ? "..." : "", out);
+    test_print_string(out, bytes + skipped, MIN(length - skipped, SHOWN_BYTES));
+    fputs(length - skipped > SHOWN_BYTES ? "..." : "", out);
 }
 
 static void capture_string(struct capture *capture, const char *text, FILE *out)

@@ -22,4 +22,7 @@ uint64_t results_hash_value(const struct type *type, duet_word word);
  * over, in the order of the test, so that the numbers do not depend on the schedule. */
 void results_number(uint32_t index, struct call_result *result);
 
+/* Has the texts of results number their new pointers from 1 again. */
+void results_forget_described(void);
+
 #endif

@@ -82,9 +82,11 @@ const uintptr_t *stack_next_return(const uintptr_t *slot)
 
 void stack_capture(struct stack_snapshot *snapshot)
 {
+    static const uint8_t kept[KEPT_REGISTERS] = {UNWIND_STACK_POINTER, UNWIND_PRESERVED};
     unw_context_t context;
     unw_cursor_t cursor;
     snapshot->depth = snapshot->stack_size = 0;
+    memcpy(snapshot->register_numbers, kept, sizeof kept);
     unw_getcontext(&context);
     unw_init_local(&cursor, &context);
     for (unsigned steps = 0; steps < MAX_UNWOUND && snapshot->depth < MAX_FRAMES; steps++) {
@@ -94,7 +96,9 @@ void stack_capture(struct stack_snapshot *snapshot)
          * leads back to its copy. */
         if (pc != found)
             unw_set_reg(&cursor, UNW_REG_IP, pc);
-        struct frame frame = {modules_encode(pc), 0, read_register(&cursor, UNWIND_FRAME_POINTER)};
+        struct frame frame = {modules_encode(pc), 0};
+        for (unsigned i = 0; frame.pc && snapshot->depth < REGISTER_FRAMES && i < LENGTH(kept); i++)
+            snapshot->registers[snapshot->depth][i] = read_register(&cursor, kept[i]);
         /* After a signal the pc is that of the instruction itself. */
         frame.pc += frame.pc && unw_is_signal_frame(&cursor) > 0;
         bool more = unw_step(&cursor) > 0;

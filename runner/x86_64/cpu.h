@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-enum { STACK_RED_ZONE = 128, UNWIND_FRAME_POINTER = 6 /* the DWARF number of rbp */ };
+enum { STACK_RED_ZONE = 128, UNWIND_STACK_POINTER = 7 /* the DWARF number of rsp */ };
 
 /* The DWARF numbers of the registers that a call preserves: rbx, rbp and r12 to r15. */
 #define UNWIND_PRESERVED 3, 6, 12, 13, 14, 15

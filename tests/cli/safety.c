@@ -59,6 +59,6 @@ TEST(effects_are_undone_between_executions)
         "  return access(\"claimed\", F_OK) != 0 && open(\"claimed\", O_WRONLY | O_CREAT, 0600) >= "
         "0;\n#endif\n}\n");
     EXPECT_EXIT(1, "duet run claim.h --seed 1 -j 1 --tests 10");
-    EXPECT_PART(output(), "They give (1 | 0) or (0 | 1).");
+    EXPECT_PART(output(), "With thread 1 first: thread 2's claim gives 0.");
     EXPECT_EXIT(0, "duet run claim.h --seed 1 -j 1 --tests 10 -DFIXED");
 }

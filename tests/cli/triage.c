@@ -57,7 +57,7 @@ TEST(a_verdict_hides_no_other_bug_of_the_same_pair_and_kind)
                   "static inline int right(void) { return ++second; }\n"
                   "static inline int count(_Bool side) { return side ? left() : right(); }\n");
     EXPECT_EXIT(1, "duet run two.h --only count " QUICK);
-    EXPECT_TEXT(fixture_titles(), "wrong-result in count; wrong-result in count");
+    EXPECT_TEXT(fixture_titles(), "wrong-result in left; wrong-result in right");
     const char *other = fixture_id(1);
     EXPECT_EXIT(1, "duet mark %s expected --why so && duet run two.h --only count " QUICK,
                 fixture_id(0));

@@ -66,6 +66,7 @@ static struct failure *fail(enum kind kind, const char *first, const char *secon
     struct failure_trace *trace = &failure->trace;
     trace->kind = kind;
     trace->failing_thread = trace->fatal_event = trace->first_unlock = trace->failing_stack = -1;
+    trace->made_stack = trace->freed_stack = NO_STACK;
     trace->states[0] = trace->states[1] = CALL_RETURNED;
     trace->events = g_new0(struct traced_event, MAX_EVENTS);
     trace->stacks = g_new0(struct stack_snapshot, MAX_EVENTS);
@@ -117,6 +118,14 @@ static void preempt(struct failure *failure, uint32_t pause, uint32_t resume)
 {
     failure->trace.events[pause].pauses = failure->trace.events[resume].resumes = true;
     failure->trace.preemptions++;
+}
+
+static void wait_for(struct failure *failure, uint16_t thread, const char *path, const char *lock,
+                     int holder)
+{
+    failure->trace.states[thread - 1] = CALL_UNFINISHED;
+    failure->trace.waits[thread] =
+        (struct traced_wait){true, holder, make_event(failure, thread, path, EVENT_LOCK, lock)};
 }
 
 static void race(struct failure *failure, uint32_t earlier, uint32_t later)
@@ -225,23 +234,111 @@ TEST(with_no_race_the_window_between_two_critical_sections_is_the_cause)
     locked(failure, 1, "reset", "reset", EVENT_WRITE);
     uint32_t act = locked(failure, 2, "get", "get", EVENT_WRITE);
     preempt(failure, check + 1, act - 1);
-    EXPECT_TEXT(causes(), "wrong-result get first_lock");
+    EXPECT_TEXT(causes(), "wrong-result get count");
 }
 
-TEST(a_deadlock_blames_the_call_that_locks_against_the_order_of_addresses)
+TEST(a_deadlock_blames_the_call_that_locks_against_the_usual_order)
 {
     begin();
-    bool rising = offset_of("first_lock") < offset_of("second_lock");
-    const char *low = rising ? "first_lock" : "second_lock",
-               *high = rising ? "second_lock" : "first_lock";
     struct failure *failure = fail(KIND_DEADLOCK, "add", "reset");
-    event(failure, 1, "add", EVENT_LOCK, low);
-    event(failure, 2, "reset", EVENT_LOCK, high);
-    failure->trace.waits[1] =
-        (struct traced_wait){true, 2, make_event(failure, 1, "add", EVENT_LOCK, high)};
-    failure->trace.waits[2] =
-        (struct traced_wait){true, 1, make_event(failure, 2, "reset", EVENT_LOCK, low)};
-    EXPECT_TEXT(causes(), intern_printf("deadlock reset %s", low));
+    event(failure, 1, "add", EVENT_LOCK, "first_lock");
+    event(failure, 2, "reset", EVENT_LOCK, "second_lock");
+    wait_for(failure, 1, "add", "second_lock", 2);
+    wait_for(failure, 2, "reset", "first_lock", 1);
+    EXPECT_TEXT(causes(), "deadlock reset first_lock");
+}
+
+TEST(a_kept_lock_is_one_cause_behind_its_wrapper_and_its_victims)
+{
+    static const char *const victims[] = {"get", "reset"};
+    begin();
+    for (size_t i = 0; i < G_N_ELEMENTS(victims); i++) {
+        struct failure *failure = fail(KIND_DEADLOCK, "add", victims[i]);
+        event(failure, 1, "add/helper", EVENT_LOCK, "first_lock");
+        event(failure, 1, "add", EVENT_READ, "count");
+        wait_for(failure, 2, intern_printf("%s/helper", victims[i]), "first_lock", 1);
+    }
+    struct failure *alone = fail(KIND_LOCK_MISUSE, "add", "add");
+    event(alone, 1, "add/helper", EVENT_LOCK, "first_lock");
+    event(alone, 1, "add", EVENT_READ, "count");
+    EXPECT_TEXT(causes(), "deadlock add first_lock");
+}
+
+TEST(a_second_unlock_blames_the_function_that_reaches_both)
+{
+    begin();
+    struct failure *failure = fail(KIND_LOCK_MISUSE, "add", "get");
+    event(failure, 1, "add", EVENT_LOCK, "first_lock");
+    failure->trace.first_unlock = (int)event(failure, 1, "add/helper", EVENT_UNLOCK, "first_lock");
+    failure->trace.failing_stack = make_event(failure, 1, "add", EVENT_UNLOCK, "first_lock").stack;
+    failure->trace.failing_thread = 1;
+    EXPECT_TEXT(causes(), "lock-misuse add first_lock");
+}
+
+TEST(a_call_that_holds_its_lock_is_the_victim_of_one_that_does_not)
+{
+    begin();
+    struct failure *failure = fail(KIND_WRONG_RESULT, "add", "reset");
+    event(failure, 1, "add", EVENT_LOCK, "first_lock");
+    uint32_t read = event(failure, 1, "add", EVENT_READ, "count");
+    event(failure, 2, "reset", EVENT_WRITE, "count");
+    preempt(failure, read, event(failure, 1, "add", EVENT_WRITE, "count"));
+    event(failure, 1, "add", EVENT_UNLOCK, "first_lock");
+    EXPECT_TEXT(causes(), "wrong-result reset count");
+}
+
+TEST(the_user_of_a_freed_block_is_the_cause_and_not_the_call_that_frees_it)
+{
+    begin();
+    struct failure *failure = fail(KIND_USE_AFTER_FREE, "get", "reset");
+    uint32_t found = locked(failure, 1, "get", "get", EVENT_READ);
+    locked(failure, 2, "reset", "reset", EVENT_WRITE);
+    event(failure, 2, "reset", EVENT_FREE, "total");
+    preempt(failure, found + 1, event(failure, 1, "get/helper", EVENT_READ, "total"));
+    EXPECT_TEXT(causes(), "use-after-free get count");
+}
+
+TEST(a_thread_that_is_left_waiting_blames_the_call_that_did_not_wake_it)
+{
+    begin();
+    struct failure *failure = fail(KIND_HANG, "get", "add");
+    event(failure, 1, "get", EVENT_LOCK, "first_lock");
+    event(failure, 1, "get", EVENT_READ, "count");
+    event(failure, 1, "get", EVENT_WAIT, "total");
+    event(failure, 1, "get", EVENT_UNLOCK, "first_lock");
+    locked(failure, 2, "add", "add/helper", EVENT_WRITE);
+    wait_for(failure, 1, "get", "total", -1);
+    EXPECT_TEXT(causes(), "hang add total");
+}
+
+TEST(an_observer_that_only_shows_a_retry_is_the_cause)
+{
+    begin();
+    struct failure *failure = fail(KIND_WRONG_RESULT, "add", "reset");
+    struct traced_event *events = failure->trace.events;
+    failure->test = "{ add() } || { reset() }; get()";
+    failure->trace.by_observer = true;
+    uint32_t load = event(failure, 1, "add", EVENT_LOAD, "count");
+    event(failure, 2, "reset", EVENT_UPDATE, "count");
+    uint32_t swap = event(failure, 1, "add", EVENT_LOAD, "count");
+    event(failure, 1, "add", EVENT_UPDATE, "count");
+    preempt(failure, load, swap);
+    EXPECT_TEXT(causes(), "wrong-result add count");
+    events[swap].event.flags = EVENT_LOCKED;
+    events[swap].after = 1;
+    EXPECT_TEXT(causes(), "wrong-result get ");
+}
+
+TEST(a_race_that_is_marked_expected_joins_no_other_cause)
+{
+    begin();
+    lose_update(KIND_WRONG_RESULT, "add", "add", "reset");
+    struct failure *lone = fail(KIND_DATA_RACE, "get", "add");
+    uint32_t write = event(lone, 1, "get", EVENT_WRITE, "count");
+    race(lone, write, event(lone, 2, "add", EVENT_READ, "count"));
+    EXPECT_TEXT(causes(), "wrong-result add count");
+    lone->expected = true;
+    EXPECT_TEXT(causes(), "wrong-result add count; data-race get count");
 }
 
 TEST(a_lone_race_joins_the_harmful_failure_that_has_it)

@@ -1,0 +1,268 @@
+/* Each failure starts with its own first suspect, so a cause keeps its name whatever else is found.
+ * A group of failures gives its cause up only when other causes explain every one of them. A lone
+ * race is a failure that is only a data race. It never explains a harmful one. */
+#include "cluster/grouping.h"
+
+#include <string.h>
+
+struct group {
+    const char *key;
+    GPtrArray *members; /* of struct blamed; empty once it has given up its cause */
+    bool harmful;
+    bool pinned; /* it has a failure that is marked expected, which must not cover another cause */
+    enum window_kind strength;
+    unsigned depth;
+};
+
+static const char *key_of(const struct suspect *suspect, bool stale)
+{
+    return intern_printf("%s %s%s", suspect->function, suspect->field, stale ? " stale" : "");
+}
+
+/* Returns the suspect with this key, or NULL. A missing order often shows as a lone race too. */
+static const struct suspect *find_suspect(const struct blamed *blamed, const char *key)
+{
+    FOR_EACH_SUSPECT (suspect, blamed)
+        if (key_of(suspect, suspect->stale) == key ||
+            (blamed_is_lone_race(blamed) && key_of(suspect, !suspect->stale) == key))
+            return suspect;
+    return NULL;
+}
+
+static const char *use_of(const struct suspect *suspect, const char *field)
+{
+    return intern_printf("%s %s", suspect->stretch, field);
+}
+
+/* Notes the suspect for each field that its stretch touches, unless one starts earlier. */
+static void note_uses(GHashTable *firsts, const struct annotated_trace *trace,
+                      struct suspect *suspect)
+{
+    struct stretch stretch = locks_stretch(trace, suspect->opens);
+    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
+         at = trace->annotations[at].next) {
+        if (trace_event(trace, at)->stack < 0)
+            continue;
+        const char *use = use_of(suspect, fields_data(trace_name(trace, trace_event(trace, at))));
+        const struct suspect *first = g_hash_table_lookup(firsts, use);
+        if (!first || suspect->field_line < first->field_line ||
+            (suspect->field_line == first->field_line && strcmp(suspect->field, first->field) < 0))
+            g_hash_table_insert(firsts, (void *)use, suspect);
+    }
+}
+
+/* A path that skips the first access of a stretch is still that stretch. */
+static void unify_stretches(const GPtrArray *all)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct blamed, blamed, all)
+        FOR_EACH_SUSPECT (suspect, blamed)
+            if (suspect->stretch && *suspect->field)
+                note_uses(firsts, blamed->trace, suspect);
+    FOR_EACH (const struct blamed, blamed, all) {
+        FOR_EACH_SUSPECT (suspect, blamed) {
+            const struct suspect *first =
+                suspect->stretch ? g_hash_table_lookup(firsts, use_of(suspect, suspect->field))
+                                 : NULL;
+            suspect->field = first ? first->field : suspect->field;
+        }
+    }
+}
+
+static bool in_stretch_of(const struct annotated_trace *trace, uint32_t index, int other)
+{
+    return other != NO_EVENT &&
+           locks_stretch(trace, (int)index).first == locks_stretch(trace, other).first;
+}
+
+/* Whether the race is part of the harm that the suspect does, or an effect of it. */
+static bool goes_with(const struct annotated_trace *trace, const struct traced_race *race,
+                      const struct suspect *cause)
+{
+    const uint32_t sides[] = {race->earlier, race->later};
+    bool related = cause->stale;
+    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+        const struct traced_event *event = trace_event(trace, (int)sides[i]);
+        if (trace_name(trace, event).owner)
+            return false;
+        related |= event->event.kind == EVENT_FREE ||
+                   in_stretch_of(trace, sides[i], cause->opens) ||
+                   in_stretch_of(trace, sides[i], cause->closes);
+    }
+    return related;
+}
+
+/* Makes the cause of a harmful failure a suspect of each lone race that goes with it. */
+static void link_races(const struct blamed *harmful, const GPtrArray *all)
+{
+    const struct failure_trace *raw = harmful->trace->raw;
+    for (const struct traced_race *race = raw->races; race < raw->races + raw->race_count; race++) {
+        uint64_t signature = trace_race_signature(harmful->trace, race);
+        struct suspect cause = g_array_index(harmful->suspects, struct suspect, 0);
+        if (!goes_with(harmful->trace, race, &cause))
+            continue;
+        cause.opens = cause.closes = NO_EVENT;
+        FOR_EACH (struct blamed, lone, all)
+            if (blamed_is_lone_race(lone) && trace_race(lone->trace) &&
+                trace_race_signature(lone->trace, trace_race(lone->trace)) == signature &&
+                !find_suspect(lone, key_of(&cause, cause.stale)))
+                g_array_append_val(lone->suspects, cause);
+    }
+}
+
+static struct group *find_group(const GPtrArray *groups, const char *key)
+{
+    FOR_EACH (struct group, group, groups)
+        if (group->key == key)
+            return group;
+    return NULL;
+}
+
+static void assign(GPtrArray *groups, struct blamed *blamed, const char *key)
+{
+    struct group *group = find_group(groups, key);
+    blamed->cause = find_suspect(blamed, key);
+    blamed->key = key;
+    if (!group) {
+        group = APPEND(groups, struct group);
+        *group =
+            (struct group){key, g_ptr_array_new(), .strength = WINDOW_ONE_WAY, .depth = UINT_MAX};
+    }
+    g_ptr_array_add(group->members, blamed);
+    group->harmful |= !blamed_is_lone_race(blamed);
+    group->pinned |= blamed->trace->failure->expected;
+    group->strength = MIN(group->strength, blamed->cause->strength);
+    group->depth = MIN(group->depth, blamed->cause->depth);
+}
+
+/* Whether the key names a suspect of all that matters in the group, and other functions may share
+ * that suspect. */
+static bool shares_suspect(const struct group *group, const char *key)
+{
+    FOR_EACH (const struct blamed, blamed, group->members) {
+        const struct suspect *suspect = find_suspect(blamed, key);
+        if ((!suspect || !suspect->common) && group->harmful != blamed_is_lone_race(blamed))
+            return false;
+    }
+    return group->members->len && group->key != key;
+}
+
+/* Returns the suspect that the most groups share, or NULL if no two do. */
+static const char *find_shared_suspect(const GPtrArray *groups)
+{
+    const struct suspect *best = NULL;
+    unsigned most = 1;
+    FOR_EACH (const struct group, group, groups) {
+        if (!group->members->len)
+            continue;
+        FOR_EACH_SUSPECT (suspect, (const struct blamed *)group->members->pdata[0]) {
+            const char *key = key_of(suspect, suspect->stale);
+            g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+            if (!suspect->common || find_group(groups, key))
+                continue;
+            FOR_EACH (const struct group, other, groups)
+                if (shares_suspect(other, key))
+                    g_hash_table_add(
+                        functions,
+                        (void *)((const struct blamed *)other->members->pdata[0])->cause->function);
+            if (g_hash_table_size(functions) > most) {
+                most = g_hash_table_size(functions);
+                best = suspect;
+            }
+        }
+    }
+    return best ? key_of(best, best->stale) : NULL;
+}
+
+/* Several functions that fail only on their way through one helper have that helper as the cause.
+ */
+static void join_through_helpers(GPtrArray *groups)
+{
+    for (const char *key; (key = find_shared_suspect(groups));) {
+        for (unsigned i = 0, count = groups->len; i < count; i++) {
+            struct group *group = groups->pdata[i];
+            if (!shares_suspect(group, key))
+                continue;
+            for (unsigned j = group->members->len; j-- > 0;)
+                if (find_suspect(group->members->pdata[j], key))
+                    assign(groups, g_ptr_array_steal_index(group->members, j), key);
+            group->harmful = false;
+        }
+    }
+}
+
+/* Returns the key of another group that explains the failure, or NULL. */
+static const char *find_other_cause(const GPtrArray *groups, const struct blamed *blamed)
+{
+    bool lone = blamed_is_lone_race(blamed);
+    FOR_EACH_SUSPECT (suspect, blamed) {
+        for (unsigned flip = 0; flip <= lone; flip++) {
+            const struct group *group = find_group(groups, key_of(suspect, suspect->stale != flip));
+            if (group && group->key != blamed->key && group->members->len &&
+                (group->harmful || lone))
+                return group->key;
+        }
+    }
+    return NULL;
+}
+
+/* The group that is likeliest to be no cause of its own comes first. */
+static int compare_groups(const void *a, const void *b)
+{
+    const struct group *first = *(struct group *const *)a, *second = *(struct group *const *)b;
+    if (first->harmful != second->harmful)
+        return first->harmful - second->harmful;
+    if (first->strength != second->strength)
+        return (int)second->strength - (int)first->strength;
+    return first->depth != second->depth ? (first->depth < second->depth ? 1 : -1)
+                                         : strcmp(second->key, first->key);
+}
+
+/* A harmful group that goes leaves behind the lone races that nothing else explains. */
+static void dissolve_if_explained(GPtrArray *groups, struct group *group)
+{
+    FOR_EACH (const struct blamed, blamed, group->members)
+        if (group->harmful != blamed_is_lone_race(blamed) && !find_other_cause(groups, blamed))
+            return;
+    for (unsigned i = group->members->len; i-- > 0;) {
+        const char *key = find_other_cause(groups, group->members->pdata[i]);
+        if (key)
+            assign(groups, g_ptr_array_steal_index(group->members, i), key);
+    }
+    group->harmful = false;
+}
+
+static void free_group(void *data)
+{
+    g_ptr_array_unref(((struct group *)data)->members);
+    g_free(data);
+}
+
+static void free_blamed(void *data)
+{
+    g_array_unref(((struct blamed *)data)->suspects);
+    g_free(data);
+}
+
+GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *discipline)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(free_blamed);
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
+    FOR_EACH (const struct annotated_trace, trace, traces)
+        *APPEND(all, struct blamed) =
+            (struct blamed){.trace = trace, .suspects = cause_find_suspects(trace, discipline)};
+    unify_stretches(all);
+    FOR_EACH (const struct blamed, blamed, all)
+        if (!blamed_is_lone_race(blamed))
+            link_races(blamed, all);
+    FOR_EACH (struct blamed, blamed, all) {
+        const struct suspect *first = &g_array_index(blamed->suspects, struct suspect, 0);
+        assign(groups, blamed, key_of(first, first->stale));
+    }
+    join_through_helpers(groups);
+    g_ptr_array_sort(groups, compare_groups);
+    FOR_EACH (struct group, group, groups)
+        if (!group->pinned)
+            dissolve_if_explained(groups, group);
+    return all;
+}

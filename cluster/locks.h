@@ -1,0 +1,54 @@
+/* What protects the accesses of a trace, and how the subject uses its locks as a whole. A stretch
+ * is the part of a call between two operations on locks. */
+#ifndef DUET_CLUSTER_LOCKS_H
+#define DUET_CLUSTER_LOCKS_H
+
+#include "cluster/annotated_trace.h"
+
+/* What the traces of a run show together. Each member is a set of interned names. */
+struct discipline {
+    GHashTable *guarded;  /* fields that change, and are accessed with a lock held */
+    GHashTable *helpers;  /* functions that are called with a lock held */
+    GHashTable *owners;   /* functions that hold a whole critical section */
+    GHashTable *wrappers; /* functions that take a lock for their caller */
+};
+
+/* Learns from an array of struct annotated_trace. The caller frees the result. */
+struct discipline *discipline_learn(const GPtrArray *traces);
+void discipline_free(struct discipline *discipline);
+
+/* The events of a stretch are those of one call from `first` to `last`. */
+struct stretch {
+    int first, last;
+    int start, end; /* the operations on locks around it, or NO_EVENT at an end of the call */
+};
+
+/* Returns the stretch that has the event. An operation on a lock ends the stretch before it. */
+struct stretch locks_stretch(const struct annotated_trace *trace, int index);
+
+/* From the least protected to the most. */
+enum protection {
+    PROTECTION_NONE,
+    PROTECTION_SHARED, /* an atomic operation, or a read under a read lock */
+    PROTECTION_EXCLUSIVE,
+};
+
+enum protection locks_protection(const struct annotated_trace *trace, int index);
+
+/* Whether the event is neither atomic nor an operation on a lock. */
+bool locks_is_plain(const struct annotated_trace *trace, int index);
+
+/* Whether the threads of two events hold one lock, and not both just for reading. */
+bool locks_exclude(const struct annotated_trace *trace, int a, int b);
+
+/* Whether two conflicting events race: one is plain, and no release and acquire lie between. */
+bool locks_race(const struct annotated_trace *trace, int earlier, int later);
+
+/* Whether a call holds one lock all the way from one event to a later one. */
+bool locks_span(const struct annotated_trace *trace, int from, int to);
+
+/* Returns the event with which a thread took the lock at this address and never gave it back, or
+ * NO_EVENT. The address 0 stands for the lock that it took last. */
+int locks_last_held(const struct annotated_trace *trace, unsigned thread, uint64_t lock);
+
+#endif

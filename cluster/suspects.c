@@ -1,0 +1,329 @@
+#include "cluster/suspects.h"
+
+#include <string.h>
+
+static struct place_name name_at(const struct suspects *suspects, int index)
+{
+    return trace_name(suspects->trace, trace_event(suspects->trace, index));
+}
+
+static bool is_guarded(const struct suspects *suspects, int index)
+{
+    return g_hash_table_contains(suspects->discipline->guarded, name_at(suspects, index).field);
+}
+
+static unsigned common_depth(const struct annotated_trace *trace, int a, int b)
+{
+    return paths_common_depth(trace_path(trace, a), trace_path(trace, b));
+}
+
+void suspects_add(struct suspects *suspects, struct suspect suspect)
+{
+    suspect.function = suspect.location.function;
+    suspect.stale = suspects->trace->raw->stale_count;
+    suspect.strength = suspects->strength;
+    for (unsigned i = 0; i < suspects->list->len; i++) {
+        const struct suspect *known = &g_array_index(suspects->list, struct suspect, i);
+        if (known->function == suspect.function && known->field == suspect.field)
+            return;
+    }
+    g_array_append_val(suspects->list, suspect);
+}
+
+void suspects_add_frame(struct suspects *suspects, const struct call_path *path, unsigned depth,
+                        const struct traced_event *data, int event)
+{
+    const char *field = trace_name(suspects->trace, data).field;
+    if (depth)
+        suspects_add(suspects, (struct suspect){.field = g_intern_string(field ? field : ""),
+                                                .location = path->frames[depth - 1],
+                                                .opens = event,
+                                                .closes = event,
+                                                .depth = depth});
+}
+
+unsigned suspects_spanning_depth(const struct annotated_trace *trace, int from, int to)
+{
+    unsigned depth = trace_path(trace, from)->depth;
+    for (int at = from; at != NO_EVENT && at <= to; at = trace->annotations[at].next)
+        if (trace_path(trace, at)->depth)
+            depth = MIN(depth, common_depth(trace, from, at));
+    return depth;
+}
+
+/* Compares the places of two events of one call in the source. The compiler may run them in
+ * another order. */
+static int compare_places(const struct annotated_trace *trace, int a, int b)
+{
+    const struct call_path *first = trace_path(trace, a), *second = trace_path(trace, b);
+    unsigned depth = paths_common_depth(first, second);
+    return depth ? (int)first->frames[depth - 1].line - (int)second->frames[depth - 1].line : a - b;
+}
+
+/* Whether access `a` comes before `b` in the source. Compilers differ in the order in which they
+ * read the fields of one object on one line, as for the arguments of a call, so those go by name.
+ */
+static bool comes_before(const struct suspects *suspects, int a, int b)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int order = compare_places(trace, a, b);
+    if (!order && trace_path(trace, a)->depth == trace_path(trace, b)->depth &&
+        trace_event(trace, a)->block &&
+        trace_event(trace, a)->block == trace_event(trace, b)->block)
+        order = strcmp(name_at(suspects, a).field, name_at(suspects, b).field);
+    return order ? order < 0 : a < b;
+}
+
+/* Returns the stretch's access to a field that comes first in the source of the function at `depth`
+ * on the way to the event. What a lock's wrapper touches does not count, nor does a global flag or
+ * table when the event is about an object. */
+static int first_access(const struct suspects *suspects, int index, unsigned depth)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    struct stretch stretch = locks_stretch(trace, index);
+    int first = NO_EVENT;
+    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
+         at = trace->annotations[at].next) {
+        bool in_wrapper =
+            stretch.start != NO_EVENT &&
+            common_depth(trace, at, stretch.start) > common_depth(trace, index, stretch.start);
+        if (in_wrapper || trace_event(trace, at)->on_stack ||
+            trace_event(trace, at)->event.kind == EVENT_FREE ||
+            common_depth(trace, at, index) < depth || !name_at(suspects, at).field ||
+            (name_at(suspects, at).variable && trace_event(trace, index)->block))
+            continue;
+        if (first == NO_EVENT || comes_before(suspects, at, first))
+            first = at;
+    }
+    return first == NO_EVENT ? index : first;
+}
+
+static unsigned line_at(const struct annotated_trace *trace, int index, unsigned depth)
+{
+    return trace_path(trace, index)->frames[depth - 1].line;
+}
+
+/* Returns the suspect for the event's stretch, in the function at `depth` of its path. */
+static struct suspect of_stretch(const struct suspects *suspects, int index, unsigned depth)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int first = first_access(suspects, index, depth), start = locks_stretch(trace, index).start;
+    struct location location = trace_path(trace, index)->frames[depth - 1];
+    bool starts_here = start != NO_EVENT && common_depth(trace, start, index) >= depth;
+    return (struct suspect){
+        .field = fields_data(name_at(suspects, first)),
+        .location = location,
+        .opens = index,
+        .closes = index,
+        .stretch = intern_printf("%s:%u:%d", location.function,
+                                 starts_here ? line_at(trace, start, depth) : 0,
+                                 starts_here ? (int)trace->annotations[start].action : 0),
+        .field_line = line_at(trace, first, depth),
+        .depth = depth};
+}
+
+/* Returns the depth of the function that has the start of the event's stretch. */
+static unsigned outermost_depth(const struct annotated_trace *trace, int index)
+{
+    int start = locks_stretch(trace, index).start;
+    return start == NO_EVENT ? 1 : MAX(common_depth(trace, start, index), 1);
+}
+
+/* Returns the depth of the innermost function that may be to blame for an access. A function that
+ * others call with a lock held is not, because there the caller lacks the lock. */
+static unsigned innermost_depth(const struct suspects *suspects, int index)
+{
+    const struct call_path *path = trace_path(suspects->trace, index);
+    unsigned depth = outermost_depth(suspects->trace, index);
+    while (depth < path->depth && path->frames[depth].line &&
+           path->frames[depth - 1].function != name_at(suspects, index).user &&
+           !(locks_is_plain(suspects->trace, index) &&
+             g_hash_table_contains(suspects->discipline->helpers, path->frames[depth].function)))
+        depth++;
+    return depth;
+}
+
+/* Returns the depth of the innermost function that locks on other paths, or else that has all that
+ * the stretch does to shared data. The functions outside it only pass the call on. */
+static unsigned working_depth(const struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    struct stretch stretch = locks_stretch(trace, index);
+    unsigned depth = innermost_depth(suspects, index);
+    for (unsigned at = depth; at >= outermost_depth(trace, index); at--)
+        if (g_hash_table_contains(suspects->discipline->owners,
+                                  trace_path(trace, index)->frames[at - 1].function))
+            return at;
+    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
+         at = trace->annotations[at].next) {
+        const struct traced_event *event = trace_event(trace, at);
+        if (trace_path(trace, at)->depth && !event->on_stack &&
+            (is_guarded(suspects, at) || (event->shared && locks_is_plain(trace, at))))
+            depth = MIN(depth, common_depth(trace, at, index));
+    }
+    return MAX(depth, outermost_depth(trace, index));
+}
+
+/* The function at `depth` comes first. The others on the way to the event may be the cause if
+ * other failures say so. */
+static void add_callers(struct suspects *suspects, int opens, int closes, unsigned depth,
+                        unsigned innermost)
+{
+    unsigned outermost = MIN(outermost_depth(suspects->trace, opens), depth);
+    for (unsigned at = outermost - 1; at <= innermost; at++) {
+        struct suspect suspect = of_stretch(suspects, opens, at < outermost ? depth : at);
+        suspect.closes = closes;
+        suspect.common = suspect.depth > depth;
+        suspects_add(suspects, suspect);
+    }
+}
+
+/* Finds the widest read and later write of one place that enclose the event in its stretch. */
+static bool find_update(const struct annotated_trace *trace, int index, int *read, int *write)
+{
+    struct stretch stretch = locks_stretch(trace, index);
+    g_autoptr(GHashTable) writes = g_hash_table_new(NULL, NULL);
+    for (int at = stretch.last; at >= index; at = trace->annotations[at].previous)
+        if (event_writes(trace_event(trace, at)->event.kind) &&
+            trace_event(trace, at)->event.kind != EVENT_FREE && trace_is_data(trace, at) &&
+            trace_path(trace, at)->depth)
+            g_hash_table_insert(writes, GSIZE_TO_POINTER(trace_event(trace, at)->event.address),
+                                GINT_TO_POINTER(at));
+    for (*read = stretch.first; *read != NO_EVENT && *read <= index;
+         *read = trace->annotations[*read].next) {
+        const struct event *event = &trace_event(trace, *read)->event;
+        *write = GPOINTER_TO_INT(g_hash_table_lookup(writes, GSIZE_TO_POINTER(event->address)));
+        if (*write > *read && !event_writes(event->kind) && trace_path(trace, *read)->depth &&
+            (event->address == trace_event(trace, index)->event.address ||
+             (compare_places(trace, *read, index) <= 0 &&
+              compare_places(trace, index, *write) <= 0)))
+            return true;
+    }
+    return false;
+}
+
+/* Data that no lock guards anywhere is a cause of its own, apart from the rest of the stretch, if
+ * the stretch updates it or if it is a static variable. Returns whether it has added that. */
+static bool add_unguarded_data(struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int first = index, last = index;
+    if (!find_update(trace, index, &first, &last)) {
+        if (!name_at(suspects, index).variable)
+            return false;
+        first = last = index;
+    }
+    struct place_name name = name_at(suspects, first);
+    const struct call_path *path = trace_path(trace, first);
+    if (!name.field || (is_guarded(suspects, first) && !name.owner) ||
+        (is_guarded(suspects, index) && !name_at(suspects, index).owner))
+        return false;
+    unsigned depth =
+        MIN(suspects_spanning_depth(trace, first, last), innermost_depth(suspects, first));
+    for (unsigned i = 0; i < path->depth; i++)
+        depth = path->frames[i].function == name.owner ? i + 1 : depth;
+    struct suspect suspect = {.field = fields_data(name),
+                              .location = path->frames[MAX(depth, 1) - 1],
+                              .opens = first,
+                              .closes = last,
+                              .depth = depth};
+    suspect.location.function = name.owner ? name.owner : suspect.location.function;
+    suspects_add(suspects, suspect);
+    return true;
+}
+
+/* Returns the first access of the event's stretch to guarded data. The later ones follow from it.
+ */
+static int first_guarded(const struct suspects *suspects, int index)
+{
+    int at = locks_stretch(suspects->trace, index).first;
+    while (at < index && !(trace_path(suspects->trace, at)->depth &&
+                           locks_is_plain(suspects->trace, at) && is_guarded(suspects, at)))
+        at = suspects->trace->annotations[at].next;
+    return at;
+}
+
+/* A function that goes on with guarded data after its own critical section has ended that too soon.
+ * Returns the last access to shared data in that section, or NO_EVENT if the event is no such use.
+ */
+static int find_section_before(const struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int give = locks_stretch(trace, index).start;
+    if (give == NO_EVENT || trace->annotations[give].action != LOCK_GIVES ||
+        working_depth(suspects, index) > outermost_depth(trace, index))
+        return NO_EVENT;
+    for (int at = trace->annotations[give].previous;
+         at != NO_EVENT && trace->annotations[at].action == LOCK_NONE;
+         at = trace->annotations[at].previous)
+        if (trace_path(trace, at)->depth && is_guarded(suspects, at))
+            return at;
+    return NO_EVENT;
+}
+
+static void add_gap(struct suspects *suspects, int opens, int closes, unsigned depth)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct call_path *ending = trace_path(trace, locks_stretch(trace, opens).end);
+    struct suspect suspect = of_stretch(suspects, opens, depth);
+    suspect.closes = closes;
+    if (trace->annotations[opens].holder != NO_EVENT && ending->depth >= depth)
+        suspect.location = ending->frames[depth - 1];
+    suspects_add(suspects, suspect);
+}
+
+void suspects_add_access(struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    if (!trace_path(trace, index)->depth ||
+        (add_unguarded_data(suspects, index) && name_at(suspects, index).owner))
+        return;
+    if (is_guarded(suspects, index)) {
+        int first = first_guarded(suspects, index), before = find_section_before(suspects, first);
+        if (before != NO_EVENT && suspects_spanning_depth(trace, before, first))
+            add_gap(suspects, before, index, suspects_spanning_depth(trace, before, first));
+        add_callers(suspects, first, index, working_depth(suspects, first),
+                    innermost_depth(suspects, first));
+    }
+    add_callers(suspects, index, index, working_depth(suspects, index),
+                innermost_depth(suspects, index));
+}
+
+void suspects_add_pointee(struct suspects *suspects, int load, int use)
+{
+    unsigned depth =
+        MIN(suspects_spanning_depth(suspects->trace, load, use), innermost_depth(suspects, load));
+    if (depth)
+        suspects_add(
+            suspects,
+            (struct suspect){.field = intern_printf("*%s", fields_data(name_at(suspects, load))),
+                             .location = trace_path(suspects->trace, load)->frames[depth - 1],
+                             .opens = load,
+                             .closes = use,
+                             .depth = depth});
+}
+
+void suspects_add_ordering(struct suspects *suspects, int index)
+{
+    if (index >= trace_length(suspects->trace) || !trace_path(suspects->trace, index)->depth)
+        return;
+    unsigned depth = innermost_depth(suspects, index);
+    add_callers(suspects, index, index, depth, depth);
+}
+
+void suspects_add_span(struct suspects *suspects, int opens, int closes)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    struct stretch stretch = locks_stretch(trace, opens);
+    unsigned depth = suspects_spanning_depth(trace, opens, closes);
+    if (!depth)
+        return;
+    if (closes > stretch.last) {
+        add_gap(suspects, opens, closes, depth);
+    } else if (locks_is_plain(trace, opens)) {
+        suspects_add_access(suspects, opens);
+    } else if (!add_unguarded_data(suspects, opens)) {
+        depth = MIN(depth, innermost_depth(suspects, opens));
+        add_callers(suspects, opens, closes, depth, depth);
+    }
+}

@@ -1,0 +1,169 @@
+#include "cluster/windows.h"
+
+#include <string.h>
+
+/* Operations on locks conflict with each other by design. They count only against a plain write,
+ * as when the lock is freed. */
+static bool contend(const struct annotated_trace *trace, int a, int b)
+{
+    const struct event *first = &trace_event(trace, a)->event,
+                       *second = &trace_event(trace, b)->event;
+    if (first->thread == second->thread || !events_conflict(first, second))
+        return false;
+    if (trace->annotations[a].action != LOCK_NONE || trace->annotations[b].action != LOCK_NONE ||
+        first->kind == EVENT_TRY_FAILED || second->kind == EVENT_TRY_FAILED)
+        return events_race(first, second);
+    bool queues = first->kind >= EVENT_WAIT && second->kind >= EVENT_WAIT;
+    return !queues ||
+           (first->kind != second->kind && first->kind <= EVENT_SIGNAL &&
+            second->kind <= EVENT_SIGNAL) ||
+           !(first->address & TRACE_ABSTRACT || first->kind <= EVENT_SIGNAL);
+}
+
+/* Returns the call's next event on the same address, or NO_EVENT. */
+static int next_use(const struct annotated_trace *trace, int index)
+{
+    int at = trace->annotations[index].next;
+    while (at != NO_EVENT &&
+           !events_overlap(&trace_event(trace, at)->event, &trace_event(trace, index)->event))
+        at = trace->annotations[at].next;
+    return at;
+}
+
+/* Returns the first event of another thread that conflicts with this one before its call uses the
+ * address again, or NO_EVENT. */
+static int find_intrusion(const struct annotated_trace *trace, int index)
+{
+    int again = next_use(trace, index), end = again == NO_EVENT ? trace_length(trace) : again;
+    for (int i = index + 1; i < end; i++)
+        if (contend(trace, index, i))
+            return i;
+    return NO_EVENT;
+}
+
+/* Returns the last event of another thread that conflicts with this one before it, or NO_EVENT. */
+static int find_predecessor(const struct annotated_trace *trace, int index)
+{
+    int at = index - 1;
+    while (at >= 0 && !contend(trace, at, index))
+        at--;
+    return at;
+}
+
+static bool same_place(const struct annotated_trace *trace, int a, int b)
+{
+    const struct call_path *first = trace_path(trace, a), *second = trace_path(trace, b);
+    if (!first->depth || !second->depth || !first->frames[first->depth - 1].line)
+        return trace_event(trace, a)->event.pc == trace_event(trace, b)->event.pc;
+    return first->depth == second->depth && paths_common_depth(first, second) == first->depth &&
+           first->frames[first->depth - 1].line == second->frames[first->depth - 1].line;
+}
+
+/* Returns the event at which the call sees that its read is out of date and tries again: the same
+ * read once more, or a compare-and-swap that fails. Returns NO_EVENT if there is none. */
+static int find_retry(const struct annotated_trace *trace, int index)
+{
+    if (event_writes(trace_event(trace, index)->event.kind))
+        return NO_EVENT;
+    for (int at = next_use(trace, index);
+         at != NO_EVENT && !event_writes(trace_event(trace, at)->event.kind);
+         at = next_use(trace, at))
+        if (trace_event(trace, at)->after != trace_event(trace, index)->after &&
+            (trace_event(trace, at)->event.flags & EVENT_LOCKED || same_place(trace, index, at)))
+            return at;
+    return NO_EVENT;
+}
+
+/* Returns the write with which the call overwrites a change that it has not read, or NO_EVENT. An
+ * update that reads again counts too, since the decision to make it is older. */
+static int find_overwrite(const struct annotated_trace *trace, int read)
+{
+    int at = next_use(trace, read);
+    while (at != NO_EVENT && !event_writes(trace_event(trace, at)->event.kind))
+        at = next_use(trace, at);
+    return at != NO_EVENT && trace_event(trace, at)->event.kind != EVENT_FREE &&
+                   trace_event(trace, at)->stack >= 0
+               ? at
+               : NO_EVENT;
+}
+
+/* A call that fails, or that is cut off, need not meet the other thread a second time. */
+static bool ends_unfinished(const struct annotated_trace *trace, int index)
+{
+    const struct traced_event *event = trace_event(trace, index);
+    return trace->annotations[index].next == NO_EVENT &&
+           (event->call == NO_CALL ? event->resumes || index == trace->raw->fatal_event
+                                   : trace_call_state(trace, event->call) != CALL_RETURNED);
+}
+
+/* `predecessors` has the answer of find_predecessor for each event that has a stack snapshot. */
+static bool close_window(const struct annotated_trace *trace, const int *predecessors,
+                         struct window *window)
+{
+    const struct event *opening = &trace_event(trace, window->opens)->event;
+    bool frees = trace_event(trace, window->intrudes)->event.kind == EVENT_FREE;
+    bool reads = !event_writes(opening->kind);
+    int last = NO_EVENT;
+    window->closes = reads && !frees ? find_overwrite(trace, window->opens) : NO_EVENT;
+    window->kind = window->closes != NO_EVENT ? WINDOW_LOST_UPDATE
+                   : frees                    ? WINDOW_FREED
+                   : reads                    ? WINDOW_STALE_READ
+                                              : WINDOW_EXPOSED;
+    for (int at = window->opens; at != NO_EVENT && window->closes == NO_EVENT;
+         at = trace->annotations[at].next) {
+        last = at > window->intrudes && trace_event(trace, at)->stack >= 0 ? at : last;
+        if ((last == at && predecessors[at] > window->opens) || ends_unfinished(trace, at))
+            window->closes = last;
+    }
+    for (int at = window->opens; at != NO_EVENT && window->closes == NO_EVENT;
+         at = trace->annotations[at].next) {
+        window->kind = WINDOW_ONE_WAY;
+        window->closes = at > window->intrudes && trace_event(trace, at)->resumes ? at : NO_EVENT;
+    }
+    if (window->closes == NO_EVENT)
+        return false;
+    window->precedes =
+        predecessors[window->closes] > window->opens ? predecessors[window->closes] : NO_EVENT;
+    for (int at = window->opens; at < window->closes; at = trace->annotations[at].next)
+        window->preempted |= trace_event(trace, at)->pauses;
+    return true;
+}
+
+/* Of two windows that are otherwise alike, the narrower is nearer to the cause. */
+static int compare_windows(const void *a, const void *b)
+{
+    const struct window *first = a, *second = b;
+    if (first->kind != second->kind && MAX(first->kind, second->kind) >= WINDOW_RETRIED)
+        return (int)first->kind - (int)second->kind;
+    if (first->preempted != second->preempted)
+        return first->preempted ? -1 : 1;
+    return first->kind != second->kind ? (int)first->kind - (int)second->kind
+                                       : second->opens - first->opens;
+}
+
+GArray *windows_find(const struct annotated_trace *trace)
+{
+    GArray *windows = g_array_new(false, false, sizeof(struct window));
+    g_autofree int *predecessors = g_new(int, (size_t)trace_length(trace) + 1);
+    /* A retry discards all that its thread has read from the first read until then. */
+    int retries[MAX_THREADS];
+    memset(retries, NO_EVENT, sizeof retries);
+    for (int i = 0; i < trace_length(trace); i++)
+        predecessors[i] = trace_event(trace, i)->stack >= 0 ? find_predecessor(trace, i) : NO_EVENT;
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (event->stack < 0)
+            continue;
+        struct window window = {.opens = i, .intrudes = find_intrusion(trace, i)};
+        int *retry = &retries[event->event.thread % MAX_THREADS];
+        *retry = MAX(*retry, find_retry(trace, i));
+        if (window.intrudes == NO_EVENT || !close_window(trace, predecessors, &window))
+            continue;
+        if (*retry > window.intrudes && !event_writes(event->event.kind) &&
+            (window.closes >= *retry || window.kind != WINDOW_LOST_UPDATE))
+            window.kind = WINDOW_RETRIED;
+        g_array_append_val(windows, window);
+    }
+    g_array_sort(windows, compare_windows);
+    return windows;
+}
