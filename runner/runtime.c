@@ -18,6 +18,7 @@ void runtime_start(const struct api *api, struct facts *facts)
     runtime.execution.ending = &runtime.engine.ending;
     runtime.execution.schedule = &runtime.engine.schedule;
     cpu_detect(&runtime.cpu);
+    translate_reserve();
     signals_start();
     journal_start();
     heap_start();

@@ -14,7 +14,7 @@
 #include "runner/race/state.h"
 #include "runner/schedule/scheduler.h"
 
-enum { SPIN_FILTER_SIZE = 1024, CODE_STATES = 1 << 24 };
+enum { SPIN_FILTER_BITS = 12, CODE_STATES = 1 << 24 };
 
 /* Of a place in the code; see calls/new_code.h. */
 enum code_state { CODE_NEW, CODE_LISTED, CODE_JUDGED };
@@ -30,6 +30,7 @@ struct trace_log {
     struct event *checkpoint; /* from here on, any access is a scheduling point */
     trace_watcher watcher;    /* or NULL */
     uint16_t thread;          /* the running one */
+    const char *stack_top;    /* its own */
 };
 
 struct engine_options {
@@ -115,8 +116,8 @@ struct coverage_state {
 
 /* Counts the visits to scheduling points, by a hash of the point. See fiber/spin.h. */
 struct spin_filter {
-    uint32_t epoch;                    /* it grows with each run, so that old counts lapse */
-    uint32_t visits[SPIN_FILTER_SIZE]; /* the epoch plus the count */
+    uint32_t epoch;                         /* it grows with each run, so that old counts lapse */
+    uint32_t visits[1 << SPIN_FILTER_BITS]; /* the epoch plus the count */
 };
 
 /* See weak/weak.h. */

@@ -2,22 +2,14 @@
 #include "runner/calls/coverage.h"
 
 #include "runner/fiber/engine.h"
+#include "runner/loader/libc.h"
 
 enum { BLOCKS_PER_EVENT = 4, MAX_CASES = 16 };
 
 static block_watcher watcher;
 static void *watcher_context;
 static uint16_t stamps[COVERAGE_SIZE], stamp; /* the last recording to have each feature */
-
-void coverage_record(struct coverage *coverage)
-{
-    runtime.coverage.recording = coverage;
-    if (!coverage)
-        return;
-    coverage->path = coverage->blocks = coverage->comparison_count = 0;
-    coverage->novel = false;
-    stamp = (uint16_t)(stamp % UINT16_MAX + 1);
-}
+static uint32_t first_event;                  /* of the recording */
 
 void coverage_watch(block_watcher reached, void *context)
 {
@@ -39,6 +31,12 @@ static enum sighting note(uintptr_t feature)
     return sighting;
 }
 
+void coverage_charge_blocks(void)
+{
+    runtime.coverage.blocks_left = BLOCKS_PER_CHARGE;
+    engine_spend(BLOCKS_PER_CHARGE / BLOCKS_PER_EVENT);
+}
+
 __attribute__((noinline)) static void note_block(uintptr_t pc)
 {
     new_code_note(pc);
@@ -47,16 +45,37 @@ __attribute__((noinline)) static void note_block(uintptr_t pc)
         if (note(pc) != SEEN_IN_CALL && watcher)
             watcher(watcher_context, pc);
     }
-    if (!runtime.coverage.blocks_left) {
-        runtime.coverage.blocks_left = BLOCKS_PER_CHARGE;
-        engine_spend(BLOCKS_PER_CHARGE / BLOCKS_PER_EVENT);
+    if (!runtime.coverage.blocks_left)
+        coverage_charge_blocks();
+}
+
+/* Machine code has no hooks for blocks, so its accesses stand in for them. */
+static void note_machine_code(void)
+{
+    const struct area compiled = runtime.modules->code;
+    const struct event *event =
+        trace_current()->events + (trace_current()->truncated ? 0 : first_event);
+    for (; event < runtime.log.next; event++) {
+        bool is_compiled = event->pc - compiled.start < compiled.end - compiled.start;
+        if (event->pc && !libc_has_code_at(event->pc) &&
+            (!is_compiled || (event->flags & EVENT_MACHINE))) {
+            runtime.coverage.recording->blocks++;
+            note(event->pc);
+        }
     }
 }
 
-void coverage_note_place(uintptr_t pc)
+void coverage_record(struct coverage *coverage)
 {
-    runtime.coverage.recording->blocks++;
-    note(pc);
+    if (runtime.coverage.recording && runtime.cpu.has_machine_code)
+        note_machine_code();
+    runtime.coverage.recording = coverage;
+    if (!coverage)
+        return;
+    coverage->path = coverage->blocks = coverage->comparison_count = 0;
+    coverage->novel = false;
+    stamp = (uint16_t)(stamp % UINT16_MAX + 1);
+    first_event = trace_length();
 }
 
 EXPORTED void __sanitizer_cov_trace_pc(void)

@@ -21,8 +21,8 @@ static inline void coverage_begin_run(void)
 /* Clears `coverage` and records into it from now on. NULL stops the recording. */
 void coverage_record(struct coverage *coverage);
 
-/* Records an access of prebuilt code, which has no hooks for blocks. A recording must be on. */
-void coverage_note_place(uintptr_t pc);
+/* Charges the budget for the blocks, whose count has run out, and starts that again. */
+void coverage_charge_blocks(void);
 
 /* See runner_watch_blocks. */
 void coverage_watch(block_watcher reached, void *context);

@@ -314,6 +314,7 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
     trace_current()->steps[trace_current()->step_count++] = (struct step){
         trace_length(), trace_current()->visible_count, decision, (uint8_t)id, (uint8_t)flags};
     runtime.log.thread = (uint16_t)id;
+    runtime.log.stack_top = runtime.engine.threads[id].stack_top;
     runtime.happens_before.running = &runtime.happens_before.threads[id];
     runtime.log.checkpoint = runtime.log.next + TRACE_CHECKPOINT;
     runtime.log.limit = runtime.log.watcher ? trace_current()->events : runtime.log.checkpoint;

@@ -115,21 +115,38 @@ thread_set spin_unchanged(thread_set threads)
     return threads;
 }
 
-/* Lists the current thread's latest events in this call, newest first, and returns their count. */
-static uint32_t recent_events(const struct event *recent[2 * MAX_PERIOD])
+/* The current thread's latest events in this call, newest first. They are listed as needed. */
+struct recent {
+    const struct event *next, *first; /* the list has what lies from `next` on */
+    uint32_t count;
+    const struct event *events[2 * MAX_PERIOD];
+};
+
+static void begin_recent(struct recent *recent)
 {
-    unsigned id = runtime.log.thread;
-    uint32_t count = 0, end = trace_length();
-    uint32_t start = trace_current()->truncated ? 0 : call_starts[id].event;
-    for (uint32_t at = end; at > start && end - at < MAX_LOOKBACK && count < 2 * MAX_PERIOD; at--)
-        if (trace_current()->events[at - 1].thread == id)
-            recent[count++] = &trace_current()->events[at - 1];
-    return count;
+    uint32_t end = trace_length();
+    uint32_t start = trace_current()->truncated ? 0 : call_starts[runtime.log.thread].event;
+    recent->next = runtime.log.next;
+    recent->first = recent->next - MIN(end - MIN(start, end), (uint32_t)MAX_LOOKBACK);
+    recent->count = 0;
+}
+
+/* Returns whether there are so many. */
+static inline bool has_recent(struct recent *recent, uint32_t count)
+{
+    const struct event *next = recent->next;
+    uint32_t listed = recent->count;
+    for (unsigned id = runtime.log.thread; listed < count && next > recent->first;) {
+        recent->events[listed] = --next;
+        listed += next->thread == id;
+    }
+    recent->next = next;
+    recent->count = listed;
+    return listed >= count;
 }
 
 static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
 {
-    const struct event *recent[2 * MAX_PERIOD];
     struct call_start *call = &call_starts[runtime.log.thread];
     if (call->run != runtime.engine.runs)
         *call = (struct call_start){.run = runtime.engine.runs};
@@ -138,12 +155,16 @@ static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
     if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES &&
         runtime.log.next < runtime.log.checkpoint)
         return false;
-    uint32_t count = recent_events(recent);
-    for (uint32_t length = 1; 2 * length <= count; length++) {
+    struct recent list;
+    const struct event *const *recent = list.events;
+    begin_recent(&list);
+    has_recent(&list, MAX_PERIOD);
+    for (uint32_t length = 1, longest = list.count; length <= longest; length++) {
         if (!same_place(recent[length - 1], address, pc))
             continue;
         uint32_t same = 0;
-        while (same < length && same_event(recent[same], recent[same + length]))
+        while (same < length && has_recent(&list, same + length + 1) &&
+               same_event(recent[same], recent[same + length]))
             same++;
         if (same < length)
             continue;

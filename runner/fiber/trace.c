@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "runner/fiber/engine.h"
+#include "runner/memory/sparse.h"
 #include "runner/os/mapping.h"
 
 void trace_start(void)
@@ -23,5 +24,8 @@ void trace_check_heap(const struct event *event)
                     heap_find(event->address)->size);
     if (result_has_kind(result, KIND_HEAP_OVERFLOW))
         engine_fail(result.kind, "%s outside any heap block", verb);
-    mapping_check(event);
+    if (mapping_check(event) && event->size && sparse_holds(event->address)) {
+        const struct block *block = heap_find(event->address);
+        runtime.heap.checked = (struct area){block->start, block->start + block->size};
+    }
 }

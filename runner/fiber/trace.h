@@ -85,6 +85,15 @@ static inline void trace_abstract(enum event_kind kind, unsigned flags, uintptr_
     trace_unchecked(kind, flags, key | TRACE_ABSTRACT, key ? 1 : 0, pc);
 }
 
+/* A quick test: when it returns false, trace_check_heap would pass. */
+static inline bool heap_suspects(uintptr_t address, size_t size)
+{
+    if (address - HEAP_BASE < HEAP_SIZE)
+        return address % HEAP_GRANULE + size > *heap_shadow(address);
+    return heap_holds(address) &&
+           (address < runtime.heap.checked.start || address + size > runtime.heap.checked.end);
+}
+
 /* Checks an access that has been logged against the heap, and notes its value. */
 __attribute__((always_inline)) static inline void trace_check(struct event *event,
                                                               uintptr_t address, size_t size)

@@ -42,7 +42,8 @@ uintptr_t binary_copy_of(uintptr_t address)
     const struct module *module = modules_find(address);
     uintptr_t model = libc_replacement(address);
     if (!model)
-        return translate_prebuilt(address, module->code, module->data);
+        return translate_prebuilt(
+            address, (struct machine_code){module->code, module->data, libc_has_code_at(address)});
     translate_replace(address, model);
     return model;
 }
@@ -52,6 +53,8 @@ void binary_start(const struct duet_stubs *stubs)
     start_translator();
     for (unsigned i = 1; i < runtime.module_count; i++)
         protect_code(&runtime.modules[i], PROT_READ);
+    runtime.cpu.has_machine_code =
+        runtime.module_count > 1 || stubs->assembly < stubs->assembly_end;
     if (stubs->assembly == stubs->assembly_end)
         return;
     protect_code(runtime.modules, PROT_READ | PROT_WRITE);
@@ -77,43 +80,6 @@ bool binary_handle_entry(uintptr_t address, void *context)
         translate_divert_call(caller, *pc);
         protect_code(runtime.modules, PROT_READ | PROT_EXEC);
     }
-    return true;
-}
-
-/* Optimised code keeps so much on its stack that none of that is logged. */
-__attribute__((always_inline, target("general-regs-only"))) static inline bool
-is_private(uintptr_t address)
-{
-    return (uintptr_t)runtime.engine.current->stack_top - address <= STACK_SIZE;
-}
-
-/* This repeats trace_append and its checks, since nothing here may touch a vector register. */
-__attribute__((used, target("general-regs-only"))) bool
-translated_access_quickly(const struct machine_access *access, uintptr_t address)
-{
-    uintptr_t offset = address - HEAP_BASE;
-    size_t size = access->size;
-    if (access->kind > EVENT_WRITE)
-        return false;
-    if (is_private(address))
-        return true;
-    if (access->pc - runtime.libc.code.start < runtime.libc.code.end - runtime.libc.code.start)
-        return address >= runtime.libc.constants.start && address < runtime.libc.constants.end;
-    if (access->in_assembly || access->repeats || runtime.coverage.recording ||
-        runtime.log.next >= runtime.log.limit ||
-        runtime.sites.slots[access->pc % SITE_TABLE_SIZE] ||
-        address - SPARSE_BASE < HEAP_END - SPARSE_BASE ||
-        (offset < HEAP_SIZE &&
-         address % HEAP_GRANULE + size > ((const uint8_t *)HEAP_SHADOW)[offset / HEAP_GRANULE]))
-        return false;
-    struct event *event = runtime.log.next++;
-    *event =
-        (struct event){address, 0, access->pc, access->size, access->kind, 0, runtime.log.thread};
-    event->value = size == 8   ? *(const uint64_t *)address
-                   : size == 4 ? *(const uint32_t *)address
-                   : size == 2 ? *(const uint16_t *)address
-                   : size == 1 ? *(const uint8_t *)address
-                               : 0;
     return true;
 }
 
@@ -170,14 +136,16 @@ static void access_for_caller(const struct machine_access *access, void *pointer
 void translated_access(const struct machine_access *access, uintptr_t address, size_t size)
 {
     void *pointer = (void *)address;
+    if (UNLIKELY(access->kind == EVENT_YIELD)) {
+        coverage_charge_blocks();
+        return;
+    }
     uintptr_t place = access->kind == EVENT_FENCE ? access->pc : libc_place(access->pc, address);
     if (place != access->pc) {
         if (place)
             access_for_caller(access, pointer, size, place);
         return;
     }
-    if (runtime.coverage.recording && !libc_has_code_at(place))
-        coverage_note_place(access->pc);
     if (access->kind == EVENT_FENCE)
         engine_fence(access->fence, access->pc);
     else if (access->kind == EVENT_UPDATE && mutation_applies(MUTATION_SPLIT_UPDATE, access->pc))

@@ -15,35 +15,35 @@ enum {
     MAX_LIVE = 1 << 27,
     MAX_BLOCKS = 1 << 21, /* of each thread */
     MAX_LARGE_BLOCKS = 1 << 12,
+    LINE = 64,
+    MAX_LINES = 2 * MAX_LIVE / LINE, /* of each thread */
     MAX_WIPED = 1 << 16,
 };
 
 void heap_start(void)
 {
     struct block *table = memory_reserve(sizeof *table * MAX_THREADS * MAX_BLOCKS);
+    uint32_t *lines = memory_reserve(sizeof *lines * MAX_THREADS * MAX_LINES);
     memory_reserve_chunks_at(HEAP_BASE, HEAP_SIZE);
     memory_reserve_chunks_at(HEAP_SHADOW, HEAP_SIZE / HEAP_GRANULE);
     struct block *large = memory_reserve(sizeof *large * MAX_THREADS * MAX_LARGE_BLOCKS);
     for (size_t i = 0; i < MAX_THREADS; i++) {
-        runtime.heap.regions[i] =
-            (struct region){heap_region_start((unsigned)i), 0, table + i * MAX_BLOCKS};
-        runtime.heap.large_regions[i] =
-            (struct region){sparse_region_start((unsigned)i), 0, large + i * MAX_LARGE_BLOCKS};
+        runtime.heap.regions[i] = (struct region){heap_region_start((unsigned)i), 0,
+                                                  table + i * MAX_BLOCKS, lines + i * MAX_LINES};
+        runtime.heap.large_regions[i] = (struct region){sparse_region_start((unsigned)i), 0,
+                                                        large + i * MAX_LARGE_BLOCKS, NULL};
     }
-}
-
-static uint8_t *shadow_of(uintptr_t address)
-{
-    return (uint8_t *)HEAP_SHADOW + (address - HEAP_BASE) / HEAP_GRANULE;
 }
 
 /* The byte before a block repeats its state, so that a hash of the heap's bytes covers that too. */
 static void set_state(const struct block *block)
 {
     ((uint8_t *)block->start)[-1] = block->freed ? FREED_BYTE : RED_BYTE;
-    if (UNLIKELY(sparse_holds(block->start)))
+    if (UNLIKELY(sparse_holds(block->start))) {
+        runtime.heap.checked = (struct area){0, 0};
         return;
-    uint8_t *shadow = shadow_of(block->start);
+    }
+    uint8_t *shadow = heap_shadow(block->start);
     size_t whole = block->size / HEAP_GRANULE;
     journal_save(shadow, whole + 1);
     memset(shadow, block->freed ? 0 : HEAP_GRANULE, whole);
@@ -52,10 +52,11 @@ static void set_state(const struct block *block)
 
 void heap_watch(struct area area)
 {
+    runtime.heap.checked = (struct area){0, 0};
     if (sparse_holds(area.start))
         return;
-    journal_save(shadow_of(area.start), (area.end - area.start) / HEAP_GRANULE);
-    memset(shadow_of(area.start), 0, (area.end - area.start) / HEAP_GRANULE);
+    journal_save(heap_shadow(area.start), (area.end - area.start) / HEAP_GRANULE);
+    memset(heap_shadow(area.start), 0, (area.end - area.start) / HEAP_GRANULE);
 }
 
 static struct block *allocate_large(unsigned thread, size_t size, size_t alignment)
@@ -77,6 +78,11 @@ static struct block *allocate_large(unsigned thread, size_t size, size_t alignme
     return block;
 }
 
+static size_t line_of(uintptr_t address)
+{
+    return address % HEAP_REGION_SIZE / LINE;
+}
+
 struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
 {
     struct region *region = &runtime.heap.regions[thread];
@@ -95,6 +101,8 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
     journal_save(&runtime.heap.used, sizeof runtime.heap - offsetof(struct heap, used));
     runtime.heap.used |= thread_bit(thread);
     runtime.heap.size += top - region->top;
+    for (size_t line = line_of(region->top + LINE - 1); line <= line_of(top - 1); line++)
+        region->lines[line] = (uint32_t)region->count;
     region->top = top;
     struct block *block = &region->blocks[region->count++];
     *block = (struct block){.start = start, .size = size};
@@ -123,14 +131,19 @@ void heap_reuse(struct block *block)
     set_state(block);
 }
 
-struct block *heap_find(uintptr_t address)
+/* These two return how many blocks of the region start at the address or before it. */
+static size_t search_small(const struct region *region, uintptr_t address)
 {
-    bool is_small = address - HEAP_BASE < HEAP_SIZE;
-    if (!is_small && !sparse_holds(address))
-        return NULL;
-    const struct region *region =
-        is_small ? &runtime.heap.regions[(address - HEAP_BASE) / HEAP_REGION_SIZE]
-                 : &runtime.heap.large_regions[(address - SPARSE_BASE) / SPARSE_REGION_SIZE];
+    if (address >= region->top)
+        return region->count;
+    size_t count = region->lines[line_of(address)];
+    while (count < region->count && region->blocks[count].start <= address)
+        count++;
+    return count;
+}
+
+static size_t search_large(const struct region *region, uintptr_t address)
+{
     size_t low = 0, high = region->count;
     while (low < high) {
         size_t middle = (low + high) / 2;
@@ -139,7 +152,19 @@ struct block *heap_find(uintptr_t address)
         else
             high = middle;
     }
-    struct block *block = low ? &region->blocks[low - 1] : NULL;
+    return low;
+}
+
+struct block *heap_find(uintptr_t address)
+{
+    bool is_small = address - HEAP_BASE < HEAP_SIZE;
+    if (!is_small && !sparse_holds(address))
+        return NULL;
+    const struct region *region =
+        is_small ? &runtime.heap.regions[(address - HEAP_BASE) / HEAP_REGION_SIZE]
+                 : &runtime.heap.large_regions[(address - SPARSE_BASE) / SPARSE_REGION_SIZE];
+    size_t count = is_small ? search_small(region, address) : search_large(region, address);
+    struct block *block = count ? &region->blocks[count - 1] : NULL;
     return block && address - block->start <= block->size ? block : NULL;
 }
 

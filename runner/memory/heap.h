@@ -31,9 +31,12 @@ struct region {
     uintptr_t top;
     size_t count;
     struct block *blocks; /* in order of address */
+    uint32_t
+        *lines; /* for each line of a small region: the first block that does not end before it */
 };
 
 struct heap {
+    struct area checked; /* a large block that is known to be live and unprotected, or nothing */
     struct region regions[MAX_THREADS], large_regions[MAX_THREADS];
     thread_set large_used;
     thread_set used; /* the regions that have blocks */
@@ -75,14 +78,10 @@ static inline bool heap_holds(uintptr_t address)
     return address - HEAP_BASE < HEAP_END - HEAP_BASE;
 }
 
-/* A quick test: when it returns false, heap_check would pass. The shadow counts the valid bytes of
- * each granule of the small blocks. */
-static inline bool heap_suspects(uintptr_t address, size_t size)
+/* The shadow counts the valid bytes of each granule of the small blocks. */
+static inline uint8_t *heap_shadow(uintptr_t address)
 {
-    return heap_holds(address) &&
-           (address - HEAP_BASE >= HEAP_SIZE ||
-            address % HEAP_GRANULE + size >
-                ((const uint8_t *)HEAP_SHADOW)[(address - HEAP_BASE) / HEAP_GRANULE]);
+    return (uint8_t *)HEAP_SHADOW + (address - HEAP_BASE) / HEAP_GRANULE;
 }
 
 #endif

@@ -189,6 +189,7 @@ void snapshot_restore(enum level level)
     if (level == LEVEL_ROOT && large_pages_locked)
         protect_large_pages(PROT_READ | PROT_WRITE);
     newest = level;
+    runtime.heap.checked = (struct area){0, 0};
     if (runtime.journal_size > snapshot->journal)
         journal_undo(snapshot->journal);
     for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count;

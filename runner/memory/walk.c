@@ -10,15 +10,17 @@
 
 #include <limits.h>
 
+enum { WORD = 8, LINE = 64 };
+
 static struct walk {
     uint32_t visit, count, scanned;
     uint64_t hash;
     struct block **queue;
 } walk;
 
-static uint64_t canonical(uint64_t word)
+__attribute__((noinline)) static uint64_t canonical_pointer(uint64_t word)
 {
-    struct block *block = heap_holds(word & ADDRESS_MASK) ? heap_find(word & ADDRESS_MASK) : NULL;
+    struct block *block = heap_find(word & ADDRESS_MASK);
     if (!block)
         return word;
     if (block->freed)
@@ -31,28 +33,64 @@ static uint64_t canonical(uint64_t word)
     return hash_mix(block->number, word - block->start);
 }
 
+/* Returns what stands for a word in the hash. If it points into a block, the walk reaches that. */
+static inline uint64_t canonical(uint64_t word)
+{
+    return heap_holds(word & ADDRESS_MASK) ? canonical_pointer(word) : word;
+}
+
+static inline uint64_t word_at(uintptr_t address)
+{
+    uint64_t word;
+    memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
+
+/* Returns the first address from `at` on that is not in a whole line of zeros before `end`. */
+static inline uintptr_t skip_zeros(uintptr_t at, uintptr_t end)
+{
+    for (; at + LINE <= end; at += LINE) {
+        uint64_t any = 0;
+        for (size_t i = 0; i < LINE; i += WORD)
+            any |= word_at(at + i);
+        if (any)
+            break;
+    }
+    return at;
+}
+
+/* Each word is hashed with its offset and on its own, so that zeros can be skipped. */
 static void scan(struct area area)
 {
-    uint64_t word = 0;
-    for (; area.start + sizeof word <= area.end; area.start += sizeof word) {
-        memcpy(&word, (const void *)area.start, sizeof word);
-        walk.hash = (walk.hash + canonical(word)) * 0x9e3779b97f4a7c15U;
-        walk.hash ^= walk.hash >> 29;
-    }
-    if (area.start < area.end)
-        walk.hash = hash_mix(walk.hash, trace_peek(area.start, area.end - area.start));
+    uint64_t sum = 0;
+    uintptr_t at = area.start;
+    while ((at = skip_zeros(at, area.end)) + WORD <= area.end)
+        for (uintptr_t end = MIN(at + LINE, area.end); at + WORD <= end; at += WORD)
+            sum += hash_mix(at - area.start, canonical(word_at(at)));
+    walk.hash = hash_mix(walk.hash + sum, at < area.end ? trace_peek(at, area.end - at) : 0);
+}
+
+/* Each address in the heap has HEAP_BIT, and none of the higher bits of an address. */
+static inline void reach_shifted(uint64_t word)
+{
+    enum { HEAP_BIT = 44, REACH = CHAR_BIT - 1 };
+    _Static_assert(HEAP_BASE >> HEAP_BIT == 1 && HEAP_END >> HEAP_BIT == 1, "see above");
+    uint64_t leading = word & ~(word >> 1 | word >> 2 | word >> 3);
+    FOR_EACH_BIT (shift, leading >> (HEAP_BIT - REACH) & (bit(2 * REACH + 1) - 1))
+        canonical(shift < REACH ? word << (REACH - shift) : word >> (shift - REACH));
 }
 
 /* A pointer may lie at any offset in a packed struct, be shifted to make room for a tag, or be
  * inverted to hide it. Such pointers matter only for what is reachable. */
 static void scan_disguised(struct area area)
 {
-    for (; area.start < area.end; area.start++) {
-        uint64_t word = trace_peek(area.start, MIN(sizeof word, area.end - area.start));
-        canonical(~word);
-        for (unsigned shift = 0; word && shift < CHAR_BIT; shift++) {
-            canonical(word >> shift);
-            canonical(word << shift);
+    for (uintptr_t at = area.start; at < area.end;) {
+        uintptr_t next = skip_zeros(at, area.end);
+        at = next > at ? next - WORD : at;
+        for (uintptr_t end = MIN(next + LINE, area.end); at < end; at++) {
+            uint64_t word = at + WORD <= area.end ? word_at(at) : trace_peek(at, area.end - at);
+            canonical(~word);
+            reach_shifted(word);
         }
     }
 }

@@ -18,7 +18,7 @@ struct protection {
     long allowed;
 };
 
-void mapping_check(const struct event *event)
+bool mapping_check(const struct event *event)
 {
     const struct kernel *state = kernel_if_any();
     bool writes = event_writes(event->kind);
@@ -29,6 +29,7 @@ void mapping_check(const struct event *event)
             !(protection->allowed & (writes ? PROT_WRITE : USUAL)))
             engine_fail(KIND_CRASH, "%s a page that is %s", writes ? "writes to" : "reads",
                         protection->allowed == UNMAPPED ? "not mapped" : "protected");
+    return !state || !state->protections;
 }
 
 /* A change conflicts with the accesses to the pages, but a read does not race with it. */

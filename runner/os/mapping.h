@@ -4,7 +4,8 @@
 
 #include "model/event.h"
 
-/* Ends the execution as a crash if a protection forbids the event. */
-void mapping_check(const struct event *event);
+/* Ends the execution as a crash if a protection forbids the event. Returns whether no page at all
+ * is protected. */
+bool mapping_check(const struct event *event);
 
 #endif

@@ -13,16 +13,15 @@ enum { MAX_MODIFIED_SIZE = 16 };
 struct machine_access {
     uintptr_t pc; /* inside the original instruction */
     uint16_t size;
-    uint8_t kind; /* EVENT_READ, EVENT_WRITE, EVENT_UPDATE, or EVENT_FENCE with no address */
+    /* EVENT_READ, EVENT_WRITE or EVENT_UPDATE. Two more have no address: EVENT_FENCE, and
+     * EVENT_YIELD for a loop that has used up the count of blocks. */
+    uint8_t kind;
     bool repeats; /* the size is that of one element of a string instruction */
     bool in_assembly;
-    bool modifies; /* a write that reads the same memory first, with no lock prefix */
-    uint8_t fence; /* for EVENT_FENCE: its flags */
+    bool modifies;           /* a write that reads the same memory first, with no lock prefix */
+    uint8_t fence;           /* for EVENT_FENCE: its flags */
+    bool has_wide_registers; /* its function uses those of AVX */
 };
-
-/* This one is tried first, and may use only general registers. It returns false when the access
- * needs translated_access. */
-bool translated_access_quickly(const struct machine_access *access, uintptr_t address);
 
 /* Logs the access, after a scheduling point if it is one. */
 void translated_access(const struct machine_access *access, uintptr_t address, size_t size);

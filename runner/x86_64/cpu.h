@@ -18,6 +18,7 @@ enum { STACK_RED_ZONE = 128, UNWIND_STACK_POINTER = 7 /* the DWARF number of rsp
 
 struct cpu {
     bool has_wrfsbase;
+    bool has_machine_code;  /* the subject has prebuilt code or inline assembly */
     struct area translated; /* the copies of prebuilt code, once there are any */
 };
 

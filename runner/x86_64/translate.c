@@ -14,16 +14,19 @@ enum {
     MARGIN = 1024,
     MAX_ACCESSES = 1 << 23,
     MAX_BRANCHES = 1 << 20,
+    MAX_CALLEES = 1 << 20,
     JUMP_SIZE = 5
 };
 
 /* Operands relative to rip keep their 32 bits, so a cache lies near the code that it copies. It
- * starts with the addresses of the glue. */
+ * starts with the addresses of the glue, and ends with those of the functions that it calls. */
 struct cache {
     uint8_t *start, *next;
+    uintptr_t *callees;
+    struct table callee_offsets; /* by original */
 };
 
-enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_SYSTEM_CALL, SLOT_COUNT };
+enum slot { SLOT_ACCESS, SLOT_DISPATCH, SLOT_SYSTEM_CALL, SLOT_UNLESS_PRIVATE, SLOT_PLAIN };
 
 struct branch {
     uint8_t *operand; /* its last four bytes */
@@ -43,26 +46,35 @@ static uint32_t access_count;
 
 static struct {
     struct cache *cache;
-    struct area code;      /* that is to be copied */
-    struct area variables; /* the statics that can change */
+    struct machine_code library;
+    bool has_wide_registers;
     struct branch *branches;
     size_t branch_count;
 } job;
 
 static void open_cache(struct cache *cache, uintptr_t near)
 {
-    const uintptr_t slots[SLOT_COUNT] = {(uintptr_t)glue_access, (uintptr_t)glue_dispatch,
-                                         (uintptr_t)glue_system_call};
+    const uintptr_t slots[SLOT_PLAIN] = {(uintptr_t)glue_access, (uintptr_t)glue_dispatch,
+                                         (uintptr_t)glue_system_call,
+                                         (uintptr_t)glue_unless_private};
     cache->start = mmap((void *)near, CACHE_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
                         MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cache->start == MAP_FAILED)
         fatal("cannot map executable memory: %m");
-    cache->next = mempcpy(cache->start, slots, sizeof slots);
+    cache->next =
+        mempcpy(mempcpy(cache->start, slots, sizeof slots), glue_plain, sizeof glue_plain);
+    cache->callees = (uintptr_t *)(cache->start + CACHE_SIZE);
+    cache->callee_offsets.limit = 2 * MAX_CALLEES;
     if (!accesses) {
         accesses = memory_reserve(MAX_ACCESSES * sizeof *accesses);
         glue_use_accesses(accesses);
         job.branches = memory_reserve(MAX_BRANCHES * sizeof *job.branches);
     }
+}
+
+void translate_reserve(void)
+{
+    glue_start();
 }
 
 void translate_start(struct cpu *cpu, uintptr_t near, struct area module)
@@ -95,7 +107,7 @@ static void emit_distance(uintptr_t target)
     job.cache->next += sizeof(int32_t);
 }
 
-static void emit_through_slot(bool calls, enum slot slot)
+static void emit_through_slot(bool calls, unsigned slot)
 {
     emit(calls ? "\xff\x15" : "\xff\x25", 2); /* call or jmp *slot(%rip) */
     emit_distance((uintptr_t)job.cache->start + slot * sizeof(uintptr_t));
@@ -159,8 +171,8 @@ static bool may_be_shared(const struct instruction *instruction, const ZydisDeco
         (instruction->code.attributes & (ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)))
         return false;
     return operand->mem.base != ZYDIS_REGISTER_RIP ||
-           absolute(instruction, operand) - job.variables.start <
-               job.variables.end - job.variables.start;
+           absolute(instruction, operand) - job.library.variables.start <
+               job.library.variables.end - job.library.variables.start;
 }
 
 /* With the number of the bit in a register, these reach beyond their memory operand. */
@@ -196,19 +208,59 @@ static bool is_locked(const struct instruction *instruction)
            instruction->code.mnemonic == ZYDIS_MNEMONIC_XCHG;
 }
 
+static void emit_push_of(struct machine_access access)
+{
+    uint32_t offset = access_count * (uint32_t)sizeof access;
+    accesses[access_count++] = access;
+    EMIT("\x68"); /* push $offset */
+    emit(&offset, sizeof offset);
+}
+
 /* What is emitted between these two puts the address in rdi. */
 static void begin_hook(struct machine_access access)
 {
-    accesses[access_count] = access;
-    EMIT("\x48\x8d\x64\x24\x80\x57\x68"); /* lea -128(%rsp), %rsp; push %rdi; push $number */
-    emit(&access_count, sizeof access_count);
-    access_count++;
+    EMIT("\x48\x8d\x64\x24\x80\x57"); /* lea -128(%rsp), %rsp; push %rdi */
+    emit_push_of(access);
+}
+
+static unsigned slot_for(const struct machine_access *access)
+{
+    if (access->kind > EVENT_WRITE)
+        return SLOT_ACCESS;
+    if (access->in_assembly || access->repeats || job.library.is_libc ||
+        count_bits(access->size) != 1 || lowest_bit(access->size) >= GLUE_PLAIN_SIZES)
+        return SLOT_UNLESS_PRIVATE;
+    return SLOT_PLAIN + access->kind * (unsigned)GLUE_PLAIN_SIZES + lowest_bit(access->size);
 }
 
 static void end_hook(void)
 {
-    emit_through_slot(true, SLOT_ACCESS);
+    emit_through_slot(true, slot_for(&accesses[access_count - 1]));
     EMIT("\x5f\x5f\x48\x8d\xa4\x24\x80\x00\x00\x00"); /* pop %rdi twice; lea 128(%rsp), %rsp */
+}
+
+static void emit_with_counter(const char opcode[4])
+{
+    uint32_t offset = glue_blocks_left();
+    emit(opcode, 4);
+    emit(&offset, sizeof offset);
+}
+
+/* A loop may touch no memory, so each backward jump counts as a block. This keeps the flags. */
+static void emit_count_of_block(const struct instruction *instruction)
+{
+    EMIT("\x48\x8d\x64\x24\x80\x51");      /* lea -128(%rsp), %rsp; push %rcx */
+    emit_with_counter("\x65\x8b\x0c\x25"); /* mov %gs:counter, %ecx */
+    EMIT("\x8d\x49\xff");                  /* lea -1(%rcx), %ecx */
+    emit_with_counter("\x65\x89\x0c\x25"); /* mov %ecx, %gs:counter */
+    EMIT("\xe3\x02\xeb\x00");              /* jrcxz over a jmp, which skips the hook */
+    uint8_t *hook = job.cache->next;
+    EMIT("\x48\x8b\x0c\x24\x48\x89\x3c\x24"); /* mov (%rsp), %rcx; mov %rdi, (%rsp) */
+    emit_push_of((struct machine_access){.pc = instruction->pc + 1, .kind = EVENT_YIELD});
+    emit_through_slot(true, SLOT_ACCESS);
+    EMIT("\x5f\x5f\x51"); /* pop %rdi twice; push %rcx */
+    hook[-1] = (uint8_t)(job.cache->next - hook);
+    EMIT("\x59\x48\x8d\xa4\x24\x80\x00\x00\x00"); /* pop %rcx; lea 128(%rsp), %rsp */
 }
 
 /* Returns the flags of the fence that the instruction is, or 0. A locked instruction on private
@@ -238,7 +290,7 @@ static void emit_hook(const struct instruction *instruction, const ZydisDecodedO
                                            ? EVENT_WRITE
                                            : EVENT_READ,
                                        (instruction->code.attributes & ZYDIS_ATTRIB_HAS_REP) != 0,
-                                       job.cache == &assembly, modifies, 0});
+                                       job.cache == &assembly, modifies, 0, false});
     if (indexes_bits(instruction))
         emit_address_of_bit(instruction, operand);
     else
@@ -247,15 +299,38 @@ static void emit_hook(const struct instruction *instruction, const ZydisDecodedO
 }
 
 /* After a call comes a long nop, whose operand leads back to the original. */
+static void emit_way_back(const struct instruction *instruction)
+{
+    EMIT("\x0f\x1f\x80");
+    emit_distance(instruction->pc + instruction->code.length);
+}
+
+/* Returns the word through which a cache calls a function. It holds the original, which faults,
+ * until there is a copy. */
+static uintptr_t *callee_slot(struct cache *cache, uintptr_t original)
+{
+    uint32_t *offset = table_at(&cache->callee_offsets, original);
+    if (!*offset) {
+        *--cache->callees = original;
+        *offset = (uint32_t)((uint8_t *)cache->callees - cache->start);
+    }
+    return (uintptr_t *)(cache->start + *offset);
+}
+
+static void emit_direct_call(const struct instruction *instruction)
+{
+    EMIT("\xff\x15"); /* call *slot(%rip) */
+    emit_distance((uintptr_t)callee_slot(job.cache, absolute(instruction, instruction->operands)));
+    emit_way_back(instruction);
+}
+
 static void emit_dispatch(const struct instruction *instruction, bool calls)
 {
     const ZydisDecodedOperand *target = instruction->operands;
     const uintptr_t *saved = glue_rax_slot();
     EMIT("\x48\xa3"); /* movabs %rax, saved */
     emit(&saved, sizeof saved);
-    if (target->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-        emit_constant(ZYDIS_REGISTER_RAX, absolute(instruction, target));
-    } else if (target->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+    if (target->type == ZYDIS_OPERAND_TYPE_REGISTER) {
         emit_move(ZYDIS_MNEMONIC_MOV, ZYDIS_REGISTER_RAX,
                   (ZydisEncoderOperand){.type = target->type, .reg.value = target->reg.value});
     } else {
@@ -263,10 +338,8 @@ static void emit_dispatch(const struct instruction *instruction, bool calls)
         EMIT("\x48\x8b\x00"); /* mov (%rax), %rax */
     }
     emit_through_slot(calls, SLOT_DISPATCH);
-    if (calls) {
-        EMIT("\x0f\x1f\x80");
-        emit_distance(instruction->pc + instruction->code.length);
-    }
+    if (calls)
+        emit_way_back(instruction);
 }
 
 uintptr_t translate_return_address(uintptr_t address)
@@ -278,12 +351,10 @@ uintptr_t translate_return_address(uintptr_t address)
     return address + 3 + sizeof distance + (uintptr_t)(intptr_t)distance;
 }
 
-/* The instruction clobbers rcx, so that is free. */
 static void emit_system_call(const struct instruction *instruction)
 {
-    uintptr_t next = instruction->pc + instruction->code.length;
-    emit_constant(ZYDIS_REGISTER_RCX, next);
-    EMIT("\x48\x8d\x64\x24\x80\x51"); /* lea -128(%rsp), %rsp; push %rcx */
+    EMIT("\x48\x8d\x64\x24\x80"); /* lea -128(%rsp), %rsp */
+    emit_push_of((struct machine_access){.pc = instruction->pc + instruction->code.length});
     emit_through_slot(true, SLOT_SYSTEM_CALL);
     EMIT("\x48\x8d\xa4\x24\x88\x00\x00\x00"); /* lea 136(%rsp), %rsp */
 }
@@ -311,12 +382,40 @@ static void emit_copy(const struct instruction *instruction)
                 absolute(instruction, operand));
 }
 
+/* An instruction of AVX on general registers, such as those of BMI, has none. */
+static bool has_wide_register(const struct instruction *instruction)
+{
+    for (unsigned i = 0; i < instruction->code.operand_count; i++) {
+        const ZydisDecodedOperand *operand = &instruction->operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            instruction->code.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+            (ZydisRegisterGetClass(operand->reg.value) > ZYDIS_REGCLASS_GPR64 &&
+             ZydisRegisterGetClass(operand->reg.value) != ZYDIS_REGCLASS_FLAGS))
+            return true;
+    }
+    return false;
+}
+
+static bool is_direct(const struct instruction *instruction)
+{
+    return instruction->operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
+}
+
+static bool jumps_back(const struct instruction *instruction)
+{
+    ZydisInstructionCategory category = instruction->code.meta.category;
+    return (category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR) &&
+           instruction->code.operand_count_visible && is_direct(instruction) &&
+           absolute(instruction, instruction->operands) <= instruction->pc;
+}
+
 /* Returns whether the next instruction can follow. */
 static bool translate_instruction(const struct instruction *instruction)
 {
     ZydisMnemonic mnemonic = instruction->code.mnemonic;
-    if (instruction->code.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
-        glue_save_all_registers();
+    job.has_wide_registers |= has_wide_register(instruction);
+    if (jumps_back(instruction))
+        emit_count_of_block(instruction);
     for (unsigned i = instruction->code.operand_count; i-- > 0;)
         if (may_be_shared(instruction, &instruction->operands[i]))
             emit_hook(instruction, &instruction->operands[i]);
@@ -325,8 +424,9 @@ static bool translate_instruction(const struct instruction *instruction)
             .pc = instruction->pc + 1, .kind = EVENT_FENCE, .fence = fence_flags(instruction)});
         end_hook();
     }
-    if (mnemonic == ZYDIS_MNEMONIC_JMP &&
-        instruction->operands->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+    if (mnemonic == ZYDIS_MNEMONIC_CALL && is_direct(instruction)) {
+        emit_direct_call(instruction);
+    } else if (mnemonic == ZYDIS_MNEMONIC_JMP && is_direct(instruction)) {
         EMIT("\xe9");
         emit_branch_to(absolute(instruction, instruction->operands));
     } else if (mnemonic == ZYDIS_MNEMONIC_JMP || mnemonic == ZYDIS_MNEMONIC_CALL) {
@@ -345,7 +445,7 @@ static bool translate_instruction(const struct instruction *instruction)
 
 static bool is_to_copy(uintptr_t pc)
 {
-    return pc >= job.code.start && pc < job.code.end;
+    return pc >= job.library.code.start && pc < job.library.code.end;
 }
 
 /* Copies straight on from `pc`, until the flow leaves or meets what is copied already. */
@@ -355,13 +455,15 @@ static void translate_run(uintptr_t pc)
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     for (; is_to_copy(pc) && !*table_at(&offsets, pc); pc += instruction.code.length) {
-        if (job.cache->next - job.cache->start > CACHE_SIZE - MARGIN ||
+        if ((uint8_t *)job.cache->callees - job.cache->next < MARGIN ||
+            job.cache->callee_offsets.count > MAX_CALLEES - MARGIN ||
             access_count > MAX_ACCESSES - MARGIN || job.branch_count > MAX_BRANCHES - MARGIN)
             fatal("the subject's libraries have too much code");
         *table_at(&offsets, pc) = (uint32_t)(job.cache->next - job.cache->start);
         instruction.pc = pc;
-        if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, (const void *)pc, job.code.end - pc,
-                                               &instruction.code, instruction.operands))) {
+        if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, (const void *)pc,
+                                               job.library.code.end - pc, &instruction.code,
+                                               instruction.operands))) {
             EMIT("\x0f\x0b"); /* ud2 */
             return;
         }
@@ -381,31 +483,44 @@ static uintptr_t copy_of(uintptr_t pc)
     return (uintptr_t)job.cache->start + *table_at(&offsets, pc);
 }
 
-/* All that direct jumps reach is copied at once. What a call reaches is copied when it is made. */
-static uintptr_t translate(struct cache *cache, uintptr_t pc, struct area code,
-                           struct area variables)
+/* A compiler may keep a register of AVX across a call, so one use makes all hooks save them. In
+ * libc only functions written in assembly use them. */
+static void note_wide_registers(uint32_t first_access)
 {
+    if (!job.library.is_libc)
+        glue_save_all_registers();
+    while (first_access < access_count)
+        accesses[first_access++].has_wide_registers = true;
+}
+
+/* All that direct jumps reach is copied at once. What a call reaches is copied when it is made. */
+static uintptr_t translate(struct cache *cache, uintptr_t pc, struct machine_code library)
+{
+    uint32_t first_access = access_count;
     job.cache = cache;
-    job.code = code;
-    job.variables = variables;
+    job.library = library;
+    job.has_wide_registers = false;
     uintptr_t entry = copy_of(pc);
     while (job.branch_count) {
         struct branch branch = job.branches[--job.branch_count];
         aim(branch.operand, branch.operand + sizeof(int32_t), copy_of(branch.target));
     }
+    if (job.has_wide_registers)
+        note_wide_registers(first_access);
     return entry;
 }
 
-uintptr_t translate_prebuilt(uintptr_t pc, struct area code, struct area variables)
+uintptr_t translate_prebuilt(uintptr_t pc, struct machine_code library)
 {
-    uintptr_t copy = translate(&prebuilt, pc, code, variables);
-    glue_remember(pc, copy);
+    uintptr_t copy = translate(&prebuilt, pc, library);
+    translate_replace(pc, copy);
     return copy;
 }
 
 void translate_replace(uintptr_t pc, uintptr_t replacement)
 {
     glue_remember(pc, replacement);
+    *callee_slot(&prebuilt, pc) = replacement;
 }
 
 void translate_assembly(struct area stretch, struct area module)
@@ -414,7 +529,8 @@ void translate_assembly(struct area stretch, struct area module)
     if (!assembly.start)
         open_cache(&assembly, align_up(module.end, CACHE_SIZE));
     stretch.start += JUMP_SIZE;
-    uintptr_t copy = translate(&assembly, stretch.start, stretch, module);
+    uintptr_t copy =
+        translate(&assembly, stretch.start, (struct machine_code){stretch, module, false});
     padding[0] = 0xe9;
     aim(padding + 1, padding + JUMP_SIZE, copy);
 }

@@ -5,13 +5,22 @@
 
 #include "runner/x86_64/cpu.h"
 
+/* A library's machine code. */
+struct machine_code {
+    struct area code;
+    struct area variables; /* the statics that can change; the others get no hooks */
+    bool is_libc;
+};
+
+/* Call it once, before the sandbox. */
+void translate_reserve(void);
+
 /* Prepares to translate prebuilt libraries. It takes their lowest address, and the extent of the
  * compiled module. */
 void translate_start(struct cpu *cpu, uintptr_t near, struct area module);
 
-/* Returns the copy of the code at `pc`, in a prebuilt library whose code is `code`. Of its statics,
- * only `variables` get hooks. */
-uintptr_t translate_prebuilt(uintptr_t pc, struct area code, struct area variables);
+/* Returns the copy of the code at `pc`, in a prebuilt library. */
+uintptr_t translate_prebuilt(uintptr_t pc, struct machine_code library);
 
 /* Makes copied code call `replacement` in place of the function at `pc`. */
 void translate_replace(uintptr_t pc, uintptr_t replacement);
