@@ -39,7 +39,7 @@ void *memory_map_shared(size_t size)
     return reserve(NULL, size, MAP_SHARED);
 }
 
-static bool address_space_is_limited(void)
+bool memory_is_limited(void)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
@@ -47,7 +47,7 @@ static bool address_space_is_limited(void)
 
 static char *reserve_sparsely(uintptr_t address, size_t size, int flags)
 {
-    if (!address || sparse_count == MAX_SPARSE || !address_space_is_limited())
+    if (!address || sparse_count == MAX_SPARSE || !memory_is_limited())
         return reserve((void *)address, size, flags);
     size_t page = (size_t)getpagesize();
     for (uintptr_t chunk = address; chunk < address + size; chunk += MEMORY_CHUNK) {
@@ -83,7 +83,7 @@ bool memory_map_chunks(uintptr_t start, size_t size)
 
 void memory_open_arena(uintptr_t address)
 {
-    capacity = address_space_is_limited() ? SPARSE_ARENA_SIZE : ARENA_SIZE;
+    capacity = memory_is_limited() ? SPARSE_ARENA_SIZE : ARENA_SIZE;
     arena = reserve_sparsely(address, capacity, MAP_SHARED);
 }
 

@@ -12,6 +12,9 @@
  * mapped in chunks of this size, each when it is first touched. */
 #define MEMORY_CHUNK ((size_t)16 << 20)
 
+/* Whether the address space has a limit. */
+bool memory_is_limited(void);
+
 /* Maps the arena from which memory_reserve takes, at `address` if that is free. Without this call,
  * the first memory_reserve maps it anywhere. */
 void memory_open_arena(uintptr_t address);

@@ -34,8 +34,11 @@ struct history {
     bool reaches_allocation;    /* in a serial order: the one that the order names */
     bool waits_for_lock;        /* a thread was left waiting for a lock that a thread holds */
     bool unlocked_twice;        /* it ended because one call did that */
-    bool has_threads;           /* one of the subject's own threads was alive */
-    bool stale;                 /* it is not sequentially consistent */
+    uint64_t
+        rests;  /* a filter of the places at which the subject's own threads were left waiting */
+    bool polls; /* a blocked call was left looking again and again, as opposed to asleep */
+    bool has_threads; /* one of the subject's own threads was alive */
+    bool stale;       /* it is not sequentially consistent */
     struct inputs inputs;
     struct clock_log clock;
 };

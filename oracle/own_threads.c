@@ -27,6 +27,27 @@ static bool has_missed_wakeup(const struct oracle *oracle, const struct recordin
     return false;
 }
 
+/* A call that polls misses no wakeup. But it and one of those threads wait for each other if that
+ * thread is left at a place where it never rests in the schedules in which the call returns. */
+static bool polls_for_stuck_thread(const struct oracle *oracle, const struct recording *seen,
+                                   const struct recording *serial)
+{
+    struct serial_source *source = oracle->source;
+    uint64_t unusual = seen->history.rests;
+    bool may_return = false;
+    if (!seen->history.polls)
+        return false;
+    for (const struct recording *other = source->run(source, &serial->order, true)->first; other;
+         other = other->next) {
+        if (!other->history.blocked &&
+            finished_calls_fit(oracle, &seen->history, &other->history)) {
+            may_return = true;
+            unusual &= ~other->history.rests;
+        }
+    }
+    return may_return && unusual;
+}
+
 static bool leaks_by_schedule(const struct oracle *oracle, const struct recording *seen,
                               const struct recording *serial)
 {
@@ -55,6 +76,9 @@ struct result own_threads_judge(const struct oracle *oracle, const struct record
     if (!seen->history.has_threads || seen->with_fault)
         return result_pass();
     if (seen->history.blocked)
-        return has_missed_wakeup(oracle, seen, serial) ? result_fail(KIND_HANG) : result_pass();
+        return has_missed_wakeup(oracle, seen, serial) ||
+                       polls_for_stuck_thread(oracle, seen, serial)
+                   ? result_fail(KIND_HANG)
+                   : result_pass();
     return leaks_by_schedule(oracle, seen, serial) ? result_fail(KIND_LEAK) : result_pass();
 }

@@ -94,8 +94,9 @@ static void begin(const struct test *test, const struct plan *plan)
     run.plan = plan;
     runtime.order = order;
     history->blocked = history->holding = history->split = history->retried = 0;
-    history->failed_allocation = 0;
-    history->reaches_allocation = history->waits_for_lock = history->unlocked_twice = false;
+    history->failed_allocation = history->rests = 0;
+    history->polls = history->reaches_allocation = history->waits_for_lock =
+        history->unlocked_twice = false;
     history->has_threads = runtime.engine.sets.live;
     memset(history->clock.counts, 0, sizeof history->clock.counts);
     for (unsigned i = 0; order && i < order->count; i++)
@@ -157,6 +158,14 @@ __attribute__((noinline)) static void note_unfinished(void)
         history->blocked |= bit((unsigned)call);
         execution->spinning |= has_bit(engine->spinning, thread) ? bit((unsigned)call) : 0;
         history->faults_met[call] = (uint8_t)engine->threads[thread].faults_met;
+    }
+    history->polls = execution->spinning;
+    /* The depth of its stack tells the callers of a function that waits apart. */
+    FOR_EACH_BIT (id, engine->unfinished & BACKGROUND) {
+        const struct thread *thread = &engine->threads[id];
+        uintptr_t place = has_bit(engine->blocked, id) ? thread->pending.pc : 0;
+        uintptr_t depth = place ? (uintptr_t)thread->stack_top - thread->context.sp : 0;
+        history->rests |= (uint64_t)1 << hash_mix(place, depth) % 64;
     }
     FOR_EACH_BIT (thread, engine->blocked)
         execution->pending[thread] = engine->threads[thread].pending;

@@ -26,6 +26,8 @@ libworker_a_SOURCES += \
 	runner/mutation/mutation.h runner/mutation/survey.c runner/mutation/survey.h \
 	runner/mutation/unreached.c runner/threads/rwlock.h runner/threads/spinlock.h \
 	runner/x86_64/scan.c runner/x86_64/scan.h \
+	runner/os/countdown.c runner/os/countdown.h runner/os/timer.c runner/threads/attributes.c \
+	runner/threads/attributes.h \
 	runner/os/clock.c runner/os/descriptor.c \
 	runner/os/process.c runner/os/random.c runner/os/sandbox.c \
 	runner/os/sandbox.h runner/os/signals.c runner/os/signals.h runner/os/stream.c \

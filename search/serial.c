@@ -10,6 +10,7 @@ enum {
     MAX_RECORDINGS = 1 << 15,
     MAX_STORED_DECISIONS = 1 << 24,
     ORDER_BUDGET = 2000000, /* the cost of exploring one order */
+    ORDER_MARGIN = 2,       /* so that a replay lists at least the outcomes that the search did */
     MAX_FAULTS = 3
 };
 
@@ -115,7 +116,7 @@ static void explore_order(struct serial_cache *cache, struct cached_set *cached,
     const struct test *test = &cache->search->test;
     struct scheduler *scheduler = dpor_begin(cache->dpor, true);
     uint64_t factor = runner_budget_factor();
-    uint64_t end = runner_cost() + (every_schedule ? ORDER_BUDGET * factor : 1);
+    uint64_t end = runner_cost() + (every_schedule ? ORDER_BUDGET * MIN(factor, ORDER_MARGIN) : 1);
     struct plan plan = {.scheduler = scheduler,
                         .faults = order->timers ? bit(FAULT_TIMEOUT) : 0,
                         .fault_budget = MAX_FAULTS,
@@ -130,6 +131,8 @@ static void explore_order(struct serial_cache *cache, struct cached_set *cached,
          first = false) {
         const struct execution *execution = runner_execute(test, &plan);
         note_execution(cache, &cached->set, execution, first);
+        end +=
+            factor > 1 && every_schedule && execution->work > SERIAL_BUDGET ? execution->work : 0;
         if (result_passed(execution->history.ending))
             kept = keep(cache, cached, &plan, execution);
     }

@@ -6,6 +6,7 @@
 
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
+#include <unwind.h>
 
 enum { MAX_UNWOUND = 64 };
 
@@ -25,24 +26,26 @@ static void copy_stack(struct stack_snapshot *snapshot, uintptr_t start)
     memcpy(snapshot->stack, (const void *)start, snapshot->stack_size);
 }
 
-uint64_t stack_hash(void)
+/* Sets the hash at the first frame that is the subject's. */
+static _Unwind_Reason_Code hash_frame(struct _Unwind_Context *context, void *result)
 {
     static const int preserved[] = {UNWIND_PRESERVED};
-    unw_context_t context;
-    unw_cursor_t cursor;
-    unw_getcontext(&context);
-    unw_init_local(&cursor, &context);
-    uintptr_t top = (uintptr_t)runtime.engine.current->stack_top;
-    for (unsigned steps = 0; steps < MAX_UNWOUND && unw_step(&cursor) > 0; steps++) {
-        uint64_t hash = original_pc(&runtime.cpu, read_register(&cursor, UNW_REG_IP));
-        uintptr_t sp = read_register(&cursor, UNW_REG_SP);
-        if (!modules_encode(hash) || top - sp > STACK_SIZE)
-            continue;
-        for (size_t i = 0; i < LENGTH(preserved); i++)
-            hash = hash_mix(hash, read_register(&cursor, preserved[i]));
-        return hash_bytes(hash, (const void *)sp, top - sp);
-    }
-    return hash_mix(runtime.engine.cost, engine_work());
+    uintptr_t top = (uintptr_t)runtime.engine.current->stack_top, sp = _Unwind_GetCFA(context);
+    uint64_t hash = original_pc(&runtime.cpu, _Unwind_GetIP(context));
+    if (!modules_encode(hash) || top - sp > STACK_SIZE)
+        return _URC_NO_REASON;
+    for (size_t i = 0; i < LENGTH(preserved); i++)
+        hash = hash_mix(hash, _Unwind_GetGR(context, preserved[i]));
+    *(uint64_t *)result = hash_bytes(hash, (const void *)sp, top - sp);
+    return _URC_END_OF_STACK;
+}
+
+/* This is libgcc's unwinder, since libunwind makes system calls for each frame. */
+uint64_t stack_hash(void)
+{
+    uint64_t hash = hash_mix(runtime.engine.cost, engine_work());
+    _Unwind_Backtrace(hash_frame, &hash);
+    return hash;
 }
 
 /* Returns the number of words from the slot to the next, or 0. */

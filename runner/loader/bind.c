@@ -35,7 +35,7 @@ duet_code bind_model(const char *name)
         key_bindings,        mutex_bindings,        once_bindings,        process_bindings,
         random_bindings,     rwlock_bindings,       semaphore_bindings,   spinlock_bindings,
         stream_bindings,     string_bindings,       wide_string_bindings, thread_bindings,
-        exception_bindings,  thread_local_bindings,
+        exception_bindings,  thread_local_bindings, attribute_bindings,   timer_bindings,
     };
     duet_code model = mutation_is_allowed() ? look_up(mutable_lock_bindings, name) : NULL;
     for (size_t i = 0; !model && i < LENGTH(lists); i++)

@@ -18,7 +18,7 @@ extern const struct binding allocation_bindings[], barrier_bindings[], c11_bindi
     condition_bindings[], key_bindings[], mutex_bindings[], once_bindings[], process_bindings[],
     random_bindings[], rwlock_bindings[], semaphore_bindings[], spinlock_bindings[],
     stream_bindings[], string_bindings[], wide_string_bindings[], thread_bindings[],
-    exception_bindings[], thread_local_bindings[];
+    exception_bindings[], thread_local_bindings[], attribute_bindings[], timer_bindings[];
 
 /* These take the place of some of those in a subject that may be mutated. */
 extern const struct binding mutable_lock_bindings[];

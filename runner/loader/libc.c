@@ -23,11 +23,11 @@ static const char shared[] =
 /* These work on the subject's memory alone, although the next list has their prefix. */
 static const char plain[] = "pthread_attr_* pthread_mutexattr_* pthread_condattr_* "
                             "pthread_rwlockattr_* pthread_barrierattr_* pthread_getconcurrency "
-                            "pthread_getattr_default_np pthread_getschedparam "
+                            "pthread_getattr_default_np "
                             "pthread_getaffinity_np __pthread_cleanup_routine ";
 
 static const char unsupported[] =
-    "pthread_* __pthread_* sem_* sigwait* sigtimedwait alarm setitimer timer_* "
+    "pthread_* __pthread_* sem_* sigwait* sigtimedwait alarm setitimer "
     "aio_* lio_* mq_* getaddrinfo_a makecontext swapcontext setcontext dlopen dlmopen dlclose "
     "sbrk brk ";
 

@@ -8,12 +8,6 @@
 
 enum { MICROSECOND = 1000, THRD_SLEEP_FAILED = -2 };
 
-/* The negative ones measure the CPU time of a thread or a process. */
-static bool is_clock(clockid_t clock)
-{
-    return clock <= CLOCK_BOOTTIME_ALARM || clock == CLOCK_TAI;
-}
-
 static int model_clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (!is_clock(clock))
@@ -57,17 +51,18 @@ static clock_t model_clock(void)
     return time_now() / MICROSECOND;
 }
 
-/* `left` may be NULL. */
+/* `left` may be NULL. A real sleep is never exact, and a loop may wait for the clock to pass a
+ * time. */
 static int sleep_for(const struct timespec *time, bool absolute, struct timespec *left,
                      uintptr_t pc)
 {
     if (!time_valid(time) || time->tv_sec < 0)
         return EINVAL;
-    int64_t deadline = absolute ? time_from(time) : time_after(time_from(time));
+    int64_t deadline = absolute ? time_from(time) : time_after(time_from(time) + 1);
     if (interrupt_sleep(deadline, pc))
         return 0;
     if (left && !absolute)
-        *left = timespec_of(MAX(0, deadline - time_after(0)));
+        *left = timespec_of(MAX(0, deadline - 1 - time_after(0)));
     return EINTR;
 }
 
@@ -93,6 +88,11 @@ static int model_clock_getres(clockid_t clock, struct timespec *resolution)
     if (resolution && is_clock(clock))
         *resolution = (struct timespec){0, 1};
     return fail_with(is_clock(clock) ? 0 : EINVAL);
+}
+
+static long call_clock_getres(clockid_t clock, struct timespec *resolution)
+{
+    return model_clock_getres(clock, resolution) ? -EINVAL : 0;
 }
 
 static int model_usleep(unsigned microseconds)
@@ -129,6 +129,7 @@ static long call_nanosleep(const struct timespec *time, struct timespec *left)
 
 const struct system_binding clock_calls[] = {
     LOCAL_CALL(clock_gettime, call_clock_gettime),
+    LOCAL_CALL(clock_getres, call_clock_getres),
     LOCAL_CALL(clock_nanosleep, call_clock_nanosleep),
     LOCAL_CALL(nanosleep, call_nanosleep),
     {0},

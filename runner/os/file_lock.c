@@ -60,12 +60,50 @@ static void release(struct node *node, const struct file_lock *range)
     }
 }
 
+/* The locks of a process never keep out its own threads. So a library that only tries for them
+ * keeps a copy of them under a mutex, and a try that fails there makes no system call. This takes
+ * calls to have contended if each of them has taken a mutex while the file was locked. */
+static void note_contention(bool was_locked)
+{
+    static struct {
+        uint64_t run;
+        uint32_t event;
+    } since;
+    const struct trace *trace = trace_current();
+    struct execution *execution = &runtime.execution;
+    unsigned calls = 0, threads = 0;
+    if (!was_locked || since.run != runtime.engine.runs || trace->truncated) {
+        since.run = runtime.engine.runs;
+        since.event = trace->visible_count;
+    }
+    for (uint32_t i = since.event; i < trace->visible_count && !runtime.engine.options.when_idle;
+         i++) {
+        const struct event *event = &trace->events[trace->visible[i]];
+        int call = event->kind == EVENT_LOCK && has_bit(TEST_THREADS, event->thread)
+                       ? execution_call_at(execution, trace->visible[i])
+                       : NO_CALL;
+        calls |= call == NO_CALL ? 0 : bit((unsigned)call);
+        threads |= call == NO_CALL ? 0 : bit(event->thread);
+    }
+    FOR_EACH_BIT (call, several_bits(threads) ? calls : 0) {
+        unsigned thread = test_concurrent(runtime.subject.test)[call].thread;
+        if (execution_current_call(execution, thread) == (int)call)
+            runtime.engine.threads[thread].faults_met |= bit(FAULT_CONTENTION);
+        else
+            execution->history.faults_met[call] |= (uint8_t)bit(FAULT_CONTENTION);
+    }
+}
+
 static long set(struct file *file, const struct file_lock *wanted, bool waits)
 {
     int error = 0;
     file->description.references++;
+    if (!waits && !wanted->owner)
+        note_contention(file->node->locks);
     while (!error && obstacle(file->node, wanted))
         error = waits ? kernel_await(NO_DEADLINE) : -EAGAIN;
+    if (error == -EAGAIN)
+        engine_meet(FAULT_CONTENTION);
     if (!error)
         release(file->node, wanted);
     if (!error && wanted->type != F_UNLCK) {

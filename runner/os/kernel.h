@@ -71,6 +71,12 @@ static inline uintptr_t kernel_caller(void)
     return runtime.engine.current->system.caller;
 }
 
+/* The negative ones measure the CPU time of a thread or a process. */
+static inline bool is_clock(clockid_t clock)
+{
+    return clock <= CLOCK_BOOTTIME_ALARM || clock == CLOCK_TAI;
+}
+
 static inline struct timespec timespec_of(int64_t nanoseconds)
 {
     return (struct timespec){nanoseconds / NANOSECONDS, nanoseconds % NANOSECONDS};

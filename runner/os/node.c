@@ -1,13 +1,19 @@
 /* Source: inode(7). */
 #include "runner/os/node.h"
 
+#include "base/memory.h"
 #include "runner/memory/sparse.h"
 
 #include <unistd.h>
 
 #define MAX_FILE_SIZE ((size_t)4 << 30)
 
-enum { OVERLAY_DEVICE = 1, LEAST_ROOM = 64 };
+enum {
+    OVERLAY_DEVICE = 1,
+    LEAST_ROOM = 64,
+    MAPPING_ROOM = 1 << 30,
+    LIMITED_MAPPING_ROOM = 16 << 20
+};
 
 struct node *node_new(mode_t mode)
 {
@@ -71,11 +77,13 @@ int node_resize(struct node *node, size_t size)
     return 0;
 }
 
+/* A file that is mapped cannot move, so it gets room to grow in. */
 char *node_map(struct node *node, size_t end)
 {
+    size_t room = memory_is_limited() ? LIMITED_MAPPING_ROOM : MAPPING_ROOM;
     kernel_change(node);
     if (!node->is_mapped && end <= MAX_LARGE_BLOCK)
-        move_bytes(node, MAX(MAX(end, node->size), MAX_FILE_SIZE / 4));
+        move_bytes(node, MAX(MAX(end, node->size), room));
     if (end > room_of(node))
         return NULL;
     node->is_mapped = heap_find((uintptr_t)node->bytes)->is_file = true;

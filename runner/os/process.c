@@ -133,8 +133,6 @@ const struct binding process_bindings[] = {
     BIND(__cxa_atexit, program_at_exit),
     BIND(__register_atfork, model_nothing),
     BIND(pthread_setaffinity_np, model_nothing),
-    BIND(pthread_setschedparam, model_nothing),
-    BIND(pthread_setschedprio, model_nothing),
     BIND(pthread_setconcurrency, model_nothing),
     BIND(malloc_trim, model_nothing),
     BIND(openlog, model_nothing),

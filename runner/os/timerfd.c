@@ -1,4 +1,5 @@
 /* Timers in virtual time. Source: timerfd_create(2). */
+#include "runner/os/countdown.h"
 #include "runner/os/epoll.h"
 #include "runner/os/transfer.h"
 
@@ -6,25 +7,16 @@
 
 struct timer {
     struct description description;
-    int64_t expiry; /* the first that has not been read, or 0 */
-    int64_t interval;
+    struct countdown countdown;
 };
 
 static uint64_t count_expiries(const struct timer *timer)
 {
     kernel_observe(timer);
-    if (!timer->expiry)
-        return 0;
-    int64_t late = time_now() - timer->expiry;
-    if (late >= 0)
-        return 1 + (uint64_t)(timer->interval ? late / timer->interval : 0);
-    kernel_expect(timer->expiry);
-    return 0;
-}
-
-static int64_t next_expiry(const struct timer *timer, uint64_t expiries)
-{
-    return expiries && !timer->interval ? 0 : timer->expiry + (int64_t)expiries * timer->interval;
+    uint64_t expiries = countdown_due(&timer->countdown);
+    if (!expiries && timer->countdown.expiry)
+        kernel_expect(timer->countdown.expiry);
+    return expiries;
 }
 
 static long read_timer(struct description *description, struct transfer *transfer)
@@ -35,7 +27,7 @@ static long read_timer(struct description *description, struct transfer *transfe
         return -EINVAL;
     if (!expiries)
         return -EAGAIN;
-    timer->expiry = next_expiry(timer, expiries);
+    countdown_take(&timer->countdown, expiries);
     kernel_change(timer);
     epoll_signal(description, POLLIN);
     return transfer_to_subject(transfer, &expiries, sizeof expiries);
@@ -62,9 +54,8 @@ static long model_gettime(int number, struct itimerspec *setting)
     const struct timer *timer = descriptor_as(number, &type);
     if (!timer)
         return descriptor_error(number, EINVAL);
-    int64_t next = next_expiry(timer, count_expiries(timer));
-    struct itimerspec now = {timespec_of(timer->interval),
-                             timespec_of(next ? next - time_after(0) : 0)};
+    kernel_observe(timer);
+    struct itimerspec now = countdown_get(timer->countdown);
     kernel_put(setting, &now, sizeof now);
     return 0;
 }
@@ -74,18 +65,14 @@ static long model_settime(int number, int flags, const struct itimerspec *settin
 {
     struct itimerspec wanted;
     kernel_get(&wanted, setting, sizeof wanted);
-    if ((flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) || !time_valid(&wanted.it_value) ||
-        !time_valid(&wanted.it_interval) || wanted.it_value.tv_sec < 0 ||
-        wanted.it_interval.tv_sec < 0)
+    if ((flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) || !countdown_is_valid(&wanted))
         return -EINVAL;
     struct timer *timer = descriptor_as(number, &type);
     if (!timer)
         return descriptor_error(number, EINVAL);
     if (old)
         model_gettime(number, old);
-    int64_t value = time_from(&wanted.it_value);
-    timer->expiry = !value || (flags & TFD_TIMER_ABSTIME) ? value : time_after(value);
-    timer->interval = time_from(&wanted.it_interval);
+    countdown_set(&timer->countdown, &wanted, flags & TFD_TIMER_ABSTIME);
     kernel_change(timer);
     epoll_signal(&timer->description, POLLIN);
     return 0;

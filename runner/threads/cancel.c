@@ -1,4 +1,4 @@
-/* Deferred cancellation. Sources: pthread_cancel(3), pthread_setcancelstate(3), and the list of
+/* Cancellation. Sources: pthread_cancel(3), pthread_setcancelstate(3), and the list of
  * cancellation points in pthreads(7). */
 #include "runner/threads/interrupt.h"
 #include "runner/threads/thread.h"
@@ -9,10 +9,11 @@ void cancel_if_due(uintptr_t pc)
         thread_unwind(PTHREAD_CANCELED, pc);
 }
 
-static void refuse_cancel_at_once(const struct interrupts *state)
+/* Asynchronous cancellation of another thread acts before one of its next scheduling points. */
+static void cancel_if_at_once(uintptr_t pc)
 {
-    if (state->is_cancelled && state->cancels_at_once && !state->defers_cancel)
-        engine_unmodelled("cancels a thread asynchronously, which duet does not model");
+    if (interrupts_of(runtime.log.thread)->cancels_at_once)
+        cancel_point(pc);
 }
 
 static int model_cancel(pthread_t thread)
@@ -24,8 +25,8 @@ static int model_cancel(pthread_t thread)
         return ESRCH;
     engine_point(interrupts_of((unsigned)id), CALLER_PC);
     interrupts_edit((unsigned)id)->is_cancelled = true;
-    refuse_cancel_at_once(interrupts_of((unsigned)id));
     interrupt_request((unsigned)id, CALLER_PC);
+    cancel_if_at_once(CALLER_PC);
     return 0;
 }
 
@@ -39,7 +40,7 @@ static int set(bool *setting, int value, int *old, uintptr_t pc)
     *setting = value;
     if (runtime.engine.has_interrupts)
         interrupt_look(pc);
-    refuse_cancel_at_once(interrupts_of(runtime.log.thread));
+    cancel_if_at_once(pc);
     return 0;
 }
 

@@ -5,23 +5,26 @@
 
 #include <linux/futex.h>
 
-static long wait_on(const uint32_t *word, uint32_t expected, int64_t deadline, uint32_t bits)
+static long sleep_on(const uint32_t *word, int64_t deadline, uint32_t bits, bool may_be_spurious)
 {
     uintptr_t pc = kernel_caller();
-    engine_point(word, pc);
-    trace_access(EVENT_LOAD, EVENT_MACHINE | EVENT_LOCKED, word, sizeof *word, pc);
-    if (*word != expected)
-        return -EAGAIN;
     trace_abstract(EVENT_WAIT, 0, (uintptr_t)word, pc);
     runtime.engine.current->system.futex_bits = bits;
     enum wakeup wakeup = interrupt_accept(INTERRUPT_SIGNAL, pc)
-                             ? queue_join((uintptr_t)word, deadline, true)
+                             ? queue_join((uintptr_t)word, deadline, may_be_spurious)
                              : WAKEUP_SPURIOUS;
     if (wakeup == WAKEUP_SIGNALLED)
         wakeup = queue_block(pc);
     if (interrupt_came())
         signal_deliver(pc);
     return wakeup == WAKEUP_TIMED_OUT ? -ETIMEDOUT : 0;
+}
+
+static long wait_on(const uint32_t *word, uint32_t expected, int64_t deadline, uint32_t bits)
+{
+    engine_point(word, kernel_caller());
+    trace_access(EVENT_LOAD, EVENT_MACHINE | EVENT_LOCKED, word, sizeof *word, kernel_caller());
+    return *word == expected ? sleep_on(word, deadline, bits, true) : -EAGAIN;
 }
 
 /* Logs a look at the waiters, and returns those that wait for any of the bits. */
@@ -78,6 +81,54 @@ static long wake_with_operation(const uint32_t *word, uint32_t count, uint32_t o
            (holds[comparison] ? wake(other, MAX(other_count, 1), FUTEX_BITSET_MATCH_ANY) : 0);
 }
 
+static uint32_t id_of(unsigned thread)
+{
+    return PROCESS_ID + thread;
+}
+
+static void log_update(uint32_t *word)
+{
+    engine_point(word, kernel_caller());
+    trace_access(EVENT_UPDATE, EVENT_ACQ_REL | EVENT_MACHINE, word, sizeof *word, kernel_caller());
+}
+
+/* The word has the owner's id. An unlock hands it to a waiter, and priorities choose no waiter. A
+ * signal ends the wait only to run its handler. */
+static long lock_inheriting(uint32_t *word, bool waits, int64_t deadline)
+{
+    uint32_t self = id_of(runtime.log.thread);
+    for (bool first = true;; first = false) {
+        log_update(word);
+        uint32_t owner = *word & FUTEX_TID_MASK;
+        if (!owner)
+            *word |= self;
+        if (!owner || owner == self)
+            return owner && first ? -EDEADLK : 0;
+        if (!waits) {
+            engine_meet(FAULT_CONTENTION);
+            return -EAGAIN;
+        }
+        *word |= FUTEX_WAITERS;
+        if (sleep_on(word, deadline, FUTEX_BITSET_MATCH_ANY, false) == -ETIMEDOUT)
+            return -ETIMEDOUT;
+    }
+}
+
+static long unlock_inheriting(uint32_t *word)
+{
+    log_update(word);
+    if ((*word & FUTEX_TID_MASK) != id_of(runtime.log.thread))
+        return -EPERM;
+    thread_set waiters = waiters_of(word, FUTEX_BITSET_MATCH_ANY);
+    *word = 0;
+    if (waiters) {
+        unsigned heir = engine_choose_thread(waiters);
+        *word = id_of(heir) | FUTEX_WAITERS;
+        queue_wake_among(thread_bit(heir), 1, kernel_caller());
+    }
+    return 0;
+}
+
 /* For the operations on two words, `timeout` is a count. */
 static long model_futex(uint32_t *word, int operation, uint32_t value,
                         const struct timespec *timeout, uint32_t *other, uint32_t last)
@@ -89,13 +140,17 @@ static long model_futex(uint32_t *word, int operation, uint32_t value,
                         : FUTEX_BITSET_MATCH_ANY;
     if (!bits || (uintptr_t)word % sizeof *word)
         return -EINVAL;
-    if (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) {
+    if (command == FUTEX_TRYLOCK_PI || command == FUTEX_UNLOCK_PI)
+        return command == FUTEX_UNLOCK_PI ? unlock_inheriting(word)
+                                          : lock_inheriting(word, false, NO_DEADLINE);
+    bool locks = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2;
+    if (locks || command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) {
         if (timeout && (!time_valid(timeout) || timeout->tv_sec < 0))
             return -EINVAL;
         int64_t deadline = !timeout                ? NO_DEADLINE
                            : command == FUTEX_WAIT ? time_after(time_from(timeout))
                                                    : time_from(timeout);
-        return wait_on(word, value, deadline, bits);
+        return locks ? lock_inheriting(word, true, deadline) : wait_on(word, value, deadline, bits);
     }
     if (command != FUTEX_WAKE && command != FUTEX_WAKE_BITSET && command != FUTEX_REQUEUE &&
         command != FUTEX_CMP_REQUEUE && command != FUTEX_WAKE_OP)

@@ -26,6 +26,12 @@ static unsigned due(const struct interrupts *state)
            (state->is_cancelled && !state->defers_cancel ? INTERRUPT_CANCEL : 0U);
 }
 
+/* Returns the kinds that a thread acts on wherever it is. */
+static unsigned acted_on_anywhere(const struct interrupts *state)
+{
+    return state->cancels_at_once ? INTERRUPT_ANY : INTERRUPT_SIGNAL;
+}
+
 void interrupt_request(unsigned id, uintptr_t pc)
 {
     struct interrupts *state = interrupts_edit(id);
@@ -38,10 +44,10 @@ void interrupt_request(unsigned id, uintptr_t pc)
     if (thread->in_queue && (kinds & thread->accepts)) {
         thread->interrupted = true;
         queue_wake_among(thread_bit(id), 1, pc);
-    } else if (thread->in_queue && (kinds & INTERRUPT_SIGNAL)) {
-        engine_unmodelled("signals a thread that waits at a barrier");
+    } else if (thread->in_queue && (kinds & acted_on_anywhere(state))) {
+        engine_unmodelled("interrupts a wait that duet cannot end, such as one at a barrier");
     } else if (!thread->in_queue && has_bit(runtime.engine.sets.waiting, id) &&
-               (kinds & (thread->accepts | INTERRUPT_SIGNAL))) {
+               (kinds & (thread->accepts | acted_on_anywhere(state)))) {
         thread->waits_again = true;
         runtime.engine.sets.waiting &= ~thread_bit(id);
     }
@@ -63,7 +69,7 @@ void interrupt_handle(uintptr_t pc)
     unsigned kinds = interrupt_look(pc);
     if (kinds & INTERRUPT_SIGNAL)
         signal_deliver(pc);
-    if (kinds & self->accepts & INTERRUPT_CANCEL)
+    if (kinds & (self->accepts | acted_on_anywhere(&states[self->id])) & INTERRUPT_CANCEL)
         cancel_if_due(pc);
 }
 

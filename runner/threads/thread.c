@@ -2,6 +2,7 @@
 
 #include "runner/memory/journal.h"
 #include "runner/program/program.h"
+#include "runner/threads/attributes.h"
 #include "runner/threads/interrupt.h"
 #include "runner/threads/key.h"
 #include "runner/threads/mutex.h"
@@ -14,9 +15,6 @@ static struct record {
     uint32_t finished;
     bool used, detached;
 } records[MAX_THREADS];
-
-enum { THREAD_NAME_SIZE = 16 };
-static char names[MAX_THREADS][THREAD_NAME_SIZE];
 
 static struct record *edit(unsigned id)
 {
@@ -66,6 +64,7 @@ int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), vo
     *record = (struct record){
         .routine = routine, .argument = argument, .used = true, .detached = detached};
     interrupts_start(id);
+    attributes_start(id, NULL);
     *thread = engine_spawn(id, run)->tls;
     trace_access(EVENT_POST, EVENT_RELEASES, &record->started, sizeof record->started, pc);
     return 0;
@@ -109,6 +108,11 @@ int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintpt
     return 0;
 }
 
+bool thread_is_detached(unsigned id)
+{
+    return records[id].detached;
+}
+
 int thread_awaited(uintptr_t address)
 {
     for (int id = FIRST_BACKGROUND; id < MAX_THREADS; id++)
@@ -135,7 +139,9 @@ static int model_create(pthread_t *thread, const pthread_attr_t *attributes,
     int state = PTHREAD_CREATE_JOINABLE;
     if (attributes)
         pthread_attr_getdetachstate(attributes, &state);
-    return thread_create(thread, state == PTHREAD_CREATE_DETACHED, routine, argument, CALLER_PC);
+    thread_create(thread, state == PTHREAD_CREATE_DETACHED, routine, argument, CALLER_PC);
+    attributes_start(find(*thread), attributes);
+    return 0;
 }
 
 static int model_join(pthread_t thread, void **result)
@@ -169,26 +175,6 @@ static int model_yield(void)
     return 0;
 }
 
-static int model_set_name(pthread_t thread, const char *name)
-{
-    int id = thread_find(thread);
-    size_t size = strlen(name) + 1;
-    if (id < 0 || size > THREAD_NAME_SIZE)
-        return id < 0 ? ESRCH : ERANGE;
-    JOURNAL(names[id]);
-    memcpy(names[id], name, size);
-    return 0;
-}
-
-static int model_get_name(pthread_t thread, char *name, size_t size)
-{
-    int id = thread_find(thread);
-    if (id < 0 || size < THREAD_NAME_SIZE)
-        return id < 0 ? ESRCH : ERANGE;
-    memcpy(name, names[id], strlen(names[id]) + 1);
-    return 0;
-}
-
 const struct binding thread_bindings[] = {
     BIND(pthread_create, model_create),
     BIND(pthread_join, model_join),
@@ -200,7 +186,5 @@ const struct binding thread_bindings[] = {
     BIND(sched_yield, model_yield),
     BIND(pthread_yield, model_yield),
     BIND(thrd_yield, model_yield),
-    BIND(pthread_setname_np, model_set_name),
-    BIND(pthread_getname_np, model_get_name),
     {0},
 };

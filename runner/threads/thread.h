@@ -17,6 +17,8 @@ _Noreturn void thread_unwind(void *result, uintptr_t pc);
 /* Returns the number of a thread, or -1 if there is none. */
 int thread_find(pthread_t thread);
 
+bool thread_is_detached(unsigned id);
+
 /* Returns the thread that a wait on this address joins, or -1 if the wait is no join. */
 int thread_awaited(uintptr_t address);
 

@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <pwd.h>
 #include <regex.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -23,6 +24,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/timerfd.h>
+#include <time.h>
 #include <unistd.h>
 
 struct job {
@@ -317,12 +319,116 @@ int ask_libc_on_a_new_thread(void)
     return pthread_create(&thread, NULL, ask, NULL) == 0 && pthread_join(thread, NULL) == 0;
 }
 
+static void count_cleanup(void *argument)
+{
+    ((struct job *)argument)->cleaned++;
+}
+
+/* Neither the loop nor the lock is a cancellation point. */
+static void *wait_for_the_mutex(void *argument)
+{
+    struct job *job = argument;
+    pthread_cleanup_push(count_cleanup, job);
+    pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+    for (int i = 0; i < 3; i++)
+        job->word++;
+    pthread_mutex_lock(&job->mutex);
+    pthread_cleanup_pop(0);
+    return NULL;
+}
+
+int cancel_at_once(void)
+{
+    struct job job = {.mutex = PTHREAD_MUTEX_INITIALIZER};
+    pthread_t thread;
+    void *result;
+    pthread_mutex_lock(&job.mutex);
+    assert(pthread_create(&thread, NULL, wait_for_the_mutex, &job) == 0);
+    assert(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0);
+    pthread_mutex_unlock(&job.mutex);
+    assert(result == PTHREAD_CANCELED && job.cleaned == 1);
+    return 1;
+}
+
+static void *look_at_itself(void *unused)
+{
+    struct sched_param parameters = {1};
+    pthread_attr_t attributes;
+    char *stack;
+    size_t size;
+    int policy;
+    assert(pthread_setschedparam(pthread_self(), SCHED_BATCH, &parameters) == EINVAL);
+    assert(pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0}) == 0);
+    assert(pthread_getschedparam(pthread_self(), &policy, &parameters) == 0);
+    assert(policy == SCHED_BATCH && parameters.sched_priority == 0);
+    assert(pthread_getattr_np(pthread_self(), &attributes) == 0);
+    assert(pthread_attr_getstack(&attributes, (void **)&stack, &size) == 0);
+    assert((char *)&policy > stack && (char *)&policy < stack + size);
+    pthread_attr_destroy(&attributes);
+    return unused;
+}
+
+int read_back_scheduling(void)
+{
+    pthread_t thread;
+    return pthread_create(&thread, NULL, look_at_itself, NULL) == 0 &&
+           pthread_join(thread, NULL) == 0;
+}
+
+static void post(union sigval value)
+{
+    sem_post(value.sival_ptr);
+}
+
+int notify_by_a_thread(void)
+{
+    sem_t expired;
+    timer_t timer;
+    struct itimerspec setting = {.it_value = {0, 1000000}};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_value.sival_ptr = &expired};
+    event.sigev_notify_function = post;
+    sem_init(&expired, 0, 0);
+    assert(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    assert(timer_settime(timer, 0, &(struct itimerspec){.it_value = {0, -1}}, NULL) == -1);
+    assert(errno == EINVAL && timer_settime(timer, 0, &setting, NULL) == 0);
+    assert(sem_wait(&expired) == 0 && timer_gettime(timer, &setting) == 0);
+    assert(!setting.it_value.tv_sec && !setting.it_value.tv_nsec);
+    return timer_delete(timer) == 0;
+}
+
+static long on_word(struct job *job, int operation)
+{
+    return syscall(SYS_futex, &job->word, operation | FUTEX_PRIVATE_FLAG, 0, NULL, NULL, 0);
+}
+
+static void *inherit_the_word(void *argument)
+{
+    struct job *job = argument;
+    assert(on_word(job, FUTEX_UNLOCK_PI) == -1 && errno == EPERM);
+    assert(on_word(job, FUTEX_LOCK_PI) == 0 && (job->word & FUTEX_TID_MASK) == gettid());
+    assert(job->other == 1 && on_word(job, FUTEX_UNLOCK_PI) == 0);
+    return NULL;
+}
+
+int hand_over_a_futex(void)
+{
+    struct job job = {0};
+    pthread_t thread;
+    assert(on_word(&job, FUTEX_TRYLOCK_PI) == 0 && job.word == gettid());
+    assert(on_word(&job, FUTEX_LOCK_PI) == -1 && errno == EDEADLK);
+    assert(pthread_create(&thread, NULL, inherit_the_word, &job) == 0);
+    job.other = 1;
+    assert(on_word(&job, FUTEX_UNLOCK_PI) == 0 && pthread_join(thread, NULL) == 0);
+    return job.word == 0;
+}
+
 #ifdef NATIVE
 int main(void)
 {
     return !(cancel_a_wait() && cancel_a_read() && interrupt_a_read() && wait_for_a_signal() &&
              talk_over_loopback() && send_a_datagram() && wait_for_a_timer() && wait_for_an_edge() &&
              map_a_file() && reserve_and_commit() && list_a_directory() && print_and_scan() &&
-             requeue_a_waiter() && ask_libc() && ask_libc_on_a_new_thread());
+             requeue_a_waiter() && cancel_at_once() && read_back_scheduling() &&
+             notify_by_a_thread() && hand_over_a_futex() && ask_libc() && ask_libc_on_a_new_thread());
 }
 #endif
