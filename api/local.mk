@@ -2,7 +2,9 @@ libdriver_a_SOURCES += \
 	api/infer/attributes.c api/infer/attributes.h api/infer/callbacks.c api/infer/callbacks.h \
 	api/infer/comments.c api/infer/comments.h api/infer/corrections.c api/infer/corrections.h \
 	api/infer/evidence.c api/infer/evidence.h api/infer/handles.c api/infer/handles.h \
-	api/infer/ownership.c api/infer/ownership.h api/infer/texts.c api/infer/texts.h \
+	api/infer/ownership.c api/infer/ownership.h \
+	api/infer/bases.c api/infer/bases.h api/infer/callers.c api/infer/callers.h \
+	api/infer/descriptors.c api/infer/descriptors.h api/infer/samples.c api/infer/samples.h \
 	api/api.h api/clang_flags.c api/clang_flags.h api/config.c api/config.h api/describe.c \
 	api/describe.h api/header_set.c api/header_set.h api/infer/contract.c \
 	api/infer/contract.h api/infer/flags.c api/infer/flags.h api/infer/locks.c \
@@ -19,7 +21,8 @@ test_driver_SOURCES += \
 	tests/api/evidence.c tests/api/inference.c tests/api/shapes.c
 
 EXTRA_DIST += \
-	api/record/wrappers.in.c
+	api/built_ins.in.c api/record/wrappers.in.c
 
 # Files that are built into the driver.
 api/record/libdriver_a-wrappers.$(OBJEXT): api/record/wrappers.in.c
+api/libdriver_a-spelling.$(OBJEXT): api/built_ins.in.c

@@ -1,9 +1,12 @@
 #include "api/read.h"
 
 #include "api/infer/attributes.h"
+#include "api/infer/bases.h"
+#include "api/infer/callers.h"
 #include "api/infer/comments.h"
 #include "api/infer/contract.h"
 #include "api/infer/corrections.h"
+#include "api/infer/descriptors.h"
 #include "api/infer/locks.h"
 #include "api/infer/nodes.h"
 #include "api/infer/objects.h"
@@ -20,6 +23,7 @@ static void describe_functions(struct reader *reader)
         struct function *function = &reader->api->functions[reader->api->function_count++];
         *function = (struct function){.product_param = NO_PARAM,
                                       .helper = !declaration->selected,
+                                      .built_in = declaration->built_in,
                                       .lock = NO_FUNCTION,
                                       .unlock = NO_FUNCTION};
         if (g_strlcpy(function->name, declaration->name, sizeof function->name) >=
@@ -91,20 +95,24 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     if (!contract_check_names(reader, error) || !selection_choose(reader, error) ||
         !corrections_read_functions(reader, error))
         return NULL;
+    descriptors_choose_makers(reader);
     FOR_EACH (const struct declaration, declaration, reader->chosen)
         attributes_read(reader, declaration);
     comments_read(reader);
+    callers_read(reader);
     objects_survey(reader);
     if (!corrections_read_types(reader, error))
         return NULL;
     describe_functions(reader);
     roles_assign(reader);
     ownership_assign(reader);
+    bases_assign(reader);
     nodes_provide(reader);
     locks_pair(reader);
     if (!contract_apply(reader, error) || !corrections_check(reader, error))
         return NULL;
     reachability_resolve(reader);
+    reader_add_constant(reader, "NULL", 0, &reader->api->null_expression);
     selection_drop_idle_helpers(reader);
     if (reader->full_table) {
         refuse(error, "the API has more than the limit of %s. Name fewer headers.",
@@ -149,6 +157,8 @@ GPtrArray *api_read(const struct config *config, struct header_set *headers, str
                             .known_types = known_types};
     GPtrArray *details = run_stages(&reader, error);
     g_clear_pointer(&reader.macros, g_ptr_array_unref);
+    g_clear_pointer(&reader.families, g_ptr_array_unref);
+    g_clear_pointer(&reader.callers, g_hash_table_unref);
     headers_free(parsed);
     return details;
 }

@@ -2,6 +2,16 @@
 
 #include "base/support.h"
 
+EMBED(built_ins_text, "api/built_ins.in.c");
+
+const char *api_built_ins(const struct api *api)
+{
+    bool needed = !api;
+    for (uint32_t i = 0; api && i < api->function_count; i++)
+        needed |= api->functions[i].built_in;
+    return needed ? built_ins_text : "";
+}
+
 bool api_is_pointer(const struct api *api, const struct type *type)
 {
     if (type->kind == TYPE_OBJECT)

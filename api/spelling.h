@@ -4,6 +4,10 @@
 
 #include "model/api.h"
 
+/* Returns the static C text that defines the functions which are `built_in`, or "" if `api` has
+ * none. `api` may be NULL, and then the text is always returned. */
+const char *api_built_ins(const struct api *api);
+
 /* Returns whether a value of the type is passed as a pointer. */
 bool api_is_pointer(const struct api *api, const struct type *type);
 

@@ -18,18 +18,22 @@ static bool is_contested_write(const struct traced_event *event)
            guards_is_data(event->event.kind, event->event.pc) && event_writes(event->event.kind);
 }
 
-/* A conflict on static memory would be there with separate objects too. */
-static bool conflicts_on_heap(const struct annotated_trace *trace)
+/* A conflict on static memory alone would be there with separate objects too. */
+static bool conflicts_only_on_statics(const struct annotated_trace *trace)
 {
-    for (int i = 0; i < trace_length(trace); i++)
-        if (is_contested_write(trace_event(trace, i)) &&
-            (trace_event(trace, i)->block || trace_event(trace, i)->event.kind == EVENT_FREE))
-            return true;
+    bool on_statics = false;
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (is_contested_write(event) && (event->block || event->event.kind == EVENT_FREE))
+            return false;
+        on_statics |= is_contested_write(event);
+    }
     /* The access that ends the execution is in no trace. */
-    return trace->raw->kind == KIND_USE_AFTER_FREE || trace->raw->kind == KIND_DOUBLE_FREE;
+    return on_statics && trace->raw->kind != KIND_USE_AFTER_FREE &&
+           trace->raw->kind != KIND_DOUBLE_FREE;
 }
 
-/* A search that ended early may not have seen the guard that the failure itself shows. */
+/* The failure itself may show a guard that the search has not seen. */
 static bool locks_on_heap(const struct annotated_trace *trace)
 {
     for (int i = 0; i < trace_length(trace); i++)
@@ -41,20 +45,26 @@ static bool locks_on_heap(const struct annotated_trace *trace)
 static int shared_class(const struct guarding *guarding, const struct annotated_trace *trace)
 {
     const struct api *api = trace->api;
+    const struct guards *guards = guarding->guards;
     bool marks[API_MAX_CLASSES];
-    for (uint32_t i = 0; i < api->class_count; i++)
-        marks[i] = !guards_seen(guarding->guards, i) && !api->classes[i].unshared &&
-                   (guarding->guards->classes[i].used ||
-                    list_has(guarding->presumed, api->classes[i].short_name));
-    return conflicts_on_heap(trace) && !locks_on_heap(trace)
-               ? sharing_class_of_test(api, trace->test, NULL, marks)
-               : NO_CLASS;
+    bool on_objects = !conflicts_only_on_statics(trace), locks = locks_on_heap(trace);
+    for (uint32_t i = 0; i < api->class_count; i++) {
+        bool never = !guards_seen(guards, i) && guards->classes[i].used &&
+                     (guards->classes[i].watched || !locks);
+        bool presumed = !locks && list_has(guarding->presumed, api->classes[i].short_name) &&
+                        !guards->classes[i].guarded_functions;
+        marks[i] = !api->classes[i].unshared &&
+                   (guards_are_exceptions(guards, i) || (on_objects && (never || presumed)));
+    }
+    return sharing_class_of_test(api, trace->test, NULL, marks);
 }
 
 static bool is_bare_setter(const struct guarding *guarding, const struct api *api,
                            uint32_t function)
 {
-    return api->functions[function].setter && !guarding->facts[function].synchronises;
+    return api->functions[function].opens ? !guarding->guards->functions[function].has_own_lock
+                                          : api->functions[function].setter &&
+                                                !guards_seen_in(guarding->guards, api, function);
 }
 
 /* Returns the setters of the class that have run and never synchronised, in a list that the caller
@@ -73,8 +83,10 @@ static GPtrArray *bare_setters(const struct guarding *guarding, const struct api
 static bool installs_hooks(const struct api *api, const struct function *setter)
 {
     const struct param *params = api_params(api, setter->params);
-    return setter->params.count && params->type.kind == TYPE_CALLBACK &&
-           api_first_class(api, setter) == NO_CLASS;
+    bool hooks = false;
+    for (uint32_t i = 0; i < setter->params.count; i++)
+        hooks |= params[i].type.kind == TYPE_CALLBACK;
+    return hooks && api_first_class(api, setter) == NO_CLASS;
 }
 
 /* Returns the setter that writes what another thread uses, or NULL. */
@@ -90,7 +102,7 @@ static const struct function *racing_setter(const struct guarding *guarding,
         int class = api_first_class(trace->api, function);
         if (!is_bare_setter(guarding, trace->api, index) || function->alone ||
             (class != NO_CLASS &&
-             (!event->block || !guards_seen(guarding->guards, (uint32_t) class)) &&
+             (!event->block || !guards_protect(guarding->guards, (uint32_t) class)) &&
              !list_has(guarding->presumed, setters_name(trace->api, class))))
             continue;
         g_autoptr(GPtrArray) setters = bare_setters(guarding, trace->api, class);
@@ -116,12 +128,19 @@ void unguarded_explain(const struct guarding *guarding, const struct annotated_t
     const struct api *api = trace->api;
     int class = shared_class(guarding, trace);
     if (class != NO_CLASS) {
+        const struct class_guards *known = &guarding->guards->classes[class];
+        const char *name = api->classes[class].short_name;
+        const char *evidence =
+            guards_seen(guarding->guards, (uint32_t) class)
+                ? intern_printf("%u functions change a %s with no lock or atomic, and only %u "
+                                "use one",
+                                known->bare_functions, name, known->guarded_functions)
+                : intern_printf("No lock or atomic guards a %s in any call that was tried", name);
         list_add(explanation,
-                 intern_printf("No lock or atomic guards a %1$s in any call that was tried, so "
-                               "this finding stands for every failure of threads that share one. "
-                               "If each belongs to one thread at a time, " CONTRACT_OFFER
-                               "\"unshared\": [\"%1$s\"]",
-                               api->classes[class].short_name));
+                 intern_printf("%s, so this finding stands for every failure of threads that share "
+                               "one. If each belongs to one thread at a time, " CONTRACT_OFFER
+                               "\"unshared\": [\"%s\"]",
+                               evidence, name));
         return;
     }
     const struct function *setter = racing_setter(guarding, trace);

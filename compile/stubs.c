@@ -134,6 +134,9 @@ char *stubs_source(const struct api *api, const GPtrArray *details)
     bool used[API_MAX_CALLBACKS] = {false};
     g_string_append(out, stubs_interface);
     g_string_append(out, stubs_prologue);
+    g_string_append(out, api_built_ins(api));
+    if (api->null_expression.count)
+        g_string_append_printf(constants, "    [%u] = duet_null,\n", api->null_expression.first);
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *function = &api->functions[i];
         const struct detail *detail = details->pdata[i];

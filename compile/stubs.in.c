@@ -27,3 +27,8 @@ DUET_PLAIN static duet_word duet_from_real(double real)
     both.real = real;
     return both.word;
 }
+
+DUET_PLAIN static duet_word duet_null(void)
+{
+    return 0;
+}

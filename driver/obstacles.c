@@ -170,7 +170,7 @@ static struct obstacle in_class(const struct searched *searched, uint32_t class,
     int best = NO_FUNCTION;
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *maker = &api->functions[i];
-        if (maker->product.kind != TYPE_OBJECT || maker->product.index != class)
+        if (!api_makes(api, maker, class))
             continue;
         if (counts_of(searched, i)->successes && maker->role != ROLE_OPERATION)
             return none;

@@ -15,7 +15,7 @@ static bool offers(const struct api *api, const struct scope *scope, uint32_t va
 {
     const struct call *maker = &scope->test->calls[variable];
     return variable >= scope->first && scope->usable[variable] &&
-           api->functions[maker->function].product.index == class &&
+           api_makes(api, &api->functions[maker->function], class) &&
            (!maker->thread || maker->thread == scope->thread);
 }
 
@@ -86,6 +86,14 @@ static uint64_t draw_constant(struct generator *gen, const struct param *param)
                     rng_one_in(&gen->rng, 3) ? value | draw_constant(gen, param) : value);
 }
 
+static uint64_t draw_sample(struct generator *gen, const struct param *param)
+{
+    const struct constant *sample =
+        &gen->api->constants[param->samples.first + rng_below(&gen->rng, param->samples.count)];
+    return param->type.kind == TYPE_INT ? type_fit(&param->type, sample->value)
+                                        : values_string(sample->text, strlen(sample->text));
+}
+
 static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
                                const struct call *call, const struct input *input, enum draw draw,
                                uint32_t position)
@@ -94,11 +102,11 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
     const struct function *function = &gen->api->functions[call->function];
     uint64_t used[RECENT_VALUES];
     struct range samples = input->param->samples;
-    if (samples.count && !rng_one_in(&gen->rng, 3)) {
-        const char *text =
-            gen->api->constants[samples.first + rng_below(&gen->rng, samples.count)].text;
-        return values_string(text, strlen(text));
-    }
+    const struct pool *operands = gen_operands(gen, call->function, input->slot);
+    if (values_is_text(type) && operands->count && draw != DRAW_SHARED && rng_one_in(&gen->rng, 3))
+        return gen_pick(gen, operands->values, operands->count);
+    if (samples.count && rng_below(&gen->rng, 3) < (type->kind == TYPE_INT ? 1U : 2U))
+        return draw_sample(gen, input->param);
     if (draw == DRAW_ANY && !rng_one_in(&gen->rng, 2))
         draw = rng_one_in(&gen->rng, 2) ? DRAW_SHARED : DRAW_FRESH;
     else if (draw == DRAW_SHARED && position)
@@ -118,19 +126,22 @@ static uint64_t draw_in_series(struct generator *gen, const struct scope *scope,
     if (draw == DRAW_FRESH)
         return values_nth(type, MAX(scope->length, 1) + position);
     if (type->kind == TYPE_INT)
-        return draw_integer(gen, type, gen_operands(gen, call->function, input->slot));
+        return draw_integer(gen, type, operands);
     if (type->kind == TYPE_FLOAT || type->kind == TYPE_TOKEN)
         return values_nth(type, rng_below(&gen->rng, SMALL_VALUE));
-    int length = input->param->length;
-    uint32_t length_slot =
-        length == NO_PARAM ? input->slot : api_params(gen->api, function->params)[length].slot;
-    return draw_bytes(gen, type, draw_length(gen, gen_operands(gen, call->function, length_slot)));
+    static const struct pool none;
+    const struct pool *lengths = input->length_slot < MAX_SLOTS
+                                     ? gen_operands(gen, call->function, input->length_slot)
+                                     : &none;
+    return draw_bytes(gen, type, draw_length(gen, lengths));
 }
 
 static uint64_t draw_literal(struct generator *gen, const struct call *call,
                              const struct input *input, enum draw draw)
 {
     const struct param *param = input->param;
+    if (param->meaning == MEANS_FLAGS && param->samples.count && rng_one_in(&gen->rng, 3))
+        return draw_sample(gen, param);
     if (param->type.members.count)
         return draw_constant(gen, param);
     switch (param->meaning) {
@@ -187,8 +198,15 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
     values_fit_lengths(gen->api, call);
     values_fit_parent(gen->api, scope->test, call);
     gen_place(gen->api, call, scope->thread);
-    return (call->arguments->form != FORM_VARIABLE || scope->usable[call->arguments->value]) &&
-           ownership_allows(gen, scope->test, scope->length, call);
+    return gen_may_follow(gen, scope, call);
+}
+
+bool gen_may_follow(const struct generator *gen, const struct scope *scope, const struct call *call)
+{
+    for (uint32_t i = 0; i < gen->api->functions[call->function].slots; i++)
+        if (call->arguments[i].form == FORM_VARIABLE && !scope->usable[call->arguments[i].value])
+            return false;
+    return ownership_allows(gen, scope->test, scope->length, call);
 }
 
 int gen_missing_class(const struct generator *gen, const struct scope *scope, uint32_t function)

@@ -18,4 +18,8 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
 /* Returns the class of an object that the function needs and the scope lacks, or NO_CLASS. */
 int gen_missing_class(const struct generator *gen, const struct scope *scope, uint32_t function);
 
+/* Whether the call's objects are still there after the scope's calls, and are its to use. */
+bool gen_may_follow(const struct generator *gen, const struct scope *scope,
+                    const struct call *call);
+
 #endif

@@ -3,13 +3,19 @@
 #include "gen/ownership.h"
 #include "model/sharing.h"
 
-bool gen_may_race(const struct generator *gen, uint32_t index)
+static bool may_be_concurrent(const struct generator *gen, uint32_t index)
 {
     const struct function *function = &gen->api->functions[index];
     return function_callable(function) && !function->helper &&
-           !api_runs_beside_nothing(gen->api, function) && !gen->facts[index].lends_lock &&
+           !api_runs_beside_nothing(gen->api, function) &&
            (function->role == ROLE_OPERATION || function->role == ROLE_CONSTRUCTOR ||
-            function->role == ROLE_RETAIN || function->role == ROLE_DESTRUCTOR);
+            function->role == ROLE_INITIALISER || function->role == ROLE_RETAIN ||
+            function->role == ROLE_DESTRUCTOR);
+}
+
+bool gen_may_race(const struct generator *gen, uint32_t index)
+{
+    return may_be_concurrent(gen, index) && !gen->facts[index].lends_lock;
 }
 
 /* Whether `variable` is `ancestor`, or was made from it. */
@@ -135,7 +141,8 @@ static bool is_valid(const struct generator *gen, const struct scope *scope, boo
 {
     const struct call *calls = test_concurrent(scope->test), *end = calls + scope->test->concurrent;
     for (const struct call *a = calls; a < end; a++) {
-        if (!gen_may_race(gen, a->function) ||
+        bool is_followed = a + 1 < end && a[1].thread == a->thread; /* by a release, it may be */
+        if (!(is_followed ? may_be_concurrent : gen_may_race)(gen, a->function) ||
             !ownership_allows(gen, scope->test, (uint32_t)(a - scope->test->calls), a))
             return false;
         for (const struct call *b = a + 1; b < end; b++)

@@ -3,8 +3,12 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "gen/values.h"
+#include "model/strings.h"
 
-enum { MAX_SIZE = 1 << 17 };
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_SIZE = 1 << 17, MAX_LEARNT_TEXTS = MAX_STRINGS / 4 };
 
 void gen_start(struct generator *gen, const struct api *api, const struct facts *facts,
                uint64_t seed)
@@ -61,6 +65,24 @@ void gen_learn(struct generator *gen, const struct call *call, uint64_t left, ui
     uint64_t larger = MAX(left, right);
     if (larger >= SMALL_VALUE && larger <= MAX_REPEAT)
         remember(gen, &gen->repeats, larger);
+}
+
+void gen_learn_text(struct generator *gen, const struct call *call, const char *argument,
+                    const char *other)
+{
+    struct input inputs[MAX_SLOTS];
+    uint32_t count = values_inputs(gen->api, call->function, inputs);
+    for (const struct input *input = inputs; input < inputs + count; input++) {
+        struct argument passed = call->arguments[input->slot];
+        if (!values_is_text(&input->param->type) || passed.form != FORM_LITERAL || !passed.value)
+            continue;
+        struct string string = strings_get(passed.value);
+        size_t length = strlen(argument);
+        if (length && length <= string.length && !strncasecmp(string.bytes, argument, length) &&
+            gen->learnt_texts++ < MAX_LEARNT_TEXTS)
+            remember(gen, gen_operands(gen, call->function, input->slot),
+                     values_string(other, strlen(other)));
+    }
 }
 
 uint32_t gen_repeat_count(struct generator *gen)

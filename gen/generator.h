@@ -24,6 +24,7 @@ struct generator {
     struct rng rng;
     struct pool *operands; /* by function and slot: values that the argument was compared with */
     struct pool repeats;   /* small operands of any comparison */
+    uint64_t learnt_texts;
     struct track_record *records;  /* by function */
     bool owned[API_MAX_CLASSES];   /* each object belongs to one thread at a time */
     bool counted[API_MAX_CLASSES]; /* some function adds a reference to one */
@@ -46,6 +47,10 @@ void gen_start(struct generator *gen, const struct api *api, const struct facts 
 /* Takes in the operands of a comparison of `size` bytes that the call made. */
 void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right,
                unsigned size);
+
+/* Takes in a comparison of two strings, if the call was passed one that starts with `argument`. */
+void gen_learn_text(struct generator *gen, const struct call *call, const char *argument,
+                    const char *other);
 
 /* Draws how often to repeat a call: often just past a number that the subject compares with. */
 uint32_t gen_repeat_count(struct generator *gen);

@@ -33,9 +33,8 @@ static void offer_objects(const struct api *api, const struct test *test, uint32
     uint32_t length = test->prefix + test->concurrent;
     for (unsigned round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < length && choices->count < MAX_OBJECTS; i++) {
-            const struct type *product = &api->functions[test->calls[i].function].product;
             bool involved = i >= test->prefix;
-            if (product->kind != TYPE_OBJECT || product->index != class)
+            if (!api_makes(api, &api->functions[test->calls[i].function], class))
                 continue;
             for (uint32_t j = test->prefix; j < length; j++)
                 involved |= call_uses(api, &test->calls[j], i);

@@ -16,13 +16,15 @@ uint32_t values_inputs(const struct api *api, uint32_t function, struct input in
     for (const struct param *param = params; param < params + range.count; param++) {
         bool whole = param->type.kind != TYPE_STRUCT || param->expressions.count;
         if (whole && (param_is_input(param) || param->expressions.count))
-            inputs[count++] = (struct input){param, param->slot};
+            inputs[count++] =
+                (struct input){param, param->slot,
+                               param->length == NO_PARAM ? MAX_SLOTS : params[param->length].slot};
         if (whole || !param_is_input(param))
             continue;
         const struct param *fields = api_params(api, param->type.members);
         for (uint32_t i = 0; i < param->type.members.count; i++)
             if (fields[i].passing == PASS_VALUE)
-                inputs[count++] = (struct input){&fields[i], param->slot + 1 + i};
+                inputs[count++] = (struct input){&fields[i], param->slot + 1 + i, MAX_SLOTS};
     }
     return count;
 }
@@ -80,18 +82,28 @@ uint64_t values_place(const struct type *type, uint64_t value)
     return place;
 }
 
-void values_fit_lengths(const struct api *api, struct call *call)
+/* `slots` holds the arguments of `range`: by slot for parameters, and in order for fields. */
+static void fit_lengths(const struct api *api, struct range range, struct argument *slots,
+                        bool fields)
 {
-    struct range range = api->functions[call->function].params;
     const struct param *params = api_params(api, range);
-    for (const struct param *param = params; param < params + range.count; param++) {
-        struct argument buffer = call->arguments[param->slot];
-        if (param->length == NO_PARAM || param->passing != PASS_VALUE ||
-            buffer.form != FORM_LITERAL || params[param->length].expressions.count)
+    for (uint32_t i = 0; i < range.count; i++) {
+        const struct param *param = &params[i];
+        struct argument buffer = slots[fields ? i : param->slot];
+        if (param->type.kind == TYPE_STRUCT && param_is_input(param))
+            fit_lengths(api, param->type.members, &slots[param->slot + 1], true);
+        if (param->length == NO_PARAM || (uint32_t)param->length >= range.count ||
+            param->passing != PASS_VALUE || buffer.form != FORM_LITERAL ||
+            params[param->length].expressions.count)
             continue;
-        call->arguments[params[param->length].slot] =
+        slots[fields ? (uint32_t)param->length : params[param->length].slot] =
             (struct argument){FORM_LITERAL, buffer.value ? strings_get(buffer.value).length : 0};
     }
+}
+
+void values_fit_lengths(const struct api *api, struct call *call)
+{
+    fit_lengths(api, api->functions[call->function].params, call->arguments, false);
 }
 
 static uint32_t class_of(const struct api *api, const struct test *test, struct argument variable)
@@ -118,9 +130,8 @@ void values_fit_parent(const struct api *api, const struct test *test, struct ca
 /* Strings and byte buffers are the same kind of value. */
 static bool same_kind(const struct type *a, const struct type *b)
 {
-    bool text_a = a->kind == TYPE_STRING || (a->kind == TYPE_BUFFER && a->size == 1);
-    bool text_b = b->kind == TYPE_STRING || (b->kind == TYPE_BUFFER && b->size == 1);
-    return text_a || text_b ? text_a == text_b : a->kind == b->kind;
+    return values_is_text(a) || values_is_text(b) ? values_is_text(a) == values_is_text(b)
+                                                  : a->kind == b->kind;
 }
 
 uint32_t values_used(const struct api *api, const struct call *calls, uint32_t length,

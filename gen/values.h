@@ -8,6 +8,7 @@
 struct input {
     const struct param *param;
     uint32_t slot;
+    uint32_t length_slot; /* that of a parameter which gives its length, or MAX_SLOTS */
 };
 
 /* Lists the function's inputs, and returns how many there are. */
@@ -34,5 +35,11 @@ void values_fit_parent(const struct api *api, const struct test *test, struct ca
  * Returns how many. */
 uint32_t values_used(const struct api *api, const struct call *calls, uint32_t length,
                      const struct type *type, uint64_t *values, uint32_t limit);
+
+/* Whether it is a string or a buffer of bytes. */
+static inline bool values_is_text(const struct type *type)
+{
+    return type->kind == TYPE_STRING || (type->kind == TYPE_BUFFER && type->size == 1);
+}
 
 #endif

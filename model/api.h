@@ -65,6 +65,8 @@ enum meaning {
     MEANS_THREAD_LIMIT, /* how many threads will share the object */
     MEANS_WORKERS,      /* how many threads the subject is to start */
     MEANS_FLAGS,
+    MEANS_DESCRIPTORS, /* of a buffer: their numbers depend on other threads, and are not compared
+                        */
 };
 
 /* A parameter of a function or a callback, or a field of a struct. */
@@ -77,14 +79,14 @@ struct param {
     uint32_t slot;   /* in a call's arguments; the fields of a struct follow it */
     int length;      /* the parameter that gives a buffer's length, or NO_PARAM */
     bool consumes;
-    bool optional;     /* an object for which NULL will do */
+    bool optional;     /* an object or a struct for which NULL will do */
     bool nonnull;      /* the headers say that NULL will not do */
     bool is_array;     /* a pointer to several elements, of which tests pass one */
     bool confined;     /* an allocator that the call borrows, which no other may use meanwhile */
     bool fixed;        /* it is always `required` */
     uint64_t required; /* the flags that make an object thread-safe, or the length of an array */
     struct range expressions; /* constants: the only arguments to use */
-    struct range samples;     /* constants whose texts are strings that it is likely to accept */
+    struct range samples;     /* constants that it is likely to accept; texts, for a string */
 };
 
 /* An enumerator, a flag macro, or a C expression from duet.json. */
@@ -100,8 +102,11 @@ struct object_class {
     uint32_t size;              /* 0 when opaque */
     bool is_integer;
     bool is_wrapped; /* the integer is the one field of a struct that is passed by value */
-    bool unshared;   /* by duet.json, each object belongs to one thread at a time */
-    bool confined;   /* one thread at a time uses it, like an iterator or a list node */
+    bool of_system;  /* a stream or a descriptor, which duet makes itself */
+    bool has_base;   /* its struct begins with the fields of `base`, which it may be passed as */
+    uint32_t base;
+    bool unshared; /* by duet.json, each object belongs to one thread at a time */
+    bool confined; /* one thread at a time uses it, like an iterator or a list node */
 };
 
 enum callback_role {
@@ -149,8 +154,10 @@ struct function {
     int lock, unlock;    /* the functions that each call is made between, or NO_FUNCTION */
     bool lends_lock;     /* its name says that it may return with a lock held */
     bool variadic;
-    bool setter; /* it configures its object, which many libraries allow only before sharing */
-    bool awaits; /* when it returns, the caller may end the object beside the call that woke it */
+    bool setter;   /* it configures its object, which many libraries allow only before sharing */
+    bool opens;    /* most other calls on its object fail until this one has been made */
+    bool built_in; /* it is duet's own, and gives a stream or a descriptor */
+    bool awaits;   /* when it returns, the caller may end the object beside the call that woke it */
     bool one_thread; /* its name or comment says that only one thread may call it */
     bool alone;      /* by duet.json, it never runs beside a call on its object */
     bool helper;     /* left out by `only`, but needed to make objects */
@@ -163,6 +170,7 @@ struct function {
 struct api {
     bool is_program; /* its one function runs a program from `main` until it exits */
     uint32_t function_count, class_count, callback_count, param_count, constant_count;
+    struct range null_expression; /* the constant NULL, for a pointer that duet would build */
     struct function functions[API_MAX_FUNCTIONS];
     struct object_class classes[API_MAX_CLASSES];
     struct callback callbacks[API_MAX_CALLBACKS];
@@ -181,6 +189,22 @@ static inline uint32_t class_storage(const struct object_class *class)
     return class->size ? class->size : OPAQUE_STORAGE;
 }
 
+/* Whether an object of the class may be passed where one of the class `wanted` is taken. */
+static inline bool api_class_fits(const struct api *api, uint32_t class, uint32_t wanted)
+{
+    while (class != wanted && api->classes[class].has_base)
+        class = api->classes[class].base;
+    return class == wanted;
+}
+
+/* Whether the function gives such an object. */
+static inline bool api_makes(const struct api *api, const struct function *function,
+                             uint32_t wanted)
+{
+    return function->product.kind == TYPE_OBJECT &&
+           api_class_fits(api, function->product.index, wanted);
+}
+
 static inline bool function_callable(const struct function *function)
 {
     return !function->why_not[0];
@@ -195,6 +219,13 @@ static inline bool functions_exclusive(const struct function *a, const struct fu
 static inline bool param_is_input(const struct param *param)
 {
     return param->passing == PASS_VALUE || param->passing == PASS_POINTER;
+}
+
+/* Whether it points to memory that duet fills for the call, or reads after it. */
+static inline bool param_is_built(const struct param *param)
+{
+    return param->passing == PASS_POINTER ||
+           (param->passing == PASS_OUT && param->type.kind != TYPE_OBJECT);
 }
 
 /* Returns the class of the first object that the function takes, or NO_CLASS. */

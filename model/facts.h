@@ -8,7 +8,6 @@ struct facts {
     uint16_t consumes; /* the parameters whose objects it has been seen to end */
     uint16_t keeps;    /* those whose addresses it has been seen to store in another object */
     bool lends;        /* it has given an object and changed nothing */
-    bool synchronises; /* it has used a lock or an atomic that guards an object of its own */
     bool spares; /* a destructor that has left its object alive, as a release of a reference does */
     bool returns, blocks, mutates;
     bool drops_lock; /* it has returned with no lock held */

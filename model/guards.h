@@ -7,19 +7,37 @@
 #include "model/event.h"
 #include "model/schedule.h"
 
-struct class_guards {
-    bool used;              /* a search has watched calls on such an object */
+/* What calls have done while they worked on an object. */
+struct guard_use {
     bool locked;            /* one took a lock on the heap, or used the object under a static one */
     uint64_t own_atomics;   /* the places in the object that atomics touch */
     uint64_t other_atomics; /* the same in other heap blocks */
-    uint64_t counts;        /* the places in the object that hold its reference count */
-    uint32_t failures;      /* of tests that shared such an object while it seemed unguarded */
-    bool harmed;            /* one of them was more than a data race */
+};
+
+struct class_guards {
+    bool used;    /* a search has made calls on such an object */
+    bool watched; /* and on one in a saved prefix, where it can see every guard */
+    struct guard_use use;
+    uint64_t counts; /* the places in the object that hold its reference count */
+    /* Of the functions that take it first: those that change it with no guard, setters aside, and
+     * those that have a guard. */
+    uint32_t bare_functions, guarded_functions;
+    uint32_t failures; /* of tests that shared such an object while it seemed unguarded */
+    bool harmed;       /* one of them was more than a data race */
+};
+
+/* These are about the function's first object. */
+struct function_guards {
+    struct guard_use use;
+    bool has_own_lock;    /* the lock was on the heap, or was a spin lock around the object */
+    bool has_global_lock; /* it was a static mutex around the object */
+    bool writes_unlocked; /* it has written to the heap while it held no mutex */
 };
 
 struct guards {
     uint64_t counts; /* those of all classes */
     struct class_guards classes[API_MAX_CLASSES];
+    struct function_guards functions[API_MAX_FUNCTIONS];
 };
 
 /* Whether an event at this place in the code can be no guard. In prebuilt code, the loads and
@@ -30,13 +48,43 @@ static inline bool guards_is_data(enum event_kind kind, code_address code)
            ((kind == EVENT_LOAD || kind == EVENT_STORE) && code_module(code));
 }
 
-/* Whether some lock, or an atomic that is no reference count, has guarded an object of the class.
- */
+/* Whether the use has an atomic that is no reference count. `class` may be NO_CLASS. */
+static inline bool guards_have_atomic(const struct guards *guards, const struct guard_use *use,
+                                      int class)
+{
+    return class != NO_CLASS && ((use->own_atomics & ~guards->classes[class].counts) ||
+                                 (use->other_atomics & ~guards->counts));
+}
+
+/* Whether some lock or such an atomic has guarded an object of the class. */
 static inline bool guards_seen(const struct guards *guards, uint32_t index)
 {
+    const struct guard_use *use = &guards->classes[index].use;
+    return use->locked || guards_have_atomic(guards, use, (int)index);
+}
+
+/* The same for the calls of one function. */
+static inline bool guards_seen_in(const struct guards *guards, const struct api *api,
+                                  uint32_t function)
+{
+    const struct guard_use *use = &guards->functions[function].use;
+    return use->locked ||
+           guards_have_atomic(guards, use, api_first_class(api, &api->functions[function]));
+}
+
+/* Whether so many functions change the class with no guard that it cannot be meant for sharing. The
+ * few guards are then for something else, such as a thread pool or a cache. */
+static inline bool guards_are_exceptions(const struct guards *guards, uint32_t index)
+{
+    enum { MIN_BARE = 4, BARE_FOR_EACH_GUARDED = 2 };
     const struct class_guards *class = &guards->classes[index];
-    return class->locked || (class->own_atomics & ~class->counts) ||
-           (class->other_atomics & ~guards->counts);
+    return class->bare_functions >= MIN_BARE &&
+           class->bare_functions >= BARE_FOR_EACH_GUARDED * class->guarded_functions;
+}
+
+static inline bool guards_protect(const struct guards *guards, uint32_t index)
+{
+    return guards_seen(guards, index) && !guards_are_exceptions(guards, index);
 }
 
 #endif

@@ -73,6 +73,10 @@ int sharing_common_class(const struct api *api, const struct test *test, const u
     uint32_t right_count = left_count ? owned_arguments(&families, b, right) : 0;
     if (!right_count)
         return NO_CLASS;
+    for (uint32_t i = 0; i < left_count; i++)
+        for (uint32_t j = 0; j < right_count; j++)
+            if (left[i] == right[j])
+                return (int)type_of(&families, left[i])->index;
     for (uint32_t i = 0; i < left_count + right_count; i++)
         length = MAX(length, 1 + (i < left_count ? left[i] : right[i - left_count]));
     for (uint32_t i = 0; i < length; i++)

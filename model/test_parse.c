@@ -157,12 +157,11 @@ static bool parse_variable(struct parser *parser, const struct type *type, struc
     struct word name = take_word(parser);
     for (uint32_t i = test_length(parser->test); name.length && i-- > 0;) {
         const struct call *maker = &parser->test->calls[i];
-        const struct type *product = &parser->api->functions[maker->function].product;
         if (parser->variables[i].length != name.length ||
             memcmp(parser->variables[i].start, name.start, (size_t)name.length) != 0)
             continue;
         if (type->kind == TYPE_OBJECT &&
-            (product->kind != TYPE_OBJECT || product->index != type->index))
+            !api_makes(parser->api, &parser->api->functions[maker->function], type->index))
             return fail(parser, "%.*s is not a %s", name.length, name.start,
                         parser->api->classes[type->index].name);
         if (maker->thread && parser->thread && maker->thread != parser->thread)
@@ -200,7 +199,10 @@ static bool parse_scalar(struct parser *parser, const struct type *type, struct 
     case TYPE_TOKEN:
         return parse_token(parser, type, out);
     case TYPE_OBJECT:
-        return parse_variable(parser, type, out);
+        return parser->api->classes[type->index].is_integer &&
+                       (isdigit((unsigned char)*parser->at) || *parser->at == '-')
+                   ? parse_number(parser, type, &out->value)
+                   : parse_variable(parser, type, out);
     case TYPE_CALLBACK:
         out->value = take(parser, "callback0") ? 1 : take(parser, "callback1") ? 2 : 0;
         return out->value || fail(parser, "expected callback0, callback1 or NULL");
@@ -230,7 +232,9 @@ static bool parse_struct(struct parser *parser, const struct type *type, struct 
 
 static bool parse_argument(struct parser *parser, const struct param *param, struct argument *slots)
 {
-    if (take_constant(parser, param->expressions, &slots->value)) {
+    if (take_constant(parser, param->expressions, &slots->value) ||
+        (param_is_built(param) &&
+         take_constant(parser, parser->api->null_expression, &slots->value))) {
         slots->form = FORM_EXPRESSION;
         return true;
     }

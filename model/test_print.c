@@ -68,7 +68,8 @@ void test_print_literal(FILE *out, const struct api *api, const struct type *typ
 {
     if (type->kind == TYPE_BOOL) {
         fputs(value ? "true" : "false", out);
-    } else if (type->kind == TYPE_INT || type->kind == TYPE_ENUM) {
+    } else if (type->kind == TYPE_INT || type->kind == TYPE_ENUM ||
+               (type->kind == TYPE_OBJECT && api->classes[type->index].is_integer)) {
         print_integer(out, api, type, value);
     } else if (type->kind == TYPE_FLOAT) {
         fprintf(out, "%.17g", real_from_word(value));

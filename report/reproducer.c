@@ -456,6 +456,7 @@ static void put_heading(const struct writer *writer, const struct finding *findi
         if (is_included(writer, header))
             PUT("#include \"%s\"\n", relative(header));
     PUT("\n#include \"" REPRODUCER_SUPPORT "\"\n\n#include <CUnit/Basic.h>\n\n");
+    PUT("%s", api_built_ins(writer->api));
 }
 
 static void put_options(const struct writer *writer, const struct finding *finding)

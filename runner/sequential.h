@@ -5,12 +5,22 @@
 #include "runner/execution.h"
 
 enum { SEQUENTIAL_BUDGET = 1 << 22, OBSERVER_BUDGET = 1 << 17 };
-enum { MAX_COMPARISONS = 48, COVERAGE_SIZE = 1 << 16 };
+enum {
+    MAX_COMPARISONS = 48,
+    MAX_TEXT_COMPARISONS = 16,
+    COMPARED_TEXT_SIZE = 48,
+    COVERAGE_SIZE = 1 << 16
+};
 
 struct comparison {
     uint64_t left, right;
     uint8_t size;
     bool constant; /* the left operand is a constant */
+};
+
+/* A comparison of a string that the caller may have passed with one of the subject's. */
+struct text_comparison {
+    char argument[COMPARED_TEXT_SIZE], constant[COMPARED_TEXT_SIZE];
 };
 
 struct coverage {
@@ -19,6 +29,8 @@ struct coverage {
     bool novel; /* it has a block or an outcome that no call had before */
     uint32_t comparison_count;
     struct comparison comparisons[MAX_COMPARISONS];
+    uint32_t text_count; /* of all; `texts` holds a sample of them */
+    struct text_comparison texts[MAX_TEXT_COMPARISONS];
 };
 
 enum call_end {

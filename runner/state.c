@@ -74,6 +74,15 @@ bool runner_owns(uintptr_t address)
            tls_holds(address);
 }
 
+bool runner_is_systems(uintptr_t address)
+{
+    address &= ~TRACE_ABSTRACT;
+    const struct block *block = heap_find(address);
+    return block ? block->of_system && !block->is_file
+                 : runner_owns(address) ||
+                       (address >= runtime.libc.data.start && address < runtime.libc.data.end);
+}
+
 bool runner_is_field(uintptr_t address)
 {
     return !(address & TRACE_ABSTRACT) && !engine_stacks_hold(address) && !is_freed(address) &&

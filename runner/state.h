@@ -35,6 +35,9 @@ bool runner_is_private(uintptr_t address);
  * variables are. Such an address depends on how duet was linked. */
 bool runner_owns(uintptr_t address);
 
+/* Whether the address belongs to libc or to the models, as a stream or a descriptor does. */
+bool runner_is_systems(uintptr_t address);
+
 /* Whether the address is in the subject's own live memory: not on a stack, in a freed block or in
  * an out-parameter. */
 bool runner_is_field(uintptr_t address);

@@ -10,6 +10,7 @@
 #include "search/pace.h"
 #include "search/pairs.h"
 #include "search/probe.h"
+#include "search/recipes.h"
 
 #include <stdlib.h>
 
@@ -38,6 +39,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->code_log = code_log_new();
     search->pace = pace_new();
     search->prober = prober_new();
+    search->recipes = recipes_new();
     search->corpus = corpus_new();
     search->pair_selector = pair_selector_new();
     return search;

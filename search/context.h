@@ -41,6 +41,7 @@ struct search {
     struct pace *pace;
     struct prober *prober;
     struct corpus *corpus;
+    struct recipes *recipes;
     struct pair_selector *pair_selector;
 
     uint32_t lone_races[API_MAX_FUNCTIONS]; /* the pairs that showed a data race, and no worse */

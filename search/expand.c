@@ -169,5 +169,6 @@ bool expand_prefix(struct expander *expander, const struct call *focus)
         expander->cost_at_novelty = runner_cost() - expander->wide_cost;
     if (expander->candidates.count)
         race_extra_tests(expander);
+    pairs_race_twins(expander->search, &expander->candidates);
     return novel;
 }

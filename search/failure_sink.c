@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/table.h"
 #include "search/budget.h"
+#include "search/guards.h"
 
 enum {
     RECORDS_PER_CLUSTER = 5,
@@ -86,14 +87,14 @@ static uint64_t cluster_key(const struct test *test, const struct failing_execut
 
 /* Returns the tag for a signature that is new in its cluster. A cluster gets a record for each
  * signature, up to a limit; the rest count towards its first record. A race in a wide test gets one
- * only if no other test has shown it. */
+ * only if no other test has shown it. A cluster whose threads share an unguarded object has one. */
 static uint32_t choose_record(struct search *search, const struct failing_execution *failure,
-                              uint64_t cluster)
+                              uint64_t cluster, bool exposed)
 {
     _Atomic uint32_t *first = shared_value(search, cluster);
     _Atomic uint32_t *elsewhere = shared_value(search, hash_mix(failure->signature, failure->kind));
     bool plenty = failure_log_count(&search->shared->failures) >= PLENTY_OF_RECORDS;
-    uint32_t tag, limit = RECORDS_PER_CLUSTER * (*elsewhere ? 1U : 2U);
+    uint32_t tag, limit = exposed ? 1 : RECORDS_PER_CLUSTER * (*elsewhere ? 1U : 2U);
     if (*elsewhere && search->test.concurrent > 2 && (failure->kind == KIND_DATA_RACE || plenty))
         tag = *elsewhere;
     else if (*first &&
@@ -110,10 +111,12 @@ static uint32_t take_failure(struct failure_listener *listener,
                              const struct failing_execution *failure)
 {
     struct search *search = ((struct failure_sink *)listener)->search;
-    uint64_t cluster = cluster_key(&search->test, failure);
+    /* A failure with separate objects must not be counted towards one that shares them. */
+    bool exposed = guards_test_is_exposed(search);
+    uint64_t cluster = cluster_key(&search->test, failure) + exposed;
     _Atomic uint32_t *known = shared_value(search, hash_mix(cluster, failure->signature));
     if (!*known)
-        *known = choose_record(search, failure, cluster);
+        *known = choose_record(search, failure, cluster, exposed);
     uint32_t tag = MIN(*known, (uint32_t)NOT_LOGGED);
     count_failure(listener, tag);
     return tag;

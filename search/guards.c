@@ -50,69 +50,171 @@ static uint64_t place_in(uintptr_t block, uintptr_t address)
     return (uint64_t)1 << (address - block) / sizeof(uint32_t) % 64;
 }
 
-/* `object` is the start of the object's heap block, or 0 if it has none. */
-static struct class_guards guards_in(const struct trace *trace, uintptr_t object)
+/* A call with its trace, and one of its objects. */
+struct watched {
+    const struct search *search;
+    const struct call *call;
+    const struct trace *trace;
+    uintptr_t value;  /* the pointer or the handle */
+    uintptr_t object; /* the start of the object's heap block, or 0 if it has none */
+    bool is_handle;   /* so nothing tells where the object is */
+};
+
+/* A caller's node is often written before the lock is taken. */
+static bool is_other_argument(const struct watched *watched, uintptr_t block)
 {
-    struct class_guards seen = {.used = true};
+    const struct search *search = watched->search;
+    for (uint32_t i = 0; i < search->api->functions[watched->call->function].slots; i++) {
+        struct argument argument = watched->call->arguments[i];
+        if (argument.form == FORM_VARIABLE && block != watched->object &&
+            block == runner_block_start(search->scope.values[argument.value]))
+            return true;
+    }
+    return false;
+}
+
+static int change_of_depth(enum event_kind kind)
+{
+    return (kind == EVENT_LOCK || kind == EVENT_READ_LOCK || kind == EVENT_TAKE) -
+           (kind == EVENT_UNLOCK || kind == EVENT_READ_UNLOCK || kind == EVENT_POST);
+}
+
+static void take_guard(const struct watched *watched, const struct event *event,
+                       struct open_locks *open, struct function_guards *seen)
+{
+    uintptr_t block = runner_block_start(event->address);
+    bool atomic = event->kind < EVENT_LOCK;
+    if (!watched->object && !watched->is_handle) {
+        seen->use.locked = true; /* whether it guards a static object is hard to tell */
+    } else if (!watched->object || (block && !atomic)) {
+        seen->has_own_lock = true;
+    } else if (block) {
+        *(block == watched->object ? &seen->use.own_atomics : &seen->use.other_atomics) |=
+            place_in(block, event->address);
+    } else if (event->kind != EVENT_LOAD) {
+        *(atomic ? &seen->has_own_lock : &seen->has_global_lock) |= toggle(open, event->address);
+    }
+}
+
+/* Only the caller's thread counts, and not what libc or a system call does for it. */
+static struct function_guards watch(const struct watched *watched)
+{
+    const struct trace *trace = watched->trace;
+    struct function_guards seen = {0};
     struct open_locks open = {0};
+    int depth = 0;
     for (const struct event *event = trace->events; event < trace->events + trace->event_count;
          event++) {
-        if (!event->size || runner_is_private(event->address) ||
-            (event_is_plain(event->kind) && !open.count))
+        bool may_be_bare = !seen.writes_unlocked && depth <= 0 && event_writes(event->kind);
+        if (!event->size || event->thread || runner_is_private(event->address) ||
+            (event_is_plain(event->kind) && !open.count && !may_be_bare) ||
+            runner_is_systems(event->address))
             continue;
-        uintptr_t block = runner_block_start(event->address);
-        if (event_is_plain(event->kind) || guards_is_data(event->kind, runner_locate(event->pc))) {
-            seen.locked |= take_data(&open, event, block && block == object);
-        } else if (!object || (block && event->kind >= EVENT_LOCK)) {
-            seen.locked = true;
-        } else if (block) {
-            *(block == object ? &seen.own_atomics : &seen.other_atomics) |=
-                place_in(block, event->address);
-        } else if (event->kind != EVENT_LOAD) {
-            seen.locked |= toggle(&open, event->address);
+        depth += change_of_depth(event->kind);
+        if (!event_is_plain(event->kind) &&
+            !guards_is_data(event->kind, runner_locate(event->pc))) {
+            take_guard(watched, event, &open, &seen);
+            continue;
         }
+        uintptr_t block = runner_block_start(event->address);
+        seen.writes_unlocked |= may_be_bare && block && !is_other_argument(watched, block);
+        seen.has_own_lock |= take_data(&open, event, block && block == watched->object);
     }
+    seen.use.locked |= seen.has_own_lock || seen.has_global_lock;
+    seen.writes_unlocked &= watched->object || !seen.use.locked;
     return seen;
 }
 
-static void learn_places(uint64_t *known, uint64_t seen)
+/* Each of these returns whether it has learnt something. All workers share what they write. */
+static bool learn_places(uint64_t *known, uint64_t seen)
 {
-    if (seen & ~*known)
+    bool news = seen & ~*known;
+    if (news)
         *known |= seen;
+    return news;
 }
 
-static void learn_object(struct search *search, uint32_t function, uint32_t class, uintptr_t object,
-                         const struct trace *trace)
+static bool learn_flag(bool *known, bool seen)
 {
+    bool news = seen && !*known;
+    facts_learn(known, seen);
+    return news;
+}
+
+static bool learn_use(struct guard_use *known, const struct guard_use *seen)
+{
+    bool news = learn_flag(&known->locked, seen->locked);
+    news |= learn_places(&known->own_atomics, seen->own_atomics);
+    return learn_places(&known->other_atomics, seen->other_atomics) || news;
+}
+
+static bool learn_function(struct function_guards *known, const struct function_guards *seen)
+{
+    bool news = learn_use(&known->use, &seen->use);
+    news |= learn_flag(&known->has_global_lock, seen->has_global_lock);
+    news |= learn_flag(&known->has_own_lock, seen->has_own_lock);
+    return learn_flag(&known->writes_unlocked, seen->writes_unlocked) || news;
+}
+
+/* Atomics in other blocks are mostly the counts of what the object holds. A function that has only
+ * those counts on neither side. */
+static void count_functions(const struct api *api, struct guards *guards, int class)
+{
+    uint32_t bare = 0, guarded = 0;
+    for (uint32_t i = 0; i < api->function_count; i++) {
+        const struct function_guards *own = &guards->functions[i];
+        if (api_first_class(api, &api->functions[i]) != class)
+            continue;
+        if (own->has_own_lock || (own->use.own_atomics & ~guards->classes[class].counts) ||
+            (own->has_global_lock && !own->writes_unlocked))
+            guarded++;
+        else if (own->writes_unlocked && !guards_have_atomic(guards, &own->use, class))
+            bare += !api->functions[i].setter && !api->functions[i].opens;
+    }
+    guards->classes[class].bare_functions = bare;
+    guards->classes[class].guarded_functions = guarded;
+}
+
+static void learn_object(struct search *search, const struct watched *watched, int class)
+{
+    const struct function *function = &search->api->functions[watched->call->function];
     struct guards *guards = &search->shared->feedback.guards;
     struct class_guards *known = &guards->classes[class];
-    struct class_guards seen = guards_in(trace, runner_block_start(object));
-    if (search->api->functions[function].role == ROLE_RETAIN) {
-        learn_places(&known->counts, seen.own_atomics);
-        learn_places(&guards->counts, seen.own_atomics);
-        return;
+    struct function_guards seen = watch(watched);
+    bool news;
+    if (function->role == ROLE_RETAIN) {
+        news = learn_places(&known->counts, seen.use.own_atomics);
+        learn_places(&guards->counts, seen.use.own_atomics);
+    } else {
+        news = api_first_class(search->api, function) == class &&
+               learn_function(&guards->functions[watched->call->function], &seen);
+        facts_learn(&known->used, search->request->source == TESTS_GENERATED);
+        facts_learn(&known->watched, !runner_is_private(watched->value));
+        learn_use(&known->use, &seen.use);
     }
-    facts_learn(&search->facts[function].synchronises,
-                seen.locked || seen.own_atomics || seen.other_atomics);
-    facts_learn(&known->used, search->request->source == TESTS_GENERATED);
-    facts_learn(&known->locked, seen.locked);
-    learn_places(&known->own_atomics, seen.own_atomics);
-    learn_places(&known->other_atomics, seen.other_atomics);
+    if (news)
+        count_functions(search->api, guards, class);
 }
 
 void guards_learn(struct search *search, const struct call *call, const struct trace *trace)
 {
     const struct function *function = &search->api->functions[call->function];
     const struct param *params = api_params(search->api, function->params);
+    struct watched watched = {search, call, trace, 0, 0, true};
     if (function->role == ROLE_DESTRUCTOR)
         return;
     if (function->setter && api_first_class(search->api, function) == NO_CLASS)
-        facts_learn(&search->facts[call->function].synchronises, guards_in(trace, 0).locked);
+        facts_learn(&search->shared->feedback.guards.functions[call->function].use.locked,
+                    watch(&watched).use.locked);
     for (const struct param *param = params; param < params + function->params.count; param++) {
         struct argument argument = call->arguments[param->slot];
-        if (param->type.kind == TYPE_OBJECT && argument.form == FORM_VARIABLE)
-            learn_object(search, call->function, param->type.index,
-                         search->scope.values[argument.value], trace);
+        if (param->type.kind != TYPE_OBJECT || argument.form != FORM_VARIABLE ||
+            search->api->classes[param->type.index].of_system)
+            continue;
+        watched.value = search->scope.values[argument.value];
+        watched.is_handle = search->api->classes[param->type.index].is_integer;
+        watched.object = runner_block_start(watched.value);
+        learn_object(search, &watched, (int)param->type.index);
     }
 }
 
@@ -127,7 +229,7 @@ static bool mark_classes(const struct search *search, bool settled, bool marks[A
     const struct guards *guards = &search->shared->feedback.guards;
     bool any = false;
     for (uint32_t i = 0; i < search->api->class_count; i++) {
-        marks[i] = guards->classes[i].used && !guards_seen(guards, i) &&
+        marks[i] = guards->classes[i].used && !guards_protect(guards, i) &&
                    (!settled || is_settled(&guards->classes[i]));
         any |= marks[i];
     }
@@ -159,6 +261,11 @@ void guards_note_failure(struct search *search, unsigned kinds)
     struct class_guards *known = &search->shared->feedback.guards.classes[class];
     known->failures++;
     facts_learn(&known->harmed, kinds & ~bit(KIND_DATA_RACE));
+}
+
+bool guards_test_is_exposed(const struct search *search)
+{
+    return class_of_test(search, false) != NO_CLASS;
 }
 
 bool guards_pair_is_exposed(const struct search *search, const struct call *a, const struct call *b)

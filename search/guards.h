@@ -20,4 +20,7 @@ bool guards_pair_is_exposed(const struct search *search, const struct call *a,
 bool guards_allow_pair(const struct search *search, const struct call *a, const struct call *b);
 bool guards_allow_test(const struct search *search);
 
+/* Whether the threads of the current test share an object that nothing has been seen to guard. */
+bool guards_test_is_exposed(const struct search *search);
+
 #endif

@@ -9,6 +9,7 @@ libworker_a_SOURCES += \
 	search/guided.c search/guided.h search/judge.c search/judge.h search/observers.c \
 	search/observers.h search/pairs.c search/pairs.h search/prefix.c search/prefix.h \
 	search/probe.c search/probe.h search/recording.c search/recording.h search/search.h \
+	search/brackets.c search/brackets.h search/recipes.c search/recipes.h \
 	search/seeds.c search/seeds.h search/serial.c search/serial.h search/strategy.c \
 	search/strategy.h search/supply.c search/supply.h search/wide.c search/wide.h
 

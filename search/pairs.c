@@ -7,11 +7,14 @@
 #include "search/check.h"
 #include "search/guards.h"
 #include "search/pace.h"
+#include "search/prefix.h"
+#include "search/recipes.h"
 
 #include <stdlib.h>
 
 enum {
     TOURNAMENT = 6,
+    TWINS_PER_PREFIX = 4,
     CHEAP_CALL = 512,
     NEW_PAIRS_BUDGET = 3000000,
     FAIR_SHARES = 2, /* past this many shares of the cost, a pair only gets its new conflicts */
@@ -166,4 +169,50 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
     }
     if (best[0])
         race(search, best[0], best[1], fewest);
+}
+
+void pairs_race_calls(struct search *search, const struct call *a, const struct call *b,
+                      uint64_t budget)
+{
+    struct test *test = &search->test;
+    for (uint32_t i = 0; i < 2; i++) {
+        test->calls[test->prefix + i] = i ? *b : *a;
+        gen_place(search->api, &test->calls[test->prefix + i], i + 1);
+    }
+    test->concurrent = 2;
+    test->observers = 0;
+    if (gen_valid(&search->gen, &search->scope))
+        check_test(search, budget, false);
+}
+
+static bool wants_twin(const struct search *search, const struct probe *probe)
+{
+    const struct call *call = &probe->call;
+    return probe->writes_static && probe->end == CALL_END_CLEAN &&
+           !pace_holds_back(search, call->function) &&
+           api_first_class(search->api, &search->api->functions[call->function]) != NO_CLASS &&
+           (!gen_compatible(&search->gen, &search->scope, call, call) ||
+            guards_pair_is_exposed(search, call, call));
+}
+
+void pairs_race_twins(struct search *search, const struct candidates *candidates)
+{
+    uint32_t length = search->test.prefix;
+    for (uint32_t i = 0, raced = 0; i < candidates->count && raced < TWINS_PER_PREFIX; i++) {
+        const struct probe *probe = candidates->probes[i];
+        uint8_t *tries = &search->shared->feedback.conflicts[probe->path % MAX_CONFLICTS];
+        struct call twin;
+        if (*tries || !is_mine(search, tries) || budget_finished(search) ||
+            search->test.prefix != length || !wants_twin(search, probe))
+            continue;
+        *tries = 1;
+        raced++;
+        if (recipes_append_twin(search, &probe->call, &twin)) {
+            gen_vary(search->api, &twin, true);
+            runner_save_prefix();
+            pairs_race_calls(search, &probe->call, &twin, check_scale_budget(PAIR_BUDGET));
+        }
+        search->test.prefix = MIN(search->test.prefix, length);
+        prefix_rebuild(search);
+    }
 }

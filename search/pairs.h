@@ -30,4 +30,13 @@ struct pairs_raced pairs_race_new(struct search *search, struct candidates *cand
 /* Draws a few pairs, and races the one whose conflict has been tried least. */
 void pairs_race_least_tried(struct search *search, const struct candidates *candidates);
 
+/* Races two calls after the saved prefix, if the contract allows it. */
+void pairs_race_calls(struct search *search, const struct call *a, const struct call *b,
+                      uint64_t budget);
+
+/* A call that may not share its objects can still race on static memory. This races each new path
+ * of that kind against the same call on copies of its objects. It leaves the prefix as it was, but
+ * no longer saved. */
+void pairs_race_twins(struct search *search, const struct candidates *candidates);
+
 #endif

@@ -4,6 +4,7 @@
 #include "search/code_log.h"
 #include "search/guards.h"
 #include "search/pace.h"
+#include "search/recipes.h"
 
 enum { CALL_BUDGET = 1 << 20 };
 
@@ -79,6 +80,7 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     count_call(search, call->function, run);
     log_unfinished(search, call->function, run);
     learn_from(search, call, run);
+    recipes_learn(search, run);
     return run;
 }
 

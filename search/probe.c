@@ -3,11 +3,13 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "search/brackets.h"
+#include "search/budget.h"
 #include "search/check.h"
 #include "search/prefix.h"
 #include "search/supply.h"
 
-enum { WORD = 4, LONG_CALL = 256 /* blocks */, RELEASE_ATTEMPTS = 3 };
+enum { WORD = 4, LONG_CALL = 256 /* blocks */, BRACKET_ODDS = 4 };
 
 /* Stands for all of the worker's own memory, so that a search does not depend on where that lies.
  */
@@ -43,6 +45,8 @@ enum novelty probe_learn(struct search *search, const struct call *call,
 static void touch(struct probe *probe, const struct event *event)
 {
     uintptr_t address = runner_owns(event->address) ? RUNNER_PLACE : event->address;
+    if (!probe->writes_static && event_writes(event->kind) && address != RUNNER_PLACE)
+        probe->writes_static = !runner_block_start(address);
     uintptr_t first = address / WORD, end = (address + event->size + WORD - 1) / WORD;
     for (uintptr_t word = first; word < MIN(end, first + FILTER_BITS); word++) {
         size_t at = (word + word / FILTER_BITS * 37) % FILTER_BITS;
@@ -58,6 +62,7 @@ static void touch(struct probe *probe, const struct event *event)
 
 static void take_footprint(struct probe *probe, const struct trace *trace)
 {
+    probe->writes_static = false;
     memset(probe->touched, 0, sizeof probe->touched);
     memset(probe->written, 0, sizeof probe->written);
     for (const struct event *event = trace->events; event < trace->events + trace->event_count;
@@ -70,34 +75,6 @@ static void take_footprint(struct probe *probe, const struct trace *trace)
         probe->touched[0] |= 1;
         probe->written[0] |= 1;
     }
-}
-
-/* Whether one call of the function, made after `call`, releases the lock that `call` keeps. */
-static bool releases(struct search *search, const struct call *call, uint32_t function)
-{
-    struct scope *scope = &search->scope;
-    struct test *test = &search->test;
-    runner_rewind();
-    prefix_try(search, call, NULL);
-    scope->usable[scope->length] = runner_usable(scope->length);
-    scope->length++;
-    bool drawn =
-        gen_call(&search->gen, scope, function, DRAW_SHARED, &test->calls[test->prefix + 1]);
-    scope->length--;
-    if (!drawn)
-        return false;
-    const struct call_run *run = runner_call(test, test->prefix + 1, NULL, SEQUENTIAL_BUDGET);
-    return run->end == CALL_END_CLEAN && run->locks_held < 0;
-}
-
-static bool another_releases(struct search *search, const struct call *call)
-{
-    for (uint32_t function = 0; function < search->api->function_count; function++)
-        for (unsigned attempt = 0; attempt < RELEASE_ATTEMPTS && search_may_call(search, function);
-             attempt++)
-            if (releases(search, call, function))
-                return true;
-    return false;
 }
 
 /* Makes the call a test by itself. */
@@ -119,9 +96,13 @@ static void examine_kept_lock(struct search *search, const struct probe *probe)
     struct facts *facts = &search->facts[function];
     if (probe->novelty && !facts->lends_lock)
         facts->lends_lock =
-            search->api->functions[function].lends_lock || another_releases(search, &probe->call);
+            search->api->functions[function].lends_lock || brackets_can_close(search, &probe->call);
     if (!facts->lends_lock && facts->drops_lock)
         check_alone(search, &probe->call, 1);
+    if (facts->lends_lock && !budget_finished(search) &&
+        (probe->novelty || !search->statistics->functions[function].raced ||
+         rng_one_in(search_rng(search), BRACKET_ODDS)))
+        brackets_race(search, &probe->call);
 }
 
 void probe_run(struct search *search, struct probe *probe)

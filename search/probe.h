@@ -12,7 +12,8 @@ struct probe {
     enum call_end end;
     uint64_t path, cost;
     enum novelty novelty;
-    bool mutates; /* it left the state changed */
+    bool writes_static; /* it has written, or locked, some of the subject's static memory */
+    bool mutates;       /* it left the state changed */
     uint64_t touched[FILTER_WORDS], written[FILTER_WORDS];
     uint16_t places[FILTER_BITS]; /* a hash of the first code to touch each bit */
 };

@@ -21,4 +21,7 @@ int supply_random_function(struct search *search);
 void supply_operands(struct search *search, const struct call *call,
                      const struct coverage *coverage);
 
+/* Does as supply_objects does, and then draws a call of the function. */
+bool supply_call(struct search *search, uint32_t function, enum draw draw, struct call *call);
+
 #endif

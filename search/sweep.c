@@ -2,9 +2,9 @@
 
 #include "base/bits.h"
 #include "search/budget.h"
-#include "search/check.h"
 #include "search/guards.h"
 #include "search/pace.h"
+#include "search/pairs.h"
 #include "search/probe.h"
 #include "search/supply.h"
 
@@ -23,17 +23,11 @@ static bool is_wanting(const struct search *search, uint32_t function)
            !search->shared->feedback.pairs[pair_index(search->api, function, function)];
 }
 
-static bool draw(struct search *search, uint32_t function, enum draw how, struct call *call)
-{
-    return supply_objects(search, function, how) &&
-           gen_call(&search->gen, &search->scope, function, how, call);
-}
-
 /* The second call gets the same objects if it may, and otherwise all new ones. */
 static bool draw_pair(struct search *search, uint32_t function, enum draw how, struct call pair[2])
 {
     struct scope *scope = &search->scope;
-    if (!supply_start(search) || !draw(search, function, how, &pair[0]))
+    if (!supply_start(search) || !supply_call(search, function, how, &pair[0]))
         return false;
     pair[1] = pair[0];
     if (gen_compatible(&search->gen, scope, &pair[0], &pair[1]) &&
@@ -42,7 +36,7 @@ static bool draw_pair(struct search *search, uint32_t function, enum draw how, s
         return true;
     }
     scope->first = scope->length;
-    bool drawn = draw(search, function, how, &pair[1]) && scope->length >= scope->first;
+    bool drawn = supply_call(search, function, how, &pair[1]) && scope->length >= scope->first;
     scope->first = 0;
     return drawn;
 }
@@ -72,23 +66,14 @@ static bool is_slow(struct search *search, const struct call *call)
 /* A hurried pass leaves slow calls to a later one. */
 static void race_with_itself(struct search *search, uint32_t function, enum draw how, bool hurried)
 {
-    struct test *test = &search->test;
     struct call pair[2];
     if (!draw_pair(search, function, how, pair))
         return;
     runner_save_prefix();
     if (!runs_alone(search, &pair[0]) || (hurried && is_slow(search, pair)))
         return;
-    for (uint32_t i = 0; i < 2; i++) {
-        test->calls[test->prefix + i] = pair[i];
-        gen_place(search->api, &test->calls[test->prefix + i], i + 1);
-    }
-    test->concurrent = 2;
-    test->observers = 0;
-    if (!gen_valid(&search->gen, &search->scope))
-        return;
     pace_hurry(search, true);
-    check_test(search, SWEEP_BUDGET, false);
+    pairs_race_calls(search, &pair[0], &pair[1], SWEEP_BUDGET);
     pace_hurry(search, false);
 }
 

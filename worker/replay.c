@@ -193,6 +193,16 @@ static bool load_stored(struct replay *replay)
     return false;
 }
 
+/* The search may have learnt only after the failure that a call keeps its lock on purpose. */
+static bool lends_kept_lock(const struct replay *replay)
+{
+    const struct test *test = &replay->search->test;
+    bool lends = false;
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        lends |= replay->search->facts[test_concurrent(test)[i].function].lends_lock;
+    return lends && replay->kind == KIND_LOCK_MISUSE;
+}
+
 static void replay_record(struct replay *replay, struct failure_record *record)
 {
     struct search *search = replay->search;
@@ -209,6 +219,9 @@ static void replay_record(struct replay *replay, struct failure_record *record)
     record->departed = !schedule_parse(record->schedule, &replay->schedule);
     if (!record->departed && confirm(replay))
         store_failure(replay);
+    else if (!record->stored && lends_kept_lock(replay))
+        record_conclude(record, result_not_runnable(REASON_FORBIDDEN),
+                        "another function releases the lock");
     else if (!record->stored)
         conclude_not_repeated(record);
     else if (load_stored(replay))

@@ -97,11 +97,10 @@ bool evidence_configured(const struct topic *topic, enum claim claim)
 
 void evidence_explain(const struct topic *topic, const char *label, GPtrArray *lines)
 {
-    static const char *const sources[] = {[SOURCE_NAME] = "names",
-                                          [SOURCE_TYPE] = "types",
-                                          [SOURCE_COMMENT] = "comment",
-                                          [SOURCE_ATTRIBUTE] = "attribute",
-                                          [SOURCE_CONFIG] = "duet.json"};
+    static const char *const sources[] = {
+        [SOURCE_NAME] = "names",      [SOURCE_TYPE] = "types",
+        [SOURCE_COMMENT] = "comment", [SOURCE_ATTRIBUTE] = "attribute",
+        [SOURCE_CALLER] = "callers",  [SOURCE_CONFIG] = "duet.json"};
     static const char *const confidences[] = {
         [POSSIBLE] = "possible", [LIKELY] = "likely", [STRONG] = "strong", [CERTAIN] = "certain"};
     FOR_EACH (const struct fact, fact, topic->facts) {

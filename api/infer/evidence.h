@@ -22,6 +22,7 @@
     X(LOCKS, "locks")                                                                              \
     X(UNLOCKS, "unlocks")                                                                          \
     X(SETTER, "setter")                                                                            \
+    X(OPENS, "opens")                                                                              \
     X(AWAITS, "awaits")                                                                            \
     X(ONE_THREAD, "one-thread")                                                                    \
     X(ORDINARY, "ordinary")                                                                        \
@@ -43,6 +44,7 @@
     X(UNLINKS, "unlinks")                                                                          \
     X(OPTIONAL, "optional")                                                                        \
     X(REQUIRED, "required")                                                                        \
+    X(DESCRIPTOR, "descriptor")                                                                    \
     X(NUMBER, "number")                                                                            \
     X(LENGTH, "length")                                                                            \
     X(THREAD, "thread-number")                                                                     \
@@ -77,7 +79,14 @@ _Static_assert(CLAIM_COUNT <= 64, "a claim_set has a bit for each claim");
 #define CLAIM_IF(condition, name) ((condition) ? (claim_set)1 << CLAIM_##name : 0)
 
 /* Both are in rising order of trust. */
-enum source { SOURCE_NAME, SOURCE_TYPE, SOURCE_COMMENT, SOURCE_ATTRIBUTE, SOURCE_CONFIG };
+enum source {
+    SOURCE_NAME,
+    SOURCE_TYPE,
+    SOURCE_COMMENT,
+    SOURCE_ATTRIBUTE,
+    SOURCE_CALLER,
+    SOURCE_CONFIG
+};
 enum confidence { POSSIBLE, LIKELY, STRONG, CERTAIN };
 
 enum standing { UNWEIGHED, OVERRULED, ACCEPTED };

@@ -146,6 +146,44 @@ static void weigh_role(const struct site *site)
                         "its function's role needs one");
 }
 
+/* Returns the name without its last word if that is in the vocabulary, or NULL. It is interned. */
+static const char *stem_before(const char *name, const char *vocabulary)
+{
+    const char *verb = words_end_with(name, vocabulary);
+    size_t length = verb ? strlen(name) - strlen(verb) : 0;
+    return length && !g_ascii_strcasecmp(name + length, verb)
+               ? intern_printf("%.*s", (int)length, name)
+               : NULL;
+}
+
+/* A family has a function that makes a `void *` and one that ends it, with one stem. */
+void handles_find_families(struct reader *reader)
+{
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    reader->families = g_ptr_array_new();
+    FOR_EACH (const struct declaration, maker, reader->chosen)
+        if (type_is_void_pointer(maker->result) && !takes_object(maker))
+            g_hash_table_add(made, (void *)stem_before(maker->name, "create new open make"));
+    FOR_EACH (const struct declaration, ender, reader->chosen) {
+        const char *stem = ender->arity == 1 ? stem_before(ender->name, ENDING_WORDS) : NULL;
+        if (stem && g_hash_table_remove(made, stem))
+            g_ptr_array_add(reader->families, (void *)stem);
+    }
+}
+
+/* Where an API has several families, the longest stem of a function says whose handle it has. */
+const char *handles_pointer_class(const struct reader *reader,
+                                  const struct declaration *declaration)
+{
+    const char *best = "";
+    FOR_EACH (const char, stem, reader->families)
+        if (g_str_has_prefix(declaration->name, stem) && strlen(stem) > strlen(best))
+            best = stem;
+    size_t length = strlen(best) - (g_str_has_suffix(best, "_") ? 1 : 0);
+    return length && reader->families->len > 1 ? intern_printf("handle %.*s", (int)length, best)
+                                               : POINTER_CLASS;
+}
+
 static bool is_written_handle(const struct site *site, CXType type)
 {
     CXType target = type_pointee(type);
@@ -189,6 +227,8 @@ struct handle handles_at(const struct reader *reader, const struct declaration *
     if (claim == CLAIM_BLOCK)
         site.handle.class = BLOCK_CLASS;
     else if (claim == CLAIM_OBJECT)
-        site.handle.class = pointer ? POINTER_CLASS : string ? "handle string" : "handle";
+        site.handle.class = pointer  ? handles_pointer_class(reader, declaration)
+                            : string ? "handle string"
+                                     : "handle";
     return site.handle;
 }

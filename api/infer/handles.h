@@ -21,4 +21,11 @@ struct handle {
 struct handle handles_at(const struct reader *reader, const struct declaration *declaration,
                          int place);
 
+/* Sets reader->families. It must come before handles_at. */
+void handles_find_families(struct reader *reader);
+
+/* Returns the name of the class that a `void *` handle has in this function. It is interned. */
+const char *handles_pointer_class(const struct reader *reader,
+                                  const struct declaration *declaration);
+
 #endif

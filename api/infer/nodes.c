@@ -6,15 +6,6 @@
     "push add insert enqueue append prepend put link post send submit register schedule attach"
 #define UNLINKING_WORDS "remove unlink del delete erase detach cancel unregister"
 
-static bool is_constructed(const struct reader *reader, uint32_t class)
-{
-    FOR_EACH_FUNCTION (function, reader->api)
-        if (function->product.kind == TYPE_OBJECT && function->product.index == class &&
-            (function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER))
-            return true;
-    return false;
-}
-
 static void add_storage(struct reader *reader, const struct usage *usage)
 {
     g_auto(GStrv) words = words_split(usage->name);
@@ -29,6 +20,11 @@ static void add_storage(struct reader *reader, const struct usage *usage)
     function->product =
         (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = (uint32_t)usage->class};
     g_snprintf(function->name, sizeof function->name, "zeroed_%s", stem);
+    /* The stem has no digits, so color_8 and color_16 have the same one. */
+    for (const struct function *other = reader->api->functions; other < function; other++)
+        if (g_str_equal(other->name, function->name))
+            g_snprintf(function->name, sizeof function->name, "zeroed_%s_%u", stem,
+                       (unsigned)usage->class);
     g_ptr_array_add(reader->chosen, NULL);
 }
 
@@ -108,10 +104,10 @@ void nodes_provide(struct reader *reader)
 {
     for (uint32_t class = 0, count = reader->api->class_count; class < count; class ++) {
         const struct usage *usage = objects_usage(reader, class);
-        if (!usage || !usage->taken || !reader->api->classes[class].size ||
-            words_have(usage->name, "io file pthread"))
+        if (!usage || !usage->taken || reader->api->classes[class].of_system ||
+            !reader->api->classes[class].size || words_have(usage->name, "io file pthread"))
             continue;
-        bool constructed = is_constructed(reader, class);
+        bool constructed = reader_constructs(reader, class);
         if (!constructed)
             add_storage(reader, usage);
         if (usage->passed_along && (!constructed || usage->initialised))

@@ -1,5 +1,6 @@
 #include "api/infer/objects.h"
 
+#include "api/infer/descriptors.h"
 #include "api/infer/flags.h"
 #include "api/infer/handles.h"
 
@@ -59,6 +60,13 @@ static bool is_wrapper(CXType type)
     return count.fields == 1 && count.integers == 1;
 }
 
+/* As in `typedef void CURL`. */
+static bool points_to_named_void(CXType type)
+{
+    return type_named(type).kind == CXType_Pointer && type_is_void_pointer(type) &&
+           type_named(type_written_pointee(type)).kind == CXType_Typedef;
+}
+
 /* Returns the name that the type would have as an object, or NULL if it cannot be one. A wrapper
  * that is passed by value has a usage apart from that of pointers to it. */
 static char *candidate_name(CXType type)
@@ -70,19 +78,12 @@ static char *candidate_name(CXType type)
         g_autofree char *name = plain_spelling(clang_getCanonicalType(type));
         return g_strconcat(name, " handle", NULL);
     }
-    if (type.kind != CXType_Typedef ||
-        (!type_is_void_pointer(type) && !type_is_integer(type) && !type_is_string(type)))
+    if (points_to_named_void(type))
+        type = type_named(type_written_pointee(type));
+    else if (type.kind != CXType_Typedef ||
+             (!type_is_void_pointer(type) && !type_is_integer(type) && !type_is_string(type)))
         return NULL;
     return take_string(clang_getTypedefName(type));
-}
-
-/* Returns the pointee as it is written, so that a typedef of a handle keeps its name. */
-static CXType written_pointee(CXType type)
-{
-    while (type_named(type).kind == CXType_Typedef)
-        type = clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type_named(type)));
-    CXType element = clang_getArrayElementType(type);
-    return element.kind != CXType_Invalid ? element : clang_getPointeeType(type);
 }
 
 static void note_alias(struct usage *usage, CXType type)
@@ -115,8 +116,8 @@ static struct usage *usage_of(struct reader *reader, CXType type)
     struct usage *usage = name ? usage_named(reader, name, type) : NULL;
     if (usage)
         note_alias(usage, type);
-    if (usage && type_pointee(type).kind == CXType_Record)
-        note_alias(usage, written_pointee(type));
+    if (usage && (type_pointee(type).kind == CXType_Record || points_to_named_void(type)))
+        note_alias(usage, type_written_pointee(type));
     return usage;
 }
 
@@ -197,7 +198,7 @@ static const char *names_plain_value(const struct usage *usage)
     bool scalar = type_pointee(usage->type).kind != CXType_Record && !is_wrapper(usage->type);
     return provided(
         scalar && usage->aliases->len && !words_have(usage->name, "handle id"),
-        either(letters_have(usage->name, "int pointer ptr long short byte char size bool"),
+        either(letters_have(usage->name, "void int pointer ptr long short byte char size bool"),
                words_have(usage->name, VALUE_WORDS)));
 }
 
@@ -215,7 +216,7 @@ static void survey_function(struct reader *reader, const struct declaration *dec
         CXType type = declaration->types[i];
         reader->has_threads |= flags_names_thread(declaration->names[i]) != NULL;
         usage = usage_of(reader, type);
-        written = is_written_through(type) ? usage_of(reader, written_pointee(type)) : NULL;
+        written = is_written_through(type) ? usage_of(reader, type_written_pointee(type)) : NULL;
         if (written)
             survey_given(written, declaration, makes || is_wrapper(written->type));
         if (usage) {
@@ -235,6 +236,7 @@ static void survey_function(struct reader *reader, const struct declaration *dec
 
 void objects_survey(struct reader *reader)
 {
+    handles_find_families(reader);
     FOR_EACH (const struct declaration, declaration, reader->chosen)
         survey_function(reader, declaration);
 }
@@ -275,7 +277,7 @@ const struct usage *objects_usage_of(const struct reader *reader, CXType type)
     if (name)
         return g_hash_table_lookup(reader->usages, name);
     return type_pointee(type).kind == CXType_Pointer
-               ? objects_usage_of(reader, written_pointee(type))
+               ? objects_usage_of(reader, type_written_pointee(type))
                : NULL;
 }
 
@@ -323,11 +325,11 @@ static void weigh_record(struct reader *reader, const struct usage *usage, CXTyp
                         "it points to a handle");
     evidence_from_types(topic, CLAIM_OBJECT, STRONG, usage->initialised,
                         "a function initialises it");
+    evidence_from_types(topic, CLAIM_VALUE, STRONG, is_foreign_data(reader, record),
+                        "it is another library's struct of numbers");
     evidence_from_types(topic, CLAIM_OBJECT, STRONG, usage->made, "a function makes it");
     evidence_from_types(topic, CLAIM_OBJECT, STRONG, shares,
                         "it holds a lock, an atomic or a pointer to its own type");
-    evidence_from_types(topic, CLAIM_VALUE, LIKELY, is_foreign_data(reader, record),
-                        "it is another library's struct of numbers");
     evidence_from_types(topic, CLAIM_OBJECT, LIKELY, usage->returned, "a function returns it");
     evidence_from_types(topic, CLAIM_OBJECT, LIKELY, usage->leads >= 2,
                         "several functions take it first");
@@ -353,8 +355,15 @@ static bool is_object(struct reader *reader, const struct usage *usage)
            CLAIM_OBJECT;
 }
 
+static bool is_of_system(const struct usage *usage)
+{
+    return g_str_equal(usage->name, STREAM_CLASS) || g_str_equal(usage->name, DESCRIPTOR_CLASS);
+}
+
 static bool is_confined(const struct usage *usage)
 {
+    evidence_from_types(usage->topic, CLAIM_CONFINED, STRONG, is_of_system(usage),
+                        "what two threads read or write through one gets mixed");
     evidence_from_name(
         usage->topic, CLAIM_CONFINED, STRONG,
         either(words_end_with(usage->name, CONFINED_WORDS), letters_have(usage->name, "iterator")));
@@ -377,6 +386,15 @@ static char initial_of(const struct usage *usage)
     return (char)(count ? words[count - 1][0] : 'x');
 }
 
+/* The longer typedefs of a type are mostly those for const and for pointers. */
+static const char *short_name_of(const struct usage *usage)
+{
+    const char *shortest = NULL;
+    FOR_EACH (const char, alias, usage->aliases)
+        shortest = !shortest || strlen(alias) < strlen(shortest) ? alias : shortest;
+    return shortest ? shortest : without_keyword(usage->name);
+}
+
 static int class_of(struct reader *reader, struct usage *usage)
 {
     if (!usage)
@@ -394,11 +412,10 @@ static int class_of(struct reader *reader, struct usage *usage)
         .is_integer = type_is_integer(usage->type) || is_wrapper(usage->type),
         .is_wrapped = is_wrapper(usage->type),
         .confined = is_confined(usage),
+        .of_system = is_of_system(usage),
     };
     reader_copy_name(reader, class.name, sizeof class.name, usage->name);
-    reader_copy_name(reader, class.short_name, sizeof class.short_name,
-                     usage->aliases->len ? list_at(usage->aliases, 0)
-                                         : without_keyword(usage->name));
+    reader_copy_name(reader, class.short_name, sizeof class.short_name, short_name_of(usage));
     return usage->class = (int)reader_add_class(reader, class);
 }
 
@@ -407,17 +424,33 @@ int objects_class_of(struct reader *reader, CXType type)
     return class_of(reader, usage_of(reader, type));
 }
 
-int objects_class_at(struct reader *reader, const struct declaration *declaration, int place)
+static int own_class_at(struct reader *reader, const struct declaration *declaration, int place,
+                        CXType type)
 {
-    CXType type = place == AT_RESULT ? declaration->result : declaration->types[place];
     int class = objects_class_of(reader, type);
     if (class < 0 && place != AT_RESULT && is_written_through(type))
-        class = objects_class_of(reader, written_pointee(type));
+        class = objects_class_of(reader, type_written_pointee(type));
     const char *name = class < 0 ? handles_at(reader, declaration, place).class : NULL;
     if (!name)
         return class;
     class = class_of(reader, g_hash_table_lookup(reader->usages, name));
     /* With no pool in the API, what looked like a block being freed is a handle being destroyed. */
     bool handle = class < 0 && !place && strcmp(name, BLOCK_CLASS) == 0;
-    return handle ? class_of(reader, g_hash_table_lookup(reader->usages, POINTER_CLASS)) : class;
+    return handle
+               ? class_of(reader, g_hash_table_lookup(reader->usages,
+                                                      handles_pointer_class(reader, declaration)))
+               : class;
+}
+
+/* Only duet's own functions give descriptors. One from the subject may be closed by it. */
+int objects_class_at(struct reader *reader, const struct declaration *declaration, int place)
+{
+    CXType type = place == AT_RESULT ? declaration->result : declaration->types[place];
+    int class = own_class_at(reader, declaration, place, type);
+    if (class >= 0 || !type_is_integer(type) || (place == AT_RESULT && !declaration->built_in) ||
+        !descriptors_at(reader, declaration, place))
+        return class;
+    struct usage *usage = usage_named(reader, DESCRIPTOR_CLASS, type);
+    usage->made = usage->taken = true;
+    return class_of(reader, usage);
 }

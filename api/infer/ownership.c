@@ -27,6 +27,10 @@ static void assign(const struct reader *reader, const struct function *function,
     struct topic *topic = reader_function_topic(reader, function, (int)position);
     bool own_type = makes(function, param->type.index);
     bool incidental = position || function->role == ROLE_CONSTRUCTOR;
+    evidence_from_types(topic, CLAIM_CONSUMES, LIKELY,
+                        reader->api->classes[param->type.index].of_system &&
+                            function->product.kind != TYPE_VOID && function->role != ROLE_OPERATION,
+                        "what is made from a stream or a descriptor goes on using it");
     param->consumes =
         evidence_decide(topic, CLAIM(CONSUMES) | CLAIM(BORROWS), CLAIM_BORROWS) == CLAIM_CONSUMES;
     evidence_from_name(topic, CLAIM_OPTIONAL, POSSIBLE,

@@ -1,10 +1,12 @@
 #include "api/infer/params.h"
 
 #include "api/infer/callbacks.h"
+#include "api/infer/callers.h"
 #include "api/infer/contract.h"
+#include "api/infer/descriptors.h"
 #include "api/infer/flags.h"
 #include "api/infer/objects.h"
-#include "api/infer/texts.h"
+#include "api/infer/samples.h"
 #include "api/infer/types.h"
 
 #include <string.h>
@@ -167,7 +169,8 @@ static bool describe_pointer_to_pointer(const struct place *place, struct param 
         return param->length != NO_PARAM || param->passing == PASS_POINTER;
     evidence_from_name(place->topic, CLAIM_IN, LIKELY,
                        provided(param->type.kind == TYPE_OBJECT,
-                                words_end_with(place->declaration->name, ENDING_WORDS)));
+                                either(words_end_with(place->declaration->name, ENDING_WORDS),
+                                       words_have(place->declaration->name, "destroy"))));
     param->passing = decide_output(place, CLAIM_OUT) ? PASS_OUT : PASS_POINTER;
     /* Bytes that come with a length need not end in a NUL. */
     if (param->type.kind == TYPE_STRING && param->passing == PASS_OUT &&
@@ -253,24 +256,42 @@ static bool describe(const struct place *place, struct param *param)
         words_have(place->reader->api->classes[param->type.index].name, "pool arena allocator");
     param->nonnull = place->target.kind != CXType_Invalid &&
                      evidence_decide(place->topic, CLAIM(REQUIRED), CLAIM_NONE) == CLAIM_REQUIRED;
+    if (param->type.kind == TYPE_STRUCT && param->passing == PASS_POINTER)
+        param->optional = evidence_decide(place->topic, CLAIM(OPTIONAL) | CLAIM(REQUIRED),
+                                          CLAIM_REQUIRED) == CLAIM_OPTIONAL;
+    if (param->type.kind == TYPE_STRUCT && param_is_input(param))
+        types_link_fields(place->reader, &param->type);
+    if (param->passing == PASS_OUT && param->type.kind != TYPE_OBJECT &&
+        descriptors_at(place->reader, place->declaration, (int)place->position))
+        param->meaning = MEANS_DESCRIPTORS;
     callbacks_assign(place->reader, place->topic, place->type, place->name, &param->type);
     if (param_is_input(param)) {
         flags_describe(place->reader, place->topic, place->declaration->name, param);
-        texts_describe(place->reader, place->topic, place->declaration->name, param);
+        samples_describe(place->reader, place->topic, place->declaration->name, param);
     }
     return described;
 }
 
 /* An expression of duet.json is passed as it is, whatever duet would have made of the type. */
-static void take_expressions(const struct place *place, const struct rule *rule,
+static void take_expressions(const struct place *place, const GPtrArray *expressions,
                              struct param *param)
 {
     if (place->target.kind != CXType_Invalid) {
         param->type = (struct type){.kind = TYPE_TOKEN, .size = POINTER_SIZE};
         param->passing = PASS_VALUE;
     }
-    FOR_EACH (const char, expression, rule->values)
+    FOR_EACH (const char, expression, expressions)
         reader_add_constant(place->reader, expression, 0, &param->expressions);
+}
+
+/* Leaves out the last fields if the call has no slots for them. Returns how many are left. */
+static uint32_t fit_fields(const struct place *place, struct param *param, uint32_t slots)
+{
+    uint32_t room = MAX_SLOTS - slots - (place->declaration->arity - place->position - 1);
+    if (param->type.members.count > room)
+        reader_note_limit(place->reader, "only the first %u fields of parameter %u are set", room,
+                          place->position);
+    return param->type.members.count = MIN(param->type.members.count, room);
 }
 
 static void link_lengths(const struct reader *reader, const struct declaration *declaration,
@@ -304,6 +325,8 @@ static void describe_result(struct reader *reader, const struct declaration *dec
     if (class >= 0) {
         result->kind = TYPE_OBJECT;
         result->index = (uint32_t) class;
+    } else if (descriptors_at(reader, declaration, AT_RESULT)) {
+        *result = (struct type){.kind = TYPE_VOID};
     }
     if (result->kind != TYPE_STRING &&
         (result->kind != TYPE_TOKEN || !type_is_void_pointer(declaration->result)))
@@ -344,25 +367,24 @@ void params_describe(struct reader *reader, const struct declaration *declaratio
                               reader_topic(reader, declaration, (int)i)};
         struct param *param = &params[i];
         const struct rule *rule = contract_arguments(reader, declaration, i);
+        const struct passed *passed = callers_of(reader, place.topic);
+        const GPtrArray *expressions = rule                            ? rule->values
+                                       : passed && passed->checks->len ? passed->checks
+                                                                       : NULL;
         g_autofree char *spelling = take_string(clang_getTypeSpelling(place.type));
         *param = (struct param){.length = NO_PARAM, .slot = function->slots++};
         reader_copy_name(reader, param->name, sizeof param->name, place.name);
         bool described = !strstr(spelling, "va_list") && describe(&place, param);
-        if (rule && (described || place.target.kind != CXType_Invalid) &&
+        if (expressions && (described || place.target.kind != CXType_Invalid) &&
             clang_getCanonicalType(place.type).kind != CXType_Record)
-            take_expressions(&place, rule, param);
+            take_expressions(&place, expressions, param);
         else if (!described || rule)
             function_exclude(function, "cannot make parameter %u, of type %s; %s", i, spelling,
                              place.target.kind == CXType_Invalid
                                  ? "wrap a call in a static inline function"
                                  : "give it under \"arguments\" in duet.json");
         if (param->type.kind == TYPE_STRUCT && param_is_input(param))
-            function->slots += param->type.members.count;
-    }
-    if (function->slots > MAX_SLOTS) {
-        function_exclude(function, "takes more than %d values, counting the fields of structs",
-                         MAX_SLOTS);
-        function->slots = MAX_SLOTS;
+            function->slots += fit_fields(&place, param, function->slots);
     }
     link_lengths(reader, declaration, params);
     memcpy(reader_add_params(reader, declaration->arity, &function->params), params,

@@ -10,6 +10,14 @@ static const struct param *first_unmade(const struct reader *reader,
     return NULL;
 }
 
+/* Marks the class and its bases. */
+static void mark(const struct api *api, uint32_t class, bool *marks)
+{
+    marks[class] = true;
+    if (api->classes[class].has_base)
+        mark(api, api->classes[class].base, marks);
+}
+
 /* Leaves out the makers of the class `barred`, which may be NO_CLASS. */
 static void find_made(const struct reader *reader, int barred, bool *made)
 {
@@ -18,8 +26,10 @@ static void find_made(const struct reader *reader, int barred, bool *made)
         FOR_EACH_FUNCTION (function, reader->api) {
             if (function->product.kind == TYPE_OBJECT && !made[function->product.index] &&
                 (int)function->product.index != barred && function_callable(function) &&
-                !first_unmade(reader, function, made))
-                grew = made[function->product.index] = true;
+                !first_unmade(reader, function, made)) {
+                mark(reader->api, function->product.index, made);
+                grew = true;
+            }
         }
     }
 }
@@ -58,7 +68,7 @@ void reachability_resolve(const struct reader *reader)
     bool made[API_MAX_CLASSES] = {false}, offered[API_MAX_CLASSES] = {false};
     FOR_EACH_FUNCTION (function, reader->api)
         if (function->product.kind == TYPE_OBJECT && function_callable(function))
-            offered[function->product.index] = true;
+            mark(reader->api, function->product.index, offered);
     FOR_EACH_FUNCTION (function, reader->api) {
         struct param *params = reader_params(reader, function);
         for (struct param *param = params; param < params + function->params.count; param++)

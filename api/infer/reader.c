@@ -26,6 +26,15 @@ bool reader_names_maker(const struct reader *reader, const char *function)
            evidence_configured(topic, CLAIM_INITIALISER);
 }
 
+bool reader_constructs(const struct reader *reader, uint32_t class)
+{
+    FOR_EACH_FUNCTION (function, reader->api)
+        if (api_makes(reader->api, function, class) &&
+            (function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER))
+            return true;
+    return false;
+}
+
 const GPtrArray *reader_macros(struct reader *reader)
 {
     if (!reader->macros)

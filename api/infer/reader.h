@@ -20,9 +20,11 @@ struct reader {
     GHashTable *usages;      /* struct usage, by name */
     GHashTable *known_types; /* the callbacks, enums and structs that `api` has, by spelling */
     GHashTable *evidence;
-    GPtrArray *macros; /* use reader_macros */
-    GPtrArray *limits; /* where reader_note_limit adds: those of the function being described */
-    bool has_threads;  /* some function takes the number of its thread */
+    GHashTable *callers; /* see callers.h */
+    GPtrArray *families; /* the prefixes that tell plain handles apart; see handles.c */
+    GPtrArray *macros;   /* use reader_macros */
+    GPtrArray *limits;   /* where reader_note_limit adds: those of the function being described */
+    bool has_threads;    /* some function takes the number of its thread */
     const char *full_table; /* names the first table of `api` that overflowed, or is NULL */
 };
 
@@ -39,6 +41,9 @@ struct topic *reader_function_topic(const struct reader *reader, const struct fu
 
 /* Returns whether the name of a function, or duet.json, says that it makes something. */
 bool reader_names_maker(const struct reader *reader, const char *function);
+
+/* Returns whether a constructor or an initialiser gives objects that fit the class. */
+bool reader_constructs(const struct reader *reader, uint32_t class);
 
 /* Returns the headers' constants, as struct macro. The first call parses the headers again. The
  * reader owns the array. */

@@ -363,13 +363,36 @@ static bool has_trait(struct topic *topic, enum claim trait)
     return evidence_decide(topic, (claim_set)1 << trait | CLAIM(ORDINARY), CLAIM_ORDINARY) == trait;
 }
 
+static bool takes_allocator(const struct reader *reader, struct range range)
+{
+    for (const struct param *param = api_params(reader->api, range); range.count--; param++)
+        if (param->type.kind == TYPE_CALLBACK &&
+            reader->api->callbacks[param->type.index].role == CALLBACK_ALLOCATE)
+            return true;
+    return false;
+}
+
 static void assign_traits(const struct reader *reader, struct function *function)
 {
     const char *name = function->name;
     struct topic *topic = reader_function_topic(reader, function, AT_FUNCTION);
+    int class = api_first_class(reader->api, function);
+    bool takes_set = class != NO_CLASS && words_have(reader->api->classes[class].name, "set");
     evidence_from_name(topic, CLAIM_SETTER, LIKELY,
                        provided(function->role == ROLE_OPERATION,
-                                words_have(name, "set enable disable configure")));
+                                either(provided(!takes_set, words_have(name, "set")),
+                                       words_have(name, "enable disable configure"))));
+    evidence_from_name(topic, CLAIM_OPENS, LIKELY,
+                       provided(function->role == ROLE_OPERATION && class != NO_CLASS &&
+                                    function->product.kind == TYPE_VOID &&
+                                    function->params.count > 1 &&
+                                    reader_params(reader, function)->type.kind == TYPE_OBJECT,
+                                words_end_with(name, "open")));
+    evidence_from_types(topic, CLAIM_SETTER, LIKELY,
+                        function->role == ROLE_OPERATION && class == NO_CLASS &&
+                            takes_allocator(reader, function->params),
+                        "it takes an allocator and no object");
+    function->opens = has_trait(topic, CLAIM_OPENS);
     evidence_from_name(
         topic, CLAIM_ONE_THREAD, LIKELY,
         either(provided(words_have(name, "push enqueue put send write produce"),

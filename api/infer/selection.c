@@ -13,6 +13,41 @@ static bool matches(const GPtrArray *patterns, const char *name)
     return false;
 }
 
+/* Returns the interned name of what a pointer leads to, if that is a struct or a typedef. */
+static const char *target_name(CXType type)
+{
+    CXType target = type_pointee(type).kind == CXType_Record
+                        ? type_pointee(type)
+                        : type_named(type_written_pointee(type));
+    if (target.kind != CXType_Record && target.kind != CXType_Typedef)
+        return NULL;
+    g_autofree char *name = take_string(clang_getCursorUSR(clang_getTypeDeclaration(target)));
+    return g_intern_string(name);
+}
+
+static const char *made_name(const struct declaration *declaration)
+{
+    return words_have(declaration->name, MAKING_WORDS) && !type_is_string(declaration->result)
+               ? target_name(declaration->result)
+               : NULL;
+}
+
+/* A header may take an object that only a header which it includes can make. */
+static void choose_distant_makers(struct reader *reader)
+{
+    g_autoptr(GHashTable) unmade = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct declaration, declaration, reader->chosen)
+        for (unsigned i = 0; declaration->selected && i < MIN(declaration->arity, MAX_ARITY); i++)
+            g_hash_table_add(unmade, (void *)target_name(declaration->types[i]));
+    FOR_EACH (const struct declaration, declaration, reader->chosen)
+        g_hash_table_remove(unmade, made_name(declaration));
+    g_hash_table_remove(unmade, NULL);
+    FOR_EACH (struct declaration, declaration, reader->headers->declarations)
+        if (g_hash_table_contains(unmade, made_name(declaration)) &&
+            !matches(reader->config->skip, declaration->name))
+            g_ptr_array_add(reader->chosen, declaration);
+}
+
 bool selection_choose(struct reader *reader, GError **error)
 {
     const struct config *config = reader->config;
@@ -31,6 +66,7 @@ bool selection_choose(struct reader *reader, GError **error)
             (nearby && !matches(config->skip, declaration->name)))
             g_ptr_array_add(reader->chosen, declaration);
     }
+    choose_distant_makers(reader);
     if (reader->chosen->len > API_MAX_FUNCTIONS - API_MAX_CLASSES)
         return refuse(error,
                       "the headers declare %u functions, and the limit is %d. Name fewer headers.",
@@ -48,7 +84,7 @@ static bool may_refuse_text(const struct reader *reader, const struct function *
 {
     const struct param *params = reader_params(reader, function);
     for (const struct param *param = params; param < params + function->params.count; param++)
-        if (param->samples.count && !param->expressions.count)
+        if (param->samples.count && param->type.kind >= TYPE_STRING && !param->expressions.count)
             return true;
     return false;
 }
@@ -67,8 +103,10 @@ static void note_needs(const struct reader *reader, const struct function *funct
 {
     const struct param *params = reader_params(reader, function);
     for (const struct param *param = params; param < params + function->params.count; param++)
-        if (param_needs_object(param) && (!param->optional || !function->helper))
-            needed[param->type.index] = true;
+        for (uint32_t class = 0; param_needs_object(param) && class < reader->api->class_count;
+             class ++)
+            needed[class] |= (!param->optional || !function->helper) &&
+                             api_class_fits(reader->api, class, param->type.index);
 }
 
 /* Keeps the simplest constructor of a class that is needed, if it is better than those kept. */
@@ -94,7 +132,7 @@ static bool keep_one_helper(const struct reader *reader, bool *kept)
             function->role == ROLE_RETAIN)
             continue;
         unsigned rank = rank_of(reader, function);
-        if (rank <= ranks[function->product.index])
+        if (rank <= ranks[function->product.index] && !function->built_in)
             continue;
         if (!best || (rank != rank_of(reader, best) ? rank > rank_of(reader, best)
                                                     : function->params.count < best->params.count))

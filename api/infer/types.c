@@ -245,3 +245,34 @@ bool types_describe(struct reader *reader, CXType type, const char *name, struct
     }
     return true;
 }
+
+static bool is_length_field(const struct param *field)
+{
+    return field->type.kind == TYPE_INT && field->meaning == MEANS_ANYTHING &&
+           letters_end_with(field->name, "len length size");
+}
+
+void types_link_fields(struct reader *reader, struct type *described)
+{
+    struct param fields[MAX_FIELDS];
+    int count = (int)described->members.count;
+    bool linked = false;
+    memcpy(fields, api_params(reader->api, described->members), (size_t)count * sizeof *fields);
+    for (int i = 0; i < count; i++) {
+        int length = i + 1 < count && is_length_field(&fields[i + 1]) ? i + 1
+                     : count == 2 && i && is_length_field(fields)     ? 0
+                                                                      : NO_PARAM;
+        if (length == NO_PARAM ||
+            (fields[i].type.kind != TYPE_STRING && fields[i].type.kind != TYPE_TOKEN) ||
+            words_have(fields[i].name, "user userdata ctx context arg opaque"))
+            continue;
+        fields[i].type.kind = TYPE_STRING;
+        fields[i].type.writable = true;
+        fields[i].length = length;
+        fields[length].meaning = MEANS_LENGTH;
+        linked = true;
+    }
+    if (linked)
+        memcpy(reader_add_params(reader, (uint32_t)count, &described->members), fields,
+               (size_t)count * sizeof *fields);
+}

@@ -11,4 +11,8 @@ bool types_describe(struct reader *reader, CXType type, const char *name, struct
 /* Frees a value of reader->known_types. */
 void known_type_free(void *known);
 
+/* Gives a struct that a call reads fields of its own, in which a pointer next to a length holds
+ * that many bytes. */
+void types_link_fields(struct reader *reader, struct type *described);
+
 #endif

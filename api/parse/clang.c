@@ -62,3 +62,11 @@ char *type_name_hints(CXType type, const char *name)
                                  : NULL;
     return g_strjoin(*name && alias ? "_" : "", name, alias, NULL);
 }
+
+CXType type_written_pointee(CXType type)
+{
+    while (type_named(type).kind == CXType_Typedef)
+        type = clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type_named(type)));
+    CXType element = clang_getArrayElementType(type);
+    return element.kind != CXType_Invalid ? element : clang_getPointeeType(type);
+}

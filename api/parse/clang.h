@@ -15,6 +15,9 @@ CXFile cursor_file(CXCursor cursor);
  * pointer to. For any other type the result is invalid. */
 CXType type_pointee(CXType type);
 
+/* Returns the pointee as it is written, so that a typedef of a handle keeps its name. */
+CXType type_written_pointee(CXType type);
+
 /* Strips the elaborated type in which libclang 16 and later wrap every type name. */
 CXType type_named(CXType type);
 

@@ -1,6 +1,7 @@
 #include "api/parse/headers.h"
 
 #include "api/clang_flags.h"
+#include "api/spelling.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>
@@ -113,14 +114,17 @@ static enum CXChildVisitResult gather(CXCursor cursor, CXCursor parent, CXClient
     g_autofree char *name = take_string(clang_getCursorSpelling(cursor));
     if (!gathering->own && belongs_to_libc(gathering, cursor, name))
         return CXChildVisit_Continue;
+    bool built_in = clang_Location_isFromMainFile(clang_getCursorLocation(cursor));
     struct declaration *declaration = g_hash_table_lookup(gathering->by_name, name);
     if (!declaration) {
         declaration = g_new0(struct declaration, 1);
         declaration->name = g_steal_pointer(&name);
         declaration->limits = list_new();
         g_hash_table_insert(gathering->by_name, declaration->name, declaration);
-        g_ptr_array_add(gathering->headers->declarations, declaration);
+        g_ptr_array_add(built_in ? gathering->headers->built_ins : gathering->headers->declarations,
+                        declaration);
     }
+    declaration->built_in = built_in;
     declaration->own |= gathering->own;
     describe(declaration, cursor);
     return CXChildVisit_Continue;
@@ -145,7 +149,8 @@ static void adopt_umbrella(const struct parsed_headers *headers)
 static bool parse_unit(struct parsed_headers *headers, GError **error)
 {
     clang_disposeTranslationUnit(headers->unit);
-    headers->unit = parse(headers, "", CXTranslationUnit_DetailedPreprocessingRecord);
+    headers->unit =
+        parse(headers, api_built_ins(NULL), CXTranslationUnit_DetailedPreprocessingRecord);
     return headers->unit
                ? check_diagnostics(headers->unit, error)
                : refuse(error, "libclang cannot read the headers with these compiler flags");
@@ -154,6 +159,7 @@ static bool parse_unit(struct parsed_headers *headers, GError **error)
 void headers_free(struct parsed_headers *headers)
 {
     g_ptr_array_unref(headers->declarations);
+    g_ptr_array_unref(headers->built_ins);
     clang_disposeTranslationUnit(headers->unit);
     clang_disposeIndex(headers->index);
     g_free(headers);
@@ -163,6 +169,7 @@ struct parsed_headers *headers_parse(struct header_set *set, GError **error)
 {
     struct parsed_headers *headers = g_new(struct parsed_headers, 1);
     *headers = (struct parsed_headers){set, clang_createIndex(false, false), NULL,
+                                       g_ptr_array_new_with_free_func(declaration_free),
                                        g_ptr_array_new_with_free_func(declaration_free)};
     if (!parse_unit(headers, error) &&
         !(header_set_assume_libc(set) && parse_unit(headers, NULL))) {
@@ -274,13 +281,20 @@ static enum CXChildVisitResult read_probe(CXCursor cursor, CXCursor parent, CXCl
     return CXChildVisit_Continue;
 }
 
+static GHashTable *files_of(const GPtrArray *declarations)
+{
+    GHashTable *files = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct declaration, declaration, declarations)
+        if (declaration)
+            g_hash_table_add(files, declaration->file);
+    return files;
+}
+
 /* libclang does not evaluate macros, so a second parse initialises a variable with each. */
 GPtrArray *headers_macros(const struct parsed_headers *headers, const GPtrArray *declarations)
 {
-    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) files = files_of(declarations);
     g_autoptr(GString) probes = g_string_new(NULL);
-    FOR_EACH (const struct declaration, declaration, declarations)
-        g_hash_table_add(files, declaration->file);
     GPtrArray *macros = g_ptr_array_new_with_free_func(macro_free);
     clang_visitChildren(clang_getTranslationUnitCursor(headers->unit), write_probe,
                         &(struct macro_search){files, probes, macros});
@@ -290,4 +304,37 @@ GPtrArray *headers_macros(const struct parsed_headers *headers, const GPtrArray 
         clang_disposeTranslationUnit(unit);
     }
     return macros;
+}
+
+struct wrapper_search {
+    CXTranslationUnit unit;
+    GHashTable *files;
+    GPtrArray *texts;
+};
+
+static enum CXChildVisitResult add_wrapper(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    const struct wrapper_search *search = data;
+    if (clang_getCursorKind(cursor) != CXCursor_MacroDefinition ||
+        !clang_Cursor_isMacroFunctionLike(cursor) ||
+        !g_hash_table_contains(search->files, cursor_file(cursor)))
+        return CXChildVisit_Continue;
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    unsigned start, end;
+    clang_getFileLocation(clang_getRangeStart(extent), NULL, NULL, NULL, &start);
+    clang_getFileLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &end);
+    const char *contents = clang_getFileContents(search->unit, cursor_file(cursor), NULL);
+    if (contents)
+        g_ptr_array_add(search->texts, g_strndup(contents + start, end - start));
+    return CXChildVisit_Continue;
+}
+
+GPtrArray *headers_function_macros(const struct parsed_headers *headers,
+                                   const GPtrArray *declarations)
+{
+    g_autoptr(GHashTable) files = files_of(declarations);
+    struct wrapper_search search = {headers->unit, files, list_new()};
+    clang_visitChildren(clang_getTranslationUnitCursor(headers->unit), add_wrapper, &search);
+    return search.texts;
 }

@@ -16,6 +16,7 @@ struct declaration {
     CXType types[MAX_ARITY];
     char *names[MAX_ARITY];
     bool own;          /* a header that the user named declares it */
+    bool built_in;     /* it is duet's own */
     bool selected;     /* `only` and `skip` select it; inference sets this */
     GPtrArray *limits; /* see struct detail; inference adds to this */
 };
@@ -33,6 +34,7 @@ struct parsed_headers {
     CXIndex index;
     CXTranslationUnit unit;
     GPtrArray *declarations; /* of struct declaration: every function but libc's */
+    GPtrArray *built_ins;    /* the same, for api_built_ins */
 };
 
 /* Parses the set, and adds libc's headers to it if only that makes it parse. Returns NULL on error.
@@ -46,5 +48,10 @@ bool headers_declare_type(const struct parsed_headers *headers, const char *patt
 /* Returns a struct macro for each integer or string macro and each enumerator in the files that
  * hold `declarations`. The caller unrefs the array. */
 GPtrArray *headers_macros(const struct parsed_headers *headers, const GPtrArray *declarations);
+
+/* Returns the text of each function-like macro in the same files, from its name on. The caller
+ * unrefs the list. */
+GPtrArray *headers_function_macros(const struct parsed_headers *headers,
+                                   const GPtrArray *declarations);
 
 #endif

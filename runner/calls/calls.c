@@ -25,7 +25,8 @@ static struct layout lay_out(uint32_t index)
         bool word = param->passing == PASS_VALUE && param->slot == i && !param->expressions.count &&
                     (param->type.kind < TYPE_STRING || param->type.kind == TYPE_OBJECT);
         layout.words |= (uint16_t)(word << i);
-        layout.outs |= (uint16_t)((param->passing == PASS_OUT) << i);
+        layout.outs |=
+            (uint16_t)((param->passing == PASS_OUT && param->meaning != MEANS_DESCRIPTORS) << i);
         layout.consumed |= (uint16_t)(param->consumes << i);
     }
     return layout;
@@ -193,15 +194,28 @@ static bool initialised(const struct function *function, duet_word returned, due
            !(ambiguous && all_zero((const char *)storage, size));
 }
 
+static bool is_written(const struct function *function)
+{
+    return function->product_param != NO_PARAM &&
+           api_params(runtime.subject.api, function->params)[function->product_param].passing ==
+               PASS_OUT;
+}
+
+static bool is_unwritten(const struct function *function, duet_word value)
+{
+    const struct param *params = api_params(runtime.subject.api, function->params);
+    return is_written(function) &&
+           value ==
+               type_fit(&function->product, results_unwritten(&params[function->product_param]));
+}
+
 /* A handle in a struct has no invalid value by its type. So one that a call was to write is valid
  * if the call wrote it, and did not leave it zero while returning something else. */
 static bool is_valid_wrapped(const struct function *function, duet_word value, duet_word returned)
 {
-    const struct param *params = api_params(runtime.subject.api, function->params);
-    if (function->product_param == NO_PARAM || params[function->product_param].passing != PASS_OUT)
+    if (!is_written(function))
         return value != type_fit(&function->product, UINT64_MAX);
-    return value !=
-               type_fit(&function->product, results_unwritten(&params[function->product_param])) &&
+    return !is_unwritten(function, value) &&
            (value || !returned || function->result.kind == TYPE_BOOL);
 }
 
@@ -222,7 +236,7 @@ static struct variable product_of(const struct function *function, const duet_wo
     if (class->is_wrapped)
         return (struct variable){value, is_valid_wrapped(function, value, returned)};
     if (class->is_integer)
-        return (struct variable){value, (int64_t)value >= 0};
+        return (struct variable){value, (int64_t)value >= 0 && !is_unwritten(function, value)};
     return (struct variable){value, value && value != UINTPTR_MAX};
 }
 

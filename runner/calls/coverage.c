@@ -1,6 +1,7 @@
 /* The hooks of -fsanitize-coverage=trace-pc,trace-cmp. */
 #include "runner/calls/coverage.h"
 
+#include "runner/calls/tokens.h"
 #include "runner/fiber/engine.h"
 #include "runner/loader/libc.h"
 
@@ -72,7 +73,7 @@ void coverage_record(struct coverage *coverage)
     runtime.coverage.recording = coverage;
     if (!coverage)
         return;
-    coverage->path = coverage->blocks = coverage->comparison_count = 0;
+    coverage->path = coverage->blocks = coverage->comparison_count = coverage->text_count = 0;
     coverage->novel = false;
     stamp = (uint16_t)(stamp % UINT16_MAX + 1);
     first_event = trace_length();
@@ -94,6 +95,29 @@ __attribute__((noinline)) static void note_comparison(struct comparison comparis
         runtime.coverage.recording->comparison_count < MAX_COMPARISONS)
         runtime.coverage.recording->comparisons[runtime.coverage.recording->comparison_count++] =
             comparison;
+}
+
+static bool is_constant(const char *text)
+{
+    return !heap_holds((uintptr_t)text) && !engine_stacks_hold((uintptr_t)text) &&
+           !tokens_hold((uintptr_t)text);
+}
+
+/* A loop over a long table of names leaves a different sample each time. */
+void coverage_note_texts(const char *a, const char *b, size_t limit)
+{
+    if (is_constant(a) == is_constant(b))
+        return;
+    struct coverage *coverage = runtime.coverage.recording;
+    const char *constant = is_constant(a) ? a : b, *argument = is_constant(a) ? b : a;
+    uint32_t number = coverage->text_count++;
+    uint64_t at = number < MAX_TEXT_COMPARISONS ? number : hash_mix(stamp, number) % (number + 1);
+    if (at >= MAX_TEXT_COMPARISONS)
+        return;
+    struct text_comparison *text = memset(&coverage->texts[at], 0, sizeof *text);
+    limit = MIN(limit, COMPARED_TEXT_SIZE - 1);
+    memcpy(text->argument, argument, strnlen(argument, limit));
+    memcpy(text->constant, constant, strnlen(constant, limit));
 }
 
 #define COMPARISON_HOOK(name, type, constant)                                                      \

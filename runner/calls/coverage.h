@@ -24,6 +24,9 @@ void coverage_record(struct coverage *coverage);
 /* Charges the budget for the blocks, whose count has run out, and starts that again. */
 void coverage_charge_blocks(void);
 
+/* Records that two strings were compared, up to `limit` bytes. A recording must be on. */
+void coverage_note_texts(const char *a, const char *b, size_t limit);
+
 /* See runner_watch_blocks. */
 void coverage_watch(block_watcher reached, void *context);
 

@@ -1,5 +1,6 @@
 /* The functions of libc on strings and blocks of memory, as plain accesses. Their code in libc
  * reads past the ends, and would give an event for each word. */
+#include "runner/calls/coverage.h"
 #include "runner/memory/string_operation.h"
 
 #include <strings.h>
@@ -59,6 +60,8 @@ static int model_memcmp(const void *a, const void *b, size_t size)
     struct operation operation = begin(a, CALLER_PC);
     reads(operation, a, size);
     reads(operation, b, size);
+    if (UNLIKELY(runtime.coverage.recording))
+        coverage_note_texts(a, b, size);
     return memcmp(a, b, size);
 }
 
@@ -149,6 +152,8 @@ static int compare(const char *a, const char *b, size_t limit,
     size_t size = MIN(same + 1, limit);
     reads(operation, a, size);
     reads(operation, b, size);
+    if (UNLIKELY(runtime.coverage.recording))
+        coverage_note_texts(a, b, limit);
     return order(a, b, size);
 }
 

@@ -207,3 +207,59 @@ TEST(every_function_of_a_large_api_is_raced_before_any_pair)
             cJSON_IsTrue(cJSON_GetObjectItem(fixture_function(intern_printf("add%u", i)), "raced")),
             "add%u", i);
 }
+
+TEST(calls_get_streams_descriptors_compared_strings_and_null_structs)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "feed.h");
+    EXPECT_TEXT(fixture_titles(),
+                "wrong-result in feed_all; wrong-result in feed_chunk; wrong-result in feed_file; "
+                "wrong-result in feed_stream; wrong-result in feed_tune");
+    EXPECT_EXIT(1, "rm -r duet-out && " SEARCH "feed.h --only feed_stream");
+    EXPECT_PART(output(), "duet_stream(\"{");
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1 && strstr(output(), "duet: "), "%s",
+           output());
+}
+
+TEST(arguments_come_from_macros_and_examples)
+{
+    begin();
+    EXPECT_EXIT(0, SEARCH "codec.h");
+    EXPECT_EXIT(0, "mkdir examples");
+    fixture_write("examples/use.c",
+                  "int main(void) {\r\n  codec_admit(f(a, ')'), (char *)\"open, \"\r\n"
+                  "    \"\\\"sesame\\\"\", 777);\r\n}\r\n");
+    EXPECT_EXIT(1, SEARCH "codec.h");
+    EXPECT_PART(output(), "codec_init_(_, CODEC_VERSION, sizeof(struct codec))");
+    EXPECT_CLUSTER("wrong-result", "codec_admit");
+}
+
+TEST(a_struct_passes_as_its_base_and_plain_handles_keep_to_their_family)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "figures.h");
+    EXPECT_CLUSTER("wrong-result", "shape_move");
+    CU_ASSERT(!strstr(output(), "tests dropped"));
+    EXPECT_EXIT(2,
+                "duet run figures.h --test 'p = pen_new(); { ink_shade(p) } || { pen_width(p) }'");
+    EXPECT_PART(output(), "p is not a handle ink");
+}
+
+TEST(a_call_that_keeps_a_lock_races_with_the_one_that_releases_it)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "ledger.h");
+    EXPECT_CLUSTER("data-race", "edit_commit");
+    EXPECT_EXIT(0, "rm -r duet-out && " SEARCH "ledger.h -DFIXED");
+    CU_ASSERT(cJSON_IsTrue(cJSON_GetObjectItem(fixture_function("edit_raise"), "raced")));
+}
+
+TEST(a_type_that_most_functions_change_without_its_lock_is_unguarded)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "loop.h");
+    EXPECT_PART(output(), "4 functions change a loop with no lock or atomic, and only 1 use");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 1);
+    EXPECT_EXIT(1, "rm -r duet-out && " SEARCH "loop.h -DSMALL");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 3);
+}
