@@ -18,16 +18,26 @@ bool gen_may_race(const struct generator *gen, uint32_t index)
     return may_be_concurrent(gen, index) && !gen->facts[index].lends_lock;
 }
 
-/* Whether `variable` is `ancestor`, or was made from it. */
-static bool descends(const struct api *api, const struct test *test, uint32_t variable,
+/* Handles of different kinds may well have the same number. */
+static bool is_alias(const struct scope *scope, uint32_t a, uint32_t b)
+{
+    const struct test *test = scope->test;
+    return a == b ||
+           (a < test->prefix && b < test->prefix && scope->usable[a] &&
+            scope->values[a] == scope->values[b] &&
+            (scope->values[a] > UINT32_MAX || test->calls[a].function == test->calls[b].function));
+}
+
+/* Whether `variable` stands for the same object as `ancestor`, or was made from that object. */
+static bool descends(const struct api *api, const struct scope *scope, uint32_t variable,
                      uint32_t ancestor)
 {
-    const struct call *maker = &test->calls[variable];
-    if (variable <= ancestor)
-        return variable == ancestor;
-    for (uint32_t i = 0; i < api->functions[maker->function].slots; i++)
+    const struct call *maker = &scope->test->calls[variable];
+    if (is_alias(scope, variable, ancestor))
+        return true;
+    for (uint32_t i = 0; variable >= ancestor && i < api->functions[maker->function].slots; i++)
         if (maker->arguments[i].form == FORM_VARIABLE &&
-            descends(api, test, (uint32_t)maker->arguments[i].value, ancestor))
+            descends(api, scope, (uint32_t)maker->arguments[i].value, ancestor))
             return true;
     return false;
 }
@@ -36,16 +46,13 @@ static bool descends(const struct api *api, const struct test *test, uint32_t va
 static bool stays_clear(const struct generator *gen, const struct scope *scope, uint32_t variable,
                         bool ends_object, const struct call *other)
 {
+    uint32_t first = 0; /* the earliest variable for the object */
+    while (ends_object && !is_alias(scope, first, variable))
+        first++;
     for (uint32_t i = 0; i < gen->api->functions[other->function].slots; i++) {
         uint32_t used = (uint32_t)other->arguments[i].value;
-        if (other->arguments[i].form != FORM_VARIABLE)
-            continue;
-        bool in_prefix = used < scope->test->prefix && variable < scope->test->prefix;
-        bool alias = in_prefix && scope->values[used] == scope->values[variable] &&
-                     (scope->values[used] > UINT32_MAX ||
-                      scope->test->calls[used].function == scope->test->calls[variable].function);
-        if (used == variable ||
-            (ends_object && (alias || descends(gen->api, scope->test, used, variable))))
+        if (other->arguments[i].form == FORM_VARIABLE &&
+            (used == variable || (ends_object && descends(gen->api, scope, used, first))))
             return false;
     }
     return true;

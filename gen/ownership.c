@@ -59,11 +59,25 @@ static bool is_within(const struct generator *gen, const struct test *test, uint
     return inner == outer;
 }
 
+/* Whether the prefix has opened the call's object. Few libraries let that be done twice. */
+static bool is_open(const struct generator *gen, const struct test *test, uint32_t length,
+                    const struct call *call)
+{
+    for (const struct call *earlier = test->calls; earlier < test->calls + length; earlier++)
+        if (!earlier->thread && gen->api->functions[earlier->function].opens &&
+            earlier->arguments->form == FORM_VARIABLE &&
+            earlier->arguments->value == call->arguments->value)
+            return true;
+    return false;
+}
+
 bool ownership_allows(const struct generator *gen, const struct test *test, uint32_t length,
                       const struct call *call)
 {
     const struct param *params = params_of(gen, call);
     const struct facts *facts = &gen->facts[call->function];
+    if (gen->api->functions[call->function].opens && is_open(gen, test, length, call))
+        return false;
     for (uint32_t i = 0; i < gen->api->functions[call->function].params.count; i++) {
         struct argument argument = call->arguments[params[i].slot];
         if (argument.form != FORM_VARIABLE)

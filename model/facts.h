@@ -17,7 +17,7 @@ struct facts {
 
 /* What a call of the prefix made. */
 struct variable {
-    uint64_t value; /* for a startup function, nonzero if it failed */
+    uint64_t value; /* for a function that starts or opens, nonzero if it failed */
     bool live;
 };
 

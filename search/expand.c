@@ -60,6 +60,7 @@ static void offer_to_corpus(struct search *search, const struct probe *probe, en
     const struct function *function = &search->api->functions[probe->call.function];
     bool makes = function->product.kind != TYPE_VOID && runner_variable(search->test.prefix).live;
     if (probe->end != CALL_END_CLEAN || !(probe->mutates || makes) ||
+        (function->opens && runner_variable(search->test.prefix).value) ||
         supply_is_pointless(search, probe->call.function))
         return;
     /* A second object takes no new path, but lets calls interact in new ways. */

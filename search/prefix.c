@@ -15,14 +15,15 @@ void prefix_clear(struct search *search)
     runner_reset();
 }
 
-/* A constructor that fails leaves nothing to test, and a failed startup leaves it unusable. */
+/* A constructor that fails leaves nothing to test, and a failed startup or open leaves it unusable.
+ */
 static bool has_succeeded(const struct search *search, const struct call_run *run)
 {
     uint32_t index = search->test.prefix;
     const struct function *function = &search->api->functions[search->test.calls[index].function];
     if (run->end != CALL_END_CLEAN)
         return false;
-    if (function->role == ROLE_STARTUP)
+    if (function->role == ROLE_STARTUP || (function->opens && function->product.kind == TYPE_VOID))
         return !runner_variable(index).value;
     return function->role == ROLE_OPERATION || function->product.kind == TYPE_VOID ||
            runner_variable(index).live;

@@ -95,7 +95,7 @@ static void weigh_name(const struct reader *reader, struct topic *topic, const c
     evidence_from_name(topic, CLAIM_FLAGS, LIKELY, words_end_with(name, "flags flag options opts"));
 }
 
-void flags_describe(struct reader *reader, struct topic *topic, const char *function,
+void flags_describe(struct reader *reader, struct topic *topic, const char *function, bool makes,
                     struct param *param)
 {
     static const enum meaning meanings[CLAIM_COUNT] = {[CLAIM_THREAD] = MEANS_THREAD,
@@ -117,6 +117,6 @@ void flags_describe(struct reader *reader, struct topic *topic, const char *func
     param->required = claim == CLAIM_ON;
     if (claim == CLAIM_FLAGS && kind == TYPE_INT)
         gather_macros(reader, function, param);
-    if (claim != CLAIM_NUMBER && (!*function || reader_names_maker(reader, function)))
+    if (claim != CLAIM_NUMBER && makes)
         require_safety(reader, param);
 }

@@ -7,8 +7,8 @@
 #include "api/infer/reader.h"
 
 /* Sets the meaning and the constants of `param`. `function` is the name of its function, or "" for
- * a field of a struct. */
-void flags_describe(struct reader *reader, struct topic *topic, const char *function,
+ * a field of a struct. If it `makes` an object, it gets the constants for thread safety. */
+void flags_describe(struct reader *reader, struct topic *topic, const char *function, bool makes,
                     struct param *param);
 
 /* Returns the word by which a parameter's name suggests the calling thread's number, or NULL. */

@@ -230,6 +230,15 @@ static bool describe_pointer_to_value(const struct place *place, struct param *p
     return true;
 }
 
+/* Roles are not assigned yet. A constructor may be named after its type alone. */
+static bool may_make(const struct place *place)
+{
+    const struct declaration *declaration = place->declaration;
+    return reader_names_maker(place->reader, declaration->name) ||
+           (type_pointee(declaration->result).kind == CXType_Record &&
+            type_pointee(declaration->types[0]).kind != CXType_Record);
+}
+
 static bool describe(const struct place *place, struct param *param)
 {
     if (place->target.kind != CXType_Invalid &&
@@ -266,7 +275,8 @@ static bool describe(const struct place *place, struct param *param)
         param->meaning = MEANS_DESCRIPTORS;
     callbacks_assign(place->reader, place->topic, place->type, place->name, &param->type);
     if (param_is_input(param)) {
-        flags_describe(place->reader, place->topic, place->declaration->name, param);
+        flags_describe(place->reader, place->topic, place->declaration->name, may_make(place),
+                       param);
         samples_describe(place->reader, place->topic, place->declaration->name, param);
     }
     return described;

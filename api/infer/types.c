@@ -134,7 +134,7 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data)
     struct topic *topic =
         evidence_topic(flattening->reader->evidence, "field %s %u", path, clang_hashCursor(cursor));
     callbacks_assign(flattening->reader, topic, type, name, &field.type);
-    flags_describe(flattening->reader, topic, "", &field);
+    flags_describe(flattening->reader, topic, "", true, &field);
     flattening->fields[flattening->count++] = field;
     return CXVisit_Continue;
 }

@@ -183,6 +183,13 @@ static bool reports_failure(const struct type *result, duet_word returned)
     return result->kind != TYPE_VOID && !returned;
 }
 
+/* Either 0 or 1 may mean success, but a larger number is an error code. */
+static bool fails_to_open(const struct type *result, duet_word returned)
+{
+    return reports_failure(result, returned) ||
+           ((result->kind == TYPE_INT || result->kind == TYPE_ENUM) && returned > 1);
+}
+
 /* Some initialisers report success as 0 and some as 1. So a positive result counts as a failure
  * only if the storage is still zero. */
 static bool initialised(const struct function *function, duet_word returned, duet_word storage)
@@ -284,5 +291,7 @@ void calls_make(uint32_t index, struct call_result *result)
         runtime.subject.variables[index] = product_of(function, words, returned);
     else if (UNLIKELY(function->role == ROLE_STARTUP))
         runtime.subject.variables[index].value = reports_failure(&function->result, returned);
+    else if (UNLIKELY(function->opens))
+        runtime.subject.variables[index].value = fails_to_open(&function->result, returned);
     result->state = CALL_RETURNED;
 }
