@@ -5,7 +5,11 @@
 static enum status bench(const struct options *options, GError **error)
 {
     const struct bench_settings settings = {options->search, options->strategy_given,
-                                            options->runs};
+                                            options->mutants, options->runs};
+    if (options->search.shards > 1 && !options->mutants) {
+        refuse(error, "--shard divides the mutants, so it needs --mutants");
+        return STATUS_BAD_INPUT;
+    }
     struct subject *subject = options_subject(options, error);
     struct comparison *comparison = subject ? bench_measure(subject, &settings, error) : NULL;
     if (comparison) {
@@ -24,7 +28,7 @@ const struct command bench_command = {
     .name = "bench",
     .operands = SUBJECT_OPERANDS,
     .summary = "Measure each strategy's time to each bug, over many seeds.",
-    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_OUT | GROUP_BENCH,
+    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_JOBS | GROUP_OUT | GROUP_BENCH,
     .least = 0,
     .most = UINT_MAX,
     .run = bench,

@@ -26,6 +26,7 @@ enum key {
     KEY_TEST,
     KEY_OUT,
     KEY_RUNS,
+    KEY_MUTANTS,
     KEY_SEEDS,
     KEY_SUITE,
     KEY_REFERENCE,
@@ -65,7 +66,7 @@ static const struct argp_option table[] = {
     {"first", KEY_FIRST, NULL, 0, "Stop at the first failure that is more than a data race", GROUP_SEARCH},
     {"seed", KEY_SEED, "N", 0, "Seed the search (default: at random)", GROUP_SEARCH},
     {"jobs", 'j', "N", 0, "Run N workers (default: one for each core)", GROUP_JOBS},
-    {"shard", KEY_SHARD, "I/N", 0, "Do part I, from 1, of a search in N parts", GROUP_RUN},
+    {"shard", KEY_SHARD, "I/N", 0, "Do part I, from 1, of a search in N parts", GROUP_RUN | GROUP_BENCH},
     {"strategy", KEY_STRATEGY, "NAME", 0, "guided (default), ballerina or random", GROUP_SEARCH},
     {"shape", KEY_SHAPE, "P,T,C", 0, "For the random strategy: the most prefix calls, threads, and calls on each (default: 8,2,2)", GROUP_SEARCH},
     {"scheduler", KEY_SCHEDULER, "NAME", 0, "auto (default), or random to sample schedules", GROUP_SEARCH},
@@ -74,13 +75,14 @@ static const struct argp_option table[] = {
     {"calls", KEY_CALLS, "N", 0, "The most calls on a thread: 1, 2 or 3 (default)", GROUP_SEARCH},
     {"test", KEY_TEST, "TEXT", 0, "Explore this one test", GROUP_RUN},
     {"runs", KEY_RUNS, "N", 0, "Give each strategy N seeds (default: 10)", GROUP_BENCH},
+    {"mutants", KEY_MUTANTS, NULL, 0, "Time the subject's mutants in place of its findings", GROUP_BENCH},
     {"reference", KEY_REFERENCE, "FILE.c", 0, "Also compare with this simple implementation of the same header", GROUP_RUN},
     {"seeds", KEY_SEEDS, "DIR", 0, "The recorded sequences (for record, default: duet-seeds)", GROUP_SEEDS},
     {"suite", KEY_SUITE, "FILE", 0, "The regression suite (for reduce, default: duet-suite.txt)", GROUP_SUITE},
     {"before", KEY_BEFORE, "DIR_OR_GIT_REV", 0, "The code before the patch", GROUP_VERIFY},
     {"loss", KEY_LOSS, "PERCENT", 0, "The share of bugs that the suite may miss (default: 5)", GROUP_REDUCE},
     {"confidence", KEY_CONFIDENCE, "PERCENT", 0, "How often that must hold: 90, 95 (default) or 99", GROUP_REDUCE},
-    {"depth", KEY_DEPTH, "N", 0, "Keep N tests for each block, whatever the loss", GROUP_REDUCE},
+    {"depth", KEY_DEPTH, "N", 0, "Keep N tests for each block, conflict and mutant, whatever the loss", GROUP_REDUCE},
     {NULL, 0, NULL, 0, "Results:", GROUP_OUT},
     {"out", KEY_OUT, "DIR", 0, "The run's directory (default: " DEFAULT_OUT ")", GROUP_OUT},
     {"tap", KEY_TAP, NULL, 0, "Print the results as TAP", GROUP_REPORT},
@@ -214,6 +216,9 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
         break;
     case KEY_RUNS:
         options->runs = parse_small(state, "--runs", text, 1, MAX_RUNS);
+        break;
+    case KEY_MUTANTS:
+        options->mutants = true;
         break;
     case KEY_STRATEGY:
         options->strategy_given = true;

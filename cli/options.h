@@ -14,7 +14,7 @@ struct options {
     const char *config, *compile_commands, *out;
 
     struct search_settings search;
-    bool strategy_given;
+    bool strategy_given, mutants;
     const char *test, *seeds, *suite, *reference, *before;
     double loss;
     uint32_t runs, confidence, depth;

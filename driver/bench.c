@@ -4,10 +4,11 @@
 #include "driver/collect.h"
 #include "driver/failures.h"
 #include "driver/pool.h"
+#include "driver/trials.h"
 
 #include <unistd.h>
 
-#define DEFAULT_SECONDS 2.0
+enum { ID_DIGITS = 10 }; /* of a mutant */
 
 static const struct {
     enum strategy strategy;
@@ -25,28 +26,37 @@ static const char *name_of(const struct search_settings *search)
                : strategy_name(search->strategy);
 }
 
-/* With `first`, a run has at most one detection: its earliest failure of any cause. */
-static void add_detections(struct comparison *comparison, const struct run *run, unsigned number,
-                           bool first)
+/* Where the detections of one run of one strategy go. */
+struct tally {
+    struct comparison *comparison;
+    unsigned strategy, run;
+};
+
+static void add_detection(struct tally tally, const char *id, const char *title,
+                          struct first_failure first)
 {
-    unsigned strategy = comparison->strategies->len - 1;
+    *APPEND(tally.comparison->detections, struct detection) =
+        (struct detection){tally.strategy, tally.run, id, title, first};
+}
+
+/* With `first`, a run has at most one detection: its earliest failure of any cause that is more
+ * than a data race. */
+static void add_findings(struct tally tally, const struct run *run, bool first)
+{
     const struct finding *earliest = NULL;
     FOR_EACH (const struct finding, finding, run->findings) {
-        if (finding->kind == KIND_DATA_RACE)
-            continue;
         if (!first)
-            *APPEND(comparison->detections, struct detection) = (struct detection){
-                strategy, number, finding->id, text_title(finding), finding->first};
-        else if (!earliest || finding->first.executions < earliest->first.executions)
+            add_detection(tally, finding->id, text_title(finding), finding->first);
+        else if (finding->kind != KIND_DATA_RACE &&
+                 (!earliest || finding->first.executions < earliest->first.executions))
             earliest = finding;
     }
     if (earliest)
-        *APPEND(comparison->detections, struct detection) =
-            (struct detection){strategy, number, "first", "failure of any cause", earliest->first};
+        add_detection(tally, "first", "failure of any cause", earliest->first);
 }
 
-static bool measure_run(struct comparison *comparison, struct subject *subject,
-                        const struct search_settings *search, unsigned number, GError **error)
+static bool measure_run(struct tally tally, struct subject *subject,
+                        const struct search_settings *search, GError **error)
 {
     channel_reset(&subject->channel);
     if (!search_subject(subject, search, search_deadline(search), error))
@@ -58,7 +68,7 @@ static bool measure_run(struct comparison *comparison, struct subject *subject,
             error, "there were more kinds of failure than one run keeps. Narrow it with --only.");
     struct run *run = run_new();
     collect_findings(run, subject, NULL);
-    add_detections(comparison, run, number, search->first);
+    add_findings(tally, run, search->first);
     run_free(run);
     if (subject->channel.workers[0]->statistics.tests || search->strategy != STRATEGY_GUIDED)
         return true;
@@ -66,30 +76,80 @@ static bool measure_run(struct comparison *comparison, struct subject *subject,
     return false;
 }
 
-static bool measure(struct comparison *comparison, struct subject *subject,
-                    const struct bench_settings *settings, GError **error)
+/* Returns the settings of a run of the strategy with this index. */
+static struct search_settings settings_of(const struct bench_settings *settings, unsigned strategy,
+                                          unsigned run)
 {
-    struct search_settings search = settings->search;
-    search.workers = 1;
-    search.seconds = 0;
-    search.cpu_seconds = comparison->seconds;
-    for (size_t i = 0; i < (settings->one_strategy ? 1 : G_N_ELEMENTS(compared)); i++) {
-        if (!settings->one_strategy) {
-            search.strategy = compared[i].strategy;
-            search.shape = compared[i].shape;
-        }
-        list_add(comparison->strategies, name_of(&search));
+    struct search_settings search = trials_budget(&settings->search);
+    search.seed += run;
+    if (!settings->one_strategy) {
+        search.strategy = compared[strategy].strategy;
+        search.shape = compared[strategy].shape;
+    }
+    return search;
+}
+
+static bool measure_findings(struct comparison *comparison, struct subject *subject,
+                             const struct bench_settings *settings, GError **error)
+{
+    for (unsigned strategy = 0; strategy < comparison->strategies->len; strategy++) {
         for (unsigned run = 0; run < comparison->runs; run++) {
-            search.seed = comparison->first_seed + run;
+            struct search_settings search = settings_of(settings, strategy, run);
+            search.workers = 1;
             if (isatty(STDERR_FILENO))
                 fprintf(stderr, "\r\033[K%s, run %u of %u", name_of(&search), run + 1,
                         comparison->runs);
-            if (!measure_run(comparison, subject, &search, run, error))
+            if (!measure_run((struct tally){comparison, strategy, run}, subject, &search, error))
                 return false;
         }
     }
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);
     return true;
+}
+
+static void take_trial(void *context, struct mutant *mutant, const struct trial_result *result)
+{
+    if (!result->killed)
+        return;
+    g_autofree char *digest = g_compute_checksum_for_string(
+        G_CHECKSUM_SHA1, intern_printf("%s %s", mutant->location.file, mutant_title(mutant)), -1);
+    mutant->state = MUTANT_KILLED;
+    add_detection(*(struct tally *)context, intern_printf("%.*s", ID_DIGITS, digest),
+                  mutant_title(mutant), result->first);
+}
+
+/* Each strategy has a part in the survey, so that none has the mutants that suit it. */
+static GPtrArray *find_mutants(const struct comparison *comparison, struct subject *subject,
+                               const struct bench_settings *settings, GError **error)
+{
+    for (unsigned strategy = 0; strategy < comparison->strategies->len; strategy++) {
+        struct search_settings search = settings_of(settings, strategy, comparison->runs);
+        search.workers = 1;
+        if (!mutants_survey(subject, &search, (struct deadline){0}, error))
+            return NULL;
+    }
+    return mutants_list(subject, settings->search.shard, settings->search.shards, error);
+}
+
+/* A mutant that no strategy kills with the first seed gets no other: most such are harmless, and
+ * each would take the whole budget again. */
+static bool measure_mutants(struct comparison *comparison, struct subject *subject,
+                            const struct bench_settings *settings, GError **error)
+{
+    g_autoptr(GPtrArray) mutants = find_mutants(comparison, subject, settings, error);
+    for (unsigned run = 0; mutants && run < comparison->runs; run++) {
+        for (unsigned strategy = 0; strategy < comparison->strategies->len; strategy++) {
+            struct tally tally = {comparison, strategy, run};
+            const struct trials trials = {mutants, settings_of(settings, strategy, run),
+                                          .take = take_trial, .context = &tally};
+            if (!trials_run(subject, &trials, error))
+                return false;
+        }
+        for (unsigned i = mutants->len; i-- > 0;)
+            if (((const struct mutant *)mutants->pdata[i])->state != MUTANT_KILLED)
+                g_ptr_array_remove_index(mutants, i);
+    }
+    return mutants;
 }
 
 struct comparison *bench_measure(struct subject *subject, const struct bench_settings *settings,
@@ -100,10 +160,13 @@ struct comparison *bench_measure(struct subject *subject, const struct bench_set
                                       .detections = g_ptr_array_new_with_free_func(g_free),
                                       .runs = settings->runs,
                                       .first_seed = settings->search.seed,
-                                      .seconds = search_has_budget(&settings->search)
-                                                     ? settings->search.seconds
-                                                     : DEFAULT_SECONDS};
-    if (!measure(comparison, subject, settings, error))
+                                      .seconds = trials_budget(&settings->search).cpu_seconds};
+    for (unsigned i = 0; i < (settings->one_strategy ? 1 : G_N_ELEMENTS(compared)); i++) {
+        const struct search_settings search = settings_of(settings, i, 0);
+        list_add(comparison->strategies, name_of(&search));
+    }
+    if (!(settings->mutants ? measure_mutants : measure_findings)(comparison, subject, settings,
+                                                                  error))
         g_clear_pointer(&comparison, bench_free);
     return comparison;
 }

@@ -1,5 +1,5 @@
-/* Measures each strategy's time to each bug. Each run has one worker and starts from nothing, and
- * only confirmed failures count. */
+/* Measures each strategy's time to each bug. Each run has one worker and starts from nothing. Of
+ * the subject's own failures, only confirmed ones count. */
 #ifndef DUET_DRIVER_BENCH_H
 #define DUET_DRIVER_BENCH_H
 
@@ -9,7 +9,8 @@
 struct bench_settings {
     struct search_settings search; /* its seed is the first, and its `seconds` are CPU time */
     bool one_strategy;             /* measure only the strategy and shape in `search` */
-    unsigned runs;                 /* for each strategy */
+    bool mutants;  /* the bugs are the subject's mutants, and several workers may search them */
+    unsigned runs; /* for each strategy */
 };
 
 /* Returns the measurements, which the caller frees with bench_free, or NULL on error. */

@@ -111,3 +111,12 @@ GPtrArray *mutants_list(struct subject *subject, uint32_t shard, uint32_t shards
     refuse(error, "the subject has more than %d places to mutate. Give fewer sources.", MAX_PLACES);
     return NULL;
 }
+
+GPtrArray *mutants_reached(const GPtrArray *mutants)
+{
+    GPtrArray *reached = g_ptr_array_new();
+    FOR_EACH (struct mutant, mutant, mutants)
+        if (mutant->state != MUTANT_UNREACHED)
+            g_ptr_array_add(reached, mutant);
+    return reached;
+}

@@ -14,4 +14,7 @@ bool mutants_survey(struct subject *subject, const struct search_settings *setti
  * or NULL on error. Those that were reached count as survivors. The caller frees the array. */
 GPtrArray *mutants_list(struct subject *subject, uint32_t shard, uint32_t shards, GError **error);
 
+/* Returns an array of those that were reached, which the caller frees. It owns none of them. */
+GPtrArray *mutants_reached(const GPtrArray *mutants);
+
 #endif

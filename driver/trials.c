@@ -70,10 +70,7 @@ static bool run_batch(struct subject *subject, const struct trials *trials, void
 
 bool trials_run(struct subject *subject, const struct trials *trials, GError **error)
 {
-    g_autoptr(GPtrArray) reached = g_ptr_array_new();
-    FOR_EACH (struct mutant, mutant, trials->mutants)
-        if (mutant->state != MUTANT_UNREACHED)
-            g_ptr_array_add(reached, mutant);
+    g_autoptr(GPtrArray) reached = mutants_reached(trials->mutants);
     for (uint32_t first = 0; first < reached->len; first += MAX_TRIALS)
         if (!run_batch(subject, trials, reached->pdata + first,
                        MIN(reached->len - first, MAX_TRIALS), error))

@@ -16,9 +16,9 @@ enum job {
     JOB_ENUMERATE,  /* log each way in which the first failure's test fails, and find its repair */
     JOB_COMPOSE,    /* write sequential tests that run cleanly, as output lines */
     JOB_TRANSCRIBE, /* answer each input sequence with its results */
-    JOB_COVER,      /* answer each input test with the blocks that its concurrent calls run */
-    JOB_UNREACHED,  /* add to the log of places those that a survey has not reached */
-    JOB_MUTATE,     /* do the next trial, and end */
+    JOB_COVER, /* answer each input test with the blocks and conflicts of its concurrent calls */
+    JOB_UNREACHED, /* add to the log of places those that a survey has not reached */
+    JOB_MUTATE,    /* do the next trial, and end */
 };
 
 enum strategy { STRATEGY_GUIDED, STRATEGY_BALLERINA, STRATEGY_RANDOM, STRATEGY_COUNT };

@@ -89,6 +89,39 @@ static const char *ratio_text(const struct comparison *comparison, double own, d
                          (isfinite(own) ? own : comparison->seconds) / reference);
 }
 
+/* Returns the geometric mean of the strategy's medians. A miss counts as the budget, and makes the
+ * mean infinite if that is no time. */
+static double mean_seconds(const struct comparison *comparison, const GPtrArray *rows,
+                           unsigned strategy)
+{
+    unsigned step = comparison->strategies->len;
+    double logs = 0;
+    for (unsigned i = strategy; i < rows->len; i += step) {
+        double median = ((const struct row *)rows->pdata[i])->seconds.value;
+        logs += log(isfinite(median) || comparison->seconds == 0 ? median : comparison->seconds);
+    }
+    return exp(logs * step / rows->len);
+}
+
+static void put_summary(GString *out, const struct comparison *comparison, const GPtrArray *rows)
+{
+    static const char layout[] = "  %-16s %7s %10s %9s\n";
+    unsigned step = comparison->strategies->len;
+    g_string_append_printf(out, "\nAll %u, by the geometric mean of the medians\n",
+                           rows->len / step);
+    g_string_append_printf(out, layout, "strategy", "found", "CPU ms", "slower");
+    for (unsigned strategy = 0; strategy < step; strategy++) {
+        double mean = mean_seconds(comparison, rows, strategy);
+        unsigned found = 0;
+        for (unsigned i = strategy; i < rows->len; i += step)
+            found += isfinite(((const struct row *)rows->pdata[i])->seconds.value) != 0;
+        g_string_append_printf(
+            out, layout, list_at(comparison->strategies, strategy),
+            intern_printf("%u/%u", found, rows->len / step), milliseconds(mean),
+            strategy ? ratio_text(comparison, mean, mean_seconds(comparison, rows, 0)) : "");
+    }
+}
+
 char *comparison_table(const struct comparison *comparison)
 {
     static const char layout[] = "  %-16s %7s %10s %20s %11s %9s %5s %7s\n";
@@ -115,6 +148,8 @@ char *comparison_table(const struct comparison *comparison)
             other ? intern_printf("%.2f", row->contrast.a12) : "",
             other ? intern_printf("%.2g", row->contrast.p) : "");
     }
+    if (rows->len > comparison->strategies->len)
+        put_summary(out, comparison, rows);
     return g_string_free(out, false);
 }
 

@@ -11,6 +11,7 @@
 #include "report/plot.h"
 #include "report/reproducer.h"
 #include "report/sarif.h"
+#include "report/statistics.h"
 #include "report/terminal.h"
 #include "report/text.h"
 

@@ -45,3 +45,22 @@ struct contrast statistics_contrast(struct sample first, struct sample second)
     double distance = fmax(fabs(wins - pairs / 2) - 0.5, 0);
     return (struct contrast){wins / pairs, variance > 0 ? erfc(distance / sqrt(2 * variance)) : 1};
 }
+
+static double chance_of_at_most(unsigned events, unsigned trials, double share)
+{
+    double chance = 0;
+    for (unsigned k = 0; k <= events; k++)
+        chance += exp(lgamma(trials + 1.0) - lgamma(k + 1.0) - lgamma(trials - k + 1.0) +
+                      k * log(share) + (trials - k) * log1p(-share));
+    return chance;
+}
+
+double statistics_most_share(unsigned events, unsigned trials, double confidence)
+{
+    double low = 0, high = 1;
+    while (high - low > 1e-6) {
+        double share = (low + high) / 2;
+        *(chance_of_at_most(events, trials, share) > 1 - confidence ? &low : &high) = share;
+    }
+    return high;
+}

@@ -25,4 +25,8 @@ struct contrast {
 
 struct contrast statistics_contrast(struct sample first, struct sample second);
 
+/* Returns the largest share of all trials that may be events, at a confidence such as 0.95, when
+ * `events` of `trials` were. It is the one-sided bound of Clopper and Pearson. */
+double statistics_most_share(unsigned events, unsigned trials, double confidence);
+
 #endif

@@ -4,8 +4,8 @@
 
 #include "search/search.h"
 
-/* Answers each input test with words that end in spaces: the names of its concurrent calls, and the
- * blocks that each thread runs when it is alone. */
+/* Answers each input test with words that end in spaces: the names of its concurrent calls, the
+ * blocks that each thread runs when it is alone, and the conflicts between their accesses. */
 void cover_job(struct search *search);
 
 #endif

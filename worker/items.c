@@ -15,7 +15,7 @@ struct failure_record *items_next_record(struct search *search)
 }
 
 void items_answer_lines(struct search *search,
-                        void (*answer)(struct search *search, const char *line, FILE *out))
+                        void (*answer)(void *context, const char *line, FILE *out), void *context)
 {
     struct line_buffer *answers = &search->shared->lines;
     struct job_control *control = &search->shared->control;
@@ -34,7 +34,7 @@ void items_answer_lines(struct search *search,
         search->status->item = (int)number;
         text[0] = '\0';
         FILE *out = fmemopen(text, LINE_BUFFER_SIZE, "w");
-        answer(search, line, out);
+        answer(context, line, out);
         fclose(out);
         line_buffer_add(answers, text);
     }

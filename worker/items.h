@@ -11,6 +11,6 @@ struct failure_record *items_next_record(struct search *search);
 /* Has `answer` write one output line for each input line. If a worker dies in a line, that line
  * gets an empty answer and the next worker goes on after it. */
 void items_answer_lines(struct search *search,
-                        void (*answer)(struct search *search, const char *line, FILE *out));
+                        void (*answer)(void *context, const char *line, FILE *out), void *context);
 
 #endif

@@ -61,8 +61,9 @@ static bool has_static_address(const char *text)
     return false;
 }
 
-static void transcribe(struct search *search, const char *line, FILE *out)
+static void transcribe(void *context, const char *line, FILE *out)
 {
+    struct search *search = context;
     struct transcript plain, spread;
     char error[MESSAGE_SIZE];
     if (!test_parse_sequence(search->api, line, &search->test, error))
@@ -83,5 +84,5 @@ static void transcribe(struct search *search, const char *line, FILE *out)
 
 void transcribe_job(struct search *search)
 {
-    items_answer_lines(search, transcribe);
+    items_answer_lines(search, transcribe, search);
 }
