@@ -7,7 +7,7 @@ test_driver_SOURCES += \
 	tests/cli/cases.c tests/cli/debian.c tests/cli/determinism.c tests/cli/docs.c \
 	tests/cli/faults.c tests/cli/findings.c tests/cli/formats.c tests/cli/input.c tests/cli/judging.c \
 	tests/cli/programs.c tests/cli/proof.c tests/cli/safety.c tests/cli/shards.c tests/cli/triage.c \
-	tests/cli/gaps.c tests/cli/patience.c tests/cli/verify.c tests/cli/weak.c tests/cli/system.c
+	tests/cli/gaps.c tests/cli/patience.c tests/cli/verify.c tests/cli/weak.c tests/cli/system.c tests/cli/mutants.c
 
 EXTRA_DIST += \
 	cli/completion.bash tests/cli/ring-queue.expected

@@ -39,16 +39,16 @@ static void add_detection(struct tally tally, const char *id, const char *title,
         (struct detection){tally.strategy, tally.run, id, title, first};
 }
 
-/* With `first`, a run has at most one detection: its earliest failure of any cause that is more
- * than a data race. */
+/* With `first`, a run has at most one detection: its earliest failure of any cause. */
 static void add_findings(struct tally tally, const struct run *run, bool first)
 {
     const struct finding *earliest = NULL;
     FOR_EACH (const struct finding, finding, run->findings) {
+        if (finding->kind == KIND_DATA_RACE)
+            continue;
         if (!first)
             add_detection(tally, finding->id, text_title(finding), finding->first);
-        else if (finding->kind != KIND_DATA_RACE &&
-                 (!earliest || finding->first.executions < earliest->first.executions))
+        else if (!earliest || finding->first.executions < earliest->first.executions)
             earliest = finding;
     }
     if (earliest)

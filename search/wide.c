@@ -67,13 +67,28 @@ static void add_call(struct search *search, const struct probe *probe, bool foll
     search->test.concurrent++;
 }
 
+/* Wakeups are mostly lost when two calls wait, and a third comes twice before either has woken. */
+static void compose_waiters(struct search *search, const struct probe *waiter,
+                            const struct probe *waker)
+{
+    for (uint32_t i = 0; i < 4; i++) {
+        search->scope.thread = MIN(i + 1, 3);
+        add_call(search, i < 2 ? waiter : waker, false);
+    }
+}
+
 static void compose(struct search *search, const struct candidates *candidates)
 {
     uint64_t known = MIN(LENGTH(shapes), SMALL_SHAPES + runner_cost() / COST_PER_SHAPE);
     const uint8_t *shape = shapes[rng_below(search_rng(search), (unsigned)known)];
     const struct probe *lead = pick_lead(search, candidates);
     search->test.concurrent = search->test.observers = 0;
-    for (uint32_t thread = 0; thread < MIN(search->request->threads, MAX_TEST_THREADS); thread++) {
+    bool waits = lead->end == CALL_END_BLOCKED && search->request->threads > 2 &&
+                 search->request->calls > 1 && rng_one_in(search_rng(search), 4);
+    if (waits)
+        compose_waiters(search, lead, pick_partner(search, candidates, lead));
+    for (uint32_t thread = 0; !waits && thread < MIN(search->request->threads, MAX_TEST_THREADS);
+         thread++) {
         search->scope.thread = thread + 1;
         for (uint32_t i = 0; i < MIN(shape[thread], search->request->calls); i++) {
             bool leads = !search->test.concurrent || rng_one_in(search_rng(search), 4);

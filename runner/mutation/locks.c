@@ -27,11 +27,11 @@ static struct holds {
     struct hold list[MAX_HELD];
 } holds[MAX_THREADS];
 
-static int acquire(enum lock_type type, void *lock, uintptr_t pc)
+static int acquire(enum lock_type type, void *lock, struct wait_limit limit, uintptr_t pc)
 {
-    return type == LOCK_MUTEX  ? mutex_lock(lock, FOREVER, pc)
-           : type == LOCK_SPIN ? spinlock_acquire(lock, FOREVER, pc)
-                               : rwlock_acquire(lock, type == LOCK_WRITE, FOREVER, pc);
+    return type == LOCK_MUTEX  ? mutex_lock(lock, limit, pc)
+           : type == LOCK_SPIN ? spinlock_acquire(lock, limit, pc)
+                               : rwlock_acquire(lock, type == LOCK_WRITE, limit, pc);
 }
 
 static int release(enum lock_type type, void *lock, uintptr_t pc)
@@ -51,15 +51,16 @@ static struct hold *find(const void *lock)
     return NULL;
 }
 
-static int take(enum lock_type type, void *lock, const uintptr_t *slot)
+static int take(enum lock_type type, void *lock, struct wait_limit limit, const uintptr_t *slot)
 {
     struct holds *own = &holds[runtime.log.thread];
     struct hold hold = {lock, type, HOLD_REAL};
     if (mutation_is_possible(bit(MUTATION_SKIP_LOCK) | bit(MUTATION_SPLIT_SECTION)) &&
         own->count < MAX_HELD && mutation_is_at_lock(slot))
         hold.state = has_bit(runtime.mutations, MUTATION_SKIP_LOCK) ? HOLD_SKIPPED : HOLD_TO_SPLIT;
-    int error =
-        hold.state == HOLD_SKIPPED ? 0 : acquire(type, lock, original_pc(&runtime.cpu, *slot));
+    int error = hold.state == HOLD_SKIPPED
+                    ? 0
+                    : acquire(type, lock, limit, original_pc(&runtime.cpu, *slot));
     if (error)
         return error;
     if (survey_is_on())
@@ -104,26 +105,40 @@ void mutation_let_go(uintptr_t pc)
     JOURNAL(*hold);
     hold->state = HOLD_REAL;
     release(hold->type, hold->lock, pc);
-    acquire(hold->type, hold->lock, pc);
+    acquire(hold->type, hold->lock, FOREVER, pc);
 }
 
-#define MODEL(name, action, type)                                                                  \
+#define LOCKERS(name, type)                                                                        \
     static int model_##name(void *lock)                                                            \
     {                                                                                              \
-        return action(type, lock, RETURN_SLOT);                                                    \
+        return take(type, lock, FOREVER, RETURN_SLOT);                                             \
+    }                                                                                              \
+    static int model_try_##name(void *lock)                                                        \
+    {                                                                                              \
+        return take(type, lock, NEVER, RETURN_SLOT);                                               \
+    }
+#define UNLOCKER(name, type)                                                                       \
+    static int model_##name(void *lock)                                                            \
+    {                                                                                              \
+        return give_up(type, lock, RETURN_SLOT);                                                   \
     }
 
-MODEL(mutex_lock, take, LOCK_MUTEX)
-MODEL(mutex_unlock, give_up, LOCK_MUTEX)
-MODEL(read_lock, take, LOCK_READ)
-MODEL(write_lock, take, LOCK_WRITE)
-MODEL(rwlock_unlock, give_up, LOCK_WRITE)
-MODEL(spin_lock, take, LOCK_SPIN)
-MODEL(spin_unlock, give_up, LOCK_SPIN)
+LOCKERS(mutex_lock, LOCK_MUTEX)
+LOCKERS(read_lock, LOCK_READ)
+LOCKERS(write_lock, LOCK_WRITE)
+LOCKERS(spin_lock, LOCK_SPIN)
+UNLOCKER(mutex_unlock, LOCK_MUTEX)
+UNLOCKER(rwlock_unlock, LOCK_WRITE)
+UNLOCKER(spin_unlock, LOCK_SPIN)
 
 static int model_mtx_lock(void *lock)
 {
-    return take(LOCK_MUTEX, lock, RETURN_SLOT) ? thrd_error : thrd_success;
+    return take(LOCK_MUTEX, lock, FOREVER, RETURN_SLOT) ? thrd_error : thrd_success;
+}
+
+static int model_mtx_trylock(void *lock)
+{
+    return take(LOCK_MUTEX, lock, NEVER, RETURN_SLOT) ? thrd_busy : thrd_success;
 }
 
 static int model_mtx_unlock(void *lock)
@@ -141,5 +156,10 @@ const struct binding mutable_lock_bindings[] = {
     BIND(pthread_spin_unlock, model_spin_unlock),
     BIND(mtx_lock, model_mtx_lock),
     BIND(mtx_unlock, model_mtx_unlock),
+    BIND(pthread_mutex_trylock, model_try_mutex_lock),
+    BIND(pthread_rwlock_tryrdlock, model_try_read_lock),
+    BIND(pthread_rwlock_trywrlock, model_try_write_lock),
+    BIND(pthread_spin_trylock, model_try_spin_lock),
+    BIND(mtx_trylock, model_mtx_trylock),
     {0},
 };

@@ -1,6 +1,7 @@
 /* Finds the places that no run has reached, by what their instructions are and what they call. */
 #include "base/table.h"
 #include "runner/loader/bind.h"
+#include "runner/loader/binding.h"
 #include "runner/mutation/mutation.h"
 #include "runner/mutation/survey.h"
 
@@ -14,28 +15,23 @@ struct listing {
     void *context;
 };
 
+static void add_model(struct listing *listing, const char *name, enum mutation mutation)
+{
+    *table_at(&listing->targets, (uintptr_t)bind_model(name)) |= bit(mutation);
+}
+
 static void add_models(struct listing *listing)
 {
-    enum {
-        LOCK = 1 << MUTATION_SKIP_LOCK,
-        SIGNAL = 1 << MUTATION_DROP_SIGNAL,
-        BROADCAST = SIGNAL | 1 << MUTATION_WAKE_ONE
-    };
-    static const struct {
-        const char *name;
-        unsigned mutations;
-    } models[] = {{"pthread_mutex_lock", LOCK},
-                  {"pthread_rwlock_rdlock", LOCK},
-                  {"pthread_rwlock_wrlock", LOCK},
-                  {"pthread_spin_lock", LOCK},
-                  {"mtx_lock", LOCK},
-                  {"pthread_cond_signal", SIGNAL},
-                  {"cnd_signal", SIGNAL},
-                  {"sem_post", SIGNAL},
-                  {"pthread_cond_broadcast", BROADCAST},
-                  {"cnd_broadcast", BROADCAST}};
-    for (size_t i = 0; i < LENGTH(models); i++)
-        *table_at(&listing->targets, (uintptr_t)bind_model(models[i].name)) = models[i].mutations;
+    static const char *const signals[] = {"pthread_cond_signal", "cnd_signal", "sem_post",
+                                          "pthread_cond_broadcast", "cnd_broadcast"};
+    for (const struct binding *binding = mutable_lock_bindings; binding->name; binding++)
+        if (!strstr(binding->name, "unlock"))
+            add_model(listing, binding->name, MUTATION_SKIP_LOCK);
+    for (size_t i = 0; i < LENGTH(signals); i++) {
+        add_model(listing, signals[i], MUTATION_DROP_SIGNAL);
+        if (strstr(signals[i], "broadcast"))
+            add_model(listing, signals[i], MUTATION_WAKE_ONE);
+    }
 }
 
 static void add_hook(struct listing *listing, const char *name, enum mutation mutation)

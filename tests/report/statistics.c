@@ -65,3 +65,11 @@ TEST(a_hyperloglog_counts_repeats_once)
         EXPECT(fabs(error) < 0.05, "%lu is off by %g", count, error);
     }
 }
+
+/* With no event the bound is 1 - 0.05^(1/n); with all but one it is 0.95^(1/n). */
+TEST(the_bound_on_a_share_has_its_closed_forms)
+{
+    CU_ASSERT_DOUBLE_EQUAL(statistics_most_share(0, 59, 0.95), 1 - pow(0.05, 1.0 / 59), 1e-5);
+    CU_ASSERT_DOUBLE_EQUAL(statistics_most_share(9, 10, 0.95), pow(0.95, 0.1), 1e-5);
+    CU_ASSERT_DOUBLE_EQUAL(statistics_most_share(0, 0, 0.95), 1, 1e-5);
+}
