@@ -83,6 +83,9 @@ static struct detail *detail_of(const struct reader *reader, const struct declar
     detail->is_inline = clang_Cursor_isFunctionInlined(declaration->cursor);
     detail->returns_nothing =
         clang_getCanonicalType(clang_getCursorResultType(declaration->cursor)).kind == CXType_Void;
+    g_autofree char *result =
+        take_string(clang_getTypeSpelling(clang_getCursorResultType(declaration->cursor)));
+    detail->result = g_intern_string(result);
     detail->is_static = clang_getCursorLinkage(declaration->cursor) == CXLinkage_Internal;
     explain(reader, declaration, detail);
     for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)

@@ -97,7 +97,7 @@ bool directory_write_reproducer(const char *out, const struct finding *finding, 
 {
     g_autofree char *directory = g_path_get_dirname(directory_reproducer_path(out, finding));
     g_mkdir_with_parents(directory, 0777);
-    return file_write(intern_printf("%s/" REPRODUCER_SUPPORT, directory), reproducer_support(),
+    return file_write(intern_printf("%s/" PREEMPT_FILE, directory), reproducer_preempt_source(),
                       error) &&
            file_write(directory_reproducer_path(out, finding), source, error);
 }

@@ -29,7 +29,8 @@ bool directory_claim(const char *out, struct run **last, GError **error);
 /* Writes the report in each of its forms. Returns false on error. */
 bool directory_write_reports(const char *out, const struct run *run, GError **error);
 
-/* Writes a finding's reproducer, and the header that it includes. Returns false on error. */
+/* Writes a finding's reproducer, and the file that it may be linked with. Returns false on error.
+ */
 bool directory_write_reproducer(const char *out, const struct finding *finding, const char *source,
                                 GError **error);
 

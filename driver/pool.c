@@ -395,14 +395,20 @@ static double stop_moment(const struct pool *pool)
                : INFINITY;
 }
 
+/* Whether the job is needed to report what has been found. */
+static bool outlasts_interrupt(const struct pool_job *job)
+{
+    return job->request.job == JOB_REPLAY || job->request.job == JOB_OUTCOMES;
+}
+
 /* Returns when the workers that are left are killed. */
 static double end_moment(const struct pool *pool)
 {
     const struct pool_job *job = pool->job;
     double end = job->deadline.end > 0 ? job->deadline.end : INFINITY;
     if (interrupt_time > 0)
-        end = fmin(end, interrupt_time + (job->request.job == JOB_REPLAY ? INTERRUPT_REPLAYS
-                                                                         : INTERRUPT_SECONDS));
+        end = fmin(end, interrupt_time +
+                            (outlasts_interrupt(job) ? INTERRUPT_REPLAYS : INTERRUPT_SECONDS));
     return is_search(pool) && pool->stop_time > 0 ? fmin(end, pool->stop_time + GRACE_SECONDS)
                                                   : end;
 }
@@ -513,7 +519,7 @@ bool pool_run(struct subject *subject, const struct pool_job *job, GError **erro
     bool progress = job->progress && isatty(STDERR_FILENO);
     sigset_t signals;
     take_signals(&signals);
-    if ((pool_interrupted() && job->request.job != JOB_REPLAY) || pool.start >= end_moment(&pool))
+    if ((pool_interrupted() && !outlasts_interrupt(job)) || pool.start >= end_moment(&pool))
         return true;
     for (uint32_t i = 0; i < job->workers && start_worker(&pool, i, error); i++)
         continue;

@@ -3,11 +3,13 @@
 #include "driver/collect.h"
 #include "driver/directory.h"
 #include "driver/history.h"
+#include "driver/reproducers.h"
 #include "driver/saved.h"
 #include "model/test_parse.h"
 #include "report/report.h"
 
-#define SEARCH_SHARE 0.7 /* of the time, when a reference needs the rest */
+#define SEARCH_SHARE 0.7       /* of the time, when a reference needs the rest */
+#define REPRODUCER_SECONDS 0.5 /* past the end of the search's deadline */
 
 static bool check_settings(const struct api *api, const struct run_settings *settings,
                            GError **error)
@@ -89,25 +91,17 @@ static bool fill_run(struct run *run, struct subject *subject, struct run_histor
                                     : NULL;
     if (!settings.test || is_program)
         history_post(history, subject);
+    double end = search_deadline(&settings.search).end;
+    struct deadline last =
+        end > 0 ? (struct deadline){end, end + REPRODUCER_SECONDS} : (struct deadline){0};
     bool filled = !*error && search_and_compare(run, subject, reference, history, &settings, error);
+    g_autoptr(GError) unwritten = NULL;
+    if (filled)
+        reproducers_write(run, subject, reference, settings.out, last, &unwritten);
+    if (filled && directory_write_reports(settings.out, run, error) && unwritten)
+        g_propagate_error(error, g_steal_pointer(&unwritten));
     subject_close(reference);
     return filled;
-}
-
-static bool write_files(const struct run *run, const struct subject *subject, const char *out,
-                        GError **error)
-{
-    const struct reproduced reproduced = {subject->api, subject->channel.output->feedback.facts,
-                                          subject->details, subject->recipe};
-    if (!directory_write_reports(out, run, error))
-        return false;
-    FOR_EACH (const struct finding, finding, run->findings) {
-        g_autofree char *source =
-            subject->api->is_program ? NULL : reproducer_source(finding, &reproduced);
-        if (source && !directory_write_reproducer(out, finding, source, error))
-            return false;
-    }
-    return true;
 }
 
 struct run *run_subject(struct config *config, const struct run_settings *settings, GError **error)
@@ -117,9 +111,7 @@ struct run *run_subject(struct config *config, const struct run_settings *settin
         return NULL;
     struct run *run = collect_start(subject, &settings->search, error);
     struct run_history *history = run ? history_open(settings->out, run->config, error) : NULL;
-    if (history && fill_run(run, subject, history, *settings, error))
-        write_files(run, subject, settings->out, error);
-    else
+    if (!history || !fill_run(run, subject, history, *settings, error))
         g_clear_pointer(&run, run_free);
     g_clear_pointer(&history, history_close);
     subject_close(subject);

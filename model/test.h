@@ -21,8 +21,9 @@ enum {
     TEST_TEXT_SIZE = 1 << 16,
 };
 
-/* The one test of an API that is a program. */
+/* The tests of an API that is a program: from its start, and from duet_start_exploring. */
 #define PROGRAM_TEST "{ main() }"
+#define RESUMED_PROGRAM_TEST "main(); " PROGRAM_TEST
 
 /* A literal is a number, the bits of a double, or the number of a string, a token or a callback.
  * For every kind of pointer, the literal 0 is NULL. */

@@ -9,7 +9,7 @@
 #include "report/json.h"
 #include "report/mutants.h"
 #include "report/plot.h"
-#include "report/reproducer.h"
+#include "report/reproducer/reproducer.h"
 #include "report/sarif.h"
 #include "report/statistics.h"
 #include "report/terminal.h"

@@ -5,6 +5,7 @@
 
 #include "model/facts.h"
 #include "model/mutation.h"
+#include "model/outcome_rows.h"
 #include "model/stubs.h"
 #include "runner/execution.h"
 #include "runner/fiber/fiber.h"
@@ -88,6 +89,7 @@ struct subject {
     struct facts *facts;             /* by function */
     char (*texts)[RESULT_TEXT_SIZE]; /* unless it is NULL, each call writes its result here */
     size_t text_start;               /* see runner_describe_in_detail */
+    char (*cells)[CELL_TEXT_SIZE];   /* likewise; see model/outcome_rows.h */
     uint32_t fresh_count;            /* how many pointers results_number has numbered */
     struct variable variables[MAX_CALLS];
     struct returned_pointers {

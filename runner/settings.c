@@ -57,6 +57,11 @@ void runner_describe_in_detail(size_t start)
     results_forget_described();
 }
 
+void runner_describe_cells(char (*cells)[CELL_TEXT_SIZE])
+{
+    runtime.subject.cells = cells;
+}
+
 void runner_watch_blocks(block_watcher reached, void *context)
 {
     coverage_watch(reached, context);

@@ -3,6 +3,7 @@
 #define DUET_RUNNER_SETTINGS_H
 
 #include "model/history.h"
+#include "model/outcome_rows.h"
 #include "model/schedule.h"
 
 /* The factor multiplies the bounds that end a run, so it never changes the path of one. It starts
@@ -30,6 +31,9 @@ bool runner_avoids_fault(uintptr_t pc);
 /* From now on, each call also writes its result as text, at its index in the test. The runner
  * borrows `texts` until it is given NULL. */
 void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE]);
+
+/* The same, in the fuller text of a cell. */
+void runner_describe_cells(char (*cells)[CELL_TEXT_SIZE]);
 
 /* Unless `start` is 0, those texts tell new pointers apart, and show a long string from its byte
  * number `start` on, which counts from 1. */

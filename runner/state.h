@@ -49,4 +49,7 @@ void runner_poke(uintptr_t address, size_t size, uint64_t value);
 /* Returns the start of the subject's heap block that holds the address, or 0. */
 uintptr_t runner_block_start(uintptr_t address);
 
+/* Whether the program of `duet test` waits in duet_start_exploring. */
+bool runner_program_is_paused(void);
+
 #endif

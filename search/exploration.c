@@ -164,6 +164,9 @@ static uint32_t take_result(struct progress *progress, struct result result)
     struct statistics *statistics = progress->search->statistics;
     if (result_failed(result))
         return report(progress, result.kind);
+    struct failure_listener *listener = progress->exploration->listener;
+    if (result_passed(result) && listener->passed)
+        listener->passed(listener, &progress->explorer->failure.schedule);
     if (result_passed(result))
         return MEMO_PASS;
     if (result.reason == REASON_MISUSE) {
@@ -361,7 +364,7 @@ static void run_schedules(struct progress *progress)
         plan->memory = memory;
         plan->probes = (bit(weakest + 1) - bit(memory + 1)) & ~progress->weaker_models;
         run_model(progress);
-        if (progress->explored.kinds & ~bit(KIND_DATA_RACE))
+        if ((progress->explored.kinds & ~bit(KIND_DATA_RACE)) && !exploration->every_model)
             break;
     }
 }

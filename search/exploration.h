@@ -21,6 +21,8 @@ struct failure_listener {
     uint32_t (*failed)(struct failure_listener *self, const struct failing_execution *failure);
     /* Takes the tag of a failure that has happened again. It may be NULL. */
     void (*repeated)(struct failure_listener *self, uint32_t tag);
+    /* Takes the schedule of each new outcome that passes. It may be NULL. */
+    void (*passed)(struct failure_listener *self, const struct schedule *schedule);
     bool satisfied; /* set it to end the exploration */
 };
 
@@ -33,6 +35,7 @@ struct exploration {
     struct scheduler *scheduler; /* NULL explores the schedules systematically */
     bool unreduced;              /* then it runs every one, without partial-order reduction */
     bool samples;                /* and if the budget ends first, it samples some more */
+    bool every_model;            /* it goes on to weaker memory models after a failure */
     unsigned faults;             /* the set that may be injected */
     uint64_t budget;             /* see runner_cost */
     uint64_t after_failure;      /* the executions to go on for once one has failed; 0 is all */

@@ -72,8 +72,10 @@ static void check_program(struct search *search)
     struct statistics *statistics = search->statistics;
     char error[MESSAGE_SIZE];
     struct test test;
-    if (!test_parse(search->api, PROGRAM_TEST, &test, error) ||
-        !given_run_prefix(search, &test, error))
+    bool pauses = test_parse(search->api, RESUMED_PROGRAM_TEST, &test, error) &&
+                  given_run_prefix(search, &test, error) && runner_program_is_paused();
+    if (!pauses && (!test_parse(search->api, PROGRAM_TEST, &test, error) ||
+                    !given_run_prefix(search, &test, error)))
         fatal("%s", error);
     for (uint64_t budget = FIRST_ROUND; !budget_spent(search); budget *= ROUND_GROWTH) {
         statistics->tests = 0;

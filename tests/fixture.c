@@ -147,10 +147,20 @@ const char *fixture_id(int finding)
 
 int fixture_reproduce(const char *id, const char *compiler)
 {
+    g_autoptr(cJSON) report = json_parse_file("duet-out/report.json", NULL);
+    CU_ASSERT(json_write("reproduce.json", cJSON_GetObjectItem(report, "config"), NULL));
+    return shell("CC='%s' duet test duet-out/reproducers/test_%s.c --config reproduce.json "
+                 "--out reproduced --seed 1 -j 1 --executions 300000",
+                 compiler, id);
+}
+
+int fixture_stress(const char *id, const char *flags)
+{
     return shell(
-        "export D=duet-out/reproducers; sed -n '/^ \\* with \\$D/,/^ \\*\\//s/^ \\*     //p' "
-        "$D/test_%s.c | sed 's/^cc/%s/' >reproduce.sh && sh -e reproduce.sh",
-        id, compiler);
+        "cp duet-out/reproducers/test_%1$s.c . && "
+        "sed -n 's|^ \\*     \\(cc .*\\) &&|\\1 %2$s \\|\\| exit 9;|p' test_%1$s.c >stress.sh && "
+        "rm -f a.out && sh stress.sh",
+        id, flags);
 }
 
 const cJSON *fixture_function(const char *name)

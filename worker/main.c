@@ -5,6 +5,7 @@
 #include "worker/cover.h"
 #include "worker/enumerate.h"
 #include "worker/mutate.h"
+#include "worker/outcomes.h"
 #include "worker/replay.h"
 #include "worker/search.h"
 #include "worker/shrink.h"
@@ -63,6 +64,9 @@ static void do_job(struct search *search, const struct request *request, struct 
         break;
     case JOB_MUTATE:
         mutate_job(search, trial);
+        break;
+    case JOB_OUTCOMES:
+        outcomes_job(search);
         break;
     case JOB_COVER:
         cover_job(search);

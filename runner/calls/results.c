@@ -15,6 +15,7 @@ enum {
     SMALL_NUMBER = 1 << 16,
     MAX_STRING = 1 << 16,
     SHOWN_BYTES = 40,
+    CELL_BYTES = 200,
     BYTEWISE_WORDS = 8,
     MAX_FRESH = (MAX_CONCURRENT + MAX_OBSERVERS) * MAX_VALUES, /* all that follow a prefix */
     OWNER_SHIFT = 32,
@@ -54,6 +55,15 @@ static inline FILE *begin_item(struct capture *capture)
         capture->needs_comma = true;
     }
     return capture->out;
+}
+
+/* Starts the part of a cell that is for a parameter or, with NO_PARAM, for the callbacks. */
+static inline void begin_part(struct capture *capture, int param)
+{
+    if (UNLIKELY(capture->out) && runtime.subject.cells) {
+        fprintf(capture->out, param == NO_PARAM ? "\tc:" : "\t%d:", param);
+        capture->needs_comma = false;
+    }
 }
 
 /* If a concurrent call consumes the variable, the schedule decides whether it still stands for its
@@ -129,7 +139,9 @@ static uint32_t described_number(uint64_t identity)
 
 static void print_pointer(FILE *out, uint64_t value, uint64_t identity, bool known)
 {
-    if (!known && runtime.subject.text_start)
+    if (!known && runtime.subject.cells)
+        fprintf(out, FRESH_POINTER "%" PRIx64, identity);
+    else if (!known && runtime.subject.text_start)
         fprintf(out, "new object %u", described_number(identity));
     else if (!known)
         fputs("a new object", out);
@@ -157,10 +169,11 @@ static bool measure_string(const char *text, size_t *length)
 
 static void print_bytes(FILE *out, const char *bytes, size_t length)
 {
-    size_t skipped = length > SHOWN_BYTES ? MIN(MAX(runtime.subject.text_start, 1) - 1, length) : 0;
+    size_t shown = runtime.subject.cells ? CELL_BYTES : SHOWN_BYTES;
+    size_t skipped = length > shown ? MIN(MAX(runtime.subject.text_start, 1) - 1, length) : 0;
     fputs(skipped ? "..." : "", out);
-    test_print_string(out, bytes + skipped, MIN(length - skipped, SHOWN_BYTES));
-    fputs(length - skipped > SHOWN_BYTES ? "..." : "", out);
+    test_print_string(out, bytes + skipped, MIN(length - skipped, shown));
+    fputs(length - skipped > shown ? "..." : "", out);
 }
 
 static void capture_string(struct capture *capture, const char *text, FILE *out)
@@ -275,6 +288,7 @@ static inline void capture_out(struct capture *capture, const struct param *para
 static void capture_callbacks(struct capture *capture)
 {
     const struct callback_log *log = &runtime.callbacks.made[runtime.log.thread];
+    begin_part(capture, NO_PARAM);
     push(capture, log->hash, EXACT);
     capture->result->questions = log->questions;
     if (capture->out && log->count)
@@ -294,14 +308,19 @@ void results_capture(uint32_t index, const struct layout *layout, const duet_wor
     if (UNLIKELY(runtime.subject.texts)) {
         memset(runtime.subject.texts[index], 0, RESULT_TEXT_SIZE);
         capture.out = fmemopen(runtime.subject.texts[index], RESULT_TEXT_SIZE - 1, "w");
+    } else if (UNLIKELY(runtime.subject.cells)) {
+        memset(runtime.subject.cells[index], 0, CELL_TEXT_SIZE);
+        capture.out = fmemopen(runtime.subject.cells[index], CELL_TEXT_SIZE - 1, "w");
     }
     if (function->result.kind == TYPE_STRUCT)
         capture_struct(&capture, &function->result, (const char *)words[layout->count]);
     else
         capture_scalar(&capture, &function->result, returned);
-    FOR_EACH_BIT (i, layout->outs)
+    FOR_EACH_BIT (i, layout->outs) {
+        begin_part(&capture, (int)i);
         if (call->arguments[params[i].slot].form != FORM_EXPRESSION)
             capture_out(&capture, &params[i], (const void *)words[i]);
+    }
     if (runtime.subject.api->callback_count)
         capture_callbacks(&capture);
     if (UNLIKELY(capture.out))

@@ -1,5 +1,6 @@
 #include "runner/program/program.h"
 
+#include "runner/calls/calls.h"
 #include "runner/memory/journal.h"
 #include "runner/program/frames.h"
 #include "runner/program/uninitialised.h"
@@ -17,14 +18,27 @@ static unsigned handler_count;
 
 static int (*start_main)(void);
 static uintptr_t main_pc;
-static uint32_t ended;
+enum { ENDED = 1, PAUSED = 2, RESUMED = 4 };
+static uint32_t phase;
+static bool may_pause;
 static unsigned allowed; /* the visible faults that this execution has asked for */
 
-static void end_process(uintptr_t pc)
+static void enter_phase(uint32_t next, uintptr_t pc)
 {
-    engine_point(&ended, pc);
-    trace_access(EVENT_POST, EVENT_RELEASES, &ended, sizeof ended, pc);
-    ended = 1;
+    engine_point(&phase, pc);
+    trace_access(EVENT_POST, EVENT_RELEASES, &phase, sizeof phase, pc);
+    JOURNAL(phase);
+    phase = next;
+}
+
+static void await_phase(uint32_t phases, uintptr_t pc)
+{
+    wait_acquire((struct wait_condition){&phase, phases, true}, FOREVER, EVENT_TAKE, 0, pc);
+}
+
+bool runner_program_is_paused(void)
+{
+    return phase == PAUSED;
 }
 
 _Noreturn void program_exit(int status, bool runs_handlers, uintptr_t pc)
@@ -38,7 +52,7 @@ _Noreturn void program_exit(int status, bool runs_handlers, uintptr_t pc)
         struct handler handler = handlers[--handler_count];
         handler.function(handler.argument);
     }
-    end_process(pc);
+    enter_phase(ENDED, pc);
     engine_exit_thread();
 }
 
@@ -64,9 +78,9 @@ void program_begin_thread(void)
 void program_end_thread(uintptr_t pc)
 {
     frames_end_thread();
-    if (!ended &&
+    if (phase != ENDED &&
         !several_bits(runtime.engine.sets.live & ~(__typeof__(runtime.engine.sets.live))FOREGROUND))
-        end_process(pc);
+        enter_phase(ENDED, pc);
 }
 
 static void *run_main(void *unused)
@@ -80,10 +94,14 @@ EXPORTED void duet_run_program(int (*start)(void), duet_code place)
     pthread_t thread;
     start_main = start;
     main_pc = (uintptr_t)place + 1;
-    ended = allowed = 0;
+    allowed = 0;
+    may_pause = !runtime.log.thread;
     frames_begin();
-    thread_create(&thread, false, run_main, NULL, main_pc);
-    wait_acquire((struct wait_condition){&ended, 1, true}, FOREVER, EVENT_TAKE, 0, main_pc);
+    if (phase == PAUSED)
+        enter_phase(RESUMED, main_pc);
+    else
+        thread_create(&thread, false, run_main, NULL, main_pc);
+    await_phase(ENDED | PAUSED, main_pc);
 }
 
 EXPORTED void duet_fail_assertion(const char *condition)
@@ -97,7 +115,24 @@ static void allow(enum fault fault)
     runtime.engine.current->faults |= runtime.engine.options.faults & 1U << fault;
 }
 
-/* The manual offers the next four to programs. */
+/* The manual offers the rest of the exported functions to programs. */
+
+EXPORTED void duet_start_exploring(void)
+{
+    if (!may_pause || phase)
+        return;
+    enter_phase(PAUSED, CALLER_PC);
+    await_phase(RESUMED | ENDED, CALLER_PC);
+    program_begin_thread();
+}
+
+/* A string that has been freed reads as empty. */
+EXPORTED char *duet_copy_string(const char *text)
+{
+    const struct block *block = heap_find((uintptr_t)text);
+    size_t length = strnlen(text, block ? block->start + block->size - (uintptr_t)text : SIZE_MAX);
+    return memcpy(calls_storage(length + 1, OWNER_CALLBACK), text, length);
+}
 
 EXPORTED void duet_allow_timeouts(void)
 {

@@ -1,6 +1,9 @@
 /* Runs the program of `duet test`. Its `main` is a background thread like those that it starts, and
  * the test's one call waits for the process to end.
  *
+ * In a prefix, that call returns as soon as the program calls duet_start_exploring, and the next
+ * one resumes it.
+ *
  * A real process may be slow between its last action and its end. So `exit` stops only the thread
  * that calls it, and the others go on for as long as they can. */
 #ifndef DUET_RUNNER_PROGRAM_PROGRAM_H

@@ -40,8 +40,7 @@ TEST(a_struct_by_value_is_a_handle_in_stubs_and_reproducers)
     begin();
     EXPECT_EXIT(1, SEARCH "channel.h channel.c");
     EXPECT_CLUSTER("wrong-result", "channel_send");
-    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1 && strstr(output(), "duet: "), "%s",
-           output());
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1, "%s", output());
 }
 
 TEST(a_block_goes_back_to_its_allocator)

@@ -31,22 +31,29 @@ static bool shows(const cJSON *finding, const cJSON *bug)
     return false;
 }
 
-/* A finding that is there by design stays when the subject is built with -DFIXED. */
-static void check_reproducer(const char *id, const cJSON *answer, const char *compiler)
+/* A finding for an unguarded type stands for all the functions of its clusters. */
+static bool is_about(const cJSON *finding, const char *function)
 {
+    const cJSON *cluster;
+    bool found =
+        g_str_equal(json_text(cJSON_GetObjectItem(finding, "location"), "function"), function);
+    cJSON_ArrayForEach (cluster, cJSON_GetObjectItem(finding, "clusters"))
+        found |= g_str_equal(json_text(finding, "kind"), "unguarded") &&
+                 lists(cJSON_GetObjectItem(cluster, "functions"), function, false);
+    return found;
+}
+
+/* A finding that is there by design stays when the subject is built with -DFIXED. */
+static void check_reproducer(const cJSON *finding, const cJSON *answer, const char *compiler)
+{
+    const char *id = json_text(finding, "id");
     const cJSON *design;
-    const cJSON *needs = cJSON_GetObjectItem(answer, "needs");
     bool stays = false;
-    if (lists(needs, "inline-assembly", false) || lists(needs, "rand", false))
-        return; /* the manual says that a reproducer cannot show these */
-    EXPECT_EXIT(0, "duet show %s | head -n 1", id);
     cJSON_ArrayForEach (design, cJSON_GetObjectItem(answer, "by_design"))
-        stays |= strstr(output(), json_text(design, "function")) || strstr(output(), "unguarded");
-    int status = fixture_reproduce(id, compiler);
-    EXPECT(status == 1 && strstr(output(), "duet: "), "%s: %s", fixture_titles(), output());
-    EXPECT_EXIT(0, "for i in $(seq 19); do ! ./test_%s || exit; done", id);
-    status = stays ? 0 : fixture_reproduce(id, intern_printf("%s -DFIXED", compiler));
-    EXPECT(status == 0, "%s", output());
+        stays |= is_about(finding, json_text(design, "function"));
+    EXPECT(fixture_reproduce(id, compiler) == 1, "%s: %s", fixture_titles(), output());
+    EXPECT(stays || fixture_reproduce(id, intern_printf("%s -DFIXED", compiler)) == 0, "%s: %s",
+           fixture_titles(), output());
 }
 
 static void check_bugs(const char *name, const cJSON *answer, const char *compiler)
@@ -69,8 +76,7 @@ static void check_bugs(const char *name, const cJSON *answer, const char *compil
         EXPECT(!strstr(output(), "afresh"), "%s: %s", name, output());
         EXPECT(g_str_equal(json_text(finding, "memory"), json_text(answer, "memory")),
                "%s needs the model '%s'", name, json_text(finding, "memory"));
-        if (!*json_text(finding, "memory"))
-            check_reproducer(json_text(finding, "id"), answer, compiler);
+        check_reproducer(finding, answer, compiler);
     }
 }
 

@@ -105,7 +105,6 @@ TEST(a_system_call_with_no_model_is_named)
     EXPECT_PART(output(), "gap (not-raced): need");
 }
 
-/* A reproducer does not schedule inside libc, so these are only found, replayed and fixed. */
 TEST(system_cases)
 {
     g_autoptr(cJSON) cases = fixture_cases();
@@ -121,6 +120,8 @@ TEST(system_cases)
         EXPECT_PART(output(), cJSON_GetObjectItem(bug, "culprits")->child->valuestring);
         expect_kind(cJSON_GetObjectItem(bug, "kinds")->child->valuestring, answer->string);
         EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
+        EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1, "%s", output());
+        EXPECT(fixture_reproduce(fixture_id(0), "gcc -DFIXED") == 0, "%s", output());
         EXPECT_EXIT(0, "duet run *.[hc] -DFIXED " QUICK " --executions 20000");
         count++;
     }

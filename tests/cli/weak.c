@@ -120,6 +120,5 @@ TEST(a_finding_shows_the_stale_load_and_outlasts_a_stronger_model)
     EXPECT_PART(output(), "x86 does that");
     EXPECT_EXIT(0, "duet explain %s", fixture_id(0));
     EXPECT_PART(output(), "make the fence at porter.c:32 seq_cst");
-    EXPECT_EXIT(0, "test ! -e duet-out/reproducers/test_%s.c", fixture_id(0));
     EXPECT_EXIT(1, "duet run porter.h porter.c --seed 1 -j 1 --tests 100 --memory sc");
 }

@@ -87,8 +87,7 @@ TEST(a_subjects_text_stays_text)
     EXPECT_EXIT(0, BROWSER
                 "duet-out/report.html 2>log | grep -c '<script>\\|<i>\\|<b> \\|<title>run'");
     EXPECT_TEXT(output(), "1\n");
-    EXPECT(fixture_reproduce(fixture_id(0), "cc") == 1 && strstr(output(), "no serial order"), "%s",
-           output());
+    EXPECT(fixture_reproduce(fixture_id(0), "cc") == 1, "%s", output());
     EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
     EXPECT_EXIT(1, "test -e x");
 }
@@ -102,8 +101,7 @@ TEST(each_kind_has_a_reproducer_that_fails)
         fixture_copy("tests/subjects");
         EXPECT_EXIT(1, "duet run kinds.h --only '%s' " QUICK " %s", globs[i],
                     g_str_equal(globs[i], "livelock_*") ? "--tests 20" : "");
-        EXPECT(fixture_reproduce(fixture_id(0), "cc") == 1 && strstr(output(), "duet: "), "%s: %s",
-               globs[i], output());
+        EXPECT(fixture_reproduce(fixture_id(0), "cc") == 1, "%s: %s", globs[i], output());
     }
 }
 
