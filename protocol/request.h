@@ -19,7 +19,7 @@ enum job {
     JOB_COVER, /* answer each input test with the blocks and conflicts of its concurrent calls */
     JOB_UNREACHED, /* add to the log of places those that a survey has not reached */
     JOB_MUTATE,    /* do the next trial, and end */
-    JOB_OUTCOMES,   /* answer each test, a line break and its failing schedule with outcome rows */
+    JOB_OUTCOMES,  /* answer each test, a line break and its failing schedule with outcome rows */
 };
 
 enum strategy { STRATEGY_GUIDED, STRATEGY_BALLERINA, STRATEGY_RANDOM, STRATEGY_COUNT };

@@ -135,7 +135,7 @@ static const char *spell_literal(const struct api *api, const struct type *type,
 {
     g_autofree char *text = NULL;
     size_t size;
-    if (type->kind == TYPE_VOID || (type->kind == TYPE_OBJECT && !api_is_pointer(api, type)))
+    if (type->kind == TYPE_VOID)
         return api_is_pointer(api, type) ? "NULL" : "0";
     FILE *out = open_memstream(&text, &size);
     test_print_literal(out, api, type, value);

@@ -166,6 +166,11 @@ static void put_definitions(const struct writer *writer)
 {
     const struct draft *draft = writer->draft;
     const struct expectation *expectation = writer->expectation;
+    bool uses_built_in = false;
+    for (uint32_t i = 0; i < test_length(draft->test); i++)
+        uses_built_in |= draft_function(draft, i)->built_in;
+    if (uses_built_in)
+        PUT("\n%s", api_built_ins(draft->api));
     PUT("\n%s", draft->variables->str);
     for (uint32_t i = draft->test->prefix; i < test_length(draft->test); i++)
         if (expectation->counts_callbacks)

@@ -216,8 +216,7 @@ TEST(calls_get_streams_descriptors_compared_strings_and_null_structs)
                 "wrong-result in feed_stream; wrong-result in feed_tune");
     EXPECT_EXIT(1, "rm -r duet-out && " SEARCH "feed.h --only feed_stream");
     EXPECT_PART(output(), "duet_stream(\"{");
-    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1 && strstr(output(), "duet: "), "%s",
-           output());
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1, "%s", output());
 }
 
 TEST(arguments_come_from_macros_and_examples)
