@@ -55,6 +55,9 @@ void history_copy(struct history *to, const struct history *from, uint32_t calls
 /* Hashes its outcome, the faults that it met and the conduct of its calls. */
 uint64_t history_hash(const struct history *history, uint32_t calls);
 
+/* The part of that which is for the results of the calls. */
+uint64_t outcome_hash_results(const struct outcome *outcome, uint32_t calls);
+
 /* Returns the set of inputs of which two runs got different values. */
 unsigned inputs_difference(const struct inputs *a, const struct inputs *b);
 

@@ -207,6 +207,7 @@ static void conclude(const struct test *test)
     const struct engine *engine = &runtime.engine;
     execution->ending_call = execution_current_call(execution, engine->ending.thread);
     execution->new_sites = false;
+    execution->clock_width = runtime.happens_before.width;
     execution->work = engine->work + execution->trace.event_count;
     execution->faults_offered = engine->faults_offered;
     execution->faults_injected = engine->faults_injected;

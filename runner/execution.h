@@ -29,8 +29,9 @@ struct execution {
     struct trace trace;
     const struct schedule *schedule; /* without its sites */
     struct races races;
-    bool new_sites; /* exploring the test again would have more scheduling points */
-    uint64_t work;  /* what it used of its budget */
+    bool new_sites;       /* exploring the test again would have more scheduling points */
+    unsigned clock_width; /* see race/clock.h */
+    uint64_t work;        /* what it used of its budget */
     unsigned faults_offered, faults_injected;
     uintptr_t last_fault; /* the place of the last fault that any execution injected, or 0 */
 

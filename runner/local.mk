@@ -56,6 +56,7 @@ libworker_a_SOURCES += \
 	runner/schedule/dependence.c runner/schedule/dependence.h runner/schedule/dpor.c \
 	runner/schedule/dpor.h runner/schedule/random.c runner/schedule/random.h \
 	runner/schedule/replay.c runner/schedule/replay.h runner/schedule/scheduler.h \
+	runner/schedule/sampler.c runner/schedule/sampler.h \
 	runner/threads/barrier.c runner/threads/c11.c runner/threads/condition.c \
 	runner/threads/condition.h runner/threads/futex.c \
 	runner/threads/key.c runner/threads/key.h runner/threads/mutex.c runner/threads/mutex.h \

@@ -12,6 +12,7 @@
 #include "runner/schedule/dpor.h"
 #include "runner/schedule/random.h"
 #include "runner/schedule/replay.h"
+#include "runner/schedule/sampler.h"
 #include "runner/sequential.h"
 #include "runner/settings.h"
 #include "runner/state.h"

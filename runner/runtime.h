@@ -15,7 +15,7 @@
 #include "runner/race/state.h"
 #include "runner/schedule/scheduler.h"
 
-enum { SPIN_FILTER_BITS = 12, CODE_STATES = 1 << 24 };
+enum { MAX_OFFERS = 8, SPIN_FILTER_BITS = 12, CODE_STATES = 1 << 24 };
 
 /* Of a place in the code; see calls/new_code.h. */
 enum code_state { CODE_NEW, CODE_LISTED, CODE_JUDGED };
@@ -62,6 +62,10 @@ struct engine {
     uint64_t cost;            /* of all runs so far, in units of about one event */
     uintptr_t last_fault;     /* the place of the last fault that any run injected */
     struct event *budget_end; /* from this event on, the trace is full or the budget is spent */
+    struct offers {
+        unsigned count; /* at MAX_OFFERS, there may be more */
+        uintptr_t places[MAX_OFFERS];
+    } offers; /* see runner_useful_faults */
     struct expiries {
         unsigned count;         /* since a call last started */
         uint64_t memory, clock; /* hashes of memory and of the times read, at half the limit */

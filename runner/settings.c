@@ -46,6 +46,20 @@ bool runner_avoids_fault(uintptr_t pc)
     return engine_avoids_fault(pc);
 }
 
+unsigned runner_useful_faults(unsigned faults)
+{
+    const struct offers *offers = &runtime.engine.offers;
+    for (unsigned i = 0; i < offers->count; i++)
+        if (offers->count == MAX_OFFERS || !engine_avoids_fault(offers->places[i]))
+            return faults;
+    return faults & ~bit(FAULT_ALLOCATION);
+}
+
+void runner_forget_offers(void)
+{
+    runtime.engine.offers.count = 0;
+}
+
 void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE])
 {
     runtime.subject.texts = texts;

@@ -28,6 +28,11 @@ void runner_distrust_spins(void);
 void runner_avoid_fault(uintptr_t pc);
 bool runner_avoids_fault(uintptr_t pc);
 
+/* Returns the set without FAULT_ALLOCATION if that is avoided at each place that has offered it
+ * since runner_forget_offers, in executions that were searched for races. */
+unsigned runner_useful_faults(unsigned faults);
+void runner_forget_offers(void);
+
 /* From now on, each call also writes its result as text, at its index in the test. The runner
  * borrows `texts` until it is given NULL. */
 void runner_describe_results(char (*texts)[RESULT_TEXT_SIZE]);

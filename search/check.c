@@ -95,7 +95,7 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
 {
     const struct test *test = &search->test;
     struct statistics *statistics = search->statistics;
-    struct random_scheduler random = random_scheduler_make(rng_next(search_rng(search)), true);
+    struct random_scheduler random = random_scheduler_make(rng_next(search_rng(search)));
     struct exploration exploration = {
         .listener = failure_sink_listener(search->failure_sink),
         .scheduler = search->request->sample ? &random.scheduler : NULL,
@@ -111,9 +111,10 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
     search->status->function =
         (int)test_concurrent(test)[statistics->tests % test->concurrent].function;
     struct explored explored = explore(search, &exploration);
-    exploration.faults = faults_to_inject(search, explored.faults_offered);
+    exploration.faults = faults_to_inject(search, runner_useful_faults(explored.faults_offered));
     faults &= exploration.faults && !explored_is_misuse(&explored) && !is_harmful(explored.kinds);
     if (faults) {
+        exploration.only_for_faults = true;
         struct explored faulty = explore(search, &exploration);
         explored_add(&explored, &faulty);
     }

@@ -9,7 +9,11 @@
 
 #include <limits.h>
 
-enum { MIN_EXECUTIONS = 6, SAMPLE_SHARE = 8, UNJUDGEABLE_EXECUTIONS = 4 };
+enum { MIN_EXECUTIONS = 6, UNJUDGEABLE_EXECUTIONS = 4 };
+
+/* The reduction and the sampler take turns, whose cost starts at FIRST_TURN and doubles. After the
+ * reduction's last turn the sampler gets a share of the budget, and up to MAX_EXTRA_TURNS more. */
+enum { FIRST_TURN = 1 << 18, SAMPLE_SHARE = 8, MAX_EXTRA_TURNS = 8 };
 
 /* What is remembered of an outcome or a race. An unknown result has MEMO_UNKNOWN plus its reason,
  * and a failure has MEMO_FAILURE plus its tag. */
@@ -33,6 +37,8 @@ struct progress {
     unsigned weaker_models;  /* those that have been seen to allow more than the plan's */
     bool lacks_stale;        /* see struct execution */
     bool restart;
+    bool needless;     /* none of the faults is worth injecting any more */
+    bool novel;        /* an execution has run new code, or its calls have had new results */
     bool with_fault;   /* the last execution had one injected */
     unsigned ran;      /* the calls that it made */
     uint32_t function; /* the call that it ended in, or else its first */
@@ -172,6 +178,9 @@ static uint32_t take_result(struct progress *progress, struct result result)
     if (result.reason == REASON_MISUSE) {
         if (!progress->with_fault)
             void_test(progress);
+        else if (progress->exploration->only_for_faults &&
+                 !runner_useful_faults(progress->plan.faults))
+            progress->needless = true;
         return MEMO_VOID;
     }
     statistics->unknown[result.reason] += !budget_spent(progress->search);
@@ -194,6 +203,12 @@ static uint64_t outcome_key(const struct execution *execution, uint32_t calls)
                     failed ? REASON_NONE : history->ending.reason);
 }
 
+/* The same, but for the state and the order of the calls. */
+static uint64_t results_key(const struct progress *progress, const struct execution *execution)
+{
+    return ~outcome_hash_results(&execution->history.outcome, progress->search->test.concurrent);
+}
+
 /* A data race needs no serial order, so it counts beside an unknown result too. */
 static bool counts_races(uint32_t memo)
 {
@@ -210,6 +225,7 @@ __attribute__((noinline)) static void judge_anew(struct progress *progress,
     describe(failure, execution, races);
     uint32_t memo = *memo_at(progress, key);
     if (memo == MEMO_NONE) {
+        progress->novel |= !(*memo_at(progress, results_key(progress, execution)))++;
         struct result result = judge_execution(judge, &progress->plan, execution).result;
         if (judge_needed_budget(judge)) {
             progress->least_budget = judge_needed_budget(judge);
@@ -306,24 +322,47 @@ static inline void run_once(struct progress *progress)
     uint64_t key = outcome_key(execution, search->test.concurrent);
     uint32_t memo = *memo_at(progress, key);
     bool new_code = code_log_take(search, &execution->trace, memo == MEMO_PASS);
+    progress->novel |= new_code;
     if (memo != MEMO_PASS || new_code || execution->races.count)
         examine(progress, execution, key, memo);
 }
 
-/* Returns true when the scheduler has run out of schedules. */
-static bool run_with(struct progress *progress, struct scheduler *scheduler, uint64_t budget)
+static bool must_stop(const struct progress *progress)
+{
+    return progress->restart || progress->needless ||
+           progress->explored.executions >= progress->last_execution ||
+           budget_spent(progress->search);
+}
+
+/* Runs schedules until the scheduler has none left, or the budget is spent. */
+static void run_with(struct progress *progress, struct scheduler *scheduler, uint64_t budget)
 {
     uint64_t end = runner_cost() + MIN(budget, UINT64_MAX / 2),
              least = progress->explored.executions + MIN_EXECUTIONS;
     progress->plan.scheduler = scheduler;
-    while (!progress->restart && scheduler->start(scheduler)) {
-        uint64_t executions = progress->explored.executions;
-        if ((executions >= least && runner_cost() >= end) ||
-            executions >= progress->last_execution || budget_spent(progress->search))
-            return false;
+    while (!must_stop(progress) && (progress->explored.executions < least || runner_cost() < end) &&
+           scheduler->start(scheduler))
         run_once(progress);
+    progress->plan.scheduler = NULL;
+}
+
+/* The reduction finds shallow bugs first, and alone can finish. Samples find deep ones. */
+static void take_turns(struct progress *progress, struct scheduler *reduction)
+{
+    const struct dpor *dpor = progress->explorer->dpor;
+    struct sampler sampler = sampler_make(rng_next(search_rng(progress->search)));
+    uint64_t budget = progress->exploration->budget, left = budget - MIN(budget, FIRST_TURN);
+    for (uint64_t turn = FIRST_TURN; left && !dpor_ended(dpor) && !must_stop(progress);
+         turn = MIN(2 * turn, UINT64_MAX / 4)) {
+        run_with(progress, &sampler.scheduler, MIN(turn, left));
+        run_with(progress, reduction, MIN(turn, left));
+        left -= MIN(turn, left);
     }
-    return !progress->restart;
+    progress->novel = !dpor_ended(dpor) || dpor_outgrown(dpor);
+    for (unsigned extra = 0; progress->novel && extra <= MAX_EXTRA_TURNS; extra++) {
+        progress->novel = false;
+        run_with(progress, &sampler.scheduler, budget / SAMPLE_SHARE);
+    }
 }
 
 /* Explores under the plan's memory model. */
@@ -331,15 +370,14 @@ static void run_model(struct progress *progress)
 {
     const struct exploration *exploration = progress->exploration;
     struct dpor *dpor = progress->explorer->dpor;
-    bool ended = run_with(progress, dpor_begin(dpor, !exploration->unreduced), exploration->budget);
-    progress->explored.exhausted &= ended && dpor_complete(dpor) && !progress->lacks_stale;
+    struct scheduler *reduction = dpor_begin(dpor, !exploration->unreduced);
+    uint64_t budget = exploration->budget;
+    run_with(progress, reduction, exploration->samples ? MIN(budget, FIRST_TURN) : budget);
+    if (exploration->samples && (!dpor_ended(dpor) || dpor_outgrown(dpor)))
+        take_turns(progress, reduction);
+    progress->explored.exhausted &=
+        dpor_ended(dpor) && dpor_complete(dpor) && !progress->lacks_stale;
     progress->explored.bound = MIN(progress->explored.bound, dpor_exhausted_cost(dpor));
-    if (exploration->samples && (!ended || dpor_outgrown(dpor))) {
-        struct random_scheduler random =
-            random_scheduler_make(rng_next(search_rng(progress->search)), false);
-        run_with(progress, &random.scheduler, exploration->budget / SAMPLE_SHARE);
-        progress->plan.scheduler = NULL;
-    }
 }
 
 /* Explores the strongest memory model first, so that a failure needs the one that it is found
@@ -380,6 +418,8 @@ struct explored explore(struct search *search, const struct exploration *explora
         .plan = {.faults = exploration->faults, .fault_budget = 1, .races = RACES_LEARN},
         .last_execution = UINT64_MAX,
         .observers = search->test.observers};
+    if (!exploration->only_for_faults)
+        runner_forget_offers();
     do {
         progress.restart = false;
         struct result serial = judge_begin(search->judge, &progress.plan.work_budget);
@@ -394,6 +434,10 @@ struct explored explore(struct search *search, const struct exploration *explora
         table_clear(&search->explorer->memos);
         run_schedules(&progress);
     } while (progress.restart);
+    if (progress.needless) {
+        progress.explored.exhausted = true;
+        progress.explored.bound = UINT_MAX;
+    }
     return progress.explored;
 }
 

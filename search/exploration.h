@@ -34,9 +34,10 @@ struct exploration {
     enum failure_identity identity;
     struct scheduler *scheduler; /* NULL explores the schedules systematically */
     bool unreduced;              /* then it runs every one, without partial-order reduction */
-    bool samples;                /* and if the budget ends first, it samples some more */
+    bool samples;                /* and a test that it does not soon finish is sampled as well */
     bool every_model;            /* it goes on to weaker memory models after a failure */
     unsigned faults;             /* the set that may be injected */
+    bool only_for_faults;        /* the test has just been explored without them */
     uint64_t budget;             /* see runner_cost */
     uint64_t after_failure;      /* the executions to go on for once one has failed; 0 is all */
 };

@@ -89,6 +89,18 @@ static inline bool engine_fault_at(enum fault fault, uintptr_t pc)
     return UNLIKELY(has_bit(runtime.engine.current->faults, fault)) && engine_inject(fault, pc);
 }
 
+/* Notes that an allocation at this place could fail, whether or not faults are being injected. */
+static inline void engine_offer_allocation(uintptr_t pc)
+{
+    struct offers *offers = &runtime.engine.offers;
+    runtime.engine.faults_offered |= bit(FAULT_ALLOCATION);
+    for (unsigned i = 0; i < offers->count; i++)
+        if (offers->places[i] == pc)
+            return;
+    if (runtime.races.active && offers->count < MAX_OFFERS)
+        offers->places[offers->count++] = pc;
+}
+
 static inline bool engine_fault(enum fault fault)
 {
     return engine_fault_at(fault, 0);

@@ -67,13 +67,14 @@ __attribute__((noinline)) static bool may_fail(uintptr_t pc)
     history->reaches_allocation |= named;
     if (!engine_fault_at(FAULT_ALLOCATION, named ? 0 : pc))
         return false;
+    runtime.engine.last_fault = pc;
     history->failed_allocation = place;
     return true;
 }
 
 static struct block *new_block(size_t size, size_t alignment, uintptr_t pc)
 {
-    runtime.engine.faults_offered |= bit(FAULT_ALLOCATION);
+    engine_offer_allocation(pc);
     if (UNLIKELY(has_bit(runtime.engine.current->faults, FAULT_ALLOCATION)) && may_fail(pc))
         return NULL;
     if (UNLIKELY(inputs_vary(INPUT_ADDRESS)))

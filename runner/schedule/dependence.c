@@ -18,7 +18,7 @@ enum {
 /* A step, or the one that a blocked thread would take. A clock holds, for each thread, the number
  * from 1 of its last step that comes before this one in every equivalent execution. */
 struct node {
-    struct clock clock;
+    struct clock *clock;
     const struct event *pending; /* for a blocked thread: its one event */
     uint32_t first_visible, end_visible;
     uint64_t touched, written; /* unions of event_filter */
@@ -28,6 +28,9 @@ struct node {
 
 struct dependence {
     struct node nodes[MAX_STEPS + 1];
+    unsigned width;
+    _Alignas(struct clock)
+        int32_t times[(MAX_STEPS + 2) * MAX_THREADS]; /* the clocks, packed to that width */
 
     /* These serve long executions. */
     struct accesses accesses; /* the steps so far, by access_key */
@@ -44,12 +47,12 @@ static uint32_t end_visible(const struct trace *trace, uint32_t step)
     return step + 1 < trace->step_count ? trace->steps[step + 1].visible : trace->visible_count;
 }
 
-/* Real time orders one call's return and another's start. Steps have these flags only in executions
- * where real time matters. */
-static bool ordered_in_time(unsigned a, unsigned b)
+/* A call that returns before another starts leaves the oracle fewer serial orders than one that
+ * overlaps it. So a start and a later return are worth reversing, but a return and a later start
+ * are not. Steps have these flags only in executions where real time matters. */
+static bool ordered_in_time(unsigned earlier, unsigned later)
 {
-    return ((a & STEP_ENDS_CALL) && (b & STEP_BEGINS_CALL)) ||
-           ((b & STEP_ENDS_CALL) && (a & STEP_BEGINS_CALL));
+    return (earlier & STEP_BEGINS_CALL) && (later & STEP_ENDS_CALL);
 }
 
 struct footprint dependence_footprint(const struct trace *trace, uint32_t step)
@@ -78,7 +81,7 @@ bool dependence_disturbs(const struct trace *trace, uint32_t step,
                 return true;
         }
     }
-    return ordered_in_time(trace->steps[step].flags, footprint->flags);
+    return ordered_in_time(footprint->flags, trace->steps[step].flags);
 }
 
 static const struct event *event_of(const struct trace *trace, const struct node *node,
@@ -138,6 +141,7 @@ struct analysis {
     int64_t budget;           /* the analysis has given up when it is negative */
     int last[MAX_THREADS];
     thread_set threads;
+    unsigned width;
     reversal reverse;
     void *context;
 };
@@ -161,11 +165,11 @@ static thread_set initials(struct analysis *analysis, int earlier, int later)
             continue;
         }
         seen |= thread_bit(node->thread);
-        if (i != later && node->clock.times[racer] > earlier)
+        if (i != later && node->clock->times[racer] > earlier)
             continue;
         bool initial = true;
         FOR_EACH_BIT (other, leading)
-            initial &= node->clock.times[other] <= firsts[other];
+            initial &= node->clock->times[other] <= firsts[other];
         found |= initial ? thread_bit(node->thread) : 0;
         leading |= thread_bit(node->thread);
         firsts[node->thread] = i;
@@ -279,10 +283,14 @@ static void link_node(struct analysis *analysis, int index, bool report)
     int cursors[MAX_THREADS];
     thread_set open = analysis->threads & ~thread_bit(node->thread);
     summarise(trace, node);
-    node->previous = has_bit(analysis->threads, node->thread) ? analysis->last[node->thread] : NONE;
-    node->clock = node->previous == NONE ? (struct clock){{0}} : nodes[node->previous].clock;
-    struct clock settled = node->clock; /* leaves out the steps that it could not overtake */
-    memcpy(cursors, analysis->last, sizeof cursors);
+    node->previous = analysis->last[node->thread];
+    if (node->previous == NONE)
+        clock_fill(node->clock, 0, analysis->width);
+    else
+        clock_copy(node->clock, nodes[node->previous].clock, analysis->width);
+    struct clock settled; /* leaves out the steps that it could not overtake */
+    clock_copy(&settled, node->clock, analysis->width);
+    FOR_EACH_LANE(lane, analysis->width, cursors[lane] = analysis->last[lane]);
     while (open && (node->touched || node->flags) && analysis->budget >= 0) {
         int at = NONE;
         FOR_EACH_BIT (thread, open) {
@@ -297,16 +305,16 @@ static void link_node(struct analysis *analysis, int index, bool report)
         cursors[nodes[at].thread] = nodes[at].previous;
         enum relation relation = relate(trace, &nodes[at], node);
         if (relation != INDEPENDENT)
-            clock_join(&node->clock, &nodes[at].clock, MAX_THREADS);
+            clock_join(node->clock, nodes[at].clock, analysis->width);
         if (relation == INDEPENDENT || (report && relation == ENABLING))
             continue;
         bool reversed = report && analysis->reverse(analysis->context, (uint32_t)at,
                                                     initials(analysis, at, index), node->thread,
                                                     may_block(trace, node));
         if (!report || !may_block(trace, node) || (reversed && relation == RACING_HEAD_ON))
-            clock_join(&settled, &nodes[at].clock, MAX_THREADS);
+            clock_join(&settled, nodes[at].clock, analysis->width);
     }
-    node->clock.times[node->thread] = index + 1;
+    node->clock->times[node->thread] = index + 1;
 }
 
 static void begin_index(struct analysis *analysis, struct dependence *dependence)
@@ -322,16 +330,29 @@ static void begin_index(struct analysis *analysis, struct dependence *dependence
             steps[i].thread == steps[i + 1].thread ? dependence->switches[i + 1] : i + 1;
 }
 
+static struct clock *clock_at(struct dependence *dependence, uint32_t step)
+{
+    return (struct clock *)&dependence->times[step * (size_t)dependence->width];
+}
+
 bool dependence_reverse_races(struct dependence *dependence, const struct execution *execution,
                               uint32_t same, uint32_t first, reversal reverse, void *context)
 {
     const struct trace *trace = &execution->trace;
     struct node *nodes = dependence->nodes;
-    struct analysis analysis = {.trace = trace,
-                                .nodes = nodes,
-                                .budget = INT64_MAX,
-                                .reverse = reverse,
-                                .context = context};
+    unsigned width = execution->clock_width;
+    struct analysis analysis;
+    analysis.trace = trace;
+    analysis.nodes = nodes;
+    analysis.index = NULL;
+    analysis.budget = 0;
+    analysis.threads = 0;
+    analysis.width = width;
+    analysis.reverse = reverse;
+    analysis.context = context;
+    FOR_EACH_LANE(lane, width, analysis.last[lane] = NONE);
+    same = width == dependence->width ? same : 0;
+    dependence->width = width;
     uint32_t count = trace->step_count;
     if (count > MAX_STEPS)
         return false;
@@ -340,7 +361,8 @@ bool dependence_reverse_races(struct dependence *dependence, const struct execut
     for (uint32_t i = 0; i < count; i++) {
         const struct step *step = &trace->steps[i];
         if (i >= same) {
-            nodes[i] = (struct node){.first_visible = step->visible,
+            nodes[i] = (struct node){.clock = clock_at(dependence, i),
+                                     .first_visible = step->visible,
                                      .end_visible = end_visible(trace, i),
                                      .thread = step->thread,
                                      .flags = step->flags & (STEP_BEGINS_CALL | STEP_ENDS_CALL)};
@@ -353,7 +375,8 @@ bool dependence_reverse_races(struct dependence *dependence, const struct execut
     }
     /* A step that was never taken might have been any part of its call. */
     FOR_EACH_BIT (id, execution->blocked_threads) {
-        nodes[count] = (struct node){.pending = &execution->pending[id],
+        nodes[count] = (struct node){.clock = clock_at(dependence, count),
+                                     .pending = &execution->pending[id],
                                      .end_visible = 1,
                                      .thread = (uint8_t)id,
                                      .flags = STEP_BEGINS_CALL | STEP_ENDS_CALL};

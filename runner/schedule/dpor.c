@@ -302,6 +302,11 @@ struct scheduler *dpor_begin(struct dpor *self, bool reduce)
     return &self->scheduler;
 }
 
+bool dpor_ended(const struct dpor *self)
+{
+    return cheapest(self) == UINT_MAX;
+}
+
 bool dpor_complete(const struct dpor *self)
 {
     return self->missed == UINT_MAX;

@@ -14,6 +14,9 @@ struct dpor *dpor_new(void);
 /* Starts on a test. With `reduce`, it skips schedules that only reorder independent steps. */
 struct scheduler *dpor_begin(struct dpor *dpor, bool reduce);
 
+/* Whether it has run out of schedules. */
+bool dpor_ended(const struct dpor *dpor);
+
 /* Whether a search that has run out of schedules missed none. */
 bool dpor_complete(const struct dpor *dpor);
 

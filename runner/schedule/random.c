@@ -1,15 +1,12 @@
 #include "runner/schedule/random.h"
 
 #include "base/bits.h"
-#include "runner/execution.h"
 
-enum { FAULT_ODDS = 4, MIN_LOG_ODDS = 7 };
+enum { FAULT_ODDS = 4 };
 
 static bool start(struct scheduler *scheduler)
 {
-    struct random_scheduler *self = (struct random_scheduler *)scheduler;
-    if (!self->uniform)
-        self->odds = bit(rng_below(&self->rng, self->log_odds));
+    (void)scheduler;
     return true;
 }
 
@@ -22,38 +19,41 @@ static bool has_just_started(const struct trace *trace, unsigned thread)
     return last->thread == thread && (last->flags & STEP_STARTS_THREAD);
 }
 
+/* A loop whose length is random would be mispredicted, so the first few steps have no branch. */
+static unsigned nth_member(thread_set set, unsigned index)
+{
+    set &= set - (index > 0);
+    set &= set - (index > 1);
+    for (; UNLIKELY(index > 2); index--)
+        set &= set - 1;
+    return lowest_bit(set);
+}
+
+inline unsigned random_choose(struct rng *rng, const struct trace *trace,
+                              const struct choice *choice)
+{
+    if (UNLIKELY(choice->type != DECISION_THREAD)) {
+        bool rare = choice->type == DECISION_FAULT || choice->type == DECISION_SPIN;
+        if (rare && !rng_one_in(rng, FAULT_ODDS))
+            return choice->usual;
+    } else if (choice->free && has_just_started(trace, choice->usual)) {
+        /* No other thread can tell that this one has started, so a switch gives no new schedule. */
+        return choice->usual;
+    }
+    return nth_member(choice->useful, rng_below(rng, count_bits(choice->useful)));
+}
+
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
 {
-    struct random_scheduler *self = (struct random_scheduler *)scheduler;
-    if (choice->forced)
-        return choice->usual;
-    /* No other thread can tell that this one has started, so a switch gives no new schedule. */
-    if (choice->type == DECISION_THREAD && choice->free &&
-        has_just_started(scheduler->trace, choice->usual))
-        return choice->usual;
-    bool rare = choice->type == DECISION_FAULT || choice->type == DECISION_SPIN;
-    bool even = choice->free || choice->type == DECISION_STORE;
-    unsigned odds = rare ? FAULT_ODDS : even ? 1 : self->odds;
-    if (odds > 1 && !rng_one_in(&self->rng, odds))
-        return choice->usual;
-    uint8_t options[MAX_THREADS];
-    unsigned count = 0;
-    options[0] = (uint8_t)choice->usual;
-    FOR_EACH_BIT (option, choice->useful)
-        options[count++] = (uint8_t)option;
-    return options[rng_below(&self->rng, count)];
+    return random_choose(&((struct random_scheduler *)scheduler)->rng, scheduler->trace, choice);
 }
 
-/* Long executions need long odds, or no sample would have few preemptions. */
 static void finish(struct scheduler *scheduler, const struct execution *execution)
 {
-    struct random_scheduler *self = (struct random_scheduler *)scheduler;
-    while (execution->schedule->length > bit(self->log_odds))
-        self->log_odds++;
+    (void)scheduler, (void)execution;
 }
 
-struct random_scheduler random_scheduler_make(uint64_t seed, bool uniform)
+struct random_scheduler random_scheduler_make(uint64_t seed)
 {
-    return (struct random_scheduler){
-        {start, choose, finish, NULL, false}, {seed}, uniform, 1, MIN_LOG_ODDS};
+    return (struct random_scheduler){{start, choose, finish, NULL, false}, {seed}};
 }

@@ -22,18 +22,26 @@ static struct record *edit(unsigned id)
     return &records[id];
 }
 
+/* Which id a new thread gets depends on this, but two threads may free theirs in either order. */
+static void free_id(unsigned id, uintptr_t pc)
+{
+    trace_abstract(EVENT_LOAD, 0, KEY_THREADS, pc);
+    edit(id)->used = false;
+}
+
 _Noreturn void thread_exit(void *result, uintptr_t pc)
 {
     interrupts_edit(runtime.log.thread)->defers_cancel = true;
     thread_local_run_destructors();
     key_run_destructors();
     mutex_abandon_robust(pc);
-    model_update(KEY_THREADS, pc);
+    engine_point(&records[runtime.log.thread].finished, pc);
     struct record *self = edit(runtime.log.thread);
     trace_access(EVENT_POST, EVENT_RELEASES, &self->finished, sizeof self->finished, pc);
     self->result = result;
     self->finished = 1;
-    self->used = !self->detached;
+    if (self->detached)
+        free_id(runtime.log.thread, pc);
     if (program_is_running())
         program_end_thread(pc);
     engine_exit_thread();
@@ -53,7 +61,8 @@ static void run(void)
 int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), void *argument,
                   uintptr_t pc)
 {
-    model_update(KEY_THREADS, pc);
+    engine_point((void *)(KEY_THREADS | TRACE_ABSTRACT), pc);
+    trace_abstract(EVENT_SIGNAL, 0, KEY_THREADS, pc);
     unsigned id = FIRST_BACKGROUND;
     while (id < MAX_THREADS && records[id].used)
         id++;
@@ -101,10 +110,9 @@ int thread_join(pthread_t thread, void **result, struct wait_limit limit, uintpt
         return error;
     if (!records[id].used)
         engine_fail(KIND_CRASH, "joins a thread that another thread has joined");
-    trace_abstract(EVENT_SIGNAL, 0, KEY_THREADS, pc);
     if (result)
         *result = records[id].result;
-    edit(id)->used = false;
+    free_id(id, pc);
     return 0;
 }
 
@@ -128,8 +136,10 @@ int thread_detach(pthread_t thread, uintptr_t pc)
     if (!id || records[id].detached)
         return id ? EINVAL : ESRCH;
     struct record *record = edit(id);
+    trace_access(EVENT_SIGNAL, 0, &record->finished, sizeof record->finished, pc);
     record->detached = true;
-    record->used = !record->finished;
+    if (record->finished)
+        free_id(id, pc);
     return 0;
 }
 

@@ -127,7 +127,7 @@ TEST(the_races_are_those_of_the_definition)
     for (uint64_t i = 0; i < PROGRAMS; i++) {
         struct scenario scenario = {
             NULL, run_random_program, NULL, 3, {{1, 4 * i}, {2, 4 * i + 1}, {3, 4 * i + 2}}};
-        struct random_scheduler random = random_scheduler_make(i, true);
+        struct random_scheduler random = random_scheduler_make(i);
         rig_load_scenario(&scenario);
         const struct execution *execution =
             runner_execute(rig_test(), &(struct plan){&random.scheduler, .work_budget = 1 << 16,
