@@ -120,8 +120,9 @@ static void put_other_prefixes(const struct lister *lister)
     }
 }
 
-static void list_outcomes(struct search *search, const char *line, FILE *out)
+static void list_outcomes(void *context, const char *line, FILE *out)
 {
+    struct search *search = context;
     static struct schedule schedule;
     struct lister lister = {{.failed = ignore_failure, .passed = take_pass}, search, out, {0}};
     char error[MESSAGE_SIZE], *text = strdup(line), *rest = text;
@@ -148,5 +149,5 @@ static void list_outcomes(struct search *search, const char *line, FILE *out)
 
 void outcomes_job(struct search *search)
 {
-    items_answer_lines(search, list_outcomes);
+    items_answer_lines(search, list_outcomes, search);
 }
