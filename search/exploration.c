@@ -372,6 +372,8 @@ static void run_model(struct progress *progress)
     struct dpor *dpor = progress->explorer->dpor;
     struct scheduler *reduction = dpor_begin(dpor, !exploration->unreduced);
     uint64_t budget = exploration->budget;
+    if (exploration->only_for_faults)
+        dpor_put_faults_first(dpor);
     run_with(progress, reduction, exploration->samples ? MIN(budget, FIRST_TURN) : budget);
     if (exploration->samples && (!dpor_ended(dpor) || dpor_outgrown(dpor)))
         take_turns(progress, reduction);

@@ -48,6 +48,19 @@ uintptr_t binary_copy_of(uintptr_t address)
     return model;
 }
 
+static bool is_prebuilt_code(uintptr_t address)
+{
+    const struct module *module = modules_find(address);
+    return module && module != runtime.modules && address >= module->code.start &&
+           address < module->code.end;
+}
+
+uintptr_t binary_entry(uintptr_t address)
+{
+    return runtime.cpu.has_machine_code && is_prebuilt_code(address) ? binary_copy_of(address)
+                                                                     : address;
+}
+
 void binary_start(const struct duet_stubs *stubs)
 {
     start_translator();
@@ -66,10 +79,8 @@ void binary_start(const struct duet_stubs *stubs)
 
 bool binary_handle_entry(uintptr_t address, void *context)
 {
-    const struct module *module = modules_find(address);
     uintptr_t *pc = signal_pc(context);
-    if (*pc != address || !module || module == runtime.modules || address < module->code.start ||
-        address >= module->code.end)
+    if (*pc != address || !is_prebuilt_code(address))
         return false;
     *pc = binary_copy_of(address);
     /* A fault costs as much as hundreds of calls, so a compiled caller takes it only once. */

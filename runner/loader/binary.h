@@ -21,4 +21,8 @@ void binary_start_libc(void);
 /* Returns the code to run in place of a function of a prebuilt library. */
 uintptr_t binary_copy_of(uintptr_t address);
 
+/* The same for any function of the subject's. A model that calls one saves a fault by it. */
+uintptr_t binary_entry(uintptr_t address);
+#define SUBJECTS(function) ((__typeof__(function))binary_entry((uintptr_t)(function)))
+
 #endif

@@ -1,6 +1,7 @@
 #include "runner/program/program.h"
 
 #include "runner/calls/calls.h"
+#include "runner/loader/binary.h"
 #include "runner/memory/journal.h"
 #include "runner/program/frames.h"
 #include "runner/program/uninitialised.h"
@@ -50,7 +51,7 @@ _Noreturn void program_exit(int status, bool runs_handlers, uintptr_t pc)
     while (runs_handlers && handler_count) {
         JOURNAL(handler_count);
         struct handler handler = handlers[--handler_count];
-        handler.function(handler.argument);
+        SUBJECTS(handler.function)(handler.argument);
     }
     enter_phase(ENDED, pc);
     engine_exit_thread();

@@ -47,12 +47,13 @@ static uint32_t end_visible(const struct trace *trace, uint32_t step)
     return step + 1 < trace->step_count ? trace->steps[step + 1].visible : trace->visible_count;
 }
 
-/* A call that returns before another starts leaves the oracle fewer serial orders than one that
- * overlaps it. So a start and a later return are worth reversing, but a return and a later start
- * are not. Steps have these flags only in executions where real time matters. */
-static bool ordered_in_time(unsigned earlier, unsigned later)
+/* Real time orders one call's return and another's start. Steps have these flags only in executions
+ * where real time matters. Reversing only a start and a later return would seem to be enough, but
+ * sleep sets then lose outcomes. */
+static bool ordered_in_time(unsigned a, unsigned b)
 {
-    return (earlier & STEP_BEGINS_CALL) && (later & STEP_ENDS_CALL);
+    return ((a & STEP_ENDS_CALL) && (b & STEP_BEGINS_CALL)) ||
+           ((b & STEP_ENDS_CALL) && (a & STEP_BEGINS_CALL));
 }
 
 struct footprint dependence_footprint(const struct trace *trace, uint32_t step)

@@ -34,7 +34,7 @@ struct path_entry {
 
 struct dpor {
     struct scheduler scheduler;
-    bool reduce, outgrown;
+    bool reduce, faults_first, outgrown;
     unsigned missed; /* the least cost of a schedule that it has had to leave out, or UINT_MAX */
     struct edge *edges;
     uint32_t edge_count, last_edge; /* how many are in use, and the highest that has been */
@@ -171,7 +171,7 @@ static uint32_t extend(struct dpor *self, uint32_t from, const struct choice *ch
     thread_set awake = choice->useful & ~(choice->type == DECISION_THREAD ? self->asleep : 0);
     edge->options = open_options(choice);
     edge->usual = (uint8_t)choice->usual;
-    edge->free = choice->free;
+    edge->free = choice->free || (self->faults_first && choice->type == DECISION_FAULT);
     if (!awake)
         return NO_EDGE;
     uint32_t taken =
@@ -291,7 +291,7 @@ struct dpor *dpor_new(void)
 struct scheduler *dpor_begin(struct dpor *self, bool reduce)
 {
     self->reduce = reduce;
-    self->outgrown = self->running = false;
+    self->outgrown = self->running = self->faults_first = false;
     self->missed = UINT_MAX;
     self->edges[0] = self->edges[1] = (struct edge){0};
     self->edge_count = self->last_edge = 1;
@@ -300,6 +300,11 @@ struct scheduler *dpor_begin(struct dpor *self, bool reduce)
     memset(self->queues, 0, sizeof self->queues);
     self->queues[0] = 1;
     return &self->scheduler;
+}
+
+void dpor_put_faults_first(struct dpor *self)
+{
+    self->faults_first = true;
 }
 
 bool dpor_ended(const struct dpor *self)

@@ -14,6 +14,10 @@ struct dpor *dpor_new(void);
 /* Starts on a test. With `reduce`, it skips schedules that only reorder independent steps. */
 struct scheduler *dpor_begin(struct dpor *dpor, bool reduce);
 
+/* Follows dpor_begin, for a test that has been explored without faults. A fault then costs nothing.
+ */
+void dpor_put_faults_first(struct dpor *dpor);
+
 /* Whether it has run out of schedules. */
 bool dpor_ended(const struct dpor *dpor);
 

@@ -1,5 +1,6 @@
 #include "runner/threads/key.h"
 
+#include "runner/loader/binary.h"
 #include "runner/memory/journal.h"
 
 #include <limits.h>
@@ -82,7 +83,7 @@ void key_run_destructors(void)
                 continue;
             store(runtime.log.thread, key, NULL);
             if (!last)
-                keys[key].destructor(value);
+                SUBJECTS(keys[key].destructor)(value);
         }
     }
 }

@@ -1,6 +1,8 @@
 /* pthread_once: a lock that the first caller holds while it runs the routine. */
 #include "runner/threads/once.h"
 
+#include "runner/loader/binary.h"
+
 enum { RUNNING = 1, DONE = 2 };
 
 struct attempt {
@@ -26,7 +28,7 @@ int once_call(pthread_once_t *once, void (*routine)(void), uintptr_t pc)
         return 0;
     *once = RUNNING;
     __attribute__((cleanup(end_attempt))) struct attempt attempt = {once, pc, false};
-    routine();
+    SUBJECTS(routine)();
     attempt.returned = true;
     return 0;
 }

@@ -1,5 +1,6 @@
 #include "runner/threads/thread.h"
 
+#include "runner/loader/binary.h"
 #include "runner/memory/journal.h"
 #include "runner/program/program.h"
 #include "runner/threads/attributes.h"
@@ -55,7 +56,7 @@ static void run(void)
     errno = 0;
     if (program_is_running())
         program_begin_thread();
-    thread_exit(self->routine(self->argument), pc);
+    thread_exit(SUBJECTS(self->routine)(self->argument), pc);
 }
 
 int thread_create(pthread_t *thread, bool detached, void *(*routine)(void *), void *argument,

@@ -1,6 +1,7 @@
 #include "runner/threads/thread_local.h"
 
 #include "runner/fiber/model.h"
+#include "runner/loader/binary.h"
 #include "runner/memory/journal.h"
 
 enum { MAX_DESTRUCTORS = 256 };
@@ -29,7 +30,7 @@ void thread_local_run_destructors(void)
     while (counts[thread]) {
         JOURNAL(counts[thread]);
         struct destructor last = destructors[thread][--counts[thread]];
-        last.function(last.object);
+        SUBJECTS(last.function)(last.object);
     }
 }
 

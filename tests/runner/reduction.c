@@ -15,40 +15,14 @@ static unsigned program_count(void)
     return text ? (unsigned)strtoul(text, NULL, 10) : PROGRAMS;
 }
 
-/* Whether `strict` has the results of `text`, and each call there comes after at least the same. */
-static bool is_as_strict(const char *strict, const char *text)
-{
-    for (; *text && *strict == *text; strict++, text++) {
-        char *strict_end, *end;
-        if (*text != '/')
-            continue;
-        if (strtoul(text + 1, &end, 16) & ~strtoul(strict + 1, &strict_end, 16))
-            return false;
-        strict = strict_end - 1;
-        text = end - 1;
-    }
-    return *strict == *text;
-}
-
-static bool covers(const struct outcomes *outcomes, const char *text)
-{
-    for (uint32_t i = 0; i < outcomes->count; i++)
-        if (is_as_strict(outcomes->texts[i], text))
-            return true;
-    return false;
-}
-
 /* A crash can end every execution before a race has shown. */
 static bool expect_same(const struct scenario *scenario, const char *what)
 {
     for (uint32_t i = 0; i < full.count; i++)
-        if (!covers(&reduced, full.texts[i]))
+        if (!outcomes_have(&reduced, full.texts[i]))
             return EXPECT(false, "%s: %s loses %s", programs_text(scenario), what, full.texts[i]);
-    for (uint32_t i = 0; i < reduced.count; i++)
-        if (!outcomes_have(&full, reduced.texts[i]))
-            return EXPECT(false, "%s: %s invents %s", programs_text(scenario), what,
-                          reduced.texts[i]);
-    return EXPECT(reduced.races == full.races || strstr(outcomes_text(&full), "free"),
+    return EXPECT(reduced.count == full.count &&
+                      (reduced.races == full.races || strstr(outcomes_text(&full), "free")),
                   "%s: %s differs", programs_text(scenario), what);
 }
 
