@@ -88,6 +88,35 @@ static const char *lone_reader(const struct annotated_trace *trace)
     return reader->role == ROLE_OPERATION ? g_intern_string(reader->name) : NULL;
 }
 
+/* Returns the name of a function of statistics, if only such have a wrong result, or NULL. */
+static const char *wrong_statistic(const struct annotated_trace *trace)
+{
+    const struct function *wrong = NULL;
+    FOR_EACH_BIT (call, trace->raw->unexplained) {
+        wrong = &trace->api->functions[test_concurrent(trace->test)[call].function];
+        if (!wrong->statistic)
+            return NULL;
+    }
+    return wrong && trace->raw->kind == KIND_WRONG_RESULT && !trace->raw->race_count
+               ? g_intern_string(wrong->name)
+               : NULL;
+}
+
+static void offer_weak_statistics(struct finding *finding, const struct api *api)
+{
+    g_autoptr(GPtrArray) names = list_new();
+    for (uint32_t i = 0; i < api->function_count; i++)
+        if (api->functions[i].statistic)
+            list_add(names, api->functions[i].name);
+    g_autofree char *text = list_join(names, "\": \"any\", \"");
+    g_ptr_array_add(
+        finding->explanation,
+        g_strdup_printf("This finding stands for every result of the library's "
+                        "statistics that shows another call half done. If they are meant "
+                        "to be approximate, " CONTRACT_OFFER "\"weak\": {\"%s\": \"any\"}",
+                        text));
+}
+
 static void offer_weak(struct finding *finding, const GPtrArray *members)
 {
     const char *reader = lone_reader(((const struct blamed *)members->pdata[0])->trace);
@@ -137,6 +166,8 @@ static void add_finding(const struct collector *collector, const char *key,
         collector->guarding ? unguarded_name(collector->guarding, example->trace) : NULL;
     if (finding->unguarded)
         unguarded_explain(collector->guarding, example->trace, finding->explanation);
+    else if (wrong_statistic(example->trace))
+        offer_weak_statistics(finding, example->trace->api);
     else
         offer_weak(finding, members);
     g_ptr_array_add(collector->run->findings, finding);
@@ -171,6 +202,8 @@ void findings_add(struct run *run, const struct api *api, const GPtrArray *failu
     discipline_free(discipline);
     FOR_EACH (struct blamed, blamed, of_types)
         blamed->key = intern_printf(UNGUARDED_KIND " %s", unguarded_name(guarding, blamed->trace));
+    FOR_EACH (struct blamed, blamed, of_functions)
+        blamed->key = wrong_statistic(blamed->trace) ? g_intern_string("statistics") : blamed->key;
     add_findings(&collector, of_types);
     add_findings(&collector, of_functions);
 }

@@ -232,6 +232,32 @@ static void dissolve_if_explained(GPtrArray *groups, struct group *group)
     group->harmful = false;
 }
 
+/* Returns where the cause's window opens, if that is in code with no lines and at no lock, or 0. */
+static uintptr_t unnamed_place(const struct blamed *blamed)
+{
+    int opens = blamed->cause->opens;
+    return opens != NO_EVENT && !blamed->cause->location.line &&
+                   !blamed->trace->failure->expected &&
+                   blamed->trace->annotations[opens].action == LOCK_NONE
+               ? trace_event(blamed->trace, opens)->event.pc
+               : 0;
+}
+
+/* A helper in stripped code has no name. It shows as one instruction in several functions. */
+static void join_through_unnamed_helpers(const GPtrArray *all)
+{
+    FOR_EACH (const struct blamed, first, all) {
+        uintptr_t place = unnamed_place(first);
+        g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
+        FOR_EACH (const struct blamed, blamed, all)
+            if (place && unnamed_place(blamed) == place)
+                g_hash_table_add(keys, (void *)blamed->key);
+        FOR_EACH (struct blamed, blamed, all)
+            if (g_hash_table_size(keys) > 2 && g_hash_table_contains(keys, blamed->key))
+                blamed->key = intern_printf("code at %lx", (unsigned long)place);
+    }
+}
+
 static void free_group(void *data)
 {
     g_ptr_array_unref(((struct group *)data)->members);
@@ -264,5 +290,6 @@ GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *disc
     FOR_EACH (struct group, group, groups)
         if (!group->pinned)
             dissolve_if_explained(groups, group);
+    join_through_unnamed_helpers(all);
     return all;
 }

@@ -46,17 +46,20 @@ static int shared_class(const struct guarding *guarding, const struct annotated_
 {
     const struct api *api = trace->api;
     const struct guards *guards = guarding->guards;
-    bool marks[API_MAX_CLASSES];
+    bool suspected[API_MAX_CLASSES] = {false}, marks[API_MAX_CLASSES] = {false};
     bool on_objects = !conflicts_only_on_statics(trace), locks = locks_on_heap(trace);
     for (uint32_t i = 0; i < api->class_count; i++) {
         bool never = !guards_seen(guards, i) && guards->classes[i].used &&
                      (guards->classes[i].watched || !locks);
         bool presumed = !locks && list_has(guarding->presumed, api->classes[i].short_name) &&
                         !guards->classes[i].guarded_functions;
-        marks[i] = !api->classes[i].unshared &&
-                   (guards_are_exceptions(guards, i) || (on_objects && (never || presumed)));
+        marks[i] = !api->classes[i].unshared && guards_are_exceptions(guards, i);
+        suspected[i] = marks[i] || (!api->classes[i].unshared && (never || presumed));
     }
-    return sharing_class_of_test(api, trace->test, NULL, marks);
+    int class = sharing_class_of_test(api, trace->test, trace->raw->variables, suspected);
+    if (on_objects || class == NO_CLASS || marks[class])
+        return class;
+    return sharing_class_of_test(api, trace->test, trace->raw->variables, marks);
 }
 
 static bool is_bare_setter(const struct guarding *guarding, const struct api *api,
@@ -85,8 +88,17 @@ static bool installs_hooks(const struct api *api, const struct function *setter)
     const struct param *params = api_params(api, setter->params);
     bool hooks = false;
     for (uint32_t i = 0; i < setter->params.count; i++)
-        hooks |= params[i].type.kind == TYPE_CALLBACK;
+        hooks |= params[i].type.kind == TYPE_CALLBACK ||
+                 (params[i].type.kind == TYPE_STRUCT &&
+                  api_params(api, params[i].type.members)->type.kind == TYPE_CALLBACK);
     return hooks && api_first_class(api, setter) == NO_CLASS;
+}
+
+/* The access that ends the execution is marked as no conflict. */
+static bool frees_too_soon(const struct annotated_trace *trace, const struct traced_event *event)
+{
+    return event->event.kind == EVENT_FREE &&
+           (trace->raw->kind == KIND_USE_AFTER_FREE || trace->raw->kind == KIND_DOUBLE_FREE);
 }
 
 /* Returns the setter that writes what another thread uses, or NULL. */
@@ -95,14 +107,15 @@ static const struct function *racing_setter(const struct guarding *guarding,
 {
     for (int i = 0; i < trace_length(trace); i++) {
         const struct traced_event *event = trace_event(trace, i);
-        if (event->call == NO_CALL || !is_contested_write(event))
+        if (event->call == NO_CALL || !(is_contested_write(event) || frees_too_soon(trace, event)))
             continue;
         uint32_t index = test_concurrent(trace->test)[event->call].function;
         const struct function *function = &trace->api->functions[index];
         int class = api_first_class(trace->api, function);
         if (!is_bare_setter(guarding, trace->api, index) || function->alone ||
             (class != NO_CLASS &&
-             (!event->block || !guards_protect(guarding->guards, (uint32_t) class)) &&
+             ((!event->block && event->event.kind != EVENT_FREE) ||
+              !guards_protect(guarding->guards, (uint32_t) class)) &&
              !list_has(guarding->presumed, setters_name(trace->api, class))))
             continue;
         g_autoptr(GPtrArray) setters = bare_setters(guarding, trace->api, class);

@@ -2,6 +2,7 @@
 #ifndef DUET_GEN_GEN_H
 #define DUET_GEN_GEN_H
 
+#include "gen/bound.h"
 #include "gen/calls.h"
 #include "gen/contract.h"
 #include "gen/generator.h"

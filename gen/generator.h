@@ -62,6 +62,12 @@ static inline struct pool *gen_operands(const struct generator *gen, uint32_t fu
     return &gen->operands[(size_t)function * MAX_SLOTS + slot];
 }
 
+/* Whether the variable is only zeroed memory of the caller's. */
+static inline bool gen_is_storage(const struct api *api, const struct test *test, uint64_t variable)
+{
+    return api->functions[test->calls[variable].function].role == ROLE_STORAGE;
+}
+
 /* Returns one of `count` values, at random. */
 static inline uint64_t gen_pick(struct generator *gen, const uint64_t *values, uint32_t count)
 {

@@ -34,7 +34,8 @@ static void offer_objects(const struct api *api, const struct test *test, uint32
     for (unsigned round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < length && choices->count < MAX_OBJECTS; i++) {
             bool involved = i >= test->prefix;
-            if (!api_makes(api, &api->functions[test->calls[i].function], class))
+            if (!api_makes(api, &api->functions[test->calls[i].function], class) ||
+                (involved && api->classes[class].is_bound))
                 continue;
             for (uint32_t j = test->prefix; j < length; j++)
                 involved |= call_uses(api, &test->calls[j], i);

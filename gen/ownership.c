@@ -59,14 +59,37 @@ static bool is_within(const struct generator *gen, const struct test *test, uint
     return inner == outer;
 }
 
-/* Whether the prefix has opened the call's object. Few libraries let that be done twice. */
+/* Whether the variable is a node that was linked into a container of another class. */
+static bool is_linked_elsewhere(const struct generator *gen, const struct test *test,
+                                const struct call *call, uint32_t variable)
+{
+    const struct call *maker = &test->calls[variable];
+    const struct function *linker = &gen->api->functions[maker->function];
+    return linker->role == ROLE_OPERATION && linker->product_param != NO_PARAM &&
+           params_of(gen, maker)[linker->product_param].consumes &&
+           api_first_class(gen->api, linker) !=
+               api_first_class(gen->api, &gen->api->functions[call->function]);
+}
+
+static bool names_same_thing(const struct generator *gen, const struct call *a,
+                             const struct call *b)
+{
+    const struct param *name = &params_of(gen, a)[1];
+    return a->function == b->function && gen->api->functions[a->function].params.count > 1 &&
+           name->type.kind == TYPE_STRING &&
+           a->arguments[name->slot].value == b->arguments[name->slot].value;
+}
+
+/* Whether the prefix has opened the call's object, or any earlier call has opened the same file on
+ * another. Few libraries allow either. */
 static bool is_open(const struct generator *gen, const struct test *test, uint32_t length,
                     const struct call *call)
 {
     for (const struct call *earlier = test->calls; earlier < test->calls + length; earlier++)
-        if (!earlier->thread && gen->api->functions[earlier->function].opens &&
-            earlier->arguments->form == FORM_VARIABLE &&
-            earlier->arguments->value == call->arguments->value)
+        if (gen->api->functions[earlier->function].opens &&
+            (earlier->arguments->value == call->arguments->value
+                 ? !earlier->thread
+                 : names_same_thing(gen, earlier, call)))
             return true;
     return false;
 }
@@ -83,11 +106,13 @@ bool ownership_allows(const struct generator *gen, const struct test *test, uint
         if (argument.form != FORM_VARIABLE)
             continue;
         uint32_t variable = (uint32_t)argument.value;
+        if (is_linked_elsewhere(gen, test, call, variable))
+            return false;
         if (has_bit(facts->keeps, i) && call->arguments->form == FORM_VARIABLE &&
             is_within(gen, test, length, call->arguments->value, variable, 0))
             return false;
         bool ends = facts_consume(facts, params, i);
-        if ((ends || adopts(gen, call, variable)) &&
+        if ((ends || adopts(gen, call, variable) || gen_is_storage(gen->api, test, variable)) &&
             (is_lent(gen, test, call, variable) ||
              (!facts_release_reference(facts) && is_held(gen, test, length, call, variable))))
             return false;

@@ -13,6 +13,7 @@ enum {
     API_MAX_PARAMS = 32768,
     API_MAX_CONSTANTS = 32768,
     API_MAX_EXCLUSIONS = 64,
+    SMALL_API = 24, /* functions, which a few prefixes cover and a person can read at a glance */
     MAX_ARITY = 12, /* parameters of one function */
     MAX_SLOTS = 20, /* its parameters, and the fields of the structs that it takes */
     OPAQUE_STORAGE = 4096,
@@ -105,6 +106,7 @@ struct object_class {
     bool of_system;  /* a stream or a descriptor, which duet makes itself */
     bool has_base;   /* its struct begins with the fields of `base`, which it may be passed as */
     uint32_t base;
+    bool is_bound; /* only the thread that has made an object may use it */
     bool unshared; /* by duet.json, each object belongs to one thread at a time */
     bool confined; /* one thread at a time uses it, like an iterator or a list node */
 };
@@ -154,10 +156,11 @@ struct function {
     int lock, unlock;    /* the functions that each call is made between, or NO_FUNCTION */
     bool lends_lock;     /* its name says that it may return with a lock held */
     bool variadic;
-    bool setter;   /* it configures its object, which many libraries allow only before sharing */
-    bool opens;    /* most other calls on its object fail until this one has been made */
-    bool built_in; /* it is duet's own, and gives a stream or a descriptor */
-    bool awaits;   /* when it returns, the caller may end the object beside the call that woke it */
+    bool setter;    /* it configures its object, which many libraries allow only before sharing */
+    bool statistic; /* it reports the library's totals, which show other calls half done */
+    bool opens;     /* most other calls on its object fail until this one has been made */
+    bool built_in;  /* it is duet's own, and gives a stream or a descriptor */
+    bool awaits; /* when it returns, the caller may end the object beside the call that woke it */
     bool one_thread; /* its name or comment says that only one thread may call it */
     bool alone;      /* by duet.json, it never runs beside a call on its object */
     bool helper;     /* left out by `only`, but needed to make objects */

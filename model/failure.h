@@ -84,7 +84,8 @@ struct failure_trace {
 
     enum call_state states[MAX_CALLS];
     char results[MAX_CALLS][RESULT_TEXT_SIZE];
-    bool by_observer; /* only an observer's result is wrong */
+    uint64_t variables[MAX_PREFIX]; /* what each call of the prefix made, or 0 */
+    bool by_observer;               /* only an observer's result is wrong */
     uint32_t alternative_count;
     struct alternative alternatives[MAX_ALTERNATIVES];
 

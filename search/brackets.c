@@ -43,6 +43,8 @@ static bool next_runs(struct search *search, const struct bracket *bracket, bool
     runner_rewind();
     memcpy(&test->calls[test->prefix], bracket->calls, (bracket->length + 1) * sizeof(struct call));
     const struct call_run *run = runner_call(test, test->prefix, NULL, SEQUENTIAL_BUDGET);
+    if (run->end != CALL_END_HOLDS_LOCK)
+        return false;
     for (uint32_t i = 1; i <= bracket->length; i++) {
         run = runner_call(test, test->prefix + i, NULL, SEQUENTIAL_BUDGET);
         if (run->end != CALL_END_CLEAN)

@@ -29,6 +29,8 @@ static void count_pair(struct search *search, const struct explored *explored, b
     const struct call *calls = test_concurrent(&search->test);
     for (uint32_t i = 0; i < 2 && explored->kinds == bit(KIND_DATA_RACE); i++)
         search->lone_races[calls[i].function]++;
+    for (uint32_t i = 0; i < 2 && has_bit(explored->kinds, KIND_WRONG_RESULT); i++)
+        search->statistic_failures += search->api->functions[calls[i].function].statistic;
     uint8_t *flags = flags_of(search, &calls[0], &calls[1]);
     enum pair_flag flag = is_harmful(explored->kinds)
                               ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)

@@ -45,6 +45,7 @@ struct search {
     struct pair_selector *pair_selector;
 
     uint32_t lone_races[API_MAX_FUNCTIONS]; /* the pairs that showed a data race, and no worse */
+    uint32_t statistic_failures;            /* of pairs that have a function of that kind */
     struct scope scope;                     /* the variables of the test's prefix */
     struct test test;                       /* the runner is in a state that its prefix leads to */
 };

@@ -12,6 +12,7 @@
 enum {
     DRAWS = DRAW_ANY + 1,
     EXTRA_TESTS = 6,
+    ENOUGH_STATISTIC_FAILURES = 3,
     COSTLY_CALL = 4000,
     COST_BEFORE_WIDE = 20000,
 };
@@ -69,6 +70,13 @@ static void offer_to_corpus(struct search *search, const struct probe *probe, en
         corpus_add(search, &probe->call, NULL, MAX(probe->novelty, NOVELTY_PATH));
 }
 
+/* Statistics that are not exact fail beside nearly every function, and are one finding. */
+static bool is_spent_statistic(const struct search *search, uint32_t function)
+{
+    return search->api->functions[function].statistic &&
+           search->statistic_failures >= ENOUGH_STATISTIC_FAILURES;
+}
+
 /* Returns whether the call did something new. */
 static bool add_probe(struct expander *expander, const struct call *call, enum draw draw)
 {
@@ -83,7 +91,7 @@ static bool add_probe(struct expander *expander, const struct call *call, enum d
         return false;
     offer_to_corpus(search, probe, draw);
     if ((probe->end == CALL_END_CLEAN || probe->end == CALL_END_BLOCKED) &&
-        gen_may_race(&search->gen, call->function)) {
+        gen_may_race(&search->gen, call->function) && !is_spent_statistic(search, call->function)) {
         candidates->probes[candidates->count++] = probe;
         candidates->focus = probe == expander->focus ? probe : candidates->focus;
     }

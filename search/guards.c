@@ -3,7 +3,7 @@
 #include "base/bits.h"
 #include "model/sharing.h"
 
-enum { MAX_OPEN = 8, ENOUGH_FAILURES = 6, ENOUGH_LONE_RACES = 24 };
+enum { MAX_OPEN = 8, FEW_FAILURES = 2, ENOUGH_FAILURES = 6, ENOUGH_LONE_RACES = 24 };
 
 /* Locks in static memory that a call has taken and not yet released. An atomic update counts as
  * one, since it may be a spin lock. */
@@ -175,6 +175,25 @@ static void count_functions(const struct api *api, struct guards *guards, int cl
     guards->classes[class].guarded_functions = guarded;
 }
 
+/* A destructor that frees its object after an atomic update of a 1 in it has met the count. */
+static uint64_t counts_in_destructor(const struct watched *watched)
+{
+    const struct trace *trace = watched->trace;
+    uint64_t places = 0;
+    for (const struct event *event = trace->events; event < trace->events + trace->event_count;
+         event++) {
+        if (event->kind == EVENT_FREE && event->address == watched->object)
+            return places;
+        if (event->kind == EVENT_UPDATE && event->value == 1 && !places &&
+            runner_block_start(event->address) == watched->object)
+            places = place_in(watched->object, event->address);
+        else if (event->kind != EVENT_LOAD && event_writes(event->kind) && !places &&
+                 !runner_is_private(event->address))
+            return 0; /* a count comes before all else, so that this is no lock or size */
+    }
+    return 0;
+}
+
 static void learn_object(struct search *search, const struct watched *watched, int class)
 {
     const struct function *function = &search->api->functions[watched->call->function];
@@ -182,9 +201,12 @@ static void learn_object(struct search *search, const struct watched *watched, i
     struct class_guards *known = &guards->classes[class];
     struct function_guards seen = watch(watched);
     bool news;
-    if (function->role == ROLE_RETAIN) {
-        news = learn_places(&known->counts, seen.use.own_atomics);
-        learn_places(&guards->counts, seen.use.own_atomics);
+    if (function->role == ROLE_RETAIN || function->role == ROLE_DESTRUCTOR) {
+        uint64_t counts = function->role == ROLE_RETAIN ? seen.use.own_atomics
+                          : watched->object             ? counts_in_destructor(watched)
+                                                        : 0;
+        news = learn_places(&known->counts, counts);
+        learn_places(&guards->counts, counts);
     } else {
         news = api_first_class(search->api, function) == class &&
                learn_function(&guards->functions[watched->call->function], &seen);
@@ -201,8 +223,6 @@ void guards_learn(struct search *search, const struct call *call, const struct t
     const struct function *function = &search->api->functions[call->function];
     const struct param *params = api_params(search->api, function->params);
     struct watched watched = {search, call, trace, 0, 0, true};
-    if (function->role == ROLE_DESTRUCTOR)
-        return;
     if (function->setter && api_first_class(search->api, function) == NO_CLASS)
         facts_learn(&search->shared->feedback.guards.functions[call->function].use.locked,
                     watch(&watched).use.locked);
@@ -218,9 +238,12 @@ void guards_learn(struct search *search, const struct call *call, const struct t
     }
 }
 
-static bool is_settled(const struct class_guards *class)
+/* A large API has many types, and each failure takes time to confirm. */
+static bool is_settled(const struct api *api, const struct class_guards *class)
 {
-    return class->failures >= (class->harmed ? ENOUGH_FAILURES : ENOUGH_LONE_RACES);
+    return class->failures >= (!class->harmed                    ? ENOUGH_LONE_RACES
+                               : api->function_count > SMALL_API ? FEW_FAILURES
+                                                                 : ENOUGH_FAILURES);
 }
 
 /* Marks the unguarded classes, or only those that have failed enough. False if there is none. */
@@ -230,7 +253,7 @@ static bool mark_classes(const struct search *search, bool settled, bool marks[A
     bool any = false;
     for (uint32_t i = 0; i < search->api->class_count; i++) {
         marks[i] = guards->classes[i].used && !guards_protect(guards, i) &&
-                   (!settled || is_settled(&guards->classes[i]));
+                   (!settled || is_settled(search->api, &guards->classes[i]));
         any |= marks[i];
     }
     return any;

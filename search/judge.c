@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "search/guards.h"
 #include "search/observers.h"
 
 /* A concurrent execution may do SLACK_FACTOR times the work of a serial one and SLACK_WORK more.
@@ -78,7 +79,8 @@ static struct result run_longer(struct serial_source *source, const struct recor
     struct judge *judge = judge_of(source);
     struct replayable longer = *replayable_of(recording);
     uint64_t budget = longer.plan.work_budget, longest = MAX(2 * budget, (uint64_t)LONGEST_WORK);
-    bool known = judge->outlasts[judge->function] && runner_budget_factor() == 1;
+    bool known = (judge->outlasts[judge->function] || guards_test_is_exposed(judge->search)) &&
+                 runner_budget_factor() == 1;
     longer.plan.work_budget = known ? MIN(HANG_FACTOR * budget, longest) : longest;
     const struct execution *execution = replayable_run(&longer, judge->oracle.test);
     if (result_has_reason(execution->ending->result, REASON_BUDGET))

@@ -45,7 +45,8 @@ static bool may_observe(const struct search *search, uint32_t function)
 {
     enum role role = search->api->functions[function].role;
     return search_may_call(search, function) && !pace_holds_back(search, function) &&
-           !search->facts[function].lends_lock &&
+           !search->facts[function].lends_lock && !search->api->functions[function].statistic &&
+           !api_runs_beside_nothing(search->api, &search->api->functions[function]) &&
            (role == ROLE_OPERATION || role == ROLE_DESTRUCTOR || role == ROLE_CONSTRUCTOR);
 }
 

@@ -15,6 +15,7 @@
 enum {
     TOURNAMENT = 6,
     TWINS_PER_PREFIX = 4,
+    TWIN_ATTEMPTS = 8,
     CHEAP_CALL = 512,
     NEW_PAIRS_BUDGET = 3000000,
     FAIR_SHARES = 2, /* past this many shares of the cost, a pair only gets its new conflicts */
@@ -64,21 +65,29 @@ static uint8_t *tries_of(const struct search *search, const struct probe *a, con
     return &search->shared->feedback.conflicts[((key >> 32) * size) >> 32];
 }
 
-/* A call that races with itself mostly keeps its key and changes its other values, so that the two
- * can be told apart. Returns false when the contract forbids the test. */
-static bool place_calls(struct search *search, const struct probe *a, const struct probe *b,
-                        bool novel)
+/* Makes the two calls the test's concurrent ones. Returns false when the contract forbids that. */
+static bool place_calls(struct search *search, const struct call *a, const struct call *b)
 {
-    struct call *calls = &search->test.calls[search->test.prefix];
-    calls[0] = a->call;
-    calls[1] = b->call;
-    if (a == b && (novel || !rng_one_in(search_rng(search), 4)))
-        gen_vary(search->api, &calls[1], novel || rng_one_in(search_rng(search), 2));
-    gen_place(search->api, &calls[0], 1);
-    gen_place(search->api, &calls[1], 2);
-    search->test.concurrent = 2;
-    search->test.observers = 0;
+    struct test *test = &search->test;
+    for (uint32_t i = 0; i < 2; i++) {
+        test->calls[test->prefix + i] = i ? *b : *a;
+        gen_place(search->api, &test->calls[test->prefix + i], i + 1);
+    }
+    test->concurrent = 2;
+    test->observers = 0;
+    gen_make_bound_objects(search->api, test);
     return gen_valid(&search->gen, &search->scope);
+}
+
+/* A call that races with itself mostly keeps its key and changes its other values, so that the two
+ * can be told apart. */
+static bool place_probes(struct search *search, const struct probe *a, const struct probe *b,
+                         bool novel)
+{
+    struct call second = b->call;
+    if (a == b && (novel || !rng_one_in(search_rng(search), 4)))
+        gen_vary(search->api, &second, novel || rng_one_in(search_rng(search), 2));
+    return place_calls(search, &a->call, &second);
 }
 
 static void race(struct search *search, const struct probe *a, const struct probe *b,
@@ -87,7 +96,7 @@ static void race(struct search *search, const struct probe *a, const struct prob
     struct table *costs = &search->pair_selector->costs;
     bool novel = !*tries;
     *tries = (uint8_t)(*tries + (*tries < UINT8_MAX));
-    if (!place_calls(search, a, b, novel))
+    if (!place_probes(search, a, b, novel))
         return;
     uint64_t before = runner_cost();
     uint32_t *spent = table_at(costs, index_of_pair(search, a, b));
@@ -98,7 +107,8 @@ static void race(struct search *search, const struct probe *a, const struct prob
     /* A race between equal calls may only seem harmless because they write the same. */
     if (novel && a == b && kinds == bit(KIND_DATA_RACE) && !budget_finished(search) &&
         gen_has_values(search->api, a->call.function)) {
-        gen_vary(search->api, &search->test.calls[search->test.prefix + 1], false);
+        gen_vary(search->api,
+                 &search->test.calls[search->test.prefix + search->test.concurrent - 1], false);
         check_test(search, check_scale_budget(PAIR_BUDGET), false);
     }
     *spent += (uint32_t)((runner_cost() - before) / COST_UNIT);
@@ -174,14 +184,7 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
 void pairs_race_calls(struct search *search, const struct call *a, const struct call *b,
                       uint64_t budget)
 {
-    struct test *test = &search->test;
-    for (uint32_t i = 0; i < 2; i++) {
-        test->calls[test->prefix + i] = i ? *b : *a;
-        gen_place(search->api, &test->calls[test->prefix + i], i + 1);
-    }
-    test->concurrent = 2;
-    test->observers = 0;
-    if (gen_valid(&search->gen, &search->scope))
+    if (place_calls(search, a, b))
         check_test(search, budget, false);
 }
 
@@ -202,12 +205,14 @@ void pairs_race_twins(struct search *search, const struct candidates *candidates
         const struct probe *probe = candidates->probes[i];
         uint8_t *tries = &search->shared->feedback.conflicts[probe->path % MAX_CONFLICTS];
         struct call twin;
-        if (*tries || !is_mine(search, tries) || budget_finished(search) ||
+        if (*tries >= TWIN_ATTEMPTS || !is_mine(search, tries) || budget_finished(search) ||
             search->test.prefix != length || !wants_twin(search, probe))
             continue;
-        *tries = 1;
-        raced++;
+        ++*tries;
+        if (!raced++)
+            runner_rewind();
         if (recipes_append_twin(search, &probe->call, &twin)) {
+            *tries = TWIN_ATTEMPTS;
             gen_vary(search->api, &twin, true);
             runner_save_prefix();
             pairs_race_calls(search, &probe->call, &twin, check_scale_budget(PAIR_BUDGET));

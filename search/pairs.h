@@ -35,8 +35,8 @@ void pairs_race_calls(struct search *search, const struct call *a, const struct 
                       uint64_t budget);
 
 /* A call that may not share its objects can still race on static memory. This races each new path
- * of that kind against the same call on copies of its objects. It leaves the prefix as it was, but
- * no longer saved. */
+ * of that kind against the same call on copies of its objects. The prefix must be saved. It is left
+ * as it was, but no longer saved. */
 void pairs_race_twins(struct search *search, const struct candidates *candidates);
 
 #endif

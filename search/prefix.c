@@ -114,6 +114,9 @@ void prefix_rebuild(struct search *search)
     while (test->prefix < length &&
            runner_call(test, test->prefix, NULL, CALL_BUDGET)->end == CALL_END_CLEAN)
         prefix_accept(search);
+    /* What the failed call has left is no state to go on from. */
+    if (test->prefix < length)
+        prefix_rebuild(search);
 }
 
 const struct call_run *prefix_append(struct search *search, const struct call *call,

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "search/prefix.h"
 
-enum { MAX_RECIPE = 16, MIN_MISSES = 2 };
+enum { MAX_RECIPE = 16, SHORT_PREFIX = 64, MIN_MISSES = 2 };
 
 struct recipe {
     uint64_t hits, misses;
@@ -34,7 +34,7 @@ static bool mark_variables(const struct api *api, const struct call *call, bool 
     return any;
 }
 
-/* Marks the last call, and those that made or changed its objects. Returns how many there are. */
+/* Marks the last call, and those that made or used its objects. Returns how many there are. */
 static uint32_t slice(const struct search *search, bool *marks)
 {
     const struct test *test = &search->test;
@@ -46,14 +46,21 @@ static uint32_t slice(const struct search *search, bool *marks)
         count = 0;
         for (uint32_t i = test->prefix + 1; i-- > 0;) {
             const struct call *call = &test->calls[i];
-            const struct facts *facts = &search->facts[call->function];
-            marks[i] |= (facts->mutates || search->api->functions[call->function].opens) &&
-                        mark_variables(search->api, call, marks, false);
+            marks[i] |= mark_variables(search->api, call, marks, false);
             mark_variables(search->api, call, marks, marks[i]);
             count += marks[i];
         }
-    } while (count != before && count <= MAX_RECIPE);
+    } while (count != before);
     return count;
+}
+
+/* Returns the call with each variable at its new place. */
+static struct call moved(const struct api *api, struct call call, const uint32_t *places)
+{
+    for (uint32_t i = 0; i < api->functions[call.function].slots; i++)
+        if (call.arguments[i].form == FORM_VARIABLE)
+            call.arguments[i].value = places[call.arguments[i].value];
+    return call;
 }
 
 static void write_down(const struct search *search, struct recipe *recipe, const bool *marks)
@@ -64,11 +71,7 @@ static void write_down(const struct search *search, struct recipe *recipe, const
         if (!marks[i])
             continue;
         places[i] = recipe->length++;
-        struct call *call = &recipe->calls[places[i]];
-        *call = search->test.calls[i];
-        for (uint32_t j = 0; j < search->api->functions[call->function].slots; j++)
-            if (call->arguments[j].form == FORM_VARIABLE)
-                call->arguments[j].value = places[call->arguments[j].value];
+        recipe->calls[places[i]] = moved(search->api, search->test.calls[i], places);
     }
 }
 
@@ -86,7 +89,7 @@ void recipes_learn(struct search *search, const struct call_run *run)
     if (!worked || !recipes_is_hard(search, function) ||
         (recipe->length && holds_lock > recipe->holds_lock))
         return;
-    uint32_t length = slice(search, marks);
+    uint32_t length = index < SHORT_PREFIX ? slice(search, marks) : UINT32_MAX;
     if (length > MAX_RECIPE ||
         (recipe->length && length >= recipe->length && holds_lock == recipe->holds_lock))
         return;
@@ -100,34 +103,39 @@ bool recipes_is_hard(const struct search *search, uint32_t function)
     return recipe->misses >= MIN_MISSES && 2 * recipe->misses >= recipe->hits;
 }
 
-static bool follow(struct search *search, const struct recipe *recipe, struct call *call)
+/* Appends the first `count` calls, or those of them that are marked, and moves `last` after them.
+ */
+static bool follow(struct search *search, const struct call *calls, uint32_t count,
+                   const bool *marks, struct call *last)
 {
-    uint32_t start = search->test.prefix;
-    for (uint32_t i = 0; i < recipe->length; i++) {
-        *call = recipe->calls[i];
-        for (uint32_t j = 0; j < search->api->functions[call->function].slots; j++)
-            call->arguments[j].value += call->arguments[j].form == FORM_VARIABLE ? start : 0;
-        if (!search_may_call(search, call->function) ||
-            !gen_may_follow(&search->gen, &search->scope, call) ||
-            (i + 1 < recipe->length && !prefix_append(search, call, NULL)))
+    uint32_t places[MAX_CALLS];
+    for (uint32_t i = 0; i < count; i++) {
+        if (marks && !marks[i])
+            continue;
+        struct call call = moved(search->api, calls[i], places);
+        places[i] = search->test.prefix;
+        if (!search_may_call(search, call.function) ||
+            !gen_may_follow(&search->gen, &search->scope, &call) ||
+            !prefix_append(search, &call, NULL))
             return false;
     }
-    return recipe->length;
+    *last = moved(search->api, *last, places);
+    return gen_may_follow(&search->gen, &search->scope, last);
 }
 
 bool recipes_follow(struct search *search, uint32_t function, struct call *call)
 {
     const struct recipe recipe = search->recipes->of[function]; /* its calls may teach a new one */
-    return follow(search, &recipe, call);
+    if (!recipe.length)
+        return false;
+    *call = recipe.calls[recipe.length - 1];
+    return follow(search, recipe.calls, recipe.length - 1, NULL, call);
 }
 
 bool recipes_append_twin(struct search *search, const struct call *call, struct call *twin)
 {
-    struct recipe recipe;
     bool marks[MAX_CALLS];
-    search->test.calls[search->test.prefix] = *call;
-    if (slice(search, marks) > MAX_RECIPE)
-        return false;
-    write_down(search, &recipe, marks);
-    return follow(search, &recipe, twin);
+    *twin = search->test.calls[search->test.prefix] = *call;
+    slice(search, marks);
+    return follow(search, search->test.calls, search->test.prefix, marks, twin);
 }

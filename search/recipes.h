@@ -18,8 +18,8 @@ bool recipes_is_hard(const struct search *search, uint32_t function);
  * `call` to the call that did. Returns false if there is no recipe, or if it fails. */
 bool recipes_follow(struct search *search, uint32_t function, struct call *call);
 
-/* Appends to the prefix a copy of the calls that made and changed the objects of `call`, and sets
- * `twin` to the same call on the copies. Returns false if they are too many, or if one fails. */
+/* Appends to the prefix a copy of the calls that made and used the objects of `call`, and sets
+ * `twin` to the same call on the copies. Returns false if one of them fails. */
 bool recipes_append_twin(struct search *search, const struct call *call, struct call *twin);
 
 #endif

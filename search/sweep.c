@@ -9,7 +9,6 @@
 #include "search/supply.h"
 
 enum {
-    SMALL_API = 24, /* functions, which a few prefixes cover anyway */
     EAGER_PASSES = 3,
     MAX_PASSES = 40,
     COST_SHARE = 4,

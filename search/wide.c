@@ -55,6 +55,7 @@ static void add_call(struct search *search, const struct probe *probe, bool foll
     bool fresh = follows && (scope->usable[scope->length - 1] || rng_one_in(search_rng(search), 4));
     int function = fresh ? supply_random_function(search) : NO_FUNCTION;
     if (function == NO_FUNCTION || !gen_may_race(&search->gen, (uint32_t)function) ||
+        search->api->functions[function].statistic ||
         !gen_call(&search->gen, scope, (uint32_t)function, DRAW_SHARED, call)) {
         *call = probe->call;
         for (unsigned step = rng_one_in(search_rng(search), 2) ? search->test.concurrent : 0;

@@ -106,6 +106,11 @@ void record_trace(struct search *search, const struct plan *plan, const struct j
         facts_learn(&search->facts[test_concurrent(test)[call].function].varies, true);
     runner_record_failure(test, plan, judgement->result.kind, races, trace);
     trace->readers = readers & ~writers(trace);
+    for (uint32_t i = 0; i < test->prefix; i++)
+        trace->variables[i] =
+            search->api->functions[test->calls[i].function].product.kind == TYPE_OBJECT
+                ? runner_variable(i).value
+                : 0;
     trace->unexplained = judgement->unexplained;
     trace->by_observer = judgement->observers;
     if (trace->kind == KIND_WRONG_RESULT)

@@ -23,6 +23,7 @@
     X(UNLOCKS, "unlocks")                                                                          \
     X(SETTER, "setter")                                                                            \
     X(OPENS, "opens")                                                                              \
+    X(STATISTIC, "statistic")                                                                      \
     X(AWAITS, "awaits")                                                                            \
     X(ONE_THREAD, "one-thread")                                                                    \
     X(ORDINARY, "ordinary")                                                                        \
@@ -55,6 +56,7 @@
     X(OFF, "always-off")                                                                           \
     X(PATH, "path")                                                                                \
     X(DOCUMENT, "document")                                                                        \
+    X(ADDRESS, "address")                                                                          \
     X(TEXT, "text")                                                                                \
     X(NOTIFY, "notify")                                                                            \
     X(PREDICATE, "predicate")                                                                      \
@@ -65,6 +67,7 @@
     X(RELEASES, "releases")                                                                        \
     X(CALLS, "calls")                                                                              \
     X(CONFINED, "confined")                                                                        \
+    X(BOUND, "thread-bound")                                                                       \
     X(SHARED, "shared")
 
 #define CLAIM_ENUMERATOR(name, word) CLAIM_##name,

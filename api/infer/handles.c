@@ -41,7 +41,8 @@ static void weigh_taken_block(const struct site *site)
 {
     const struct declaration *declaration = site->declaration, *deallocator;
     const char *name = declaration->name;
-    bool last = site->place == (int)declaration->arity - 1 && !words_have(site->param, "key") &&
+    bool last = site->place == (int)declaration->arity - 1 &&
+                !words_have(site->param, "key arg user userdata opaque") &&
                 (site->place || !words_have(site->param, "handle h ctx self"));
     evidence_from_name(site->topic, CLAIM_BLOCK, LIKELY,
                        provided(last, either(either(words_end_with(name, RETURNING_WORDS),

@@ -360,7 +360,7 @@ static bool is_of_system(const struct usage *usage)
     return g_str_equal(usage->name, STREAM_CLASS) || g_str_equal(usage->name, DESCRIPTOR_CLASS);
 }
 
-static bool is_confined(const struct usage *usage)
+static enum claim decide_sharing(const struct usage *usage)
 {
     evidence_from_types(usage->topic, CLAIM_CONFINED, STRONG, is_of_system(usage),
                         "what two threads read or write through one gets mixed");
@@ -372,8 +372,8 @@ static bool is_confined(const struct usage *usage)
     evidence_from_types(usage->topic, CLAIM_SHARED, LIKELY,
                         usage->made_alone && evidence_for(usage->topic, CLAIM_CONFINED),
                         "it has a constructor of its own");
-    return evidence_decide(usage->topic, CLAIM(CONFINED) | CLAIM(SHARED), CLAIM_SHARED) ==
-           CLAIM_CONFINED;
+    return evidence_decide(usage->topic, CLAIM(BOUND) | CLAIM(CONFINED) | CLAIM(SHARED),
+                           CLAIM_SHARED);
 }
 
 static char initial_of(const struct usage *usage)
@@ -406,12 +406,14 @@ static int class_of(struct reader *reader, struct usage *usage)
         return -1;
     CXType record = type_pointee(usage->type);
     long long size = record.kind == CXType_Record ? clang_Type_getSizeOf(record) : 0;
+    enum claim sharing = decide_sharing(usage);
     struct object_class class = {
         .initial = initial_of(usage),
         .size = size > 0 && size <= INT32_MAX ? (uint32_t)size : 0,
         .is_integer = type_is_integer(usage->type) || is_wrapper(usage->type),
         .is_wrapped = is_wrapper(usage->type),
-        .confined = is_confined(usage),
+        .confined = sharing != CLAIM_SHARED,
+        .is_bound = sharing == CLAIM_BOUND,
         .of_system = is_of_system(usage),
     };
     reader_copy_name(reader, class.name, sizeof class.name, usage->name);

@@ -179,7 +179,15 @@ static bool describe_pointer_to_pointer(const struct place *place, struct param 
     return true;
 }
 
-static void weigh_struct_direction(const struct place *place)
+static bool has_callback(const struct reader *reader, const struct type *type)
+{
+    for (uint32_t i = 0; i < type->members.count; i++)
+        if (api_params(reader->api, type->members)[i].type.kind == TYPE_CALLBACK)
+            return true;
+    return false;
+}
+
+static void weigh_struct_direction(const struct place *place, const struct type *type)
 {
     const char *function = place->declaration->name;
     g_autofree char *spelling = take_string(clang_getTypeSpelling(place->target));
@@ -191,6 +199,8 @@ static void weigh_struct_direction(const struct place *place)
     evidence_from_name(place->topic, CLAIM_IN, POSSIBLE,
                        either(words_have(names, SETTING_WORDS),
                               words_have(function, MAKING_WORDS " " WRITING_WORDS)));
+    evidence_from_types(place->topic, CLAIM_IN, POSSIBLE, has_callback(place->reader, type),
+                        "it holds a callback");
 }
 
 /* In (struct sockaddr *, socklen_t length) the length is that of one struct. */
@@ -209,7 +219,7 @@ static bool describe_pointer_to_value(const struct place *place, struct param *p
         if (describe_array(place, param, !one || g_str_has_suffix(place->name, "s")))
             return param->length != NO_PARAM;
         if (param->type.kind == TYPE_STRUCT)
-            weigh_struct_direction(place);
+            weigh_struct_direction(place, &param->type);
     } else {
         int length = find_length(place);
         bool array = clang_getCanonicalType(place->type).kind != CXType_Pointer;
@@ -277,7 +287,7 @@ static bool describe(const struct place *place, struct param *param)
     if (param_is_input(param)) {
         flags_describe(place->reader, place->topic, place->declaration->name, may_make(place),
                        param);
-        samples_describe(place->reader, place->topic, place->declaration->name, param);
+        samples_describe(place->reader, place->topic, place->declaration, param);
     }
     return described;
 }

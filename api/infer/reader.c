@@ -26,10 +26,17 @@ bool reader_names_maker(const struct reader *reader, const char *function)
            evidence_configured(topic, CLAIM_INITIALISER);
 }
 
+static bool is_copy(const struct api *api, const struct function *function)
+{
+    const struct param *first = api_params(api, function->params);
+    return function->params.count && param_needs_object(first) && !first->optional &&
+           first->type.index == function->product.index;
+}
+
 bool reader_constructs(const struct reader *reader, uint32_t class)
 {
     FOR_EACH_FUNCTION (function, reader->api)
-        if (api_makes(reader->api, function, class) &&
+        if (api_makes(reader->api, function, class) && !is_copy(reader->api, function) &&
             (function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER))
             return true;
     return false;

@@ -42,7 +42,8 @@ struct topic *reader_function_topic(const struct reader *reader, const struct fu
 /* Returns whether the name of a function, or duet.json, says that it makes something. */
 bool reader_names_maker(const struct reader *reader, const char *function);
 
-/* Returns whether a constructor or an initialiser gives objects that fit the class. */
+/* Returns whether a constructor or an initialiser gives objects that fit the class, and needs none.
+ */
 bool reader_constructs(const struct reader *reader, uint32_t class);
 
 /* Returns the headers' constants, as struct macro. The first call parses the headers again. The

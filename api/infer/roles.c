@@ -366,10 +366,22 @@ static bool has_trait(struct topic *topic, enum claim trait)
 static bool takes_allocator(const struct reader *reader, struct range range)
 {
     for (const struct param *param = api_params(reader->api, range); range.count--; param++)
-        if (param->type.kind == TYPE_CALLBACK &&
-            reader->api->callbacks[param->type.index].role == CALLBACK_ALLOCATE)
+        if (param->type.kind == TYPE_CALLBACK
+                ? reader->api->callbacks[param->type.index].role == CALLBACK_ALLOCATE
+                : param->type.kind == TYPE_STRUCT && param_is_input(param) &&
+                      takes_allocator(reader, param->type.members))
             return true;
     return false;
+}
+
+/* The first word only names the library. */
+static const char *names_statistic(const char *name)
+{
+    static const char vocabulary[] = "stats statistics status usage used highwater peak metrics";
+    return provided(
+        !words_start_with(name, vocabulary),
+        either(words_have(name, vocabulary), provided(words_have(name, "process memory mem heap"),
+                                                      words_end_with(name, "info"))));
 }
 
 static void assign_traits(const struct reader *reader, struct function *function)
@@ -392,6 +404,10 @@ static void assign_traits(const struct reader *reader, struct function *function
                         function->role == ROLE_OPERATION && class == NO_CLASS &&
                             takes_allocator(reader, function->params),
                         "it takes an allocator and no object");
+    evidence_from_name(topic, CLAIM_STATISTIC, LIKELY,
+                       provided(class == NO_CLASS && reader->api->function_count > SMALL_API,
+                                names_statistic(name)));
+    function->statistic = has_trait(topic, CLAIM_STATISTIC);
     function->opens = has_trait(topic, CLAIM_OPENS);
     evidence_from_name(
         topic, CLAIM_ONE_THREAD, LIKELY,

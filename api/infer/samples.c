@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_SAMPLES = 24, MAX_MACRO_SAMPLES = 12, MAX_NUMBER = 1024 };
+enum { MAX_SAMPLES = 24, MAX_MACRO_SAMPLES = 12, MAX_QUOTED = 4, MAX_NUMBER = 1024 };
 
 /* Workers run in a scratch directory, which these paths stay in. */
 static const char *const paths[] = {".", "a", "b", NULL};
@@ -19,6 +19,10 @@ static const char *const documents[] = {"{\"a\":[1,2.5,\"b\"],\"c\":null}",
                                         NULL};
 static const char *const statements[] = {"select 1", "create table a(b)", "insert into a values(?)",
                                          "select * from a", NULL};
+/* Sockets are in memory, and reach only the subject's own threads. */
+static const char *const addresses[] = {
+    "127.0.0.1",  "localhost", "tcp://127.0.0.1:7000", "http://localhost/a?b=1", "ipc://a",
+    "inproc://a", NULL};
 static const char *const modes[] = {"r", "w", NULL};
 
 #define LITERAL "\"((?:\\\\.|[^\"\\\\])*)\""
@@ -26,6 +30,11 @@ static const char *const modes[] = {"r", "w", NULL};
 /* Samples only help, so they leave half of the table to the constants that are needed. */
 static void add_sample(struct reader *reader, const char *text, uint64_t value, struct param *param)
 {
+    for (uint32_t i = 0; i < param->samples.count; i++) {
+        const struct constant *known = &reader->api->constants[param->samples.first + i];
+        if (known->value == value && g_str_equal(known->text, text))
+            return;
+    }
     if (strlen(text) < NAME_SIZE && param->samples.count < MAX_SAMPLES &&
         reader->api->constant_count < API_MAX_CONSTANTS / 2)
         reader_add_constant(reader, text, value, &param->samples);
@@ -109,9 +118,21 @@ static void add_macros(struct reader *reader, struct param *param)
             add_sample(reader, text ? macro->text : "", macro->value, param);
 }
 
-static void describe_text(struct reader *reader, struct topic *topic, const char *function,
-                          struct param *param)
+/* Adds the single words that the function's comment has in double quotes. */
+static void add_quoted(struct reader *reader, const struct declaration *declaration,
+                       struct param *param)
 {
+    g_autofree char *comment = take_string(clang_Cursor_getRawCommentText(declaration->cursor));
+    g_auto(GStrv) parts = g_regex_split_simple("\"([\\w.:/+-]{1,32})\"", comment, G_REGEX_RAW, 0);
+    uint32_t limit = param->samples.count + MAX_QUOTED;
+    for (char **part = parts; part[0] && part[1] && param->samples.count < limit; part += 2)
+        add_sample(reader, part[1], 0, param);
+}
+
+static void describe_text(struct reader *reader, struct topic *topic,
+                          const struct declaration *declaration, struct param *param)
+{
+    const char *function = declaration->name;
     const char *name = param->name;
     bool string = param->type.kind == TYPE_STRING;
     evidence_from_name(topic, CLAIM_PATH, LIKELY,
@@ -125,19 +146,29 @@ static void describe_text(struct reader *reader, struct topic *topic, const char
     evidence_from_name(topic, CLAIM_DOCUMENT, LIKELY, words_have(name, "document json xml yaml"));
     const char *query = words_have(name, "sql");
     evidence_from_name(topic, CLAIM_DOCUMENT, LIKELY, query);
-    enum claim claim =
-        evidence_decide(topic, CLAIM(PATH) | CLAIM(DOCUMENT) | CLAIM(TEXT), CLAIM_NONE);
-    if (claim == CLAIM_PATH || claim == CLAIM_DOCUMENT)
+    evidence_from_name(
+        topic, CLAIM_ADDRESS, LIKELY,
+        provided(string, *name ? words_have(name, "url uri endpoint host hostname ip addr address")
+                               : either(words_end_with(function, "dial listen connect bind"),
+                                        provided(words_have(function, MAKING_WORDS),
+                                                 words_have(function, "dialer listener url")))));
+    enum claim claim = evidence_decide(
+        topic, CLAIM(PATH) | CLAIM(DOCUMENT) | CLAIM(ADDRESS) | CLAIM(TEXT), CLAIM_NONE);
+    if (claim == CLAIM_ADDRESS)
+        add_samples(reader, addresses, param);
+    else if (claim == CLAIM_PATH || claim == CLAIM_DOCUMENT)
         add_samples(reader, claim == CLAIM_PATH ? paths : query ? statements : documents, param);
     else if (claim == CLAIM_NONE && string && letters_have(function, "open") &&
              (!*name || words_have(name, "mode")))
         add_samples(reader, modes, param);
     else if (claim == CLAIM_NONE && string)
         add_macros(reader, param);
+    if (claim == CLAIM_NONE && string)
+        add_quoted(reader, declaration, param);
 }
 
-void samples_describe(struct reader *reader, struct topic *topic, const char *function,
-                      struct param *param)
+void samples_describe(struct reader *reader, struct topic *topic,
+                      const struct declaration *declaration, struct param *param)
 {
     bool text = param->type.kind == TYPE_STRING ||
                 (param->type.kind == TYPE_BUFFER && param->type.size == 1);
@@ -147,7 +178,7 @@ void samples_describe(struct reader *reader, struct topic *topic, const char *fu
     for (unsigned i = 0; passed && (text || number) && i < passed->arguments->len; i++)
         (text ? add_passed_text : add_passed_number)(reader, list_at(passed->arguments, i), param);
     if (text)
-        describe_text(reader, topic, function, param);
+        describe_text(reader, topic, declaration, param);
     else if (number && param->meaning == MEANS_ANYTHING)
         add_macros(reader, param);
 }

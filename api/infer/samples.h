@@ -4,9 +4,10 @@
 
 #include "api/infer/reader.h"
 
-/* Sets the samples of a parameter of `function`, if it takes text or a number. They come from the
- * library's own callers, from what its name says that it is, and from the macros named like it. */
-void samples_describe(struct reader *reader, struct topic *topic, const char *function,
-                      struct param *param);
+/* Sets the samples of a parameter of a function, if it takes text or a number. They come from the
+ * library's own callers, from what its name says that it is, from the macros named like it, and
+ * from its function's comment. */
+void samples_describe(struct reader *reader, struct topic *topic,
+                      const struct declaration *declaration, struct param *param);
 
 #endif

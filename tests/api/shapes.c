@@ -261,3 +261,50 @@ TEST(a_type_that_most_functions_change_without_its_lock_is_unguarded)
     EXPECT_EXIT(1, "rm -r duet-out && " SEARCH "loop.h -DSMALL");
     CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 3);
 }
+
+TEST(a_bound_object_is_used_only_by_the_thread_that_made_it)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "#include <stdlib.h>\nstruct pad { int *home; };\n"
+                  "static __thread int marks;\nstatic int total;\n"
+                  "static inline struct pad *pad_new(void) {\n"
+                  "    struct pad *pad = malloc(sizeof *pad);\n"
+                  "    if (pad) pad->home = &marks;\n    return pad;\n}\n"
+                  "static inline void pad_mark(struct pad *pad) { ++*pad->home; }\n"
+                  "#ifndef FIXED\nstatic inline void pad_count(struct pad *pad) { total++; }\n"
+                  "#endif\n");
+    fixture_write("duet.json", "{\"format\": 1, \"roles\": {\"pad\": \"thread-bound\"}}");
+    EXPECT_EXIT(0, SEARCH "lib.h -DFIXED");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    EXPECT_TEXT(fixture_titles(), "data-race in pad_count");
+}
+
+TEST(a_rare_path_races_against_itself_on_a_twin_of_its_object)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <stdlib.h>\nstruct dial { int digits; };\nstatic int opened;\n"
+        "static inline struct dial *dial_new(void) { return calloc(1, 4); }\n"
+        "static inline void dial_turn(struct dial *d, int to) {\n"
+        "    if (d->digits == 0 && to == 71) d->digits = 1;\n"
+        "    else if (d->digits == 1 && to == 83) d->digits = 2;\n"
+        "    else if (d->digits == 2 && to == 97) d->digits = 3;\n}\n"
+        "static inline void dial_pull(struct dial *d) { if (d->digits == 3) opened++; }\n");
+    fixture_write("duet.json", "{\"format\": 1, \"unshared\": [\"dial\"]}");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    EXPECT_TEXT(fixture_titles(), "data-race in dial_pull");
+}
+
+TEST(statistics_that_show_calls_half_done_are_one_finding)
+{
+    fixture_begin();
+    fixture_write("lib.h", "#include <stdatomic.h>\nstatic atomic_int used;\n"
+                           "static inline int lib_memory_used(void) { return used; }\n");
+    EXPECT_EXIT(0, "seq 25 | sed 's/.*/static inline void lib_work&(void) { used++; used--; }/' "
+                   ">>lib.h");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 1);
+    EXPECT_PART(output(), "{\"lib_memory_used\": \"any\"}");
+}
