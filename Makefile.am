@@ -37,7 +37,7 @@ dist_doc_DATA = README.md \
 	docs/oracle.md docs/performance.md docs/programs.md docs/proof.md docs/report.png docs/system.md docs/tutorial.md \
 	docs/weak-memory.md
 
-man1_MANS = duet.1 duet-api.1 duet-bench.1 duet-explain.1 duet-init.1 duet-list.1 duet-mark.1 \
+man1_MANS = duet.1 duet-api.1 duet-bench.1 duet-explain.1 duet-fix.1 duet-init.1 duet-list.1 duet-mark.1 \
 	duet-merge.1 duet-mutate.1 duet-record.1 duet-reduce.1 duet-replay.1 duet-run.1 duet-show.1 duet-test.1 duet-verify.1
 CLEANFILES = $(man1_MANS) completions/duet
 

@@ -39,6 +39,6 @@ struct command {
 extern const struct command run_command, api_command, init_command, list_command, show_command,
     replay_command, mark_command, merge_command, bench_command, explain_command, verify_command,
     record_command, reduce_command, mutate_command;
-extern const struct command test_command;
+extern const struct command test_command, fix_command;
 
 #endif

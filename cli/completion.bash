@@ -5,7 +5,7 @@ _duet() {
         words=$("$1" --help | awk '/^  [a-z]/ {print $1}')
     elif [[ $word == -* ]]; then
         words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*')
-    elif [[ $COMP_CWORD == 2 && ${COMP_WORDS[1]} =~ ^(show|replay|mark|explain)$ ]]; then
+    elif [[ $COMP_CWORD == 2 && ${COMP_WORDS[1]} =~ ^(show|replay|mark|explain|fix)$ ]]; then
         words=$("$1" list 2>/dev/null | grep -oE '^[0-9a-f]{6}')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")

@@ -7,9 +7,10 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command,     &test_command,   &api_command,    &init_command,   &list_command,
-    &show_command,    &replay_command, &mark_command,   &merge_command,  &bench_command,
-    &explain_command, &verify_command, &record_command, &reduce_command, &mutate_command};
+    &run_command,    &test_command,   &api_command,     &init_command,
+    &list_command,   &show_command,   &replay_command,  &mark_command,
+    &merge_command,  &bench_command,  &explain_command, &fix_command,
+    &verify_command, &record_command, &reduce_command,  &mutate_command};
 
 static void print_usage(FILE *out)
 {

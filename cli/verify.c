@@ -13,19 +13,21 @@ static void print_verification(const struct verification *result, const struct o
     struct style style = print_style(options);
     style.unstored = true;
     FOR_EACH (const struct finding, finding, result->after->findings)
-        if (finding->verdict != VERDICT_EXPECTED)
+        if (finding->verdict != VERDICT_EXPECTED && !list_has(result->unchanged, finding->id))
             print_finding(finding, &style);
     report_summary(summary, result->after, true);
     printf("%scompared %s with the old code\n\n", summary->str,
            text_counted(result->sequences, "sequential test"));
     FOR_EACH (const struct finding, finding, result->before->findings)
-        print_change(run_finding(result->after, finding->id) ? "still there"
-                     : list_has(result->gone, finding->id)   ? "gone"
-                                                             : "not proven",
-                     finding);
+        if (!run_finding(result->after, finding->id))
+            print_change(list_has(result->gone, finding->id) ? "gone" : "not proven", finding);
     FOR_EACH (const struct finding, finding, result->after->findings)
-        if (!finding->seen_before && finding->verdict != VERDICT_EXPECTED)
-            print_change(finding->sequential ? "changed" : "new", finding);
+        print_change(list_has(result->unchanged, finding->id) ? "still there"
+                     : finding->verdict == VERDICT_EXPECTED   ? "expected"
+                     : finding->sequential                    ? "changed"
+                     : finding->seen_before                   ? "worse"
+                                                              : "new",
+                     finding);
     if (result->objection)
         printf("The patch is rejected: %s.\n", result->objection);
     else
@@ -38,7 +40,8 @@ static enum status verify(const struct options *options, GError **error)
         refuse(error, "name the code before the patch: --before DIR_OR_GIT_REV");
         return STATUS_BAD_INPUT;
     }
-    const struct verify_settings settings = {options->before, options->out, options->search};
+    const struct verify_settings settings = {
+        .before = options->before, .out = options->out, .search = options->search};
     struct subject *subject = options_subject(options, error);
     struct verification *result = subject ? verify_patch(subject, &settings, error) : NULL;
     subject_close(subject);

@@ -6,5 +6,6 @@
 #include "compile/build.h"
 #include "compile/program.h"
 #include "compile/recipe.h"
+#include "compile/root.h"
 
 #endif

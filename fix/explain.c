@@ -38,9 +38,13 @@ static struct advice *advise(struct subject *subject, const char *test)
         failures->len < failure_log_count(failures_log(subject)))
         advice->enumeration = ENUMERATION_UNFINISHED;
     advice->damage = describe_damage(repair, traces->len ? traces->pdata[0] : NULL);
-    if (traces->len > 1)
-        g_ptr_array_remove_index(traces, 0); /* the enumeration has found it again */
-    advice->regions = regions_find(traces);
+    g_autoptr(GPtrArray) ways = g_ptr_array_new();
+    /* The enumeration has found the first again. */
+    for (unsigned i = traces->len > 1; i < traces->len; i++)
+        g_ptr_array_add(ways, traces->pdata[i]);
+    advice->regions = regions_find(ways);
+    advice->traces = g_steal_pointer(&traces);
+    advice->failures = g_steal_pointer(&failures);
     return advice;
 }
 
@@ -66,5 +70,7 @@ void explain_free(struct advice *advice)
 {
     g_array_unref(advice->regions.list);
     g_ptr_array_unref(advice->damage);
+    g_ptr_array_unref(advice->traces);
+    g_ptr_array_unref(advice->failures);
     g_free(advice);
 }

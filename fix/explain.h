@@ -10,7 +10,9 @@ struct advice {
     struct regions regions;
     enum enumeration_end enumeration;
     enum repair_state repair;
-    GPtrArray *damage; /* a sentence for each field that the repair changes */
+    GPtrArray *traces;   /* of struct annotated_trace; valid until the subject's next job */
+    GPtrArray *failures; /* which they borrow */
+    GPtrArray *damage;   /* a sentence for each field that the repair changes */
 };
 
 /* Replays a stored finding, and finds each way in which its test fails, on up to `workers` workers.

@@ -5,6 +5,7 @@
 #define DUET_FIX_FIX_H
 
 #include "fix/explain.h"
+#include "fix/mend.h"
 #include "fix/reduce.h"
 #include "fix/reference.h"
 #include "fix/verify.h"

@@ -9,6 +9,7 @@
 /* The shares of the time that is left, for the search of the old code and then of the new. */
 #define OLD_SHARE 0.35
 #define NEW_SHARE 0.75
+#define REPLAY_SHARE 0.5 /* and for the new code's tests in the old */
 
 /* A failure of the old code, to be replayed in the new. */
 struct old_failure {
@@ -21,6 +22,9 @@ struct verifier {
     struct subject *before, *after;
     struct verification *result;
     struct run_history *history;
+    const struct finding *target;
+    const struct finding
+        *old_target; /* what its test shows in the old code, which may be another id */
     struct search_settings settings;
     struct deadline deadline;
     GPtrArray *old_failures;
@@ -63,12 +67,19 @@ static void post_old_failures(struct verifier *verifier)
 static bool search_old_code(struct verifier *verifier, GError **error)
 {
     struct run *run = verifier->result->before;
+    const char *problem;
+    if (verifier->target) {
+        const struct posting posting = failures_posting(verifier->target);
+        failures_post(verifier->before, &posting, &problem);
+    }
     history_post_to_old_code(verifier->history, verifier->before);
     if (!search_subject(verifier->before, &verifier->settings,
                         deadline_part(verifier->deadline, OLD_SHARE), error))
         return false;
     collect_findings(run, verifier->before, verifier->finding_of);
+    verifier->old_target = verifier->finding_of[0];
     history_match_verdicts(verifier->history, verifier->before, run, verifier->finding_of);
+    collect_coverage(run, verifier->before, &verifier->settings);
     run_rank(run);
     post_old_failures(verifier);
     if (failures_overflowed(verifier->before))
@@ -78,7 +89,7 @@ static bool search_old_code(struct verifier *verifier, GError **error)
 }
 
 /* Returns why the replay does not show that the failure is gone, or NULL if it does or if it shows
- * only a finding that was there before and is marked expected. */
+ * only another finding that was there before. */
 static const char *why_not_gone(const struct verifier *verifier, const struct old_failure *old)
 {
     if (!old->record)
@@ -88,7 +99,7 @@ static const char *why_not_gone(const struct verifier *verifier, const struct ol
     const struct finding *now = verifier->finding_of[old->record - failures_begin(verifier->after)];
     if (!now)
         return "its test still fails";
-    return now->verdict == VERDICT_EXPECTED && run_finding(verifier->result->before, now->id)
+    return list_has(verifier->result->unchanged, now->id)
                ? NULL
                : intern_printf("its test now fails as %s", now->id);
 }
@@ -105,13 +116,56 @@ static void judge_finding(const struct verifier *verifier, const struct finding 
         problem = why_not_gone(verifier, old);
         passes |= !problem && !record_is_confirmed(old->record);
     }
+    result->has_unproven |= problem != NULL;
     if (!problem && passes)
         list_add(result->gone, finding->id);
-    else
-        gaps_add(result->after, GAP_UNCHECKED, finding->id,
-                 (struct obstacle){intern_printf("(%s) is not proven gone: %s", text_title(finding),
-                                                 problem ? problem : "none of its tests passes"),
-                                   NULL});
+    else if (problem)
+        gaps_add(
+            result->after, GAP_UNCHECKED, finding->id,
+            (struct obstacle){
+                intern_printf("(%s) is not proven gone: %s", text_title(finding), problem), NULL});
+}
+
+static enum kind worst_kind(const struct finding *finding)
+{
+    enum kind worst = finding->kind;
+    FOR_EACH (const struct cluster, cluster, finding->clusters)
+        worst = MIN(worst, cluster->kind);
+    return worst;
+}
+
+static bool was_there(const struct finding *now, const struct finding *old)
+{
+    return old && old->id == now->id && worst_kind(old) <= worst_kind(now);
+}
+
+/* The search of the old code may have missed a finding, so it gets the test of each one too. */
+static bool find_unchanged(struct verifier *verifier, GError **error)
+{
+    struct verification *result = verifier->result;
+    struct subject *before = verifier->before;
+    const char *problem;
+    bool asks = false;
+    FOR_EACH (const struct finding, finding, result->after->findings) {
+        struct posting posting = failures_posting(finding);
+        if (!finding->sequential && !was_there(finding, run_finding(result->before, finding->id)))
+            asks |= failures_post(before, &posting, &problem) != NULL;
+    }
+    const struct pool_job replay = {.request = {.job = JOB_REPLAY},
+                                    .workers = verifier->settings.workers,
+                                    .deadline = deadline_part(verifier->deadline, REPLAY_SHARE)};
+    if (asks && !pool_run(before, &replay, error))
+        return false;
+    struct run *again = run_new();
+    if (asks)
+        collect_findings(again, before, NULL);
+    FOR_EACH (struct finding, finding, result->after->findings) {
+        if (was_there(finding, run_finding(result->before, finding->id)) ||
+            was_there(finding, run_finding(again, finding->id)))
+            list_add(result->unchanged, finding->id);
+    }
+    run_free(again);
+    return true;
 }
 
 static bool search_new_code(struct verifier *verifier, GError **error)
@@ -125,6 +179,8 @@ static bool search_new_code(struct verifier *verifier, GError **error)
         return false;
     memset(verifier->finding_of, 0, sizeof verifier->finding_of);
     collect_findings(run, verifier->after, verifier->finding_of);
+    if (!find_unchanged(verifier, error))
+        return false;
     const struct reference reference = {verifier->before, "the old code", NULL,
                                         verifier->settings.seed, verifier->deadline};
     result->sequences = reference_compare(verifier->after, &reference, run, error);
@@ -134,7 +190,8 @@ static bool search_new_code(struct verifier *verifier, GError **error)
     /* The last run may have been of either code, so only the old code's findings count. */
     g_ptr_array_set_size(run->fixed, 0);
     FOR_EACH (struct finding, finding, run->findings)
-        finding->seen_before = run_finding(result->before, finding->id);
+        finding->seen_before =
+            list_has(result->unchanged, finding->id) || run_finding(result->before, finding->id);
     FOR_EACH (const struct finding, finding, result->before->findings)
         if (!run_finding(run, finding->id))
             judge_finding(verifier, finding);
@@ -143,19 +200,28 @@ static bool search_new_code(struct verifier *verifier, GError **error)
     return true;
 }
 
+static bool has_new_gap(const struct verification *result)
+{
+    FOR_EACH (const struct gap, gap, result->after->gaps)
+        if (gap->kind == GAP_UNCHECKED || gap->kind == GAP_UNCONFIRMED ||
+            !gaps_find(result->before->gaps, gap->kind, gap->subject))
+            return true;
+    return false;
+}
+
 static const char *find_objection(const struct verification *result)
 {
     if (result->after->interrupted)
         return "duet was interrupted";
-    if (run_status(result->after) == STATUS_FINDINGS)
-        return "the new code has findings";
+    FOR_EACH (const struct finding, finding, result->after->findings)
+        if (finding->verdict != VERDICT_EXPECTED && !list_has(result->unchanged, finding->id))
+            return "the new code has a finding that is new or worse";
     if (!result->before->findings->len)
         return "the old code showed no failure, so nothing proves that the patch fixes one";
-    FOR_EACH (const struct finding, finding, result->before->findings)
-        if (!run_finding(result->after, finding->id) && !list_has(result->gone, finding->id))
-            return "a finding of the old code is not proven gone";
-    if (result->after->gaps->len)
-        return "the check of the new code has gaps";
+    if (result->has_unproven)
+        return "a finding of the old code is not proven gone";
+    if (has_new_gap(result))
+        return "the check of the new code has gaps that the old code's had not";
     return result->gone->len ? NULL : "it removes no finding";
 }
 
@@ -166,6 +232,7 @@ static bool compare(struct verification *result, struct subject *before, struct 
     struct verifier verifier = {.before = before,
                                 .after = after,
                                 .result = result,
+                                .target = settings->target,
                                 .history =
                                     history_open(settings->out, result->after->config, error),
                                 .settings = settings->search,
@@ -176,20 +243,31 @@ static bool compare(struct verification *result, struct subject *before, struct 
         verifier.history && search_old_code(&verifier, error) && search_new_code(&verifier, error);
     if (compared)
         result->objection = find_objection(result);
+    if (compared && !result->objection && settings->target &&
+        !(verifier.old_target && list_has(result->gone, verifier.old_target->id)))
+        result->objection = "the finding is still there";
     g_clear_pointer(&verifier.history, history_close);
     return compared;
+}
+
+struct verification *verify_builds(struct subject *before, struct subject *after,
+                                   const struct verify_settings *settings, GError **error)
+{
+    struct verification *result = g_new(struct verification, 1);
+    *result = (struct verification){.before = collect_start(before, &settings->search, error),
+                                    .gone = list_new(),
+                                    .unchanged = list_new()};
+    result->after = result->before ? collect_start(after, &settings->search, error) : NULL;
+    if (!result->after || !compare(result, before, after, settings, error))
+        g_clear_pointer(&result, verify_free);
+    return result;
 }
 
 struct verification *verify_patch(struct subject *subject, const struct verify_settings *settings,
                                   GError **error)
 {
-    struct verification *result = g_new(struct verification, 1);
-    *result = (struct verification){.before = run_new(),
-                                    .after = collect_start(subject, &settings->search, error),
-                                    .gone = list_new()};
-    struct subject *before = result->after ? old_tree_open(subject, settings->before, error) : NULL;
-    if (!before || !compare(result, before, subject, settings, error))
-        g_clear_pointer(&result, verify_free);
+    struct subject *before = old_tree_open(subject, settings->before, error);
+    struct verification *result = before ? verify_builds(before, subject, settings, error) : NULL;
     subject_close(before);
     return result;
 }
@@ -199,5 +277,6 @@ void verify_free(struct verification *verification)
     run_free(verification->before);
     run_free(verification->after);
     g_ptr_array_unref(verification->gone);
+    g_ptr_array_unref(verification->unchanged);
     g_free(verification);
 }

@@ -5,17 +5,20 @@
 #include "driver/driver.h"
 
 struct verify_settings {
-    const char *before; /* a directory or a git revision */
-    const char *out;    /* the directory of the last run */
+    const char *before;           /* a directory or a git revision */
+    const struct finding *target; /* one that the patch must remove, or NULL for any */
+    const char *out;              /* the directory of the last run */
     struct search_settings
         search; /* its time is for all the work, and its counts for each search */
 };
 
 struct verification {
     struct run *before;
-    struct run *after;     /* a finding is `seen_before` if the old code has it */
-    GPtrArray *gone;       /* the ids of the old findings that the patch is proven to remove */
-    unsigned sequences;    /* the sequential tests that were compared */
+    struct run *after;    /* a finding is `seen_before` if the old code has it */
+    GPtrArray *gone;      /* the ids of the old findings that the patch is proven to remove */
+    GPtrArray *unchanged; /* the ids of the new code's findings that the old has too, and no less */
+    bool has_unproven;    /* a test of an old finding could not be judged, or fails in a new way */
+    unsigned sequences;   /* the sequential tests that were compared */
     const char *objection; /* a static clause on why the patch is not accepted, or NULL if it is */
 };
 
@@ -23,6 +26,10 @@ struct verification {
  * or NULL on error. */
 struct verification *verify_patch(struct subject *subject, const struct verify_settings *settings,
                                   GError **error);
+
+/* The same for two builds whose logs are empty. It ignores `before` in the settings. */
+struct verification *verify_builds(struct subject *before, struct subject *after,
+                                   const struct verify_settings *settings, GError **error);
 void verify_free(struct verification *verification);
 
 #endif

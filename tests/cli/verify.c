@@ -54,6 +54,21 @@ TEST(verify_rejects_a_patch_that_removes_nothing_or_leaves_a_gap)
     expect_verify(0, "The patch is accepted");
 }
 
+TEST(verify_judges_the_patch_and_not_the_library)
+{
+    fixture_begin();
+    fixture_write("two.h", "#include <stdlib.h>\nstatic _Atomic int a, b;\nint undefined(void);\n"
+                           "static inline int next_a(void) { int n = a + 1; a = n; return n; }\n"
+                           "static inline int next_b(void) { int n = b + 1; b = n; return n; }\n");
+    EXPECT_EXIT(
+        0, "mkdir old && cp two.h old && sed -i 's/int n = a + 1; a = n;/int n = ++a;/' two.h && "
+           "duet verify two.h --before old " BUDGET);
+    EXPECT_PART(output(), "still there");
+    EXPECT_EXIT(1, "sed -i 's/b = n;/b = n; if (b != n) abort();/' two.h && "
+                   "duet verify two.h --before old " BUDGET);
+    EXPECT_PART(output(), "new or worse");
+}
+
 TEST(accepted_gaps_prove_no_patch)
 {
     fixture_begin();

@@ -1,0 +1,73 @@
+#include "fix/patch/proposal.h"
+
+enum { MAX_FUNCTIONS = 10 };
+
+void proposal_add(const struct proposer *proposer, struct edits *edits, const char *format, ...)
+{
+    g_autofree char *text = edits_finish(edits);
+    if (!text || g_str_equal(text, proposer->source->text))
+        return;
+    FOR_EACH (const struct proposal, known, proposer->proposals)
+        if (g_str_equal(known->text, text))
+            return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *summary = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    *APPEND(proposer->proposals, struct proposal) = (struct proposal){
+        proposer->source->path, g_intern_string(summary), edits->adds_lock, g_steal_pointer(&text)};
+}
+
+static void free_proposal(void *proposal)
+{
+    g_free(((struct proposal *)proposal)->text);
+    g_free(proposal);
+}
+
+static const GPtrArray *flags_for(const struct recipe *recipe, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    FOR_EACH (const struct unit, unit, recipe->units)
+        if (g_str_equal(unit->source, absolute))
+            return unit->flags;
+    return recipe->headers.flags;
+}
+
+static void propose_in(const struct source *source, const struct evidence *evidence,
+                       GPtrArray *proposals)
+{
+    struct locking locking = locking_find(source, evidence);
+    g_autoptr(GPtrArray) routines = g_ptr_array_new();
+    struct proposer proposer = {source, evidence, &locking, routines, 0, proposals};
+    for (unsigned i = 0; i < evidence->functions->len && routines->len < MAX_FUNCTIONS; i++) {
+        const struct location *location = evidence->functions->pdata[i];
+        const struct routine *routine = source_routine(source, location->function);
+        if (routine)
+            g_ptr_array_add(routines, (void *)routine);
+        proposer.blamed += routine && i < evidence->blamed;
+    }
+    if (evidence->finding->memory) {
+        propose_orders(&proposer);
+    } else {
+        propose_rewrites(&proposer);
+        propose_sections(&proposer);
+    }
+    locking_clear(&locking);
+}
+
+GPtrArray *proposals_make(const struct evidence *evidence, const struct recipe *recipe)
+{
+    GPtrArray *proposals = g_ptr_array_new_with_free_func(free_proposal);
+    g_autoptr(GPtrArray) files = list_new();
+    FOR_EACH (const struct location, location, evidence->functions) {
+        if (g_path_is_absolute(location->file) || list_has(files, location->file))
+            continue;
+        list_add(files, location->file);
+        struct source *source = source_parse(location->file, flags_for(recipe, location->file));
+        if (!source)
+            continue;
+        propose_in(source, evidence, proposals);
+        source_free(source);
+    }
+    return proposals;
+}

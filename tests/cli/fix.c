@@ -1,0 +1,72 @@
+/* duet fix. */
+#include "tests/fixture.h"
+
+#include <string.h>
+
+#define BUDGET "--seed 1 -j 1 --tests 300 --executions 20000"
+
+/* The patch must apply, have the given text, and leave a search with another seed clean. */
+static void expect_patch(const char *text)
+{
+    EXPECT_EXIT(1, "duet run *.[hc] --first " QUICK);
+    EXPECT_EXIT(0,
+                "cksum *.[hc] >sums && duet fix %s " BUDGET
+                " >patch && cksum *.[hc] | cmp - sums && cat patch",
+                fixture_id(0));
+    EXPECT_PART(output(), text);
+    EXPECT_EXIT(0, "patch --binary -p1 <patch && duet run *.[hc] --seed 2 -j 1 --tests 1000 "
+                   "--executions 50000");
+}
+
+TEST(each_kind_of_repair_is_proven_on_a_target)
+{
+    static const char *const repairs[][2] = {
+        {"ring-queue", "+    if (ringq_size_locked(queue) == 0) {"},
+        {"histogram", "+    pthread_mutex_lock(&hist->lock);"},
+        {"enum-option", "-    leave(hall);"},
+        {"gate", "+    while (gate->passes <= 0)"},
+        {"quorum-latch", "pthread_cond_broadcast(&latch->decided);"},
+        {"bank", "&from->lock < &to->lock ? &from->lock : &to->lock"},
+        {"seq-position", "acquire"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(repairs); i++) {
+        fixture_begin();
+        fixture_copy_target(repairs[i][0]);
+        expect_patch(repairs[i][1]);
+    }
+}
+
+TEST(a_patch_has_the_style_and_the_wrappers_of_its_file)
+{
+    fixture_begin();
+    fixture_write("the till.h", "int pay(int cents);\n");
+    fixture_write("the till.c",
+                  "\xef\xbb\xbf#include <pthread.h>\r\n#define ENTER(m) pthread_mutex_lock(m)\r\n"
+                  "#define LEAVE(m) do { pthread_mutex_unlock(m); } while (0)\r\n"
+                  "static pthread_mutex_t guard;\r\nstatic unsigned total;\r\n"
+                  "int pay(int cents)\r\n{\r\n\tif "
+                  "(!cents)\r\n\t{\r\n\t\tENTER(&guard);\r\n\t\tLEAVE(&guard);\r\n\t}\r\n"
+                  "\tENTER(&guard);\r\n\tif (cents == 1)\r\n\t\treturn -1;\r\n"
+                  "\ttotal += cents;\r\n\tLEAVE(&guard);\r\n\treturn 0;\r\n}\r\n");
+    expect_patch("+\t{\r\n+\t\tLEAVE(&guard);\r\n \t\treturn -1;\r\n+\t}\r\n");
+}
+
+TEST(an_update_becomes_atomic_where_there_is_no_lock)
+{
+    fixture_begin();
+    fixture_write("next.h",
+                  "static inline int next(void)\n{\n    static int last;\n    return ++last;\n}\n");
+    expect_patch("return __atomic_add_fetch(&last, 1, __ATOMIC_SEQ_CST);");
+}
+
+TEST(no_patch_is_printed_unless_it_is_proven)
+{
+    fixture_begin();
+    fixture_write("next.h", "int next(void);\n");
+    fixture_write("next.c", "static int last;\nint next(void) { return ++last; }\n");
+    EXPECT_EXIT(
+        1, "cc -shared -fPIC next.c -o libnext.so && duet run next.h libnext.so --first " QUICK);
+    EXPECT_EXIT(1, "duet fix %s " BUDGET " >patch", fixture_id(0));
+    EXPECT_PART(output(), "There is no patch");
+    EXPECT_EXIT(1, "test -s patch");
+}
