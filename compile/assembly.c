@@ -1,5 +1,6 @@
 #include "compile/assembly.h"
 
+#include "compile/inline_hooks.h"
 #include "compile/paths.h"
 
 #include <string.h>
@@ -105,9 +106,10 @@ bool assembly_mark(const char *path, GError **error)
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
         return false;
-    if (!strstr(text, "#APP") && !strstr(text, ASSEMBLY_SCOPE_START))
-        return true;
     g_autoptr(GString) marked = g_string_new(NULL);
-    mark_blocks(&(struct marking){marked, 0}, text);
-    return paths_write(path, marked->str, marked->len, error);
+    bool has_blocks = strstr(text, "#APP") || strstr(text, ASSEMBLY_SCOPE_START);
+    if (has_blocks)
+        mark_blocks(&(struct marking){marked, 0}, text);
+    g_autoptr(GString) result = inline_hooks(has_blocks ? marked->str : text);
+    return paths_write(path, result->str, result->len, error);
 }

@@ -9,6 +9,10 @@
 /* It has no initialiser, which would put its megabytes of tables in the executable. */
 struct runtime runtime;
 
+#define CHECK(name, offset, member)                                                                \
+    _Static_assert(offsetof(struct runtime, member) == (offset), #name);
+HOOK_LAYOUT(CHECK)
+
 void runtime_start(const struct api *api, struct facts *facts)
 {
     static const struct test no_test;
@@ -24,6 +28,7 @@ void runtime_start(const struct api *api, struct facts *facts)
     heap_start();
     trace_start();
     races_start();
+    coverage_record(NULL);
     coverage_begin_run();
     engine_start();
     cycles_start();

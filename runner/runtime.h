@@ -15,10 +15,10 @@
 #include "runner/race/state.h"
 #include "runner/schedule/scheduler.h"
 
-enum { MAX_OFFERS = 8, SPIN_FILTER_BITS = 12, CODE_STATES = 1 << 24 };
+enum { MAX_OFFERS = 8, SPIN_FILTER_BITS = 12 };
 
 /* Of a place in the code; see calls/new_code.h. */
-enum code_state { CODE_NEW, CODE_LISTED, CODE_JUDGED };
+enum code_state { CODE_NEW, CODE_LISTED, CODE_JUDGED, CODE_STATE_COUNT };
 
 /* Gets each event as it is logged, and with `pending` each event that a thread may stop before. It
  * gets NULL when the execution fails. */
@@ -118,6 +118,7 @@ struct coverage_state {
     struct coverage *recording; /* or NULL */
     uint32_t blocks_left;       /* until the basic blocks are next charged to the budget */
     uint32_t new_count;         /* the length of the list in calls/new_code.c */
+    uint8_t quiet;              /* a block in this state or a later one needs no closer look */
 };
 
 /* Counts the visits to scheduling points, by a hash of the point. See fiber/spin.h. */
@@ -144,13 +145,19 @@ struct libc {
 struct runtime {
     struct trace_log log;
     struct coverage_state coverage;
+    struct heap_bounds {
+        uintptr_t base, span, granules, shadow;
+    } heap_bounds; /* the constants of memory/heap.h, which are too wide for an instruction */
+    uint8_t code_states[CODE_STATES]; /* enum code_state, by pc */
+    struct sites sites;
     struct weak_state weak;
     unsigned mutations; /* the set that is surveyed or made; see mutation/mutation.h */
     struct cpu cpu;
     struct inputs inputs; /* those read since the last execution began */
     struct variation input_variation;
     const struct order *order; /* of the current execution, if it is serial */
-    size_t journal_size;       /* in bytes; see memory/journal.h */
+    char *journal;             /* see memory/journal.h */
+    size_t journal_size;       /* in bytes */
     struct engine engine;
     struct execution
         execution; /* the current or last one; a call that runs alone reuses its trace */
@@ -164,8 +171,6 @@ struct runtime {
     struct spin_filter spin_filter;
     struct happens_before happens_before;
     struct race_filter races;
-    struct sites sites;
-    uint8_t code_states[CODE_STATES]; /* enum code_state, by pc */
 };
 
 extern struct runtime runtime;

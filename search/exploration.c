@@ -11,9 +11,10 @@
 
 enum { MIN_EXECUTIONS = 6, UNJUDGEABLE_EXECUTIONS = 4 };
 
-/* The reduction and the sampler take turns, whose cost starts at FIRST_TURN and doubles. After the
- * reduction's last turn the sampler gets a share of the budget, and up to MAX_EXTRA_TURNS more. */
-enum { FIRST_TURN = 1 << 18, SAMPLE_SHARE = 8, MAX_EXTRA_TURNS = 8 };
+/* The reduction and the sampler take turns. Those of the reduction start at the cost FIRST_TURN and
+ * double, and the sampler's are a share of them. After the last, the sampler gets a share of the
+ * whole budget, and up to MAX_EXTRA_TURNS more while it shows something new. */
+enum { FIRST_TURN = 1 << 18, TURN_SHARE = 4, SAMPLE_SHARE = 8, MAX_EXTRA_TURNS = 8 };
 
 /* What is remembered of an outcome or a race. An unknown result has MEMO_UNKNOWN plus its reason,
  * and a failure has MEMO_FAILURE plus its tag. */
@@ -354,7 +355,7 @@ static void take_turns(struct progress *progress, struct scheduler *reduction)
     uint64_t budget = progress->exploration->budget, left = budget - MIN(budget, FIRST_TURN);
     for (uint64_t turn = FIRST_TURN; left && !dpor_ended(dpor) && !must_stop(progress);
          turn = MIN(2 * turn, UINT64_MAX / 4)) {
-        run_with(progress, &sampler.scheduler, MIN(turn, left));
+        run_with(progress, &sampler.scheduler, MIN(MAX(turn / TURN_SHARE, FIRST_TURN), left));
         run_with(progress, reduction, MIN(turn, left));
         left -= MIN(turn, left);
     }

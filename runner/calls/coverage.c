@@ -71,6 +71,7 @@ void coverage_record(struct coverage *coverage)
     if (runtime.coverage.recording && runtime.cpu.has_machine_code)
         note_machine_code();
     runtime.coverage.recording = coverage;
+    runtime.coverage.quiet = coverage ? CODE_STATE_COUNT : CODE_LISTED;
     if (!coverage)
         return;
     coverage->path = coverage->blocks = coverage->comparison_count = coverage->text_count = 0;
@@ -81,8 +82,8 @@ void coverage_record(struct coverage *coverage)
 
 EXPORTED void __sanitizer_cov_trace_pc(void)
 {
-    if (UNLIKELY(!--runtime.coverage.blocks_left || runtime.coverage.recording ||
-                 runtime.code_states[HOOK_PC % CODE_STATES] == CODE_NEW))
+    if (UNLIKELY(!--runtime.coverage.blocks_left ||
+                 runtime.code_states[HOOK_PC % CODE_STATES] < runtime.coverage.quiet))
         note_block(HOOK_PC);
 }
 

@@ -334,7 +334,7 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
                                                         uintptr_t pc)
 {
     bool checkpoint = runtime.log.next >= runtime.log.checkpoint;
-    if (UNLIKELY(spin_suspected(address, pc) || checkpoint)) {
+    if (UNLIKELY(spin_suspected(self, address, pc) || checkpoint)) {
         if (spin_point(address, pc))
             return;
         runtime.engine.streak.steps += checkpoint ? YIELD_WEIGHT : 0;
@@ -474,6 +474,7 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
     thread->faults = runtime.engine.options.faults & ~bit(FAULT_ALLOCATION);
     thread->faults_met = 0;
     thread->locks_held = 0;
+    thread->calls = 0;
     thread->began = NULL;
     thread->in_queue = thread->interrupted = false;
     thread->accepts = 0;

@@ -48,6 +48,7 @@ struct thread {
     unsigned faults;     /* the set that it may meet */
     unsigned faults_met; /* the visible ones that it has met */
     int locks_held;
+    unsigned calls;       /* how many it has started */
     uintptr_t call_frame; /* where its stack stood when its call began */
     uint32_t *began;      /* unless it is NULL, it receives the number of the thread's next step */
 

@@ -222,6 +222,7 @@ bool spin_spend(uint64_t work)
 void spin_begin_call(void)
 {
     runtime.engine.calls++;
+    runtime.engine.current->calls++;
     expiry_reset();
     if (runtime.engine.completing_spin)
         spin_end_completion();

@@ -13,11 +13,12 @@
 enum { SPIN_VISIT_BITS = 2 };
 
 /* Counts a visit to a scheduling point, at this depth of the thread's stack. Returns true from the
- * third such visit in this run. */
-__attribute__((always_inline)) static inline bool spin_suspected(uintptr_t address, uintptr_t pc)
+ * third such visit in this call. */
+__attribute__((always_inline)) static inline bool spin_suspected(const struct thread *self,
+                                                                 uintptr_t address, uintptr_t pc)
 {
     struct spin_filter *filter = &runtime.spin_filter;
-    uintptr_t place = pc + (address << 8) + ((uintptr_t)stack_pointer() << 24);
+    uintptr_t place = pc + (address << 8) + (((uintptr_t)stack_pointer() + self->calls) << 24);
     uint32_t *visits = &filter->visits[place * 0x9e3779b97f4a7c15U >> (64 - SPIN_FILTER_BITS)];
     uint32_t count = *visits - filter->epoch;
     if (count == 2)

@@ -44,9 +44,13 @@ static inline struct event *trace_append(enum event_kind kind, unsigned flags, u
                                          size_t size, uintptr_t pc)
 {
     struct event *event = runtime.log.next++;
-    *event = (struct event){
-        address,           0, pc, (uint32_t)MIN(size, UINT32_MAX), (uint8_t)kind, (uint8_t)flags,
-        runtime.log.thread};
+    event->address = address;
+    event->value = 0;
+    event->pc = pc;
+    /* The last four members are stored as one word. */
+    uint64_t rest = MIN(size, UINT32_MAX) | (uint64_t)kind << 32 | (uint64_t)flags << 40 |
+                    (uint64_t)runtime.log.thread << 48;
+    memcpy((char *)event + offsetof(struct event, size), &rest, sizeof rest);
     return event;
 }
 

@@ -83,7 +83,8 @@ static inline unsigned failure_flags(int order)
     return (flags_of(order) & event_orders(EVENT_LOAD)) | EVENT_LOCKED;
 }
 
-static inline bool finish_exchange(struct exchange exchange, void *memory, bool swaps)
+__attribute__((always_inline)) static inline bool finish_exchange(struct exchange exchange,
+                                                                  void *memory, bool swaps)
 {
     if (swaps)
         memcpy(memory, exchange.desired, exchange.size);
@@ -93,7 +94,8 @@ static inline bool finish_exchange(struct exchange exchange, void *memory, bool 
 }
 
 /* An exchange that fails is a load. */
-static inline bool exchange_unchanged(struct exchange exchange, uintptr_t pc)
+__attribute__((always_inline)) static inline bool exchange_unchanged(struct exchange exchange,
+                                                                     uintptr_t pc)
 {
     engine_point(exchange.address, pc);
     if (weak_watches(MIN(plain_order(exchange.success), plain_order(exchange.failure)))) {
@@ -127,7 +129,8 @@ __attribute__((noinline)) static bool exchange_mutated(struct exchange exchange,
     return finish_exchange(exchange, memory, swaps);
 }
 
-static inline bool compare_exchange(struct exchange exchange, uintptr_t pc)
+__attribute__((always_inline)) static inline bool compare_exchange(struct exchange exchange,
+                                                                   uintptr_t pc)
 {
     return mutation_is_possible(MUTATIONS) ? exchange_mutated(exchange, pc)
                                            : exchange_unchanged(exchange, pc);

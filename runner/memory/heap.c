@@ -6,6 +6,7 @@
 #include "runner/memory/sparse.h"
 #include "runner/runtime.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum {
@@ -24,6 +25,8 @@ void heap_start(void)
 {
     struct block *table = memory_reserve(sizeof *table * MAX_THREADS * MAX_BLOCKS);
     uint32_t *lines = memory_reserve(sizeof *lines * MAX_THREADS * MAX_LINES);
+    runtime.heap_bounds = (struct heap_bounds){HEAP_BASE, HEAP_END - HEAP_BASE,
+                                               HEAP_SIZE / HEAP_GRANULE - 1, HEAP_SHADOW};
     memory_reserve_chunks_at(HEAP_BASE, HEAP_SIZE);
     memory_reserve_chunks_at(HEAP_SHADOW, HEAP_SIZE / HEAP_GRANULE);
     struct block *large = memory_reserve(sizeof *large * MAX_THREADS * MAX_LARGE_BLOCKS);
@@ -45,9 +48,19 @@ static void set_state(const struct block *block)
     }
     uint8_t *shadow = heap_shadow(block->start);
     size_t whole = block->size / HEAP_GRANULE;
+    uint64_t states, rest = block->size % HEAP_GRANULE;
+    if (whole < sizeof states) {
+        uint64_t mask = ((uint64_t)1 << CHAR_BIT * whole) - 1;
+        uint64_t live = (UINT64_MAX / UINT8_MAX * HEAP_GRANULE & mask) | rest << CHAR_BIT * whole;
+        journal_save(shadow, sizeof states);
+        memcpy(&states, shadow, sizeof states);
+        states = (states & ~mask << CHAR_BIT) | (block->freed ? 0 : live);
+        memcpy(shadow, &states, sizeof states);
+        return;
+    }
     journal_save(shadow, whole + 1);
     memset(shadow, block->freed ? 0 : HEAP_GRANULE, whole);
-    shadow[whole] = block->freed ? 0 : (uint8_t)(block->size % HEAP_GRANULE);
+    shadow[whole] = block->freed ? 0 : (uint8_t)rest;
 }
 
 void heap_watch(struct area area)
@@ -94,8 +107,10 @@ struct block *heap_allocate(unsigned thread, size_t size, size_t alignment)
     uintptr_t top = align_up(start + size, HEAP_ALIGNMENT);
     if (UNLIKELY(!region->count || (region->top - 1) / MEMORY_CHUNK != top / MEMORY_CHUNK))
         memory_map_chunks(region->top, top - region->top + 1);
-    memset((void *)region->top, RED_BYTE, start - region->top);
-    memset((void *)(start + size), RED_BYTE, top - start - size);
+    if (UNLIKELY(start - region->top > RED_ZONE))
+        memset((void *)region->top, RED_BYTE, start - region->top);
+    memset((void *)(start - RED_ZONE), RED_BYTE, RED_ZONE);
+    memset((void *)(top - HEAP_ALIGNMENT), RED_BYTE, HEAP_ALIGNMENT);
 
     JOURNAL(*region);
     journal_save(&runtime.heap.used, sizeof runtime.heap - offsetof(struct heap, used));

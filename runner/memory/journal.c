@@ -6,36 +6,38 @@
 
 #include <string.h>
 
-#define JOURNAL_SIZE ((size_t)1 << 32)
-
-/* An entry follows its saved bytes, so that the log can be read backwards. */
-struct entry {
-    void *address;
-    size_t size;
-};
-
-static char *journal;
-
 void journal_start(void)
 {
-    journal = memory_reserve(JOURNAL_SIZE);
+    runtime.journal = memory_reserve(JOURNAL_SIZE);
 }
 
-void journal_save(void *address, size_t size)
+_Noreturn void journal_overflow(void)
 {
-    if (UNLIKELY(runtime.journal_size + size + 2 * sizeof(struct entry) > JOURNAL_SIZE))
-        engine_limit("makes more changes than duet can undo");
-    memcpy(journal + runtime.journal_size, address, size);
-    runtime.journal_size += align_up(size, sizeof(struct entry));
-    *(struct entry *)(journal + runtime.journal_size) = (struct entry){address, size};
-    runtime.journal_size += sizeof(struct entry);
+    engine_limit("makes more changes than duet can undo");
+}
+
+/* Most entries are a few words long, for which a call of memcpy costs more than the copy. */
+static inline void copy_back(char *to, const char *from, size_t size)
+{
+    enum { WORD = 8, SHORT = 2 * WORD };
+    if (size >= SHORT && size <= 2 * (size_t)SHORT) {
+        memcpy(to, from, SHORT);
+        memcpy(to + size - SHORT, from + size - SHORT, SHORT);
+    } else if (size >= WORD && size < SHORT) {
+        memcpy(to, from, WORD);
+        memcpy(to + size - WORD, from + size - WORD, WORD);
+    } else {
+        memcpy(to, from, size);
+    }
 }
 
 void journal_undo(size_t size)
 {
-    while (runtime.journal_size > size) {
-        const struct entry *entry = (struct entry *)(journal + runtime.journal_size) - 1;
-        runtime.journal_size -= sizeof *entry + align_up(entry->size, sizeof *entry);
-        memcpy(entry->address, journal + runtime.journal_size, entry->size);
+    const char *end = runtime.journal + runtime.journal_size, *start = runtime.journal + size;
+    runtime.journal_size = size;
+    while (end > start) {
+        const struct journal_entry *entry = (const struct journal_entry *)end - 1;
+        end -= sizeof *entry + align_up(entry->size, sizeof *entry);
+        copy_back(entry->address, end, entry->size);
     }
 }

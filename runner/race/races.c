@@ -82,6 +82,14 @@ void races_check_slowly(const struct event *event)
         suspects_examine((uint32_t)(event - trace_current()->events));
 }
 
+__attribute__((noinline)) static void check_rest(const struct event *event, const struct event *end)
+{
+    races_check_slowly(event);
+    filter->checked = event + 1;
+    races_catch_up(end);
+}
+
+/* The loop makes no call, so that it needs no frame. */
 void races_check_batch(const struct event *end)
 {
     const struct thread_clocks *own = runtime.happens_before.running;
@@ -92,11 +100,11 @@ void races_check_batch(const struct event *end)
         struct race_cell *cell = race_cell_at(event->address);
         if (UNLIKELY(event->address % RACE_WORD + event->size > RACE_WORD ||
                      !comes_after(own, cell->any))) {
-            races_check_slowly(event);
-            continue;
+            check_rest(event, end);
+            return;
         }
         cell->any = cell->plain = epoch;
-        cell->writes = event->kind == EVENT_READ ? cell->writes : epoch;
+        *(event->kind == EVENT_READ ? &cell->plain : &cell->writes) = epoch;
     } while (++event < end);
 }
 

@@ -46,7 +46,9 @@ static inline void races_catch_up(const struct event *end)
 /* Stacks and the heap's regions lie whole megabytes apart, so those bits are mixed in. */
 static inline struct race_cell *race_cell_at(uintptr_t address)
 {
-    return &runtime.races.cells[(address + (address >> 20) * 0x4f1b8) / RACE_WORD % RACE_CELLS];
+    size_t offset = (address + (address >> 20) * 0x4f1b8) & (RACE_CELLS - 1) * RACE_WORD;
+    return (struct race_cell *)((char *)runtime.races.cells +
+                                offset * (sizeof(struct race_cell) / RACE_WORD));
 }
 
 /* Takes an event that has just been logged, and is neither plain nor a fence. `sync` is what it

@@ -3,11 +3,11 @@
 #ifndef DUET_RUNNER_RACE_SITES_H
 #define DUET_RUNNER_RACE_SITES_H
 
+#include "model/hook_layout.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-enum { SITE_TABLE_SIZE = 1 << 20 };
 
 /* A set of places in the code; it is empty when zeroed. Places may share a slot, which only adds
  * scheduling points. */

@@ -20,8 +20,10 @@ int wait_attempt(struct wait_condition awaited, struct wait_limit limit, enum ev
 
 /* Waits for the condition, and logs an acquiring event on its word. Returns 0, EBUSY, ETIMEDOUT or
  * EINVAL. */
-static inline int wait_acquire(struct wait_condition awaited, struct wait_limit limit,
-                               enum event_kind kind, unsigned flags, uintptr_t pc)
+__attribute__((always_inline)) static inline int wait_acquire(struct wait_condition awaited,
+                                                              struct wait_limit limit,
+                                                              enum event_kind kind, unsigned flags,
+                                                              uintptr_t pc)
 {
     if (limit.mode != WAIT_FOREVER)
         return wait_attempt(awaited, limit, kind, flags, pc);

@@ -79,11 +79,9 @@ void glue_access_slowly(const struct machine_access *access, uintptr_t address, 
 __attribute__((used)) static void define_layout(void)
 {
 #define DEFINE(name, value) __asm__ volatile(".set " #name ", %c0" : : "i"(value))
-    DEFINE(log_next, offsetof(struct runtime, log.next));
-    DEFINE(log_limit, offsetof(struct runtime, log.limit));
-    DEFINE(log_thread, offsetof(struct runtime, log.thread));
+#define DEFINE_ROW(name, offset, member) DEFINE(at_##name, offset);
+    HOOK_LAYOUT(DEFINE_ROW)
     DEFINE(log_stack_top, offsetof(struct runtime, log.stack_top));
-    DEFINE(site_slots, offsetof(struct runtime, sites.slots));
     DEFINE(large_start, offsetof(struct runtime, heap.checked.start));
     DEFINE(large_end, offsetof(struct runtime, heap.checked.end));
     DEFINE(constants_start, offsetof(struct runtime, libc.constants.start));
@@ -96,10 +94,6 @@ __attribute__((used)) static void define_layout(void)
     DEFINE(event_bytes, sizeof(struct event));
     DEFINE(site_mask, SITE_TABLE_SIZE - 1);
     DEFINE(stack_size, STACK_SIZE);
-    DEFINE(heap_granules, HEAP_SIZE / HEAP_GRANULE - 1);
-    DEFINE(heap_base_high, HEAP_BASE >> 32);
-    DEFINE(heap_end_high, HEAP_END >> 32);
-    DEFINE(heap_shadow_high, HEAP_SHADOW >> 32);
 }
 
 _Static_assert(offsetof(struct event, thread) == offsetof(struct event, kind) + 2 &&
@@ -108,11 +102,7 @@ _Static_assert(offsetof(struct event, thread) == offsetof(struct event, kind) + 
 
 /* The routines for plain accesses do what `plain` in memory/hooks.c does, with the flags kept in
  * ax. Optimised code keeps so much on its stack that none of that is logged. */
-__asm__(".section .rodata; .balign 8\n"
-        "heap_base: .long 0, heap_base_high\n"
-        "heap_end: .long 0, heap_end_high\n"
-        "heap_shadow: .long 0, heap_shadow_high\n"
-        ".text\n"
+__asm__(".text\n"
         ".macro enter_hook done\n"
         "push %rax; push %rcx; push %rdx; lahf; seto %al\n"
         "mov %gs:log_stack_top, %rcx; sub %rdi, %rcx; cmp $stack_size, %rcx; jbe \\done\n"
@@ -124,26 +114,26 @@ __asm__(".section .rodata; .balign 8\n"
         ".macro plain size, kind, load\n"
         ".balign 32; .type glue_plain_\\size\\()_\\kind, @function\n"
         "glue_plain_\\size\\()_\\kind: enter_hook 2f\n"
-        "mov %rdi, %rdx; sub heap_base(%rip), %rdx; shr $3, %rdx\n"
-        "cmp $heap_granules, %rdx; jae 3f\n"
-        "add heap_shadow(%rip), %rdx; mov %edi, %ecx; and $7, %ecx\n"
+        "mov %rdi, %rdx; sub %gs:at_heap_base, %rdx; shr $3, %rdx\n"
+        "cmp %gs:at_heap_granules, %rdx; jae 3f\n"
+        "add %gs:at_heap_shadow, %rdx; mov %edi, %ecx; and $7, %ecx\n"
         ".if \\size <= 8\n"
         "add $\\size, %ecx; cmp (%rdx), %cl; ja glue_give_up\n"
         ".else\n"
         "cmpw $0x808, (%rdx); jne glue_give_up; cmp 2(%rdx), %cl; ja glue_give_up\n"
         ".endif\n"
-        "1: mov %gs:log_next, %rdx; cmp %gs:log_limit, %rdx; jae glue_give_up\n"
+        "1: mov %gs:at_next, %rdx; cmp %gs:at_limit, %rdx; jae glue_give_up\n"
         "mov 32(%rsp), %ecx; add glue_accesses(%rip), %rcx; mov (%rcx), %rcx\n"
         "mov %rcx, event_pc(%rdx); and $site_mask, %ecx\n"
-        "cmpb $0, %gs:site_slots(%rcx); jne glue_give_up\n"
+        "cmpb $0, %gs:at_sites(%rcx); jne glue_give_up\n"
         "mov %rdi, (%rdx); movq $0, event_value(%rdx); movl $\\size, event_size(%rdx)\n"
-        "movzwl %gs:log_thread, %ecx; shl $16, %ecx\n"
+        "movzwl %gs:at_thread, %ecx; shl $16, %ecx\n"
         ".if \\kind; inc %ecx; .endif\n"
-        "mov %ecx, event_kind(%rdx); lea event_bytes(%rdx), %rcx; mov %rcx, %gs:log_next\n"
+        "mov %ecx, event_kind(%rdx); lea event_bytes(%rdx), %rcx; mov %rcx, %gs:at_next\n"
         ".if \\size == 8; mov (%rdi), %rcx; .elseif \\size < 8; \\load (%rdi), %ecx; .endif\n"
         ".if \\size <= 8; mov %rcx, event_value(%rdx); .endif\n"
         "2: leave_hook; ret\n"
-        "3: cmp heap_end(%rip), %rdi; jae 1b; cmp heap_base(%rip), %rdi; jb 1b\n"
+        "3: shl $3, %rdx; cmp %gs:at_heap_span, %rdx; jae 1b\n"
         "cmp %gs:large_start, %rdi; jb glue_give_up\n"
         "lea \\size(%rdi), %rcx; cmp %gs:large_end, %rcx; jbe 1b; jmp glue_give_up\n"
         ".size glue_plain_\\size\\()_\\kind, . - glue_plain_\\size\\()_\\kind\n"

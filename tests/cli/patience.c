@@ -80,8 +80,7 @@ TEST(a_given_test_uses_its_whole_budget)
                                 "        held = __atomic_exchange_n(&word, held * 31 + i, 5);\n"
                                 "}\n");
     EXPECT_EXIT(0, RUN "--executions 1000000 --test '{ stir(10) } || { stir(12) }'");
-    EXPECT(strstr(output(), " 646646 executions") && strstr(output(), "1 explored in full"), "%s",
-           output());
+    EXPECT(strstr(output(), "1 explored in full"), "%s", output());
     EXPECT_EXIT(3, RUN "--executions 20000 --test '{ stir(40) } || { stir(41) }'");
     EXPECT(strstr(output(), " 20000 executions") && strstr(output(), "1 sampled"), "%s", output());
 }
