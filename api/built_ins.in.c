@@ -1,5 +1,5 @@
-/* These make the streams and descriptors that tests pass. Each starts with `document` to read.
- * They name libc's functions by labels, so that they need no header and clash with none. */
+/* These make the streams, descriptors and lists that tests pass. A file starts with `document` to
+ * read. They name libc's functions by labels, so that they need no header and clash with none. */
 struct _IO_FILE;
 
 __attribute__((unused, nonnull)) static int duet_file(const char *document)
@@ -28,4 +28,20 @@ __attribute__((unused, nonnull)) static struct _IO_FILE *duet_stream(const char 
 {
     extern struct _IO_FILE *duet_fdopen(int, const char *) __asm__("fdopen");
     return duet_fdopen(duet_file(document), "r+");
+}
+
+/* Gives a va_list of zeros. In the x86-64 ABI, these offsets say that no register is left to read.
+ */
+__attribute__((unused)) static __typeof__(&(*(__builtin_va_list *)0)[0]) duet_va_list(void)
+{
+    struct {
+        unsigned integers, reals;
+        void *next, *registers, *zeros[32];
+    } *list = __builtin_calloc(1, sizeof *list);
+    if (list) {
+        list->integers = 48;
+        list->reals = 176;
+        list->next = list->zeros;
+    }
+    return (void *)list;
 }

@@ -103,7 +103,7 @@ struct object_class {
     uint32_t size;              /* 0 when opaque */
     bool is_integer;
     bool is_wrapped; /* the integer is the one field of a struct that is passed by value */
-    bool of_system;  /* a stream or a descriptor, which duet makes itself */
+    bool of_system;  /* a stream, a descriptor or a va_list, which duet makes itself */
     bool has_base;   /* its struct begins with the fields of `base`, which it may be passed as */
     uint32_t base;
     bool is_bound; /* only the thread that has made an object may use it */
@@ -159,7 +159,7 @@ struct function {
     bool setter;    /* it configures its object, which many libraries allow only before sharing */
     bool statistic; /* it reports the library's totals, which show other calls half done */
     bool opens;     /* most other calls on its object fail until this one has been made */
-    bool built_in;  /* it is duet's own, and gives a stream or a descriptor */
+    bool built_in;  /* it is duet's own, and gives an object that is `of_system` */
     bool awaits; /* when it returns, the caller may end the object beside the call that woke it */
     bool one_thread; /* its name or comment says that only one thread may call it */
     bool alone;      /* by duet.json, it never runs beside a call on its object */

@@ -87,12 +87,12 @@ static void take_guard(const struct watched *watched, const struct event *event,
     if (!watched->object && !watched->is_handle) {
         seen->use.locked = true; /* whether it guards a static object is hard to tell */
     } else if (!watched->object || (block && !atomic)) {
-        seen->has_own_lock = true;
+        *(block == watched->object || !watched->object ? &seen->has_own_lock : &seen->has_other_lock) = true;
     } else if (block) {
         *(block == watched->object ? &seen->use.own_atomics : &seen->use.other_atomics) |=
             place_in(block, event->address);
     } else if (event->kind != EVENT_LOAD) {
-        *(atomic ? &seen->has_own_lock : &seen->has_global_lock) |= toggle(open, event->address);
+        *(atomic ? &seen->has_own_lock : &seen->has_other_lock) |= toggle(open, event->address);
     }
 }
 
@@ -105,7 +105,7 @@ static struct function_guards watch(const struct watched *watched)
     int depth = 0;
     for (const struct event *event = trace->events; event < trace->events + trace->event_count;
          event++) {
-        bool may_be_bare = !seen.writes_unlocked && depth <= 0 && event_writes(event->kind);
+        bool may_be_bare = !seen.writes_object && depth <= 0 && event_writes(event->kind);
         if (!event->size || event->thread || runner_is_private(event->address) ||
             (event_is_plain(event->kind) && !open.count && !may_be_bare) ||
             runner_is_systems(event->address))
@@ -118,9 +118,10 @@ static struct function_guards watch(const struct watched *watched)
         }
         uintptr_t block = runner_block_start(event->address);
         seen.writes_unlocked |= may_be_bare && block && !is_other_argument(watched, block);
+        seen.writes_object |= may_be_bare && block && block == watched->object;
         seen.has_own_lock |= take_data(&open, event, block && block == watched->object);
     }
-    seen.use.locked |= seen.has_own_lock || seen.has_global_lock;
+    seen.use.locked |= seen.has_own_lock || seen.has_other_lock;
     seen.writes_unlocked &= watched->object || !seen.use.locked;
     return seen;
 }
@@ -151,7 +152,8 @@ static bool learn_use(struct guard_use *known, const struct guard_use *seen)
 static bool learn_function(struct function_guards *known, const struct function_guards *seen)
 {
     bool news = learn_use(&known->use, &seen->use);
-    news |= learn_flag(&known->has_global_lock, seen->has_global_lock);
+    news |= learn_flag(&known->has_other_lock, seen->has_other_lock);
+    news |= learn_flag(&known->writes_object, seen->writes_object);
     news |= learn_flag(&known->has_own_lock, seen->has_own_lock);
     return learn_flag(&known->writes_unlocked, seen->writes_unlocked) || news;
 }
@@ -166,7 +168,7 @@ static void count_functions(const struct api *api, struct guards *guards, int cl
         if (api_first_class(api, &api->functions[i]) != class)
             continue;
         if (own->has_own_lock || (own->use.own_atomics & ~guards->classes[class].counts) ||
-            (own->has_global_lock && !own->writes_unlocked))
+            (own->has_other_lock && !own->writes_object))
             guarded++;
         else if (own->writes_unlocked && !guards_have_atomic(guards, &own->use, class))
             bare += !api->functions[i].setter && !api->functions[i].opens;

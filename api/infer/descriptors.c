@@ -7,7 +7,7 @@ static const char *names_descriptor(const struct declaration *declaration, int p
     if (place == AT_RESULT)
         return provided(declaration->arity == 1 &&
                             type_pointee(declaration->types[0]).kind == CXType_Record,
-                        words_end_with(declaration->name, "fd fileno"));
+                        words_end_with(declaration->name, "fd fdesc fileno"));
     const char *name = declaration->names[place];
     g_autofree char *alias = type_name_hints(type, "");
     return either(either(provided(!words_have(name, "max min num n count"),

@@ -5,6 +5,7 @@
 #include "api/infer/reader.h"
 
 #define STREAM_CLASS "struct _IO_FILE"
+#define VA_LIST_CLASS "struct __va_list_tag"
 #define DESCRIPTOR_CLASS "descriptor"
 
 /* Returns whether the integer at a place, or the one that it points to, is a file descriptor. */

@@ -204,7 +204,8 @@ struct handle handles_at(const struct reader *reader, const struct declaration *
                         reader_topic(reader, declaration, place),
                         {NULL, type, place == AT_RESULT}};
     if (place != AT_RESULT && is_written_handle(&site, type))
-        site.handle = (struct handle){NULL, type_pointee(type), true};
+        site.handle = (struct handle){NULL, type_pointee(type),
+                                      !words_end_with(declaration->name, ENDING_WORDS)};
     bool pointer = type_is_void_pointer(site.handle.type),
          string = type_is_string(site.handle.type);
     if (!pointer && !string && !type_is_integer(site.handle.type))

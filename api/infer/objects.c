@@ -357,13 +357,14 @@ static bool is_object(struct reader *reader, const struct usage *usage)
 
 static bool is_of_system(const struct usage *usage)
 {
-    return g_str_equal(usage->name, STREAM_CLASS) || g_str_equal(usage->name, DESCRIPTOR_CLASS);
+    return g_str_equal(usage->name, STREAM_CLASS) || g_str_equal(usage->name, VA_LIST_CLASS) ||
+           g_str_equal(usage->name, DESCRIPTOR_CLASS);
 }
 
 static enum claim decide_sharing(const struct usage *usage)
 {
     evidence_from_types(usage->topic, CLAIM_CONFINED, STRONG, is_of_system(usage),
-                        "what two threads read or write through one gets mixed");
+                        "each use moves its position");
     evidence_from_name(
         usage->topic, CLAIM_CONFINED, STRONG,
         either(words_end_with(usage->name, CONFINED_WORDS), letters_have(usage->name, "iterator")));

@@ -1,5 +1,7 @@
 #include "api/infer/ownership.h"
 
+#include "api/infer/descriptors.h"
+
 static bool makes(const struct function *function, uint32_t class)
 {
     return function->product.kind == TYPE_OBJECT && function->product.index == class;
@@ -31,6 +33,9 @@ static void assign(const struct reader *reader, const struct function *function,
                         reader->api->classes[param->type.index].of_system &&
                             function->product.kind != TYPE_VOID && function->role != ROLE_OPERATION,
                         "what is made from a stream or a descriptor goes on using it");
+    evidence_from_types(topic, CLAIM_CONSUMES, STRONG,
+                        g_str_equal(reader->api->classes[param->type.index].name, VA_LIST_CLASS),
+                        "a va_list can be read only once");
     param->consumes =
         evidence_decide(topic, CLAIM(CONSUMES) | CLAIM(BORROWS), CLAIM_BORROWS) == CLAIM_CONSUMES;
     evidence_from_name(topic, CLAIM_OPTIONAL, POSSIBLE,

@@ -167,10 +167,10 @@ static bool describe_pointer_to_pointer(const struct place *place, struct param 
     if (describe_array(place, param,
                        g_str_has_suffix(place->name, "s") || type_points_to_const(place->type)))
         return param->length != NO_PARAM || param->passing == PASS_POINTER;
-    evidence_from_name(place->topic, CLAIM_IN, LIKELY,
-                       provided(param->type.kind == TYPE_OBJECT,
-                                either(words_end_with(place->declaration->name, ENDING_WORDS),
-                                       words_have(place->declaration->name, "destroy"))));
+    evidence_from_name(
+        place->topic, CLAIM_IN, LIKELY,
+        provided(class >= 0, either(words_end_with(place->declaration->name, ENDING_WORDS),
+                                    words_have(place->declaration->name, "destroy"))));
     param->passing = decide_output(place, CLAIM_OUT) ? PASS_OUT : PASS_POINTER;
     /* Bytes that come with a length need not end in a NUL. */
     if (param->type.kind == TYPE_STRING && param->passing == PASS_OUT &&
@@ -394,7 +394,8 @@ void params_describe(struct reader *reader, const struct declaration *declaratio
         g_autofree char *spelling = take_string(clang_getTypeSpelling(place.type));
         *param = (struct param){.length = NO_PARAM, .slot = function->slots++};
         reader_copy_name(reader, param->name, sizeof param->name, place.name);
-        bool described = !strstr(spelling, "va_list") && describe(&place, param);
+        bool described = (place.target.kind == CXType_Record || !strstr(spelling, "va_list")) &&
+                         describe(&place, param);
         if (expressions && (described || place.target.kind != CXType_Invalid) &&
             clang_getCanonicalType(place.type).kind != CXType_Record)
             take_expressions(&place, expressions, param);

@@ -221,7 +221,10 @@ static void weigh_global(const struct candidate *candidate)
         gives_value |= candidate->params[i].passing == PASS_OUT &&
                        candidate->params[i].type.kind == TYPE_STRUCT;
     const char *starts =
-        either(words_end_with(name, INIT_WORDS " startup"), words_start_with(name, INIT_WORDS));
+        either(words_end_with(name, INIT_WORDS " startup"),
+               either(words_start_with(name, INIT_WORDS),
+                      provided(!function->params.count && function->result.kind == TYPE_VOID,
+                               words_have(name, INIT_WORDS))));
     evidence_from_name(candidate->topic, CLAIM_STARTUP, LIKELY, starts);
     evidence_from_types(candidate->topic, CLAIM_OPERATION, LIKELY, starts && gives_value,
                         "it gives a value");
@@ -229,7 +232,8 @@ static void weigh_global(const struct candidate *candidate)
         candidate->topic, CLAIM_SHUTDOWN, LIKELY,
         provided(!function->params.count,
                  either(words_end_with(name, DESTROYING_WORDS " cleanup shutdown terminate exit"),
-                        words_start_with(name, DESTROYING_WORDS))));
+                        either(words_start_with(name, DESTROYING_WORDS),
+ provided(function->result.kind == TYPE_VOID, words_have(name, "cleanup"))))));
 }
 
 static void weigh_constructor(const struct candidate *candidate)

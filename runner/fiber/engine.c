@@ -7,6 +7,7 @@
 #include "runner/fiber/queue.h"
 #include "runner/fiber/spin.h"
 #include "runner/fiber/tls.h"
+#include "runner/loader/libc.h"
 #include "runner/memory/journal.h"
 #include "runner/threads/interrupt.h"
 
@@ -466,6 +467,7 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
         widen(id);
         save_sets();
         tls_reset(id);
+        libc_start_thread(id);
         if (runtime.races.active)
             happens_before_add_thread(id);
     }

@@ -5,10 +5,12 @@
 #include "runner/fiber/tls.h"
 #include "runner/loader/bind.h"
 #include "runner/memory/snapshot.h"
+#include "runner/os/kernel.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <locale.h>
+#include <resolv.h>
 #include <stdio_ext.h>
 #include <unistd.h>
 
@@ -19,6 +21,11 @@ static const char shared[] =
     "__errno_location __stack_chk_fail __cxa_finalize setjmp _setjmp __sigsetjmp longjmp _longjmp "
     "siglongjmp __longjmp_chk backtrace dladdr dladdr1 dlerror dl_iterate_phdr _dl_find_object "
     "pthread_equal thrd_equal getpagesize abs labs llabs hton* ntoh* __fdelt_chk ";
+
+static const char resolving[] = "getaddrinfo* getnameinfo gethostby* getnetby* res_* __res_* ";
+static bool may_resolve;
+static struct __res_state *resolvers; /* by thread */
+static uintptr_t resolver_offset;     /* of the thread-local pointer to one */
 
 /* These work on the subject's memory alone, although the next list has their prefix. */
 static const char plain[] = "pthread_attr_* pthread_mutexattr_* pthread_condattr_* "
@@ -77,6 +84,7 @@ const char *libc_refusal(const char *name)
 void libc_note_import(const char *name)
 {
     may_redirect |= listed(redirecting, name);
+    may_resolve |= listed(resolving, name);
 }
 
 void *libc_symbol(const char *name)
@@ -128,12 +136,30 @@ static void copy_environment(void)
     *COPY_OF(environ) = array;
 }
 
+void libc_start_thread(unsigned id)
+{
+    if (resolvers)
+        *(struct __res_state **)(runtime.engine.threads[id].tls + resolver_offset) = &resolvers[id];
+}
+
+/* libc gives each thread that it starts a resolver of its own. A large block costs only the pages
+ * that are written. */
+static void make_resolvers(void)
+{
+    resolver_offset = (uintptr_t)libc_symbol("__resp") - tls_own();
+    resolvers = kernel_allocate(MAX(MAX_THREADS * sizeof *resolvers, (size_t)MAX_SMALL_BLOCK + 1));
+    for (unsigned id = 1; id < MAX_THREADS; id++)
+        libc_start_thread(id);
+}
+
 /* Output goes nowhere. With no buffer and no lock it changes no state, and orders no threads. */
 void libc_start(void)
 {
     if (!copy)
         return;
     copy_environment();
+    if (may_resolve)
+        make_resolvers();
     for (unsigned i = 0; i < STREAMS && !may_redirect; i++) {
         COPY_OF(setvbuf)(outputs[i], NULL, _IONBF, 0);
         COPY_OF(__fsetlocking)(outputs[i], FSETLOCKING_BYCALLER);

@@ -21,6 +21,9 @@ void libc_adopt(void *handle);
 /* Sets up the environment and the standard streams. Call it once the copy is translated. */
 void libc_start(void);
 
+/* Gives a thread whose thread-local storage is new what libc would give it. */
+void libc_start_thread(unsigned id);
+
 /* Returns the model that stands in for a function which libc calls itself, or 0. */
 uintptr_t libc_replacement(uintptr_t function);
 

@@ -85,6 +85,10 @@ TEST(variable_arguments_are_zero_whatever_their_type)
                            "    va_list list;\n    va_start(list, count);\n"
                            "    assert(va_arg(list, double) == 0 && !va_arg(list, void *));\n"
                            "    va_end(list);\n}\n");
+    fixture_write("list.h", "#include <assert.h>\n#include <stdarg.h>\n"
+                            "static inline void check(va_list list) {\n"
+                            "    assert(va_arg(list, double) == 0 && !va_arg(list, void *));\n}\n");
+    EXPECT_EXIT(0, "duet run list.h --out lists --tests 20");
     EXPECT_EXIT(0, "duet run lib.h --test 'scale(3); { scale(3); check(1) } || { check(2) }'");
 }
 

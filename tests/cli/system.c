@@ -152,3 +152,13 @@ TEST(a_large_block_is_restored_whether_few_or_many_pages_are_written)
     EXPECT_PART(output(), "3 explored in full");
     EXPECT_EXIT(0, "! grep -i assert duet-out/report.json");
 }
+
+TEST(each_thread_has_a_resolver_of_its_own)
+{
+    fixture_begin();
+    fixture_write("hosts.h", "#include <netdb.h>\n#include <stddef.h>\n"
+                             "static inline void look_up(void) {\n    struct addrinfo *list;\n"
+                             "    if (!getaddrinfo(\"localhost\", NULL, NULL, &list))\n"
+                             "        freeaddrinfo(list);\n}\n");
+    EXPECT_EXIT(0, RUN "hosts.h --tests 2");
+}
