@@ -62,12 +62,12 @@ static int shared_class(const struct guarding *guarding, const struct annotated_
     return sharing_class_of_test(api, trace->test, trace->raw->variables, marks);
 }
 
+/* A function that opens an object may well take locks, but seldom around what it sets. */
 static bool is_bare_setter(const struct guarding *guarding, const struct api *api,
                            uint32_t function)
 {
-    return api->functions[function].opens ? !guarding->guards->functions[function].has_own_lock
-                                          : api->functions[function].setter &&
-                                                !guards_seen_in(guarding->guards, api, function);
+    return api->functions[function].opens ||
+           (api->functions[function].setter && !guards_seen_in(guarding->guards, api, function));
 }
 
 /* Returns the setters of the class that have run and never synchronised, in a list that the caller
@@ -113,6 +113,7 @@ static const struct function *racing_setter(const struct guarding *guarding,
         const struct function *function = &trace->api->functions[index];
         int class = api_first_class(trace->api, function);
         if (!is_bare_setter(guarding, trace->api, index) || function->alone ||
+            (function->opens && trace->annotations[i].holder != NO_EVENT) ||
             (class != NO_CLASS &&
              ((!event->block && event->event.kind != EVENT_FREE) ||
               !guards_protect(guarding->guards, (uint32_t) class)) &&

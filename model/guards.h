@@ -29,8 +29,8 @@ struct class_guards {
 /* These are about the function's first object. */
 struct function_guards {
     struct guard_use use;
-    bool has_own_lock;    /* the lock was in the object, or was a spin lock around it */
-    bool has_other_lock;  /* it was elsewhere on the heap, or was a static mutex around the object */
+    bool has_own_lock;   /* the lock was in the object, or was a spin lock around it */
+    bool has_other_lock; /* it was elsewhere on the heap, or was a static mutex around the object */
     bool writes_unlocked; /* it has written to the heap while it held no mutex */
     bool writes_object;   /* and one such write was to the object's own block */
 };

@@ -87,7 +87,8 @@ static void take_guard(const struct watched *watched, const struct event *event,
     if (!watched->object && !watched->is_handle) {
         seen->use.locked = true; /* whether it guards a static object is hard to tell */
     } else if (!watched->object || (block && !atomic)) {
-        *(block == watched->object || !watched->object ? &seen->has_own_lock : &seen->has_other_lock) = true;
+        *(block == watched->object || !watched->object ? &seen->has_own_lock
+                                                       : &seen->has_other_lock) = true;
     } else if (block) {
         *(block == watched->object ? &seen->use.own_atomics : &seen->use.other_atomics) |=
             place_in(block, event->address);

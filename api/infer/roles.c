@@ -233,7 +233,8 @@ static void weigh_global(const struct candidate *candidate)
         provided(!function->params.count,
                  either(words_end_with(name, DESTROYING_WORDS " cleanup shutdown terminate exit"),
                         either(words_start_with(name, DESTROYING_WORDS),
- provided(function->result.kind == TYPE_VOID, words_have(name, "cleanup"))))));
+                               provided(function->result.kind == TYPE_VOID,
+                                        words_have(name, "cleanup"))))));
 }
 
 static void weigh_constructor(const struct candidate *candidate)
