@@ -80,6 +80,11 @@ static struct detail *detail_of(const struct reader *reader, const struct declar
     detail->type_evidence = list_new();
     if (!declaration)
         return detail;
+    CXFile file;
+    clang_getExpansionLocation(clang_getCursorLocation(declaration->cursor), &file, &detail->line,
+                               NULL, NULL);
+    g_autofree char *path = file ? take_string(clang_getFileName(file)) : NULL;
+    detail->file = g_intern_string(path);
     detail->is_inline = clang_Cursor_isFunctionInlined(declaration->cursor);
     detail->returns_nothing =
         clang_getCanonicalType(clang_getCursorResultType(declaration->cursor)).kind == CXType_Void;

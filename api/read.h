@@ -11,7 +11,9 @@ struct detail {
     bool is_static;
     bool is_inline;
     bool returns_nothing;
-    const char *result;       /* its type, as C spells it; interned */
+    const char *result; /* its type, as C spells it; interned */
+    const char *file;   /* where it is declared; interned, or NULL */
+    unsigned line;
     char *types[MAX_ARITY];   /* of its parameters, as C spells them */
     GPtrArray *limits;        /* a sentence for each limit that made its model incomplete */
     GPtrArray *evidence;      /* a line for each fact about it that inference weighed */

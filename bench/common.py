@@ -25,6 +25,13 @@ def answer(subject: Path) -> dict:
     return json.loads((subject / "case.json").read_text())
 
 
+def budget(known: dict) -> list[str]:
+    """Returns the options that are enough for the bugs of a subject, given its case.json."""
+    budgets = json.loads((ROOT / "targets/budgets.json").read_text())
+    keys = [key for key in budgets if key in ("default", known["tier"], *known.get("needs", []))]
+    return budgets[keys[-1]].split()
+
+
 def cases() -> list[Path]:
     """Returns the subjects that are measured. The other tiers test single features, not the search."""
     subjects = (case.parent for case in ROOT.glob("targets/*/*/case.json"))

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/bits.h"
+#include "report/report.h"
 
 #include <argp.h>
 #include <inttypes.h>

@@ -4,7 +4,6 @@
 
 #include "cli/command.h"
 
-#define DEFAULT_OUT "duet-out"
 #define DEFAULT_CONFIG "duet.json"
 
 /* A text that was not given is NULL. */

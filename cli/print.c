@@ -9,7 +9,7 @@ struct style print_style(const struct options *options)
     const char *no_colour = g_getenv("NO_COLOR");
     return (struct style){.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
                                     g_strcmp0(g_getenv("TERM"), "dumb") != 0,
-                          .out = strcmp(options->out, DEFAULT_OUT) == 0 ? NULL : options->out};
+                          .out = options->out};
 }
 
 void print_finding(const struct finding *finding, const struct style *style)

@@ -140,6 +140,15 @@ unsigned paths_common_depth(const struct call_path *a, const struct call_path *b
     return depth;
 }
 
+bool trace_same_place(const struct annotated_trace *trace, int a, int b)
+{
+    const struct call_path *first = trace_path(trace, a), *second = trace_path(trace, b);
+    if (!first->depth || !second->depth || !first->frames[first->depth - 1].line)
+        return trace_event(trace, a)->event.pc == trace_event(trace, b)->event.pc;
+    return first->depth == second->depth && paths_common_depth(first, second) == first->depth &&
+           first->frames[first->depth - 1].line == second->frames[first->depth - 1].line;
+}
+
 struct location trace_locate(const struct annotated_trace *trace, const struct traced_event *event)
 {
     const struct call_path *path = trace_stack_path(trace, event->stack);

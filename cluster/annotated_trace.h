@@ -76,6 +76,9 @@ static inline const struct call_path *trace_path(const struct annotated_trace *t
 /* Returns how many frames, from the outermost, are the same invocations in both paths. */
 unsigned paths_common_depth(const struct call_path *a, const struct call_path *b);
 
+/* Whether two events come from one line by the same calls, as in two rounds of a loop. */
+bool trace_same_place(const struct annotated_trace *trace, int a, int b);
+
 /* Returns the event's innermost location that has a line, or else one that has a name. It skips a
  * function that only gets a pointer to the field, such as a library's own atomic load. */
 struct location trace_locate(const struct annotated_trace *trace, const struct traced_event *event);

@@ -139,6 +139,26 @@ static void lock_order(struct suspects *suspects, const GArray *windows)
     mark_common(suspects, 0);
 }
 
+static bool locks_its_block(const struct annotated_trace *trace, int index)
+{
+    for (int take = trace->annotations[index].holder; take != NO_EVENT;
+         take = trace->annotations[take].holder)
+        if (trace_event(trace, take)->block == trace_event(trace, index)->block)
+            return true;
+    return false;
+}
+
+/* Returns more than 0 if `a` is better protected than `b`, and less if it is worse. Under two
+ * different locks, the right one is that in the same object as the data, or else the writer's. */
+static int compare_protection(const struct annotated_trace *trace, int a, int b)
+{
+    enum protection first = locks_protection(trace, a), second = locks_protection(trace, b);
+    if (first != PROTECTION_EXCLUSIVE || second != PROTECTION_EXCLUSIVE)
+        return (int)first - (int)second;
+    int order = locks_its_block(trace, a) - locks_its_block(trace, b);
+    return order ? order : event_writes(kind_at(trace, a)) - event_writes(kind_at(trace, b));
+}
+
 /* Which of two conflicting events lacks the protection. */
 enum side { SIDE_NEITHER, SIDE_OWN, SIDE_OTHER };
 
@@ -150,7 +170,7 @@ static enum side weaker_side(const struct annotated_trace *trace, const struct w
     if (other == NO_EVENT || locks_exclude(trace, own, other))
         return SIDE_NEITHER;
     bool races = locks_race(trace, MIN(own, other), MAX(own, other));
-    if (locks_protection(trace, own) > locks_protection(trace, other) &&
+    if (compare_protection(trace, own, other) > 0 &&
         (locks_span(trace, window->opens, window->closes) ||
          (races && kind_at(trace, other) != EVENT_FREE)))
         return SIDE_OTHER;
@@ -165,6 +185,27 @@ static bool loads_pointer(const struct annotated_trace *trace, const struct wind
            trace_name(trace, trace_event(trace, window->opens)).is_pointer;
 }
 
+/* Whether another thread frees what that pointer points to before the window closes. */
+static bool loses_pointee(const struct annotated_trace *trace, const struct window *window)
+{
+    for (int i = window->opens; i < window->closes; i++)
+        if (kind_at(trace, i) == EVENT_FREE && trace_event(trace, i)->shared &&
+            trace_event(trace, i)->event.thread !=
+                trace_event(trace, window->opens)->event.thread &&
+            trace_event(trace, i)->event.address == trace_event(trace, window->opens)->after)
+            return true;
+    return false;
+}
+
+/* Whether an update finds the value that its call loaded, though others have changed it between. */
+static bool is_aba(const struct annotated_trace *trace, const struct window *window)
+{
+    const struct traced_event *load = trace_event(trace, window->opens);
+    return window->kind == WINDOW_LOST_UPDATE && kind_at(trace, window->closes) == EVENT_UPDATE &&
+           trace_event(trace, window->closes)->event.value == load->after &&
+           trace_event(trace, window->intrudes)->after != load->after;
+}
+
 /* A call that holds its lock is a victim of the one that ignores the lock. Otherwise the window is
  * the cause, though the other thread may have the one that matters if it too takes several steps.
  */
@@ -175,26 +216,27 @@ static void add_window(struct suspects *suspects, const struct window *window)
     enum side opening = weaker_side(trace, window, window->opens, intrudes),
               closing = weaker_side(trace, window, window->closes, precedes);
     suspects->strength = window->kind;
-    if (opening == SIDE_OTHER || (opening == SIDE_NEITHER && closing == SIDE_OTHER))
+    if (opening == SIDE_OTHER || (opening == SIDE_NEITHER && closing == SIDE_OTHER &&
+                                  locks_span(trace, window->opens, window->closes)))
         suspects_add_access(suspects, opening == SIDE_OTHER ? intrudes : precedes);
-    if (loads_pointer(trace, window) && precedes != NO_EVENT &&
-        kind_at(trace, precedes) == EVENT_FREE &&
-        trace_event(trace, window->opens)->after == trace_event(trace, precedes)->event.address) {
+    if (loads_pointer(trace, window) && loses_pointee(trace, window)) {
         suspects_add_pointee(suspects, window->opens, window->closes);
         return;
     }
+    if (is_aba(trace, window))
+        suspects_add_update(suspects, window->opens, window->closes);
     suspects_add_span(suspects, window->opens, window->closes);
-    /* An update that succeeds although the pointer has changed is the ABA problem. */
-    if (loads_pointer(trace, window) && kind_at(trace, window->closes) == EVENT_UPDATE)
+    if (is_aba(trace, window) && loads_pointer(trace, window))
         suspects_add_pointee(suspects, window->opens, window->closes);
     if (opening == SIDE_OWN)
         suspects_add_access(suspects, window->opens);
-    if (closing == SIDE_OWN)
-        suspects_add_access(suspects, window->closes);
+    if (closing != SIDE_NEITHER)
+        suspects_add_access(suspects, closing == SIDE_OWN ? window->closes : precedes);
     if (opening == SIDE_OWN &&
         locks_protection(trace, intrudes) == locks_protection(trace, window->opens))
         suspects_add_access(suspects, intrudes);
     if (window->kind != WINDOW_LOST_UPDATE && precedes != NO_EVENT && precedes != intrudes &&
+        kind_at(trace, precedes) != EVENT_FREE &&
         trace_event(trace, precedes)->event.thread == trace_event(trace, intrudes)->event.thread &&
         trace_event(trace, precedes)->call == trace_event(trace, intrudes)->call &&
         !locks_span(trace, MIN(intrudes, precedes), MAX(intrudes, precedes)))
@@ -207,14 +249,39 @@ static void any_window(struct suspects *suspects, const GArray *windows)
     for (unsigned i = 0; i < windows->len; i++) {
         const struct window *best = window_at(windows, 0), *window = window_at(windows, i);
         bool special = best->kind == WINDOW_LOST_UPDATE || window->kind >= WINDOW_RETRIED;
-        if (window->preempted == best->preempted && (window->kind == best->kind || !special))
+        if (window_preempted(window) == window_preempted(best) &&
+            (window->kind == best->kind || !special ||
+             (window->pause < best->pause && window->kind < WINDOW_RETRIED)))
+            add_window(suspects, window);
+    }
+}
+
+static int first_pause(const GArray *windows)
+{
+    int pause = INT_MAX;
+    for (unsigned i = 0; i < windows->len; i++)
+        if (window_preempted(window_at(windows, i)) && window_at(windows, i)->kind < WINDOW_RETRIED)
+            pause = MIN(pause, window_at(windows, i)->pause);
+    return pause;
+}
+
+/* A call is first preempted inside a critical section, and another thread uses its data anyway. */
+static void ignored_lock(struct suspects *suspects, const GArray *windows)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    for (unsigned i = 0; i < windows->len; i++) {
+        const struct window *window = window_at(windows, i);
+        if (window_preempted(window) && window->pause == first_pause(windows) &&
+            window->kind < WINDOW_FREED && locks_span(trace, window->opens, window->closes) &&
+            weaker_side(trace, window, window->opens, window->intrudes) == SIDE_OTHER &&
+            locks_race(trace, window->opens, window->intrudes))
             add_window(suspects, window);
     }
 }
 
 static void preempted_window(struct suspects *suspects, const GArray *windows)
 {
-    if (windows->len && window_at(windows, 0)->preempted &&
+    if (windows->len && window_preempted(window_at(windows, 0)) &&
         window_at(windows, 0)->kind < WINDOW_RETRIED)
         any_window(suspects, windows);
 }
@@ -224,12 +291,13 @@ static void add_race(struct suspects *suspects, const struct traced_race *race)
 {
     const struct annotated_trace *trace = suspects->trace;
     int first = (int)race->earlier, second = (int)race->later;
-    int order = (int)locks_protection(trace, first) - (int)locks_protection(trace, second);
+    int order = compare_protection(trace, first, second);
     bool second_first = kind_at(trace, first) == EVENT_FREE ||
                         (kind_at(trace, second) != EVENT_FREE &&
                          (order ? order > 0 : !event_writes(kind_at(trace, first))));
     suspects_add_access(suspects, second_first ? second : first);
-    if (!order || kind_at(trace, first) == EVENT_FREE || kind_at(trace, second) == EVENT_FREE)
+    if (locks_protection(trace, first) == locks_protection(trace, second) ||
+        kind_at(trace, first) == EVENT_FREE || kind_at(trace, second) == EVENT_FREE)
         suspects_add_access(suspects, second_first ? first : second);
 }
 
@@ -241,7 +309,8 @@ static void lone_race(struct suspects *suspects, const GArray *windows)
         return;
     add_race(suspects, race);
     for (unsigned i = 0; i < windows->len; i++)
-        if (window_at(windows, i)->preempted && window_at(windows, i)->intrudes <= (int)race->later)
+        if (window_preempted(window_at(windows, i)) &&
+            window_at(windows, i)->intrudes <= (int)race->later)
             add_window(suspects, window_at(windows, i));
 }
 
@@ -316,15 +385,29 @@ static void telling_observer(struct suspects *suspects, const GArray *windows)
         add_call(suspects, test_length(trace->test) - 1);
 }
 
-/* A call may go wrong with no other thread, when its wait ends without what it waited for. */
-static void ended_wait(struct suspects *suspects, const GArray *windows)
+/* Whether the call goes round a loop after its wait, and reads again what it read before. */
+static bool checks_again(const struct annotated_trace *trace, int wait, int relock)
+{
+    for (int after = relock; after != NO_EVENT; after = trace->annotations[after].next)
+        for (int at = locks_stretch(trace, wait).first; at < wait; at = trace->annotations[at].next)
+            if (!trace_event(trace, at)->on_stack && trace_same_place(trace, at, after) &&
+                !trace_same_place(trace, at, wait))
+                return true;
+    return false;
+}
+
+/* A wait has ended with no signal, and the call goes on as if it had one. */
+static void unchecked_wait(struct suspects *suspects, const GArray *windows)
 {
     const struct annotated_trace *trace = suspects->trace;
     (void)windows;
-    for (int i = trace_length(trace); i-- > 0;) {
+    for (int i = 0; i < trace_length(trace) && has_bit(trace->raw->faults, FAULT_SPURIOUS_WAKEUP);
+         i++) {
         int unlock = kind_at(trace, i) == EVENT_WAIT ? locks_stretch(trace, i).end : NO_EVENT;
-        if (unlock != NO_EVENT && trace->annotations[unlock].next != NO_EVENT)
-            suspects_add_span(suspects, i, trace->annotations[unlock].next);
+        int relock = unlock == NO_EVENT ? NO_EVENT : trace->annotations[unlock].next;
+        if (relock != NO_EVENT && kind_at(trace, relock) == EVENT_LOCK &&
+            !checks_again(trace, i, relock))
+            suspects_add_span(suspects, i, relock);
     }
 }
 
@@ -335,14 +418,16 @@ static void any_race(struct suspects *suspects, const GArray *windows)
         add_race(suspects, &suspects->trace->raw->races[i]);
 }
 
-/* The last resort suspects each concurrent call: first those whose results nothing explains. */
+/* The last resort suspects each place where a call stopped, and then each concurrent call: first
+ * those whose results nothing explains. */
 static void any_call(struct suspects *suspects, const GArray *windows)
 {
     const struct annotated_trace *trace = suspects->trace;
     uint32_t calls = trace->test->concurrent;
     (void)windows;
     for (int i = 0; i < trace_length(trace); i++)
-        if (trace_event(trace, i)->resumes && trace->annotations[i].previous != NO_EVENT)
+        if ((trace_event(trace, i)->resumes || kind_at(trace, i) == EVENT_WAIT) &&
+            trace->annotations[i].previous != NO_EVENT)
             suspects_add_span(suspects, trace->annotations[i].previous, i);
     for (uint32_t i = 0; i < 2 * calls; i++)
         if (has_bit(trace->raw->unexplained, i % calls) == (i < calls))
@@ -355,10 +440,11 @@ static const struct rule {
 } rules[] = {
     {missing_order, WINDOW_LOST_UPDATE}, {double_unlock, WINDOW_LOST_UPDATE},
     {lone_race, WINDOW_LOST_UPDATE},     {kept_lock, WINDOW_LOST_UPDATE},
-    {lock_order, WINDOW_LOST_UPDATE},    {preempted_window, WINDOW_LOST_UPDATE},
+    {lock_order, WINDOW_LOST_UPDATE},    {unchecked_wait, WINDOW_LOST_UPDATE},
+    {ignored_lock, WINDOW_LOST_UPDATE},  {preempted_window, WINDOW_LOST_UPDATE},
     {missed_wakeup, WINDOW_EXPOSED},     {telling_observer, WINDOW_EXPOSED},
     {any_window, WINDOW_RETRIED},        {any_race, WINDOW_RETRIED},
-    {ended_wait, WINDOW_RETRIED},        {any_call, WINDOW_RETRIED},
+    {any_call, WINDOW_ONE_WAY},
 };
 
 GArray *cause_find_suspects(const struct annotated_trace *trace,

@@ -90,6 +90,11 @@ static const char *shown_path(const struct debuginfo *debuginfo, const char *fil
         path + (g_str_has_prefix(path, debuginfo->directory) ? strlen(debuginfo->directory) : 0));
 }
 
+const char *debuginfo_shown_path(const struct debuginfo *debuginfo, const char *file)
+{
+    return shown_path(debuginfo, file, NULL);
+}
+
 static const char *path_in_unit(const struct debuginfo *debuginfo, const char *file,
                                 Dwarf_Die *unit)
 {

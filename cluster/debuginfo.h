@@ -48,6 +48,9 @@ Dwfl_Module *debuginfo_module(struct debuginfo *debuginfo, code_address code);
  * "". */
 struct location debuginfo_locate(struct debuginfo *debuginfo, code_address code);
 
+/* Returns the interned form in which a location has this path. */
+const char *debuginfo_shown_path(const struct debuginfo *debuginfo, const char *file);
+
 /* Returns where the function with this interned name is defined. The file is "" if that is not
  * known. */
 struct location debuginfo_function(struct debuginfo *debuginfo, const char *name);

@@ -73,9 +73,12 @@ static void explain_alternative(struct finding *finding, const struct annotated_
     const struct call *calls = test_concurrent(trace->test);
     const struct order *order = &alternative->order;
     g_autoptr(GString) text = g_string_new(NULL);
-    if (order->count == 2)
+    if (trace->raw->alternative_count == 1)
+        g_string_assign(text, order->count == 1 ? "Alone" : "In each of them");
+    else if (order->count == 2)
         g_string_printf(text, "With thread %u first", calls[order->calls[0]].thread);
-    for (unsigned i = 0; order->count != 2 && i < order->count; i++)
+    for (unsigned i = 0; trace->raw->alternative_count > 1 && order->count > 2 && i < order->count;
+         i++)
         g_string_append_printf(text, i ? ", %u" : "With the threads in the order %u",
                                calls[order->calls[i]].thread);
     for (uint32_t i = 0; i < alternative->difference_count; i++) {

@@ -22,7 +22,9 @@ struct lvalue {
     Dwarf_Die type;
     uint64_t address;
     const char *shown, *field;
+    const char *owner; /* in an anonymous member, the struct that has it; or NULL */
     bool through_pointer;
+    bool indirect; /* `field` is that of the pointer which leads to it */
 };
 
 static int peel(Dwarf_Die type, Dwarf_Die *peeled)
@@ -50,7 +52,9 @@ static const char *record_name(Dwarf_Die type)
 static struct lvalue member_of(const struct lvalue *record, Dwarf_Die *member)
 {
     struct lvalue inner = *record;
-    const char *name = dwarf_diename(member), *owner = record_name(record->type);
+    const char *name = dwarf_diename(member),
+               *owner = record->owner ? record->owner : record_name(record->type);
+    inner.owner = name ? NULL : owner;
     variables_type_of(member, &inner.type);
     inner.address += number_of(member, DW_AT_data_member_location);
     if (name) {
@@ -58,7 +62,7 @@ static struct lvalue member_of(const struct lvalue *record, Dwarf_Die *member)
             intern_printf("%s%s%s", record->shown, record->through_pointer ? "->" : ".", name);
         inner.field =
             intern_printf("%s.%s", *owner || !record->field ? owner : record->field, name);
-        inner.through_pointer = false;
+        inner.through_pointer = inner.indirect = false;
     }
     return inner;
 }
@@ -123,7 +127,8 @@ static bool follow(const struct lvalue *pointer, uint64_t value, struct lvalue *
     *target = (struct lvalue){.address = value,
                               .shown = pointer->shown,
                               .field = pointer->field,
-                              .through_pointer = true};
+                              .through_pointer = true,
+                              .indirect = true};
     if (tag != DW_TAG_pointer_type && tag != DW_TAG_reference_type)
         return false;
     if (!variables_type_of(&peeled, &target->type))
@@ -154,7 +159,8 @@ static bool narrow(struct lvalue *target, const struct traced_event *event, bool
 
 static struct lvalue lvalue_of(const struct variable *variable)
 {
-    return (struct lvalue){variable->type, variable->address, variable->name, NULL, false};
+    return (struct lvalue){
+        .type = variable->type, .address = variable->address, .shown = variable->name};
 }
 
 static GArray *variables_of_stack(const struct fields *fields, const struct stack_snapshot *stack)
@@ -322,9 +328,27 @@ struct place_name fields_name(struct fields *fields, const struct traced_event *
     uint64_t encoding = number_of(&peeled, DW_AT_encoding);
     name.shown = intern_printf("%s%s", found.through_pointer ? "*" : "", found.shown);
     name.field = found.field;
+    name.place = found.field && found.indirect ? intern_printf("*%s", found.field) : found.field;
     name.is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
     name.is_pointer = follow(&found, 0, &target);
     if (name.is_pointer && is_record(target.type) && *record_name(target.type))
         name.pointee = g_intern_string(record_name(target.type));
     return name;
+}
+
+bool fields_arguments_differ(const struct fields *fields, int stack, int other,
+                             const char *function)
+{
+    g_autoptr(GArray) before = variables_of_stack(fields, &fields->trace->stacks[stack]);
+    g_autoptr(GArray) after = variables_of_stack(fields, &fields->trace->stacks[other]);
+    for (unsigned i = 0; before->len == after->len && i < before->len; i++) {
+        const struct variable *a = &g_array_index(before, struct variable, i),
+                              *b = &g_array_index(after, struct variable, i);
+        struct type type = {.size =
+                                (uint32_t)CLAMP(variables_size_of(a->type), 1, sizeof a->value)};
+        if (a->is_parameter && a->function == function &&
+            type_fit(&type, a->value) != type_fit(&type, b->value))
+            return true;
+    }
+    return false;
 }

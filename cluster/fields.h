@@ -8,6 +8,7 @@
 struct place_name {
     const char *shown;    /* as the code would write it: queue->slots[1] */
     const char *field;    /* the same for any variable and index: ringq.slots */
+    const char *place;    /* the same, but what a field points to is apart from the field */
     const char *variable; /* the static variable that holds it */
     const char *owner;    /* the function that declares that variable */
     const char *user;     /* the innermost function that does not just get a pointer to it */
@@ -30,5 +31,9 @@ void fields_free(struct fields *fields);
 /* Names the address of an event of the trace, or of one of its waits. `path` is the event's. */
 struct place_name fields_name(struct fields *fields, const struct traced_event *event,
                               const struct call_path *path);
+
+/* Whether two stack snapshots show a function with different arguments. */
+bool fields_arguments_differ(const struct fields *fields, int stack, int other,
+                             const char *function);
 
 #endif

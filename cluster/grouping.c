@@ -12,6 +12,7 @@ struct group {
     bool pinned; /* it has a failure that is marked expected, which must not cover another cause */
     enum window_kind strength;
     unsigned depth;
+    unsigned support; /* the failures of the run that suspect its cause */
 };
 
 static const char *key_of(const struct suspect *suspect, bool stale)
@@ -31,15 +32,14 @@ static const struct suspect *find_suspect(const struct blamed *blamed, const cha
 
 static const char *use_of(const struct suspect *suspect, const char *field)
 {
-    return intern_printf("%s %s", suspect->stretch, field);
+    return intern_printf("%s %s", suspect->code, field);
 }
 
-/* Notes the suspect for each field that its stretch touches, unless one starts earlier. */
+/* Notes the suspect for each field that its code touches, unless one starts earlier. */
 static void note_uses(GHashTable *firsts, const struct annotated_trace *trace,
                       struct suspect *suspect)
 {
-    struct stretch stretch = locks_stretch(trace, suspect->opens);
-    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
+    for (int at = suspect->first; at != NO_EVENT && at <= suspect->last;
          at = trace->annotations[at].next) {
         if (trace_event(trace, at)->stack < 0)
             continue;
@@ -51,19 +51,18 @@ static void note_uses(GHashTable *firsts, const struct annotated_trace *trace,
     }
 }
 
-/* A path that skips the first access of a stretch is still that stretch. */
-static void unify_stretches(const GPtrArray *all)
+/* A path that skips the first access of some code is still that code. */
+static void unify_paths(const GPtrArray *all)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct blamed, blamed, all)
         FOR_EACH_SUSPECT (suspect, blamed)
-            if (suspect->stretch && *suspect->field)
+            if (suspect->code && *suspect->field)
                 note_uses(firsts, blamed->trace, suspect);
     FOR_EACH (const struct blamed, blamed, all) {
         FOR_EACH_SUSPECT (suspect, blamed) {
             const struct suspect *first =
-                suspect->stretch ? g_hash_table_lookup(firsts, use_of(suspect, suspect->field))
-                                 : NULL;
+                suspect->code ? g_hash_table_lookup(firsts, use_of(suspect, suspect->field)) : NULL;
             suspect->field = first ? first->field : suspect->field;
         }
     }
@@ -158,7 +157,8 @@ static const char *find_shared_suspect(const GPtrArray *groups)
         FOR_EACH_SUSPECT (suspect, (const struct blamed *)group->members->pdata[0]) {
             const char *key = key_of(suspect, suspect->stale);
             g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
-            if (!suspect->common || find_group(groups, key))
+            const struct group *own = find_group(groups, key);
+            if (!suspect->common || (own && own->members->len))
                 continue;
             FOR_EACH (const struct group, other, groups)
                 if (shares_suspect(other, key))
@@ -191,15 +191,17 @@ static void join_through_helpers(GPtrArray *groups)
     }
 }
 
-/* Returns the key of another group that explains the failure, or NULL. */
-static const char *find_other_cause(const GPtrArray *groups, const struct blamed *blamed)
+/* Returns the key of another group that explains the failure, or NULL. With `harmful`, only such a
+ * group will do. */
+static const char *find_other_cause(const GPtrArray *groups, const struct blamed *blamed,
+                                    bool harmful)
 {
     bool lone = blamed_is_lone_race(blamed);
     FOR_EACH_SUSPECT (suspect, blamed) {
         for (unsigned flip = 0; flip <= lone; flip++) {
             const struct group *group = find_group(groups, key_of(suspect, suspect->stale != flip));
             if (group && group->key != blamed->key && group->members->len &&
-                (group->harmful || lone))
+                (group->harmful || (lone && !harmful)))
                 return group->key;
         }
     }
@@ -214,18 +216,21 @@ static int compare_groups(const void *a, const void *b)
         return first->harmful - second->harmful;
     if (first->strength != second->strength)
         return (int)second->strength - (int)first->strength;
+    if (first->support != second->support)
+        return first->support < second->support ? -1 : 1;
     return first->depth != second->depth ? (first->depth < second->depth ? 1 : -1)
                                          : strcmp(second->key, first->key);
 }
 
 /* A harmful group that goes leaves behind the lone races that nothing else explains. */
-static void dissolve_if_explained(GPtrArray *groups, struct group *group)
+static void dissolve_if_explained(GPtrArray *groups, struct group *group, bool harmful)
 {
     FOR_EACH (const struct blamed, blamed, group->members)
-        if (group->harmful != blamed_is_lone_race(blamed) && !find_other_cause(groups, blamed))
+        if (group->harmful != blamed_is_lone_race(blamed) &&
+            !find_other_cause(groups, blamed, harmful))
             return;
     for (unsigned i = group->members->len; i-- > 0;) {
-        const char *key = find_other_cause(groups, group->members->pdata[i]);
+        const char *key = find_other_cause(groups, group->members->pdata[i], harmful);
         if (key)
             assign(groups, g_ptr_array_steal_index(group->members, i), key);
     }
@@ -258,6 +263,28 @@ static void join_through_unnamed_helpers(const GPtrArray *all)
     }
 }
 
+/* A lone race goes to a harmful cause if it can, and only then to another lone race. */
+static void dissolve_explained(GPtrArray *groups, const GPtrArray *all)
+{
+    g_autoptr(GHashTable) support = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct blamed, blamed, all) {
+        FOR_EACH_SUSPECT (suspect, blamed) {
+            void *key = (void *)key_of(suspect, suspect->stale);
+            g_hash_table_insert(
+                support, key,
+                GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(support, key)) + 1));
+        }
+    }
+    FOR_EACH (struct group, group, groups)
+        group->support = GPOINTER_TO_UINT(g_hash_table_lookup(support, group->key));
+    g_ptr_array_sort(groups, compare_groups);
+    for (unsigned i = 0; i < 2 * groups->len; i++) {
+        struct group *group = groups->pdata[i % groups->len];
+        if (!group->pinned)
+            dissolve_if_explained(groups, group, i < groups->len);
+    }
+}
+
 static void free_group(void *data)
 {
     g_ptr_array_unref(((struct group *)data)->members);
@@ -277,7 +304,7 @@ GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *disc
     FOR_EACH (const struct annotated_trace, trace, traces)
         *APPEND(all, struct blamed) =
             (struct blamed){.trace = trace, .suspects = cause_find_suspects(trace, discipline)};
-    unify_stretches(all);
+    unify_paths(all);
     FOR_EACH (const struct blamed, blamed, all)
         if (!blamed_is_lone_race(blamed))
             link_races(blamed, all);
@@ -285,11 +312,9 @@ GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *disc
         const struct suspect *first = &g_array_index(blamed->suspects, struct suspect, 0);
         assign(groups, blamed, key_of(first, first->stale));
     }
+    dissolve_explained(groups, all);
     join_through_helpers(groups);
-    g_ptr_array_sort(groups, compare_groups);
-    FOR_EACH (struct group, group, groups)
-        if (!group->pinned)
-            dissolve_if_explained(groups, group);
+    dissolve_explained(groups, all);
     join_through_unnamed_helpers(all);
     return all;
 }

@@ -1,5 +1,6 @@
 #include "cluster/join.h"
 
+#include "cluster/lines.h"
 #include "cluster/pairs.h"
 
 bool join_fits(const struct run *whole, const struct run *part)
@@ -41,6 +42,19 @@ static void join_function(struct function_result *whole, const struct function_r
     whole->points = MAX(whole->points, part->points);
     whole->lines = MAX(whole->lines, part->lines);
     whole->lines_covered = MAX(whole->lines_covered, part->lines_covered);
+}
+
+static void join_missed_lines(GPtrArray *whole, const GPtrArray *part)
+{
+    for (unsigned i = whole->len; i-- > 0;) {
+        struct missed_lines *missed = whole->pdata[i], other = {missed->file, "", ""};
+        FOR_EACH (const struct missed_lines, lines, part)
+            other = lines->file == missed->file ? *lines : other;
+        missed->unrun = lines_in_both(missed->unrun, other.unrun);
+        missed->unraced = lines_in_both(missed->unraced, other.unraced);
+        if (!*missed->unraced)
+            g_ptr_array_remove_index(whole, i);
+    }
 }
 
 static void join_gaps(GPtrArray *whole, const GPtrArray *part)
@@ -102,6 +116,7 @@ void join_run(struct run *whole, struct run *part)
         for (unsigned j = 0; j <= i; j++)
             pairs_raise(whole, i, j, pairs_state(part, i, j));
     }
+    join_missed_lines(whole->missed_lines, part->missed_lines);
     join_findings(whole->findings, part->findings);
     join_findings(whole->fixed, part->fixed);
     join_findings(whole->unchecked, part->unchecked);

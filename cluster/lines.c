@@ -1,6 +1,7 @@
 /* Each basic block starts with a call of one hook, and reaches to the next such call. */
 #include "cluster/lines.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { CALL_SIZE = 6 };
@@ -157,6 +158,80 @@ static void count(struct run *run, const struct lines *lines)
     }
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    size_t first = GPOINTER_TO_SIZE(*(void *const *)a),
+           second = GPOINTER_TO_SIZE(*(void *const *)b);
+    int order = strcmp(g_quark_to_string((GQuark)(first >> OWNER_SHIFT)),
+                       g_quark_to_string((GQuark)(second >> OWNER_SHIFT)));
+    return order ? order : (first > second) - (first < second);
+}
+
+static void append_range(GString *text, unsigned long first, unsigned long last)
+{
+    g_string_append_printf(text, "%s%lu", text->len ? ", " : "", first);
+    if (last != first)
+        g_string_append_printf(text, "-%lu", last);
+}
+
+/* Returns the ranges of these lines of one file that have none of the marks. A range goes on over
+ * lines that have no code. */
+static const char *ranges_without(GHashTable *table, void *const *keys, unsigned count,
+                                  unsigned marks)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned first = 0, end; first < count; first = end + 1) {
+        for (end = first;
+             end < count && !(GPOINTER_TO_UINT(g_hash_table_lookup(table, keys[end])) & marks);)
+            end++;
+        if (end > first)
+            append_range(text, (uint32_t)GPOINTER_TO_SIZE(keys[first]),
+                         (uint32_t)GPOINTER_TO_SIZE(keys[end - 1]));
+    }
+    return g_intern_string(text->str);
+}
+
+static void list_missed(struct run *run, GHashTable *of_files, const struct debuginfo *debuginfo)
+{
+    unsigned count;
+    g_autofree void **keys = g_hash_table_get_keys_as_array(of_files, &count);
+    qsort(keys, count, sizeof *keys, compare_keys);
+    for (unsigned first = 0, end = 0; first < count; first = end) {
+        size_t file = GPOINTER_TO_SIZE(keys[first]) >> OWNER_SHIFT;
+        while (end < count && GPOINTER_TO_SIZE(keys[end]) >> OWNER_SHIFT == file)
+            end++;
+        struct missed_lines missed = {
+            debuginfo_shown_path(debuginfo, g_quark_to_string((GQuark)file)),
+            ranges_without(of_files, keys + first, end - first, MARK_SEQUENTIAL | MARK_JUDGED),
+            ranges_without(of_files, keys + first, end - first, MARK_JUDGED)};
+        if (*missed.unraced)
+            *APPEND(run->missed_lines, struct missed_lines) = missed;
+    }
+}
+
+/* Reads the range at the start of the text, and moves past it. Returns false at the end. */
+static bool take_range(const char **text, unsigned long range[2])
+{
+    char *end;
+    range[0] = range[1] = strtoul(*text, &end, 10);
+    if (*end == '-')
+        range[1] = strtoul(end + 1, &end, 10);
+    bool taken = end != *text;
+    *text = end + (*end == ',');
+    return taken;
+}
+
+const char *lines_in_both(const char *first, const char *second)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    unsigned long a[2], b[2];
+    for (bool more = take_range(&first, a) && take_range(&second, b); more;
+         more = a[1] < b[1] ? take_range(&first, a) : take_range(&second, b))
+        if (MAX(a[0], b[0]) <= MIN(a[1], b[1]))
+            append_range(text, MAX(a[0], b[0]), MIN(a[1], b[1]));
+    return g_intern_string(text->str);
+}
+
 void lines_count(struct run *run, struct code_list sequential, struct code_list judged,
                  const char *build_directory, struct debuginfo *debuginfo)
 {
@@ -177,6 +252,7 @@ void lines_count(struct run *run, struct code_list sequential, struct code_list 
     mark_symbols(&code, run);
     take_rows(&lines, &code);
     count(run, &lines);
+    list_missed(run, of_files, debuginfo);
     g_free(code.reached);
     g_free(code.marks);
     g_free(code.function);

@@ -19,6 +19,19 @@ static void add_functions(GHashTable *set, const struct call_path *path, unsigne
         g_hash_table_add(set, (void *)path->frames[level].function);
 }
 
+static const char *lock_name(const struct annotated_trace *trace, int operation)
+{
+    return fields_data(trace_name(trace, trace_event(trace, operation)));
+}
+
+static void add_lock(GHashTable *table, const char *key, const char *lock)
+{
+    if (!g_hash_table_contains(table, key))
+        g_hash_table_insert(table, (void *)key, list_new());
+    if (!list_has(g_hash_table_lookup(table, key), lock))
+        list_add(g_hash_table_lookup(table, key), lock);
+}
+
 static void learn_section(struct discipline *discipline, const struct annotated_trace *trace,
                           int take, int give)
 {
@@ -26,7 +39,7 @@ static void learn_section(struct discipline *discipline, const struct annotated_
     unsigned depth = paths_common_depth(taking, trace_path(trace, give));
     if (!depth || address_of(trace, take) != address_of(trace, give))
         return;
-    g_hash_table_add(discipline->owners, (void *)taking->frames[depth - 1].function);
+    add_lock(discipline->owners, taking->frames[depth - 1].function, lock_name(trace, take));
     add_functions(discipline->wrappers, taking, depth);
 }
 
@@ -38,18 +51,20 @@ static void learn(struct discipline *discipline, GHashTable *written,
         const struct traced_event *event = trace_event(trace, i);
         if (trace_is_data(trace, i) && event_writes(event->event.kind) &&
             event->event.kind != EVENT_FREE && event->stack >= 0)
-            g_hash_table_add(written, (void *)trace_name(trace, event).field);
+            g_hash_table_add(written, (void *)trace_name(trace, event).place);
         if (take == NO_EVENT || !trace_path(trace, i)->depth || !trace_path(trace, take)->depth)
             continue;
         if (trace->annotations[i].action == LOCK_GIVES)
             learn_section(discipline, trace, take, i);
         if (trace->annotations[i].action != LOCK_NONE)
             continue;
-        add_functions(discipline->helpers, trace_path(trace, i),
-                      paths_common_depth(trace_path(trace, i), trace_path(trace, take)));
-        const char *field = trace_name(trace, event).field;
+        unsigned depth = paths_common_depth(trace_path(trace, i), trace_path(trace, take));
+        add_functions(discipline->called, trace_path(trace, i), depth);
+        if (!(trace_event(trace, take)->event.flags & EVENT_RECURSIVE))
+            add_functions(discipline->helpers, trace_path(trace, i), depth);
+        const char *field = trace_name(trace, event).place;
         if (field)
-            g_hash_table_add(discipline->guarded, (void *)field);
+            add_lock(discipline->guarded, field, lock_name(trace, take));
     }
 }
 
@@ -62,8 +77,12 @@ static int is_absent(void *field, void *unused, void *set)
 struct discipline *discipline_learn(const GPtrArray *traces)
 {
     struct discipline *discipline = g_new(struct discipline, 1);
-    *discipline = (struct discipline){g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-                                      g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL)};
+    GDestroyNotify free_list = (GDestroyNotify)g_ptr_array_unref;
+    *discipline = (struct discipline){.guarded = g_hash_table_new_full(NULL, NULL, NULL, free_list),
+                                      .owners = g_hash_table_new_full(NULL, NULL, NULL, free_list),
+                                      .wrappers = g_hash_table_new(NULL, NULL),
+                                      .called = g_hash_table_new(NULL, NULL),
+                                      .helpers = g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct annotated_trace, trace, traces)
         learn(discipline, written, trace);
@@ -74,10 +93,36 @@ struct discipline *discipline_learn(const GPtrArray *traces)
 void discipline_free(struct discipline *discipline)
 {
     g_hash_table_unref(discipline->guarded);
+    g_hash_table_unref(discipline->called);
     g_hash_table_unref(discipline->helpers);
     g_hash_table_unref(discipline->owners);
     g_hash_table_unref(discipline->wrappers);
     g_free(discipline);
+}
+
+static const GPtrArray *guards_of(const struct discipline *discipline,
+                                  const struct annotated_trace *trace, int index)
+{
+    return g_hash_table_lookup(discipline->guarded,
+                               trace_name(trace, trace_event(trace, index)).place);
+}
+
+bool discipline_guards(const struct discipline *discipline, const struct annotated_trace *trace,
+                       int operation, int index)
+{
+    const GPtrArray *locks = guards_of(discipline, trace, index);
+    return locks && list_has(locks, lock_name(trace, operation));
+}
+
+bool discipline_locks_for(const struct discipline *discipline, const struct annotated_trace *trace,
+                          const char *function, int index)
+{
+    const GPtrArray *taken = g_hash_table_lookup(discipline->owners, function),
+                    *locks = guards_of(discipline, trace, index);
+    for (unsigned i = 0; taken && locks && i < taken->len; i++)
+        if (list_has(locks, list_at(taken, i)))
+            return true;
+    return taken && !locks;
 }
 
 struct stretch locks_stretch(const struct annotated_trace *trace, int index)

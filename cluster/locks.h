@@ -5,17 +5,28 @@
 
 #include "cluster/annotated_trace.h"
 
-/* What the traces of a run show together. Each member is a set of interned names. */
+/* What the traces of a run show together. The keys are interned names, and the tables that are no
+ * sets give a list of the names of locks. */
 struct discipline {
-    GHashTable *guarded;  /* fields that change, and are accessed with a lock held */
-    GHashTable *helpers;  /* functions that are called with a lock held */
-    GHashTable *owners;   /* functions that hold a whole critical section */
+    GHashTable *guarded;  /* fields that change, with the locks under which they are accessed */
+    GHashTable *owners;   /* functions that hold a whole critical section, with its locks */
     GHashTable *wrappers; /* functions that take a lock for their caller */
+    GHashTable *called;   /* functions that are called with a lock held */
+    GHashTable *helpers;  /* those of them that cannot take that lock again */
 };
 
 /* Learns from an array of struct annotated_trace. The caller frees the result. */
 struct discipline *discipline_learn(const GPtrArray *traces);
 void discipline_free(struct discipline *discipline);
+
+/* Whether the event's field is known to be accessed under the lock on which `operation` works. */
+bool discipline_guards(const struct discipline *discipline, const struct annotated_trace *trace,
+                       int operation, int index);
+
+/* Whether the function is known to take a lock that guards the event's field, or any lock if
+ * nothing is known of the field. */
+bool discipline_locks_for(const struct discipline *discipline, const struct annotated_trace *trace,
+                          const char *function, int index);
 
 /* The events of a stretch are those of one call from `first` to `last`. */
 struct stretch {

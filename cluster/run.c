@@ -24,6 +24,7 @@ struct finding *finding_new(void)
 {
     struct finding *finding = g_new(struct finding, 1);
     *finding = (struct finding){.why = "",
+                                .declaration = {"", "", 0},
                                 .aliases = list_new(),
                                 .suspected = list_new(),
                                 .explanation = list_new(),
@@ -55,6 +56,7 @@ struct run *run_new(void)
                         .shards = 1,
                         .functions = array_new(),
                         .pairs = g_array_new(false, true, sizeof(uint8_t)),
+                        .missed_lines = array_new(),
                         .gaps = array_new(),
                         .accepted_gaps = array_new(),
                         .deferred_gaps = array_new(),
@@ -73,7 +75,7 @@ void run_free(struct run *run)
         return;
     GPtrArray *arrays[] = {run->functions, run->findings,      run->fixed,         run->unchecked,
                            run->gaps,      run->accepted_gaps, run->deferred_gaps, run->judged_code,
-                           run->excuses,   run->notes};
+                           run->excuses,   run->notes,         run->missed_lines};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_array_unref(run->pairs);

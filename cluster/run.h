@@ -46,7 +46,8 @@ struct finding {
     const char *accepted; /* if an `expected` verdict does not cover it, the kind that it does */
     bool seen_before;     /* the last run had it too */
     struct location location;
-    const char *field; /* the field or lock that names the cause */
+    struct location declaration; /* in a header, of that function or of one that the test calls */
+    const char *field;           /* the field or lock that names the cause */
     const char
         *unguarded; /* the type or setters that it stands for, or NULL; see finding_kind_name */
     const char *test, *schedule;
@@ -69,6 +70,13 @@ struct function_result {
     unsigned lines, lines_covered;
     bool tested; /* it was called */
     bool raced;  /* it ran beside another call, and the outcome was judged */
+};
+
+/* The lines of a source that a search has missed, each as text such as "12-15, 20". */
+struct missed_lines {
+    const char *file;
+    const char *unrun;   /* no call ran them */
+    const char *unraced; /* no judged concurrent call did */
 };
 
 /* Gaps are shown in this order. */
@@ -122,6 +130,7 @@ struct run {
     const char *compiler;
     GPtrArray *functions;     /* of struct function_result */
     GArray *pairs;            /* see cluster/pairs.h */
+    GPtrArray *missed_lines;  /* of struct missed_lines, for each source that has some */
     GPtrArray *findings;      /* of struct finding */
     GPtrArray *fixed;         /* the findings of the last run that no longer fail */
     GPtrArray *unchecked;     /* those that could not be checked, which the next run tries again */

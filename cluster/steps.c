@@ -78,6 +78,9 @@ static const char *action_text(const struct annotated_trace *trace,
     enum event_kind kind = event->event.kind;
     struct place_name name = trace_name(trace, event);
     const char *object = kind == EVENT_FREE ? object_text(trace, event->event.address) : name.shown;
+    if (!object && event->block && kind != EVENT_FREE && kind < EVENT_LOCK)
+        object =
+            intern_printf("offset %" PRIu64 " of a block", event->event.address - event->block);
     if (!object)
         object = kind == EVENT_FREE ? "a block" : kind >= EVENT_LOCK ? "a lock or queue" : "memory";
     if (event->event.address & TRACE_ABSTRACT && kind < EVENT_LOCK)
@@ -233,7 +236,8 @@ static void choose_events(const struct annotated_trace *trace, const struct susp
     unsigned count = 0;
     int length = trace_length(trace);
     for (int i = 0; i < length; i++) {
-        shown[i] = i == trace->raw->fatal_event || shows_blocking(trace, i) ||
+        bool waits = i == cause->opens && trace_event(trace, i)->event.kind == EVENT_WAIT;
+        shown[i] = i == trace->raw->fatal_event || waits || shows_blocking(trace, i) ||
                    (is_shared_data(trace, i) && in_focus(&focus, &trace_event(trace, i)->event) &&
                     !repeats(trace, i, shown));
         count += shown[i];

@@ -9,7 +9,15 @@ static struct place_name name_at(const struct suspects *suspects, int index)
 
 static bool is_guarded(const struct suspects *suspects, int index)
 {
-    return g_hash_table_contains(suspects->discipline->guarded, name_at(suspects, index).field);
+    return g_hash_table_contains(suspects->discipline->guarded, name_at(suspects, index).place);
+}
+
+/* A call fills in a new object before others can see it, and needs no lock for that. */
+static bool needs_guard(const struct suspects *suspects, int index)
+{
+    const struct traced_event *event = trace_event(suspects->trace, index);
+    return trace_path(suspects->trace, index)->depth && !event->own_block && !event->on_stack &&
+           is_guarded(suspects, index);
 }
 
 static unsigned common_depth(const struct annotated_trace *trace, int a, int b)
@@ -115,9 +123,11 @@ static struct suspect of_stretch(const struct suspects *suspects, int index, uns
         .location = location,
         .opens = index,
         .closes = index,
-        .stretch = intern_printf("%s:%u:%d", location.function,
-                                 starts_here ? line_at(trace, start, depth) : 0,
-                                 starts_here ? (int)trace->annotations[start].action : 0),
+        .first = locks_stretch(trace, index).first,
+        .last = locks_stretch(trace, index).last,
+        .code = intern_printf("%s:%u:%d", location.function,
+                              starts_here ? line_at(trace, start, depth) : 0,
+                              starts_here ? (int)trace->annotations[start].action : 0),
         .field_line = line_at(trace, first, depth),
         .depth = depth};
 }
@@ -138,27 +148,34 @@ static unsigned innermost_depth(const struct suspects *suspects, int index)
     while (depth < path->depth && path->frames[depth].line &&
            path->frames[depth - 1].function != name_at(suspects, index).user &&
            !(locks_is_plain(suspects->trace, index) &&
+             suspects->trace->annotations[index].holder == NO_EVENT &&
              g_hash_table_contains(suspects->discipline->helpers, path->frames[depth].function)))
         depth++;
     return depth;
 }
 
 /* Returns the depth of the innermost function that locks on other paths, or else that has all that
- * the stretch does to shared data. The functions outside it only pass the call on. */
+ * the stretch does to shared data. The functions outside it only pass the call on. Under the lock
+ * of another object, it is the function with the access. */
 static unsigned working_depth(const struct suspects *suspects, int index)
 {
     const struct annotated_trace *trace = suspects->trace;
     struct stretch stretch = locks_stretch(trace, index);
     unsigned depth = innermost_depth(suspects, index);
+    if (trace->annotations[index].holder != NO_EVENT &&
+        trace_event(trace, index)->block !=
+            trace_event(trace, trace->annotations[index].holder)->block)
+        return depth;
     for (unsigned at = depth; at >= outermost_depth(trace, index); at--)
-        if (g_hash_table_contains(suspects->discipline->owners,
-                                  trace_path(trace, index)->frames[at - 1].function))
+        if (discipline_locks_for(suspects->discipline, trace,
+                                 trace_path(trace, index)->frames[at - 1].function, index))
             return at;
     for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
          at = trace->annotations[at].next) {
         const struct traced_event *event = trace_event(trace, at);
-        if (trace_path(trace, at)->depth && !event->on_stack &&
-            (is_guarded(suspects, at) || (event->shared && locks_is_plain(trace, at))))
+        if (needs_guard(suspects, at) ||
+            (!is_guarded(suspects, index) && trace_path(trace, at)->depth && event->shared &&
+             !event->own_block && locks_is_plain(trace, at)))
             depth = MIN(depth, common_depth(trace, at, index));
     }
     return MAX(depth, outermost_depth(trace, index));
@@ -173,7 +190,9 @@ static void add_callers(struct suspects *suspects, int opens, int closes, unsign
     for (unsigned at = outermost - 1; at <= innermost; at++) {
         struct suspect suspect = of_stretch(suspects, opens, at < outermost ? depth : at);
         suspect.closes = closes;
-        suspect.common = suspect.depth > depth;
+        suspect.common =
+            suspect.depth > depth &&
+            !g_hash_table_contains(suspects->discipline->called, suspect.location.function);
         suspects_add(suspects, suspect);
     }
 }
@@ -232,15 +251,16 @@ static bool add_unguarded_data(struct suspects *suspects, int index)
     return true;
 }
 
-/* Returns the first access of the event's stretch to guarded data. The later ones follow from it.
- */
+/* Returns the first access of the event's stretch to guarded data. The later ones follow from it,
+ * and so does a race on a new object that it publishes. */
 static int first_guarded(const struct suspects *suspects, int index)
 {
-    int at = locks_stretch(suspects->trace, index).first;
-    while (at < index && !(trace_path(suspects->trace, at)->depth &&
-                           locks_is_plain(suspects->trace, at) && is_guarded(suspects, at)))
-        at = suspects->trace->annotations[at].next;
-    return at;
+    struct stretch stretch = locks_stretch(suspects->trace, index);
+    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
+         at = suspects->trace->annotations[at].next)
+        if (needs_guard(suspects, at) && locks_is_plain(suspects->trace, at))
+            return at;
+    return index;
 }
 
 /* A function that goes on with guarded data after its own critical section has ended that too soon.
@@ -251,6 +271,7 @@ static int find_section_before(const struct suspects *suspects, int index)
     const struct annotated_trace *trace = suspects->trace;
     int give = locks_stretch(trace, index).start;
     if (give == NO_EVENT || trace->annotations[give].action != LOCK_GIVES ||
+        !discipline_guards(suspects->discipline, trace, give, index) ||
         working_depth(suspects, index) > outermost_depth(trace, index))
         return NO_EVENT;
     for (int at = trace->annotations[give].previous;
@@ -261,13 +282,53 @@ static int find_section_before(const struct suspects *suspects, int index)
     return NO_EVENT;
 }
 
+static void note_fields(const struct suspects *suspects, struct stretch stretch, GHashTable *fields)
+{
+    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
+         at = suspects->trace->annotations[at].next)
+        if (trace_path(suspects->trace, at)->depth && is_guarded(suspects, at))
+            g_hash_table_add(fields, (void *)name_at(suspects, at).field);
+}
+
+/* A function may take many steps on one piece of data, with a gap between each two. Returns an
+ * access in the first critical section that is linked to the event's by the fields that they share.
+ */
+static int first_step(const struct suspects *suspects, int index, unsigned depth)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    g_autoptr(GHashTable) fields = g_hash_table_new(NULL, NULL);
+    int first = index;
+    note_fields(suspects, locks_stretch(trace, index), fields);
+    for (int at = locks_stretch(trace, index).start; at != NO_EVENT;
+         at = trace->annotations[at].previous) {
+        if (!trace_path(trace, at)->depth)
+            continue;
+        if (common_depth(trace, at, index) < depth)
+            break;
+        if (trace->annotations[at].holder != NO_EVENT &&
+            g_hash_table_contains(fields, name_at(suspects, at).field)) {
+            note_fields(suspects, locks_stretch(trace, at), fields);
+            first = at;
+            at = locks_stretch(trace, at).first;
+        }
+    }
+    return first;
+}
+
 static void add_gap(struct suspects *suspects, int opens, int closes, unsigned depth)
 {
     const struct annotated_trace *trace = suspects->trace;
     const struct call_path *ending = trace_path(trace, locks_stretch(trace, opens).end);
-    struct suspect suspect = of_stretch(suspects, opens, depth);
+    bool locked = trace->annotations[opens].holder != NO_EVENT;
+    struct suspect suspect =
+        of_stretch(suspects, locked ? first_step(suspects, opens, depth) : opens, depth);
+    suspect.opens = opens;
     suspect.closes = closes;
-    if (trace->annotations[opens].holder != NO_EVENT && ending->depth >= depth)
+    if (locked) {
+        suspect.code = suspect.location.function;
+        suspect.last = locks_stretch(trace, opens).last;
+    }
+    if (locked && ending->depth >= depth)
         suspect.location = ending->frames[depth - 1];
     suspects_add(suspects, suspect);
 }
@@ -278,11 +339,13 @@ void suspects_add_access(struct suspects *suspects, int index)
     if (!trace_path(trace, index)->depth ||
         (add_unguarded_data(suspects, index) && name_at(suspects, index).owner))
         return;
-    if (is_guarded(suspects, index)) {
+    if ((is_guarded(suspects, index) || trace_event(trace, index)->own_block) &&
+        trace->annotations[index].holder == NO_EVENT) {
         int first = first_guarded(suspects, index), before = find_section_before(suspects, first);
         if (before != NO_EVENT && suspects_spanning_depth(trace, before, first))
-            add_gap(suspects, before, index, suspects_spanning_depth(trace, before, first));
-        add_callers(suspects, first, index, working_depth(suspects, first),
+            add_gap(suspects, before, MAX(first, index),
+                    suspects_spanning_depth(trace, before, first));
+        add_callers(suspects, first, MAX(first, index), working_depth(suspects, first),
                     innermost_depth(suspects, first));
     }
     add_callers(suspects, index, index, working_depth(suspects, index),
@@ -303,12 +366,45 @@ void suspects_add_pointee(struct suspects *suspects, int load, int use)
                              .depth = depth});
 }
 
+void suspects_add_update(struct suspects *suspects, int load, int update)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    suspects_add(suspects,
+                 (struct suspect){.field = fields_data(name_at(suspects, update)),
+                                  .location = trace_locate(trace, trace_event(trace, update)),
+                                  .opens = load,
+                                  .closes = update,
+                                  .depth = trace_path(trace, update)->depth});
+}
+
 void suspects_add_ordering(struct suspects *suspects, int index)
 {
     if (index >= trace_length(suspects->trace) || !trace_path(suspects->trace, index)->depth)
         return;
     unsigned depth = innermost_depth(suspects, index);
     add_callers(suspects, index, index, depth, depth);
+}
+
+/* When a gap lies between two rounds of one critical section, the loop may be in its function or in
+ * a caller. New arguments show that it is in a caller. */
+static void add_gap_or_loop(struct suspects *suspects, int opens, int closes, unsigned depth)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int take = trace->annotations[opens].holder, again = opens;
+    while (take != NO_EVENT && again != NO_EVENT && again <= closes &&
+           !(trace->annotations[again].action == trace->annotations[take].action &&
+             trace_same_place(trace, take, again)))
+        again = trace->annotations[again].next;
+    bool loops = take != NO_EVENT && again != NO_EVENT && again <= closes &&
+                 trace_path(trace, take)->depth >= depth && trace_path(trace, again)->depth;
+    while (loops && depth > 1 &&
+           fields_arguments_differ(trace->fields, trace_event(trace, take)->stack,
+                                   trace_event(trace, again)->stack,
+                                   trace_path(trace, take)->frames[depth - 1].function))
+        depth--;
+    add_gap(suspects, opens, closes, depth);
+    if (loops && depth > 1)
+        add_gap(suspects, opens, closes, depth - 1);
 }
 
 void suspects_add_span(struct suspects *suspects, int opens, int closes)
@@ -319,7 +415,7 @@ void suspects_add_span(struct suspects *suspects, int opens, int closes)
     if (!depth)
         return;
     if (closes > stretch.last) {
-        add_gap(suspects, opens, closes, depth);
+        add_gap_or_loop(suspects, opens, closes, depth);
     } else if (locks_is_plain(trace, opens)) {
         suspects_add_access(suspects, opens);
     } else if (!add_unguarded_data(suspects, opens)) {

@@ -12,9 +12,11 @@ struct suspect {
     struct location location;
     int opens, closes; /* the events that show it; they may be the same, or NO_EVENT */
 
-    /* If the field is only the first that a stretch touches, `stretch` identifies that stretch, and
-     * `field_line` is where it does. Another path through it may start with another field. */
-    const char *stretch;
+    /* If the field is only the first that some code touches, `code` identifies that code, the
+     * events from `first` to `last` are its run, and `field_line` is where it starts. Another path
+     * through it may start with another field. Otherwise `code` is NULL. */
+    const char *code;
+    int first, last;
     unsigned field_line;
 
     enum window_kind strength; /* as for a window of this kind */
@@ -42,6 +44,10 @@ void suspects_add_access(struct suspects *suspects, int index);
 
 /* Suspects the function that loads a pointer, and does not keep its target alive until its use. */
 void suspects_add_pointee(struct suspects *suspects, int load, int use);
+
+/* Suspects the function whose compare-and-swap cannot tell that the value has changed and changed
+ * back since the load. All its callers suffer that alike. */
+void suspects_add_update(struct suspects *suspects, int load, int update);
 
 /* Suspects the function that has an atomic operation or a fence whose order is too weak. */
 void suspects_add_ordering(struct suspects *suspects, int index);

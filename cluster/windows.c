@@ -50,26 +50,19 @@ static int find_predecessor(const struct annotated_trace *trace, int index)
     return at;
 }
 
-static bool same_place(const struct annotated_trace *trace, int a, int b)
-{
-    const struct call_path *first = trace_path(trace, a), *second = trace_path(trace, b);
-    if (!first->depth || !second->depth || !first->frames[first->depth - 1].line)
-        return trace_event(trace, a)->event.pc == trace_event(trace, b)->event.pc;
-    return first->depth == second->depth && paths_common_depth(first, second) == first->depth &&
-           first->frames[first->depth - 1].line == second->frames[first->depth - 1].line;
-}
-
 /* Returns the event at which the call sees that its read is out of date and tries again: the same
  * read once more, or a compare-and-swap that fails. Returns NO_EVENT if there is none. */
 static int find_retry(const struct annotated_trace *trace, int index)
 {
     if (event_writes(trace_event(trace, index)->event.kind))
         return NO_EVENT;
-    for (int at = next_use(trace, index);
+    int intrusion = find_intrusion(trace, index);
+    for (int at = intrusion == NO_EVENT ? NO_EVENT : next_use(trace, index);
          at != NO_EVENT && !event_writes(trace_event(trace, at)->event.kind);
          at = next_use(trace, at))
-        if (trace_event(trace, at)->after != trace_event(trace, index)->after &&
-            (trace_event(trace, at)->event.flags & EVENT_LOCKED || same_place(trace, index, at)))
+        if ((trace_event(trace, at)->event.kind == EVENT_LOAD &&
+             trace_event(trace, at)->event.flags & EVENT_LOCKED) ||
+            trace_same_place(trace, index, at))
             return at;
     return NO_EVENT;
 }
@@ -124,21 +117,26 @@ static bool close_window(const struct annotated_trace *trace, const int *predece
         return false;
     window->precedes =
         predecessors[window->closes] > window->opens ? predecessors[window->closes] : NO_EVENT;
-    for (int at = window->opens; at < window->closes; at = trace->annotations[at].next)
-        window->preempted |= trace_event(trace, at)->pauses;
+    window->pause = window->opens;
+    while (window->pause < window->closes && !trace_event(trace, window->pause)->pauses)
+        window->pause = trace->annotations[window->pause].next;
+    window->pause = window->pause < window->closes ? window->pause : NO_EVENT;
     return true;
 }
 
-/* Of two windows that are otherwise alike, the narrower is nearer to the cause. */
+/* Of two windows that are otherwise alike, the later may be an effect of the earlier. At one
+ * preemption, the narrower is nearer to the cause. */
 static int compare_windows(const void *a, const void *b)
 {
     const struct window *first = a, *second = b;
     if (first->kind != second->kind && MAX(first->kind, second->kind) >= WINDOW_RETRIED)
         return (int)first->kind - (int)second->kind;
-    if (first->preempted != second->preempted)
-        return first->preempted ? -1 : 1;
-    return first->kind != second->kind ? (int)first->kind - (int)second->kind
-                                       : second->opens - first->opens;
+    if (window_preempted(first) != window_preempted(second))
+        return window_preempted(first) ? -1 : 1;
+    if (first->kind != second->kind)
+        return (int)first->kind - (int)second->kind;
+    return first->pause != second->pause ? first->pause - second->pause
+                                         : second->opens - first->opens;
 }
 
 GArray *windows_find(const struct annotated_trace *trace)

@@ -21,8 +21,13 @@ struct window {
     int intrudes; /* the other thread's event that conflicts with `opens` */
     int precedes; /* the one that conflicts with `closes`; NO_EVENT if the call ends there */
     enum window_kind kind;
-    bool preempted; /* the call was preempted in it, and did not merely wait */
+    int pause; /* its first event before a preemption, or NO_EVENT if the call merely waited */
 };
+
+static inline bool window_preempted(const struct window *window)
+{
+    return window->pause != NO_EVENT;
+}
 
 /* Returns an array of struct window, the likeliest cause of the failure first. */
 GArray *windows_find(const struct annotated_trace *trace);

@@ -23,6 +23,19 @@ struct run *collect_start(const struct subject *subject, const struct search_set
     return run;
 }
 
+static void find_declaration(struct finding *finding, struct subject *subject)
+{
+    const GPtrArray *called = ((const struct cluster *)finding->clusters->pdata[0])->functions;
+    for (uint32_t i = 0; i < MIN(subject->api->function_count, subject->details->len); i++) {
+        const char *name = g_intern_string(subject->api->functions[i].name);
+        const struct detail *detail = subject->details->pdata[i];
+        if (detail->file && (name == finding->location.function ||
+                             (!finding->declaration.line && list_has(called, name))))
+            finding->declaration = (struct location){
+                debuginfo_shown_path(subject_debuginfo(subject), detail->file), name, detail->line};
+    }
+}
+
 void collect_findings(struct run *run, struct subject *subject, struct finding **finding_of)
 {
     g_autoptr(GPtrArray) failures = failures_confirmed(subject);
@@ -30,6 +43,8 @@ void collect_findings(struct run *run, struct subject *subject, struct finding *
     const struct feedback *feedback = &subject->channel.output->feedback;
     const struct guarding guarding = {&feedback->guards, feedback->facts, subject->unguarded};
     findings_add(run, subject->api, failures, subject_debuginfo(subject), &guarding, by_failure);
+    FOR_EACH (struct finding, finding, run->findings)
+        find_declaration(finding, subject);
     struct finding **next = by_failure;
     for (struct failure_record *record = failures_begin(subject); record < failures_end(subject);
          record++)

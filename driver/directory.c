@@ -57,19 +57,30 @@ struct run *directory_load(const char *out, GError **error)
     return run;
 }
 
-static const struct report_file {
-    const char *file;
-    char *(*render)(const struct run *run);
-} forms[] = {
-    {"report.html", report_html}, {"junit.xml", report_junit}, {"report.sarif", report_sarif}};
+enum report_form { REPORT_FORM_HTML, REPORT_FORM_JUNIT, REPORT_FORM_SARIF, REPORT_FORM_COUNT };
+
+static const char *const form_files[REPORT_FORM_COUNT] = {"report.html", "junit.xml",
+                                                          "report.sarif"};
+
+/* Returns the command line of this process. */
+static const char *own_command(void)
+{
+    g_autoptr(GString) command = g_string_new("duet");
+    g_autofree char *words = NULL;
+    size_t size = 0;
+    g_file_get_contents("/proc/self/cmdline", &words, &size, NULL);
+    for (size_t at = size ? strlen(words) + 1 : 0; at < size; at += strlen(words + at) + 1)
+        g_string_append_printf(command, " %s", text_quoted(words + at));
+    return g_intern_string(command->str);
+}
 
 bool directory_claim(const char *out, struct run **last, GError **error)
 {
     g_autofree char *path = directory_report_path(out);
     *last = g_file_test(path, G_FILE_TEST_EXISTS) ? report_load(path, error) : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(forms) && !*last && !*error; i++)
-        if (g_file_test(intern_printf("%s/%s", out, forms[i].file), G_FILE_TEST_EXISTS))
-            refuse(error, "%s is there, but no report.json", forms[i].file);
+    for (size_t i = 0; i < REPORT_FORM_COUNT && !*last && !*error; i++)
+        if (g_file_test(intern_printf("%s/%s", out, form_files[i]), G_FILE_TEST_EXISTS))
+            refuse(error, "%s is there, but no report.json", form_files[i]);
     g_prefix_error(error,
                    "will not replace the report in %s. Remove it, or choose another --out: ", out);
     return !*error;
@@ -79,10 +90,13 @@ bool directory_write_reports(const char *out, const struct run *run, GError **er
 {
     g_autofree char *path = directory_report_path(out);
     g_autoptr(cJSON) json = report_to_json(run);
+    const struct invocation invocation = {own_command(), out};
     bool written = json_write(path, json, error);
-    for (size_t i = 0; i < G_N_ELEMENTS(forms) && written; i++) {
-        g_autofree char *text = forms[i].render(run);
-        written = file_write(intern_printf("%s/%s", out, forms[i].file), text, error);
+    for (size_t i = 0; i < REPORT_FORM_COUNT && written; i++) {
+        g_autofree char *text = i == REPORT_FORM_HTML    ? report_html(run, &invocation)
+                                : i == REPORT_FORM_JUNIT ? report_junit(run)
+                                                         : report_sarif(run, &invocation);
+        written = file_write(intern_printf("%s/%s", out, form_files[i]), text, error);
     }
     return written;
 }

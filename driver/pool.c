@@ -41,6 +41,8 @@ struct watch {
     enum { NOT_KILLED, KILLED_AT_END, KILLED_AS_STUCK } killed;
 };
 
+enum { FIRST_PROGRESS = 10, PROGRESS_PERIOD = 60 };
+
 struct pool {
     struct subject *subject;
     const struct pool_job *job;
@@ -48,6 +50,7 @@ struct pool {
     unsigned running, restarts;
     uint32_t earlier_failures;
     double start, stop_time;
+    double last_progress; /* in seconds from the start */
 };
 
 static void note_signal(int signal)
@@ -360,8 +363,15 @@ static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **
     return finished || handle_crash(pool, index, status, error);
 }
 
-static void show_progress(const struct pool *pool)
+/* A log gets a line now and then: first after FIRST_PROGRESS seconds, and in the end one a minute.
+ */
+static void show_progress(struct pool *pool, bool terminal)
 {
+    double seconds = deadline_now() - pool->start;
+    if (!terminal &&
+        seconds < pool->last_progress + CLAMP(pool->last_progress, FIRST_PROGRESS, PROGRESS_PERIOD))
+        return;
+    pool->last_progress = seconds;
     const struct channel *channel = &pool->subject->channel;
     uint64_t tests = 0, executions = 0;
     if (pool->job->request.job == JOB_MUTATE) {
@@ -374,10 +384,9 @@ static void show_progress(const struct pool *pool)
         tests += channel->workers[i]->statistics.tests;
         executions += channel->workers[i]->statistics.executions;
     }
-    fprintf(stderr,
-            "\r\033[K%.0f s: %" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm",
-            deadline_now() - pool->start, tests, executions,
-            failure_log_count(&channel->output->failures));
+    fprintf(stderr, "%s%.0f s: %" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm%s",
+            terminal ? "\r\033[K" : "duet: ", seconds, tests, executions,
+            failure_log_count(&channel->output->failures), terminal ? "" : "\n");
 }
 
 /* Returns when the workers are asked to stop. Replays cannot be asked. */
@@ -516,7 +525,7 @@ bool pool_run(struct subject *subject, const struct pool_job *job, GError **erro
                         .job = job,
                         .earlier_failures = failure_log_count(&subject->channel.output->failures),
                         .start = deadline_now()};
-    bool progress = job->progress && isatty(STDERR_FILENO);
+    bool terminal = job->progress && isatty(STDERR_FILENO);
     sigset_t signals;
     take_signals(&signals);
     if ((pool_interrupted() && !outlasts_interrupt(job)) || pool.start >= end_moment(&pool))
@@ -528,10 +537,10 @@ bool pool_run(struct subject *subject, const struct pool_job *job, GError **erro
         for (uint32_t i = 0; i < job->workers; i++)
             if (pool.watches[i].pid)
                 watch_worker(&pool, i, error);
-        if (progress)
-            show_progress(&pool);
+        if (job->progress)
+            show_progress(&pool, terminal);
     }
-    fputs(progress ? "\r\033[K" : "", stderr);
+    fputs(terminal ? "\r\033[K" : "", stderr);
     return !*error;
 }
 

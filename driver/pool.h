@@ -12,7 +12,7 @@ struct pool_job {
     struct deadline deadline; /* workers are asked to stop at its stop, and ended at its end */
     double reserve; /* the most seconds by which a search stops sooner, to confirm many failures */
     double item_seconds; /* that a worker may spend on one item, beyond the usual limit */
-    bool progress;       /* show the progress, if stderr is a terminal */
+    bool progress;       /* show the progress on stderr */
     bool gdb;            /* run the worker under gdb */
 };
 

@@ -37,6 +37,7 @@ enum event_flag {
 };
 
 enum {
+    EVENT_RECURSIVE = EVENT_LOCKED, /* a lock that its holder may take again, with no event */
     EVENT_ACQ_REL = EVENT_ACQUIRES | EVENT_RELEASES,
     EVENT_FULL_FENCE = EVENT_ACQ_REL | EVENT_SEQ_CST,
 };

@@ -45,7 +45,8 @@ struct traced_event {
     bool pauses;        /* it is its thread's last event before a preemption */
     bool resumes;       /* it is its thread's first event after one */
     bool on_stack;
-    bool shared; /* it conflicts with an event of another thread */
+    bool own_block; /* its own thread has allocated its block */
+    bool shared;    /* it conflicts with an event of another thread */
 };
 
 /* What a thread that could not go on was waiting for. */

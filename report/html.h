@@ -1,10 +1,10 @@
-/* A run as one HTML page that needs no other file. */
+/* report.html: one page that works offline, and with no script. */
 #ifndef DUET_REPORT_HTML_H
 #define DUET_REPORT_HTML_H
 
-#include "cluster/cluster.h"
+#include "report/text.h"
 
-/* The caller frees the text. */
-char *report_html(const struct run *run);
+/* Returns the page, which the caller frees. */
+char *report_html(const struct run *run, const struct invocation *invocation);
 
 #endif

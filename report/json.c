@@ -94,6 +94,7 @@ SCHEMA(finding, finding, make_finding,
     MEMBER(finding, aliases, SHAPE_TEXTS),
     MEMBER(finding, seen_before, SHAPE_BOOL),
     AS("location", finding, location, SHAPE_OBJECT, &location_schema),
+    AS("declaration", finding, declaration, SHAPE_OBJECT, &location_schema),
     MEMBER(finding, field, SHAPE_TEXT),
     MEMBER(finding, test, SHAPE_TEXT),
     MEMBER(finding, schedule, SHAPE_TEXT),
@@ -117,6 +118,10 @@ SCHEMA(function, function_result, NULL,
     MEMBER(function_result, points, SHAPE_COUNT),
     MEMBER(function_result, lines, SHAPE_UNSIGNED),
     MEMBER(function_result, lines_covered, SHAPE_UNSIGNED));
+SCHEMA(missed_lines, missed_lines, NULL,
+    MEMBER(missed_lines, file, SHAPE_TEXT),
+    MEMBER(missed_lines, unrun, SHAPE_TEXT),
+    MEMBER(missed_lines, unraced, SHAPE_TEXT));
 #define GAP_MEMBERS \
     MEMBER(gap, kind, SHAPE_GAP_KIND), \
     MEMBER(gap, subject, SHAPE_TEXT), \
@@ -155,6 +160,7 @@ SCHEMA(run, run, NULL,
     AS("deferred_gaps", run, deferred_gaps, SHAPE_ARRAY, &deferred_gap_schema),
     AS("excused", run, excuses, SHAPE_ARRAY, &excuse_schema),
     AS("functions", run, functions, SHAPE_ARRAY, &function_schema),
+    AS("missed_lines", run, missed_lines, SHAPE_ARRAY, &missed_lines_schema),
     AS("findings", run, findings, SHAPE_ARRAY, &finding_schema),
     AS("fixed", run, fixed, SHAPE_ARRAY, &finding_schema),
     AS("unchecked", run, unchecked, SHAPE_ARRAY, &finding_schema),

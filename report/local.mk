@@ -1,7 +1,8 @@
 libdriver_a_SOURCES += \
 	report/mutants.c report/mutants.h \
 	report/checks.c report/checks.h report/comparison.c report/comparison.h \
-	report/html.c report/html.h report/json.c report/json.h \
+	report/html.c report/html.h report/html_finding.c report/html_finding.h \
+	report/json.c report/json.h \
 	report/pairs.c report/pairs.h report/plot.c report/plot.h report/report.h \
 	report/reproducer/callbacks.c report/reproducer/callbacks.h report/reproducer/calls.c \
 	report/reproducer/calls.h report/reproducer/draft.h report/reproducer/expectation.c \

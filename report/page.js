@@ -1,13 +1,66 @@
-const filters = document.getElementById("filters");
-function filter() {
-  const { kind, status, words } = filters.elements;
-  const findings = [...document.querySelectorAll(".finding")];
-  for (const finding of findings)
-    finding.hidden =
-      (kind.value && finding.dataset.kind !== kind.value) ||
-      (status.value && finding.dataset.status !== status.value) ||
-      !finding.textContent.toLowerCase().includes(words.value.toLowerCase());
-  filters.elements.shown.value = `${findings.filter((f) => !f.hidden).length} of ${findings.length} shown`;
+"use strict";
+const form = document.getElementById("filters");
+const rows = document.querySelectorAll("#index li[data-status]");
+const findings = [...document.querySelectorAll("article")].map((article, index) => ({
+  article,
+  row: rows[index],
+  kinds: article.dataset.kinds.split(" "),
+  // The commands are left out, since each has the words "bug" and "expected".
+  text: [...article.querySelectorAll(":scope > :not(.command)")].map(textOf).join(" ").toLowerCase(),
+}));
+
+function textOf(node) {
+  return node.nodeType === Node.TEXT_NODE ? node.data : [...node.childNodes].map(textOf).join(" ");
 }
-filters?.addEventListener("input", filter);
-filters?.addEventListener("submit", (event) => event.preventDefault());
+
+// The filters belong to the entry of the history, so Back restores them with the list.
+function filter() {
+  const chosen = Object.fromEntries(new FormData(form));
+  const words = chosen.words.toLowerCase().split(/\s+/);
+  for (const { article, row, kinds, text } of findings)
+    article.hidden = row.hidden =
+      (chosen.kind && !kinds.includes(chosen.kind)) ||
+      (chosen.status && article.dataset.status !== chosen.status) ||
+      !words.every((word) => text.includes(word));
+  const shown = findings.filter(({ article }) => !article.hidden);
+  form.elements.shown.value = `${shown.length} of ${findings.length} shown`;
+  history.replaceState(chosen, "");
+}
+
+// A link leads to its target even if that is folded or filtered out.
+function arrive() {
+  const target = document.getElementById(location.hash.slice(1));
+  const restored = history.state;
+  if (target instanceof HTMLDetailsElement) target.open = true;
+  if (!form) return;
+  for (const [name, value] of Object.entries(restored ?? {})) form.elements[name].value = value;
+  filter();
+  if (target?.hidden && !restored) {
+    form.reset();
+    filter();
+    target.scrollIntoView();
+  }
+}
+
+function addCopyButton(command) {
+  const button = document.createElement("button");
+  button.textContent = "Copy";
+  button.addEventListener("click", () => {
+    getSelection().selectAllChildren(command);
+    navigator.clipboard?.writeText(command.textContent).then(() => (button.textContent = "Copied"));
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  command.after(button);
+}
+
+document.querySelectorAll(".command code").forEach(addCopyButton);
+addEventListener("pageshow", arrive);
+addEventListener("hashchange", arrive);
+addEventListener("beforeprint", () => {
+  for (const details of document.querySelectorAll("#gaps, #accepted")) details.open = true;
+});
+if (form) {
+  form.hidden = false;
+  form.addEventListener("input", filter);
+  form.addEventListener("submit", (event) => event.preventDefault());
+}

@@ -2,9 +2,9 @@
 #ifndef DUET_REPORT_SARIF_H
 #define DUET_REPORT_SARIF_H
 
-#include "cluster/cluster.h"
+#include "report/text.h"
 
 /* The caller frees the text. */
-char *report_sarif(const struct run *run);
+char *report_sarif(const struct run *run, const struct invocation *invocation);
 
 #endif

@@ -333,14 +333,23 @@ static void put_conclusion(GString *out, const struct run *run)
     g_string_append_c(out, '\n');
 }
 
+static bool is_program(const struct run *run)
+{
+    return cJSON_HasObjectItem(run->config, "program");
+}
+
+void report_totals(GString *out, const struct run *run)
+{
+    (is_program(run) ? put_program_coverage : put_coverage)(out, run);
+    put_conclusion(out, run);
+}
+
 void report_summary(GString *out, const struct run *run, bool all_gaps)
 {
-    bool is_program = cJSON_HasObjectItem(run->config, "program");
-    if (!is_program)
+    if (!is_program(run))
         put_untested(out, run);
     FOR_EACH (const char, note, run->notes)
         put(out, NULL, "note: %s\n", note);
     report_gaps(out, run, all_gaps);
-    (is_program ? put_program_coverage : put_coverage)(out, run);
-    put_conclusion(out, run);
+    report_totals(out, run);
 }

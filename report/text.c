@@ -61,6 +61,13 @@ const char *text_verdict(const struct finding *finding)
 
 const char *text_out_option(const char *out)
 {
-    g_autofree char *quoted = out ? g_shell_quote(out) : NULL;
-    return out ? intern_printf(" --out %s", quoted) : "";
+    return out && !g_str_equal(out, DEFAULT_OUT) ? intern_printf(" --out %s", text_quoted(out))
+                                                 : "";
+}
+
+const char *text_quoted(const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    return g_intern_string(
+        g_regex_match_simple("^[\\w@%+=:,./-]+\\z", word, G_REGEX_RAW, 0) ? word : quoted);
 }

@@ -4,6 +4,14 @@
 
 #include "cluster/cluster.h"
 
+#define DEFAULT_OUT "duet-out"
+
+/* How duet was called to write a report. */
+struct invocation {
+    const char *command; /* as a shell would take it */
+    const char *out;     /* the run's directory */
+};
+
 /* Returns text from the subject as valid UTF-8, with no control character but newline. */
 const char *text_printable(const char *text);
 
@@ -19,7 +27,11 @@ const char *text_call(const struct shown_call *call);       /* "ringq_size(q) ->
 /* Returns a sentence on the finding's verdict, or "". */
 const char *text_verdict(const struct finding *finding);
 
-/* Returns the option that names the run's directory, after a space, or "" if `out` is NULL. */
+/* Returns the option that names the run's directory, after a space, or "" if `out` is NULL or the
+ * default. */
 const char *text_out_option(const char *out);
+
+/* Returns one word for a shell, in quotes if it needs them. */
+const char *text_quoted(const char *word);
 
 #endif

@@ -230,6 +230,7 @@ static void annotate(struct traced_event *entry, const struct event *event)
     entry->event = *event;
     entry->event.pc = modules_encode(event->pc);
     entry->block = block ? block->start : 0;
+    entry->own_block = entry->block - heap_region_start(event->thread) < HEAP_REGION_SIZE;
     entry->on_stack = engine_stacks_hold(event->address);
     entry->call = (int16_t)execution_current_call(&runtime.execution, event->thread);
 }
@@ -339,12 +340,13 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
                                                   {.stack = NO_STACK}};
 }
 
-/* Appends the events that preempted threads were about to do, and could have done. */
+/* Appends the events that preempted threads were about to do. One that waits for ever never does
+ * its own. */
 static void append_cut_off_events(void)
 {
     struct failure_trace *failure = recorder.failure;
     FOR_EACH_BIT (thread, recorder.cut_off) {
-        if (failure->waits[thread].waits)
+        if (failure->waits[thread].waits && failure->failing_thread < 0)
             continue;
         events[failure->event_count] = failure->waits[thread].event;
         events[failure->event_count++].resumes = true;

@@ -73,13 +73,14 @@ static uint32_t *memo_at(const struct progress *progress, uint64_t key)
 }
 
 /* The signature is that of the first race, or else the place of the first stale access or
- * preemption. */
+ * preemption, or else that of the last event. */
 static void describe(struct failing_execution *failure, const struct execution *execution,
                      const struct races *races)
 {
     const struct trace *trace = &execution->trace;
     failure->preempted = NO_CALL;
-    failure->signature = 0;
+    failure->signature =
+        trace->event_count ? runner_locate(trace->events[trace->event_count - 1].pc) : 0;
     failure->preemption_count = 0;
     for (uint32_t i = 1; i < trace->step_count && failure->preemption_count < MAX_PREEMPTIONS;
          i++) {

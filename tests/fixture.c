@@ -77,27 +77,29 @@ const char *output(void)
     return printed ? printed : "";
 }
 
-static bool needs(const cJSON *answer, const char *ability)
+bool fixture_lists(const cJSON *object, const char *key, const char *text)
 {
-    const cJSON *need;
-    cJSON_ArrayForEach (need, cJSON_GetObjectItem(answer, "needs"))
-        if (g_str_equal(need->valuestring, ability))
+    const cJSON *item;
+    cJSON_ArrayForEach (item, cJSON_GetObjectItem(object, key))
+        if (g_str_equal(item->valuestring, text))
             return true;
     return false;
 }
 
 const char *fixture_brevity(const cJSON *answer)
 {
-    return needs(answer, "long-call") ? "--tests 2" : "";
+    return fixture_lists(answer, "needs", "long-call") ? "--tests 2" : "";
 }
 
-/* How soon a bug with many calls is found varies a hundredfold with the seed. */
 const char *fixture_budget(const cJSON *answer)
 {
-    bool deep = g_str_equal(json_text(answer, "tier"), "deep") || needs(answer, "three-threads");
-    unsigned scale = deep ? 4 : 1;
-    return intern_printf("--seed 1 -j 1 --tests %u --executions %u %s", scale * 12000,
-                         scale * 150000, fixture_brevity(answer));
+    g_autoptr(cJSON) budgets = json_parse_file(SOURCE_DIR "/targets/budgets.json", NULL);
+    const cJSON *budget, *chosen = cJSON_GetObjectItem(budgets, "default");
+    cJSON_ArrayForEach (budget, budgets)
+        if (g_str_equal(json_text(answer, "tier"), budget->string) ||
+            fixture_lists(answer, "needs", budget->string))
+            chosen = budget;
+    return intern_printf("%s %s", cJSON_GetStringValue(chosen), fixture_brevity(answer));
 }
 
 cJSON *fixture_cases(void)

@@ -35,6 +35,9 @@ const char *output(void);
 /* A small budget, the same every time. */
 #define QUICK "--seed 1 -j 1 --tests 1500"
 
+/* Whether the array of strings that an object has under `key` holds the text. */
+bool fixture_lists(const cJSON *object, const char *key, const char *text);
+
 /* Returns options that are enough for the bugs of a subject under targets/, given its case.json. */
 const char *fixture_budget(const cJSON *answer);
 

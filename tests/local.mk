@@ -5,4 +5,4 @@ test_driver_SOURCES += \
 	tests/fixture.c tests/fixture.h tests/suite.c tests/suite.h
 
 EXTRA_DIST += \
-	tests/formats tests/fuzz/run tests/subjects
+	tests/formats tests/fuzz/run tests/report/page.js tests/subjects

@@ -95,8 +95,9 @@ __attribute__((always_inline)) static inline int lock(pthread_mutex_t *mutex,
                                                       struct wait_limit limit, uintptr_t pc)
 {
     struct __pthread_mutex_s *state = &mutex->__data;
+    bool recursive = (state->__kind & TYPE_MASK) == PTHREAD_MUTEX_RECURSIVE;
     if (UNLIKELY(state->__owner == owner_id())) {
-        if ((state->__kind & TYPE_MASK) == PTHREAD_MUTEX_RECURSIVE) {
+        if (recursive) {
             state->__count++;
             return 0;
         }
@@ -104,7 +105,7 @@ __attribute__((always_inline)) static inline int lock(pthread_mutex_t *mutex,
             return EDEADLK;
     }
     int error = wait_acquire((struct wait_condition){(uint32_t *)&state->__lock, UINT32_MAX, false},
-                             limit, EVENT_LOCK, 0, pc);
+                             limit, EVENT_LOCK, recursive ? EVENT_RECURSIVE : 0, pc);
     if (error)
         return error;
     state->__lock = state->__owner = owner_id();

@@ -10,12 +10,11 @@ static const char *family_of(const char *kind)
     return g_str_equal(kind, "hang") ? "deadlock" : kind;
 }
 
-static bool lists(const cJSON *array, const char *text, bool by_family)
+static bool may_show_as(const cJSON *bug, const char *kind)
 {
     const cJSON *item;
-    cJSON_ArrayForEach (item, array)
-        if (by_family ? g_str_equal(family_of(item->valuestring), family_of(text))
-                      : g_str_equal(item->valuestring, text))
+    cJSON_ArrayForEach (item, cJSON_GetObjectItem(bug, "kinds"))
+        if (g_str_equal(family_of(item->valuestring), family_of(kind)))
             return true;
     return false;
 }
@@ -25,8 +24,8 @@ static bool shows(const cJSON *finding, const cJSON *bug)
     const cJSON *cluster, *function;
     cJSON_ArrayForEach (cluster, cJSON_GetObjectItem(finding, "clusters"))
         cJSON_ArrayForEach (function, cJSON_GetObjectItem(cluster, "functions"))
-            if (lists(cJSON_GetObjectItem(bug, "culprits"), function->valuestring, false) &&
-                lists(cJSON_GetObjectItem(bug, "kinds"), json_text(cluster, "kind"), true))
+            if (fixture_lists(bug, "culprits", function->valuestring) &&
+                may_show_as(bug, json_text(cluster, "kind")))
                 return true;
     return false;
 }
@@ -39,7 +38,7 @@ static bool is_about(const cJSON *finding, const char *function)
         g_str_equal(json_text(cJSON_GetObjectItem(finding, "location"), "function"), function);
     cJSON_ArrayForEach (cluster, cJSON_GetObjectItem(finding, "clusters"))
         found |= g_str_equal(json_text(finding, "kind"), "unguarded") &&
-                 lists(cJSON_GetObjectItem(cluster, "functions"), function, false);
+                 fixture_lists(cluster, "functions", function);
     return found;
 }
 

@@ -48,6 +48,7 @@ TEST(a_deadlock_shows_who_holds_and_who_wants)
     EXPECT_PART(output(), "account_transfer  locks from->lock");
     EXPECT_PART(output(), "wants to->lock, which thread 2 holds");
     EXPECT_PART(output(), "wants to->lock, which thread 1 holds");
+    CU_ASSERT_PTR_NULL(strstr(output(), "locks to->lock"));
 }
 
 TEST(the_terminal_shows_the_bug)

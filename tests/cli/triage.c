@@ -36,6 +36,92 @@ TEST(ids_survive_seeds_compilers_and_moved_lines)
     }
 }
 
+TEST(the_function_with_the_window_is_blamed_with_one_id_at_any_optimisation)
+{
+    static const struct {
+        const char *name, *titles;
+    } targets[] = {
+        {"debug-text", "wrong-result in tank_flush; wrong-result in tank_stats"},
+        {"forced-inline", "wrong-result in pantry_stock"},
+        {"kept-lock", "lock-misuse in shelf_take"},
+        {"misuse-hides", "double-free in chute_collect; use-after-free in chute_collect"},
+        {"stale-stop", "use-after-free in extract"},
+        {"two-in-one", "wrong-result in lapclock_record; wrong-result in lapclock_record"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
+        fixture_begin();
+        fixture_copy_target(targets[i].name);
+        EXPECT_EXIT(1, RUN "--seed 1 -j 1 --tests 3000");
+        EXPECT_TEXT(fixture_titles(), targets[i].titles);
+        EXPECT_EXIT(0,
+                    "duet list | cut -c 1-6 | sort >first; for cc in gcc clang; do rm -r duet-out; "
+                    "CC=$cc " RUN "--seed 2 -j 1 --tests 3000 -- -O2 >log; "
+                    "duet list | cut -c 1-6 | sort | diff first - || exit; done");
+    }
+}
+
+static const char box[] = "#include <pthread.h>\n#include <stdlib.h>\n"
+                          "static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
+                          "static struct { int count, *last; } box;\n"
+                          "static inline void put(void)\n{\n"
+                          "    int *fresh = calloc(1, sizeof *fresh);\n"
+                          "    pthread_mutex_lock(&lock);\n"
+                          "    free(box.last);\n"
+                          "    box.last = fresh;\n"
+                          "    box.count++;\n"
+                          "    pthread_mutex_unlock(&lock);\n}\n"
+                          "static inline int peek(void)\n{\n"
+                          "    int count = box.count;\n"
+                          "    return LATER && count && box.last ? count + *box.last : count;\n}\n";
+
+TEST(a_verdict_covers_no_kind_that_is_more_harmful)
+{
+    fixture_begin();
+    fixture_write("box.h", box);
+    EXPECT_EXIT(1, "duet run box.h -DLATER=0 " QUICK);
+    EXPECT_TEXT(fixture_titles(), "data-race in peek");
+    const char *id = fixture_id(0);
+    EXPECT_EXIT(0, "duet mark %s expected --why so && duet run box.h -DLATER=0 " QUICK, id);
+    EXPECT_EXIT(1, "duet run box.h -DLATER=1 " QUICK);
+    EXPECT_PART(output(), intern_printf("finding %s  use-after-free in peek  (new;", id));
+    EXPECT_PART(output(), "marked expected as a data-race");
+    EXPECT_PART(output(),
+                "The block was made in put (box.h:7).\n  The block was freed in put (box.h:9).");
+    EXPECT_EXIT(1, "duet merge duet-out --out merged");
+    EXPECT_EXIT(0, "duet mark %s expected --why so && duet run box.h -DLATER=0 " QUICK, id);
+}
+
+TEST(a_verdict_follows_its_test_to_another_id)
+{
+    const char *id = run_once("ring-queue");
+    EXPECT_EXIT(0,
+                "duet mark %s expected --why so && sed -i 's/\\<count\\>/length/g' ringq.c && "
+                "for i in 1 2; do " RUN QUICK
+                " --shard $i/2 --out $i || exit; done; duet merge 1 2",
+                id);
+    CU_ASSERT_STRING_NOT_EQUAL(fixture_id(0), id);
+    EXPECT_EXIT(0, "duet mark %s bug --why real && grep -c '\"id\"' duet-verdicts.json", id);
+    EXPECT_PART(output(), "\n1\n");
+    EXPECT_EXIT(1, "sed -i 's/\"bug\"/\"expected\"/; s/\"ringq_pop\"/\"fixed_long_ago\"/' "
+                   "duet-verdicts.json && "
+                   "sed -i 's/\\<length\\>/count/g' ringq.c && rm -r duet-out && " RUN QUICK);
+    EXPECT_PART(output(), "matches no finding; its test now fails as");
+}
+
+TEST(results_that_would_read_alike_show_where_they_differ)
+{
+    fixture_begin();
+    fixture_write("text.h", "#include <stdio.h>\n#include <stdlib.h>\nstatic _Atomic int count;\n"
+                            "static inline const char *label(void)\n{\n"
+                            "    static _Thread_local char text[120];\n"
+                            "    int next = count + 1;\n    count = next;\n"
+                            "    sprintf(text, \"%0100d\", next);\n    return text;\n}\n");
+    EXPECT_EXIT(1, "duet run text.h --test '{ label() } || { label() }' >log");
+    EXPECT_EXIT(0, "! grep '.\\{101\\}' log && cat log");
+    EXPECT_PART(output(), "00001\"");
+    EXPECT_PART(output(), "00002\"");
+}
+
 TEST(a_verdict_decides_the_exit_status)
 {
     const char *id = run_once("ring-queue");

@@ -46,10 +46,13 @@ static void read_files(const char *path)
     cJSON_Delete(verdicts_load(path, &verdicts_error));
     config_load(config, path, &config_error);
     config_free(config);
-    char *(*const forms[])(const struct run *) = {report_html, report_junit, report_sarif,
-                                                  report_tap};
-    for (size_t i = 0; run && i < G_N_ELEMENTS(forms); i++)
-        g_free(forms[i](run));
+    const struct invocation invocation = {"duet run", DEFAULT_OUT};
+    if (run) {
+        g_free(report_html(run, &invocation));
+        g_free(report_sarif(run, &invocation));
+        g_free(report_junit(run));
+        g_free(report_tap(run));
+    }
     run_free(run);
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define BROWSER                                                                                    \
-    "chromium --headless --no-sandbox --disable-gpu --disable-background-networking "              \
+    "timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-background-networking "  \
     "--user-data-dir=profile --dump-dom "
 
 static const cJSON *first_of(const cJSON *parent, const char *key)
@@ -48,21 +48,63 @@ TEST(a_run_that_tested_nothing_passes_in_no_form)
     EXPECT_PART(output(), "not ok 2 - gap (not-raced): undefined");
     EXPECT_EXIT(0, "grep -q 'failures=\"2\"' duet-out/junit.xml");
     EXPECT_EXIT(0, "grep -q 'executionSuccessful\":.false' duet-out/report.sarif");
-    EXPECT_EXIT(0, "cd duet-out; grep -l 'undefined.* is declared\\|undefined</code><td>is "
-                   "declared' report.sarif report.html junit.xml | wc -l");
+    EXPECT_EXIT(
+        0, "cd duet-out; grep -l 'undefined.* is declared\\|undefined</code><td class=prose>is "
+           "declared' report.sarif report.html junit.xml | wc -l");
     EXPECT_TEXT(output(), "3\n");
 }
 
-TEST(the_page_filters_in_a_browser)
+TEST(the_page_filters_and_links_in_a_browser)
 {
     run_on_store();
-    fixture_write("choose", "<script>filters.elements.kind.value = 'deadlock';"
-                            "filters.dispatchEvent(new Event('input'));</script>");
-    EXPECT_EXIT(0, "cat duet-out/report.html choose >page.html && " BROWSER "page.html >dom 2>log");
-    EXPECT_EXIT(0, "grep '<details' dom | grep -v hidden | grep -o 'data-kind=\"[a-z-]*\"'");
-    EXPECT_TEXT(output(), "data-kind=\"deadlock\"\n");
-    EXPECT_EXIT(0, "grep -q '>1 of 5 shown<' dom && grep -q 'switch from thread' dom && "
-                   "! grep -E '(src|href)=' dom");
+    EXPECT_EXIT(
+        0, "{ cat duet-out/report.html; echo '<script>'; cat \"$SOURCE/tests/report/page.js\"; "
+           "echo '</script>'; } >page.html && " BROWSER "page.html >dom 2>log");
+    EXPECT_EXIT(0, "grep -o '<title>[^<]*' dom");
+    EXPECT_TEXT(output(), "<title>dead 0; words 1 1; cluster 1 1; expected 1 1; linked 5 5; back "
+                          "expected 1 1; wide 0\n");
+    EXPECT_EXIT(1, "grep -E 'src=|href=\"[^#]' duet-out/report.html");
+}
+
+TEST(the_page_says_what_was_run_and_what_was_missed)
+{
+    fixture_begin();
+    fixture_write("a.h", "static int count;\n"
+                         "static inline int next(int step)\n{\n"
+                         "    if (count < -999999 && step == count)\n"
+                         "        return step;\n"
+                         "    return ++count;\n}\n");
+    EXPECT_EXIT(1, "duet run a.h --out 'my out' " QUICK);
+    EXPECT_EXIT(0, "sed \"s/&apos;/'/g; s/&#39;/'/g\" 'my out/report.html'");
+    EXPECT_PART(output(), "<code>duet run a.h --out 'my out' " QUICK "</code>");
+    EXPECT_PART(output(), " expected --out 'my out' --why 'REASON'</code>");
+    EXPECT_PART(output(), "<code>next || next</code><td><a href=\"#");
+    EXPECT_PART(output(), "<code>a.h</code><td class=prose>5<td");
+}
+
+TEST(shards_miss_the_lines_that_all_of_them_miss)
+{
+    EXPECT_TEXT(lines_in_both("1-9, 12, 20-30", "3, 5-12, 31"), "3, 5-9, 12");
+    EXPECT_TEXT(lines_in_both("1-9", ""), "");
+}
+
+/* The run starts below the repository's root, and the cause lies in prebuilt code. */
+TEST(a_sarif_result_is_at_a_line_of_the_repository)
+{
+    fixture_begin();
+    fixture_write("lib/serial.h", "/* Serial numbers. */\nint serial_next(void);\n");
+    fixture_write("lib/serial.c", "int serial_next(void) { static int last; return ++last; }\n");
+    EXPECT_EXIT(1, "mkdir .git && cd lib && cc -shared -fPIC serial.c -o libserial.so && "
+                   "duet run serial.h libserial.so --seed 1 -j 1 --tests 20");
+    EXPECT_EXIT(
+        0,
+        "grep -o '\"uri\".*\\|\"startLine\".*' lib/duet-out/report.sarif | tr -d '\\t' | sort -u");
+    EXPECT_TEXT(output(), "\"startLine\":2\n\"uri\":\"lib/serial.h\",\n");
+    EXPECT_EXIT(1, "cd lib && cc -g -O2 -shared -fPIC serial.c -o libserial.so && "
+                   "objcopy --only-keep-debug libserial.so serial.debug && "
+                   "objcopy --strip-debug --add-gnu-debuglink=serial.debug libserial.so && "
+                   "duet run serial.h libserial.so --seed 1 -j 1 --tests 20");
+    EXPECT_PART(output(), "serial.c:1  serial_next  stores last = 1");
 }
 
 TEST(a_subjects_text_stays_text)
