@@ -75,6 +75,7 @@ struct search_request search_request(const struct search_settings *settings, uin
                                    .until_dry = !search_has_budget(settings),
                                    .first = settings->first,
                                    .sample = settings->sample,
+                                   .exchanges = workers > 1,
                                    .surveys = settings->surveys,
                                    .lists_tests = settings->lists_tests};
 }

@@ -13,7 +13,9 @@ enum {
     MAX_SIGNATURES = 1 << 16,
     MAX_CONFLICTS = 1 << 22,
     MAX_BLOCKS = 1 << 18,
-    MAX_UNJUDGED = 1 << 16
+    MAX_UNJUDGED = 1 << 16,
+    MAX_OFFERED_PREFIXES = 1 << 12,
+    OFFERED_TEXT_SIZE = 4095
 };
 
 /* What some test of a pair of functions has come to. */
@@ -39,6 +41,12 @@ struct signature_slot {
     _Atomic uint32_t value;
 };
 
+/* See search/exchange.h. */
+struct offered_prefix {
+    atomic_bool written;
+    char text[OFFERED_TEXT_SIZE];
+};
+
 struct feedback {
     struct facts facts[API_MAX_FUNCTIONS];
     struct guards guards;
@@ -52,8 +60,10 @@ struct feedback {
     struct unjudged_code unjudged[MAX_UNJUDGED];
 
     uint8_t pairs[API_MAX_FUNCTIONS * API_MAX_FUNCTIONS]; /* enum pair_flag, by pair_index */
-    uint8_t conflicts[MAX_CONFLICTS]; /* how often each conflict between two calls was raced */
+    uint8_t conflicts[MAX_CONFLICTS]; /* whether each conflict between two calls has been raced */
     struct signature_slot signatures[MAX_SIGNATURES]; /* which failures the log already has */
+    _Atomic uint32_t offer_count;                     /* past the limit when some did not fit */
+    struct offered_prefix offers[MAX_OFFERED_PREFIXES];
 };
 
 /* Returns the same index into `pairs` for both orders of two functions. */

@@ -47,6 +47,7 @@ struct search_request {
     bool until_dry;             /* stop when nothing new has turned up for a long time */
     bool first;                 /* stop at the first failure that is more than a data race */
     bool sample;                /* sample schedules in place of exploring them */
+    bool exchanges;             /* other workers search beside this one */
     bool surveys;               /* log the places of mutants that it reaches */
     bool lists_tests;           /* write each test that runs as an output line */
 };

@@ -4,6 +4,7 @@
 #include "model/test_print.h"
 #include "search/code_log.h"
 #include "search/corpus.h"
+#include "search/exchange.h"
 #include "search/exploration.h"
 #include "search/failure_sink.h"
 #include "search/judge.h"
@@ -41,6 +42,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->prober = prober_new();
     search->recipes = recipes_new();
     search->corpus = corpus_new();
+    search->exchange = exchange_new();
     search->pair_selector = pair_selector_new();
     return search;
 }

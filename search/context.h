@@ -41,6 +41,7 @@ struct search {
     struct pace *pace;
     struct prober *prober;
     struct corpus *corpus;
+    struct exchange *exchange;
     struct recipes *recipes;
     struct pair_selector *pair_selector;
 

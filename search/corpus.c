@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "search/exchange.h"
 #include "search/prefix.h"
 
 enum {
@@ -87,6 +88,8 @@ static void add(struct search *search, const struct call *last, const struct cal
 void corpus_add(struct search *search, const struct call *last, const struct call *focus,
                 enum novelty novelty)
 {
+    if (novelty == NOVELTY_CODE && !last != !focus)
+        exchange_offer(search, last ? last : focus);
     add(search, last, focus, novelty, false);
 }
 

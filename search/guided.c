@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "search/budget.h"
+#include "search/exchange.h"
 #include "search/expand.h"
 #include "search/prefix.h"
 #include "search/seeds.h"
@@ -134,6 +135,7 @@ void guided_search(struct search *search)
     for (uint64_t round = 0; budget_allows_round(search, round); round++) {
         while (!budget_finished(search) && sweep_step(search, &sweep))
             continue;
+        exchange_take(search);
         uint64_t before = runner_cost();
         bool behind = GROWTH_SHARE * growth_cost + COST_BEFORE_GROWTH < before;
         const struct corpus_entry *entry =

@@ -25,7 +25,8 @@ enum {
 };
 
 struct pair_selector {
-    struct table costs; /* by pair of functions, in COST_UNIT */
+    struct table costs;             /* by pair of functions, in COST_UNIT */
+    uint8_t repeats[MAX_CONFLICTS]; /* how often this worker has raced each conflict again */
 };
 
 struct pair_selector *pair_selector_new(void)
@@ -53,7 +54,7 @@ static bool is_worth_racing(const struct search *search, const struct probe *a,
            guards_allow_pair(search, &a->call, &b->call);
 }
 
-/* Returns the count of how often the conflict between two calls has been raced. */
+/* Returns the shared mark of whether the conflict between two calls has been raced. */
 static uint8_t *tries_of(const struct search *search, const struct probe *a, const struct probe *b,
                          uint64_t conflict)
 {
@@ -79,6 +80,17 @@ static bool place_calls(struct search *search, const struct call *a, const struc
     return gen_valid(&search->gen, &search->scope);
 }
 
+/* Workers count their repeats apart, so that they do not keep writing the same memory. */
+static uint8_t *repeats_of(const struct search *search, const uint8_t *tries)
+{
+    return &search->pair_selector->repeats[tries - search->shared->feedback.conflicts];
+}
+
+static unsigned count_tries(const struct search *search, const uint8_t *tries)
+{
+    return *tries + *repeats_of(search, tries);
+}
+
 /* A call that races with itself mostly keeps its key and changes its other values, so that the two
  * can be told apart. */
 static bool place_probes(struct search *search, const struct probe *a, const struct probe *b,
@@ -95,7 +107,8 @@ static void race(struct search *search, const struct probe *a, const struct prob
 {
     struct table *costs = &search->pair_selector->costs;
     bool novel = !*tries;
-    *tries = (uint8_t)(*tries + (*tries < UINT8_MAX));
+    uint8_t *count = novel ? tries : repeats_of(search, tries);
+    *count = (uint8_t)(*count + (*count < UINT8_MAX));
     if (!place_probes(search, a, b, novel))
         return;
     uint64_t before = runner_cost();
@@ -171,7 +184,7 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
         if (!is_worth_racing(search, a, b, conflict))
             continue;
         uint8_t *tries = tries_of(search, a, b, conflict);
-        if (!best[0] || *tries < *fewest) {
+        if (!best[0] || count_tries(search, tries) < count_tries(search, fewest)) {
             fewest = tries;
             best[0] = a;
             best[1] = b;

@@ -102,6 +102,8 @@ static void start(void)
     api.params[0] = (struct param){.type = word, .length = NO_PARAM};
     api.functions[ACT] = (struct function){.result = word, .params = {0, 1}, .slots = 1};
     api.functions[OBSERVE].result = word;
+    strcpy(api.functions[PREPARE].name, "prepare");
+    strcpy(api.functions[ACT].name, "act");
     runtime_start(&api, facts);
     runtime.subject.stubs = &stubs;
     calls_start();

@@ -2,12 +2,15 @@
 #include "base/bits.h"
 #include "search/budget.h"
 #include "search/check.h"
+#include "search/exchange.h"
 #include "search/probe.h"
 #include "tests/search/judge_rig.h"
 
 #include <stdlib.h>
 
-enum { ADD_ATOMICALLY, ADD_IN_TWO_STEPS, ADD_PLAINLY, LOAD, LOAD_OTHER, CRASH };
+enum { ADD_ATOMICALLY, ADD_IN_TWO_STEPS, ADD_PLAINLY, LOAD, LOAD_OTHER, CRASH, RUN_A_BLOCK };
+
+void __sanitizer_cov_trace_pc(void);
 
 static uint32_t *words;
 
@@ -28,6 +31,9 @@ static uint64_t act(uint64_t number)
         return value;
     case ADD_PLAINLY:
         rig_write(words + 1, 1, 1);
+        return 0;
+    case RUN_A_BLOCK:
+        __sanitizer_cov_trace_pc();
         return 0;
     case CRASH:
         return rig_load(NULL, __ATOMIC_SEQ_CST);
@@ -134,4 +140,26 @@ TEST(the_corpus_gives_each_fresh_entry_once_and_new_code_first)
     CU_ASSERT(focus && focus->arguments->value == LOAD && search->test.prefix == 1);
     CU_ASSERT_PTR_NULL(corpus_next_fresh(search->corpus));
     CU_ASSERT_PTR_NOT_NULL(corpus_pick(search->corpus, search_rng(search)));
+}
+
+TEST(a_worker_keeps_anothers_prefix_if_it_reaches_new_code)
+{
+    static struct search other;
+    struct search *search = begin(RUN_A_BLOCK, LOAD);
+    search->request = &(struct search_request){.exchanges = true};
+    other = *search;
+    other.scope.test = &other.test;
+    other.exchange = exchange_new();
+    other.corpus = corpus_new();
+    struct call calls[] = {search->test.calls[1], search->test.calls[2]};
+    calls[0].thread = calls[1].thread = 0;
+    exchange_offer(search, &calls[1]);
+    exchange_take(&other);
+    CU_ASSERT_PTR_NULL(corpus_pick(other.corpus, search_rng(search)));
+    exchange_offer(search, &calls[0]);
+    exchange_take(search);
+    exchange_take(&other);
+    CU_ASSERT_PTR_NULL(corpus_pick(search->corpus, search_rng(search)));
+    const struct corpus_entry *entry = corpus_pick(other.corpus, search_rng(search));
+    CU_ASSERT(entry && entry->length == 2);
 }
