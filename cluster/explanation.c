@@ -229,6 +229,19 @@ static void explain_construction(struct finding *finding, const struct annotated
     }
 }
 
+static void explain_output(struct finding *finding, const struct annotated_trace *trace)
+{
+    enum { SHOWN_OUTPUT = 4 };
+    g_autofree char *output = g_utf8_make_valid(
+        trace->raw->output, (gssize)strnlen(trace->raw->output, OUTPUT_TAIL_SIZE));
+    g_auto(GStrv) lines = g_strsplit(g_strstrip(output), "\n", 0);
+    unsigned count = g_strv_length(lines);
+    if (count)
+        say(finding, "Its output ends with:");
+    for (unsigned i = count - MIN(count, SHOWN_OUTPUT); i < count; i++)
+        say(finding, "> %s", lines[i]);
+}
+
 void explanation_fill(struct finding *finding, const struct annotated_trace *trace,
                       const struct suspect *cause)
 {
@@ -245,6 +258,7 @@ void explanation_fill(struct finding *finding, const struct annotated_trace *tra
     fill_stack(finding, trace);
     explain_kind(finding, trace);
     explain_advice(finding, trace);
+    explain_output(finding, trace);
     explain_construction(finding, trace);
     steps_fill(finding, trace, cause);
 }

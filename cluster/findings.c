@@ -123,7 +123,7 @@ static void offer_weak(struct finding *finding, const GPtrArray *members)
     FOR_EACH (const struct blamed, member, members)
         if (lone_reader(member->trace) != reader)
             return;
-    if (reader)
+    if (reader && !((const struct blamed *)members->pdata[0])->trace->api->is_program)
         g_ptr_array_add(
             finding->explanation,
             g_strdup_printf("Only %s, which changes nothing, shows this. If it is meant to be "

@@ -235,7 +235,8 @@ const char *lines_in_both(const char *first, const char *second)
 void lines_count(struct run *run, struct code_list sequential, struct code_list judged,
                  const char *build_directory, struct debuginfo *debuginfo)
 {
-    const code_address *block = sequential.code, *end = block + sequential.count;
+    struct code_list any = sequential.count ? sequential : judged;
+    const code_address *block = any.code, *end = block + any.count;
     while (block < end && (!*block || code_module(*block)))
         block++;
     struct code code = {.module = block < end ? debuginfo_module(debuginfo, *block) : NULL};

@@ -6,21 +6,22 @@
 EMBED(entry_interface, "model/stubs.h");
 EMBED(entry_text, "compile/entry.in.c");
 
-/* A program may write to its arguments, so each is an array. */
+/* The arguments lie one after another in writable memory, as the kernel has them. A program that
+ * sets its title relies on that. */
 char *entry_source(const GPtrArray *command)
 {
     GString *out = g_string_new(REWRITE_END "\n");
-    g_string_append(out, entry_interface);
-    for (unsigned i = 0; i < command->len; i++) {
-        g_string_append_printf(out, "static char duet_word_%u[] = {", i);
-        for (const char *at = list_at(command, i); *at; at++)
-            g_string_append_printf(out, "%d, ", *at);
-        g_string_append(out, "0};\n");
+    g_autoptr(GString) words = g_string_new(NULL);
+    size_t offset = 0;
+    g_string_append_printf(out, "%sstatic char duet_text[] = {", entry_interface);
+    FOR_EACH (const char, word, command) {
+        for (size_t i = 0; i <= strlen(word); i++)
+            g_string_append_printf(out, "%d, ", word[i]);
+        g_string_append_printf(words, "duet_text + %zu, ", offset);
+        offset += strlen(word) + 1;
     }
-    g_string_append(out, "static char *duet_words[] = {");
-    for (unsigned i = 0; i < command->len; i++)
-        g_string_append_printf(out, "duet_word_%u, ", i);
-    g_string_append_printf(out, "0};\n%s", entry_text);
+    g_string_append_printf(out, "};\nstatic char *duet_words[] = {%s0};\n%s", words->str,
+                           entry_text);
     return g_string_free(out, false);
 }
 

@@ -210,7 +210,7 @@ static void move_to_root(struct recipe *recipe, const char *root)
 static void settle_program(struct recipe *recipe, const struct config *config)
 {
     recipe->command = list_new();
-    list_add(recipe->command, "program");
+    list_add(recipe->command, list_at(config->program, 0)); /* some programs look for this file */
     list_add_all(recipe->command, config->program_arguments);
     FOR_EACH (struct unit, unit, recipe->units)
         if (unit->origin == ORIGIN_PROGRAM)

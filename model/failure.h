@@ -14,6 +14,7 @@ enum {
     STACK_EXCERPT = 768,
     MAX_TRACED_EVENTS = 8192,
     MAX_STACKS = 384,
+    OUTPUT_TAIL_SIZE = 512,
     MAX_ALTERNATIVES = 4,
     MAX_DIFFERENCES = 4,
     NO_STACK = -1,
@@ -72,7 +73,8 @@ struct alternative {
 struct failure_trace {
     enum kind kind;
     char message[MESSAGE_SIZE];
-    unsigned faults; /* the set that was injected */
+    char output[OUTPUT_TAIL_SIZE + 1]; /* the last that a program has printed */
+    unsigned faults;                   /* the set that was injected */
     unsigned preemptions;
     int failing_thread, fatal_event; /* or -1 */
     int first_unlock;                /* the event, when a call unlocks twice, or -1 */

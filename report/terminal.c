@@ -304,7 +304,7 @@ static void put_program_coverage(GString *out, const struct run *run)
     put(out, NULL, "ran %" PRIu64 " of %s in %s%s (%.1f CPU-seconds, seed %" PRIu64 ")\n",
         stats->lines_raced, text_counted(stats->lines, "line"),
         text_counted(stats->executions, "execution"),
-        stats->complete_tests ? ", which explored the program in full" : "",
+        stats->complete_tests && !run->findings->len ? ", which explored the program in full" : "",
         stats->search_cpu_seconds, run->seed);
 }
 

@@ -7,6 +7,7 @@
 #include "runner/fiber/engine.h"
 #include "runner/fiber/stack.h"
 #include "runner/memory/allocation.h"
+#include "runner/program/program.h"
 #include "runner/sequential.h"
 #include "runner/settings.h"
 
@@ -371,6 +372,7 @@ static void run_watched(const struct test *test, const struct plan *plan)
     runtime.log.watcher = NULL;
     if (result_failed(ending->result))
         memcpy(failure->message, ending->message, sizeof failure->message);
+    memcpy(failure->output, program_output(), sizeof failure->output);
     if (runtime.execution.flawed_event != NO_FLAW)
         failure->failing_thread = (int)ending->thread;
     if (recorder.flaw != NOT_KEPT) {

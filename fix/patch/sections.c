@@ -173,6 +173,17 @@ static void guard_statement(const struct sectioning *work, const struct statemen
     }
 }
 
+/* A wait lets go of its own lock only, so a new one would keep out the thread that is waited for.
+ */
+static bool holds_new_lock_in_wait(const struct section *section)
+{
+    const struct statement lines = {.line = section->first->line,
+                                    .last_line = section->last->last_line};
+    return section->pair->definition &&
+           (evidence_deeds(section->proposer->evidence, section->proposer->source, &lines) &
+            LINE_WAITS);
+}
+
 static void guard(struct edits *edits, struct section section, GPtrArray *copied)
 {
     const struct routine *routine = section.first->routine;
@@ -213,6 +224,8 @@ static struct lock_pair new_lock(const struct routine *routine)
 
 static void propose_section(struct section section)
 {
+    if (holds_new_lock_in_wait(&section))
+        return;
     struct edits edits = edits_start(section.proposer->source);
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
     define_lock(&edits, section.pair, section.first->routine);
@@ -310,7 +323,8 @@ static void propose_everywhere(const struct proposer *proposer, const struct loc
         g_autoptr(GPtrArray) pairs = locking_pairs(proposer->locking, routine, true);
         struct section section = involved_part(
             proposer, routine->body, like->definition ? like : matching_pair(pairs, like));
-        if (!section.pair || !section.first || is_called_by_another(proposer, routine, count))
+        if (!section.pair || !section.first || holds_new_lock_in_wait(&section) ||
+            is_called_by_another(proposer, routine, count))
             continue;
         guard(&edits, section, copied);
         first_user = first_user && first_user->begin < routine->begin ? first_user : routine;

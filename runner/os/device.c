@@ -3,6 +3,7 @@
 
 #include "runner/os/inputs.h"
 #include "runner/os/transfer.h"
+#include "runner/program/program.h"
 
 enum { CHUNK = 256 };
 
@@ -46,8 +47,13 @@ static long read_device(struct description *description, struct transfer *transf
 
 static long discard(struct description *description, struct transfer *transfer)
 {
+    static char text[OUTPUT_TAIL_SIZE];
     (void)description;
-    return transfer_from_subject(transfer, NULL, transfer->size);
+    if (!program_is_running() || transfer->size > sizeof text)
+        return transfer_from_subject(transfer, NULL, transfer->size);
+    long size = transfer_from_subject(transfer, text, transfer->size);
+    program_note_output(text, (size_t)MAX(size, 0));
+    return size;
 }
 
 static long stay(struct description *description, off_t offset, int whence)

@@ -24,6 +24,21 @@ static uint32_t phase;
 static bool may_pause;
 static unsigned allowed; /* the visible faults that this execution has asked for */
 
+static char output[OUTPUT_TAIL_SIZE + 1];
+
+void program_note_output(const char *text, size_t size)
+{
+    size_t length = strlen(output), kept = MIN(length, OUTPUT_TAIL_SIZE - size);
+    memmove(output, output + length - kept, kept);
+    memcpy(output + kept, text, size);
+    output[kept + size] = '\0';
+}
+
+const char *program_output(void)
+{
+    return output;
+}
+
 static void enter_phase(uint32_t next, uintptr_t pc)
 {
     engine_point(&phase, pc);
@@ -96,6 +111,7 @@ EXPORTED void duet_run_program(int (*start)(void), duet_code place)
     start_main = start;
     main_pc = (uintptr_t)place + 1;
     allowed = 0;
+    output[0] = '\0';
     may_pause = !runtime.log.thread;
     frames_begin();
     if (phase == PAUSED)

@@ -9,6 +9,7 @@
 #ifndef DUET_RUNNER_PROGRAM_PROGRAM_H
 #define DUET_RUNNER_PROGRAM_PROGRAM_H
 
+#include "model/failure.h"
 #include "runner/fiber/engine.h"
 
 static inline bool program_is_running(void)
@@ -25,6 +26,10 @@ int program_at_exit(void (*handler)(void *), void *argument);
 /* Each thread calls these as it starts, and just before it ends. */
 void program_begin_thread(void);
 void program_end_thread(uintptr_t pc);
+
+/* These keep the end of what the execution prints, and return it. */
+void program_note_output(const char *text, size_t size);
+const char *program_output(void);
 
 /* Leaves in the execution only the faults that the program allows, and checks its trace. */
 void program_conclude(struct execution *execution);

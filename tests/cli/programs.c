@@ -66,10 +66,12 @@ TEST(a_finding_of_a_program_replays_and_takes_a_verdict)
 {
     fixture_begin();
     write_program("_Atomic int n;", "n = n + 1",
-                  "n = n + 1" JOIN "assert(n == 2 || strcmp(words[1], \"a \\\"b\"))");
+                  "n = n + 1" JOIN
+                  "write(1, \"said\", 4); assert(n == 2 || strcmp(words[1], \"a \\\"b\"))");
     EXPECT_EXIT(0, TEST_PROGRAM " --arg other");
     EXPECT_EXIT(1, TEST_PROGRAM " --arg 'a \"b'");
     EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
+    EXPECT_PART(output(), "> said");
     EXPECT_EXIT(0, "duet mark %s expected --why known", fixture_id(0));
     EXPECT_EXIT(0, TEST_PROGRAM " --arg 'a \"b'");
 }
