@@ -150,6 +150,11 @@ static void add_finding(const struct collector *collector, const char *key,
 {
     const struct blamed *example = choose_example(members);
     struct finding *finding = finding_new();
+    /* With no data to blame, only this tells one check of a program from another's. */
+    if (example->trace->api->is_program && !*example->cause->field) {
+        g_autofree char *file = g_path_get_basename(example->cause->location.file);
+        key = intern_printf("%s %s %s", key, file, example->trace->raw->message);
+    }
     finding->id = findings_id(key, run_finding(collector->run, findings_id(key, 0)) != NULL);
     explanation_fill(finding, example->trace, example->cause);
     FOR_EACH (const struct blamed, member, members) {

@@ -58,7 +58,8 @@ static void list_findings(struct run_history *history, const GPtrArray *findings
                                  .posting = failures_posting(finding)};
 }
 
-static void list_tests(struct run_history *history)
+/* All programs have the same test, so a verdict of one is matched by its id alone. */
+static void list_tests(struct run_history *history, bool is_program)
 {
     const cJSON *verdict;
     if (history->last) {
@@ -67,6 +68,8 @@ static void list_tests(struct run_history *history)
         list_findings(history, history->last->unchecked);
     }
     cJSON_ArrayForEach (verdict, verdicts_list(history->verdicts)) {
+        if (is_program || g_str_has_suffix(json_text(verdict, "test"), PROGRAM_TEST))
+            continue;
         struct stored_test *test = APPEND(history->tests, struct stored_test);
         *test = (struct stored_test){.id = json_text(verdict, "id"),
                                      .unguarded = json_text(verdict, "unguarded"),
@@ -91,7 +94,7 @@ struct run_history *history_open(const char *out, const cJSON *config, GError **
         history_close(history);
         return NULL;
     }
-    list_tests(history);
+    list_tests(history, cJSON_HasObjectItem(config, "program"));
     return history;
 }
 

@@ -65,7 +65,8 @@ struct evidence evidence_gather(const struct finding *finding, const struct advi
         finding, advice,    g_hash_table_new(NULL, NULL), g_ptr_array_new_with_free_func(g_free),
         0,       list_new()};
     g_autoptr(GPtrArray) written = list_new(), read = list_new();
-    add_function(&evidence, finding->location);
+    struct location blamed = finding->location;
+    add_deeds(&evidence, &(struct call_path){1, &blamed}, LINE_SHARES_DATA);
     for (unsigned i = 0; i < advice->regions.list->len; i++)
         add_function(&evidence, g_array_index(advice->regions.list, struct region, i).first);
     evidence.blamed = evidence.functions->len;

@@ -2,7 +2,7 @@
  * widens a critical section, or joins two. */
 #include "fix/patch/proposal.h"
 
-enum { MAX_ENDS = 10 };
+enum { MAX_ENDS = 10, SHORT_BLOCK = 6 };
 
 /* The statements from `first` to `last` of one block, which are to run under the lock. */
 struct section {
@@ -243,14 +243,14 @@ static bool is_involved(const struct proposer *proposer, const struct statement 
             region->first.line <= statement->last_line);
 }
 
-/* Returns the statements of a block at which a section may start or end: those that the failure
- * involves, those that lock or unlock, and the last. */
+/* Returns the statements of a block at which a section may start or end: any in a short one, or
+ * else those that the failure involves, those that lock or unlock, and the last. */
 static GPtrArray *find_ends(const struct proposer *proposer, const struct statement *block)
 {
     GPtrArray *ends = g_ptr_array_new();
     FOR_EACH (struct statement, part, block->parts)
-        if (is_involved(proposer, part) || locking_role(proposer->locking, part) ||
-            !statement_sibling(part, 1))
+        if (block->parts->len <= SHORT_BLOCK || is_involved(proposer, part) ||
+            locking_role(proposer->locking, part) || !statement_sibling(part, 1))
             g_ptr_array_add(ends, part);
     if (ends->len > MAX_ENDS)
         g_ptr_array_remove_range(ends, MAX_ENDS / 2, ends->len - MAX_ENDS);
@@ -282,8 +282,10 @@ static void propose_in_block(const struct proposer *proposer, const struct state
     for (unsigned i = 0; i < ends->len && tries_all; i++) {
         for (unsigned j = i; j < ends->len; j++) {
             struct section section = {proposer, ends->pdata[i], ends->pdata[j], pair};
-            if (!region || (section.first->line <= region->last_line &&
-                            region->first.line <= section.last->last_line))
+            if (!region ? section.first->begin <= involved.last->begin &&
+                              involved.first->begin <= section.last->begin
+                        : (section.first->line <= region->last_line &&
+                           region->first.line <= section.last->last_line))
                 propose_section(section);
         }
     }

@@ -76,6 +76,28 @@ TEST(a_finding_of_a_program_replays_and_takes_a_verdict)
     EXPECT_EXIT(0, TEST_PROGRAM " --arg 'a \"b'");
 }
 
+TEST(a_verdict_on_one_check_does_not_cover_another)
+{
+    fixture_begin();
+    write_program("", "", JOIN "assert(count > 1); assert(count > 2)");
+    EXPECT_EXIT(1, TEST_PROGRAM);
+    EXPECT_EXIT(0, "duet mark %s expected --why known", fixture_id(0));
+    EXPECT_EXIT(1, TEST_PROGRAM " --arg one");
+}
+
+TEST(programs_and_libraries_share_a_file_of_verdicts)
+{
+    fixture_begin();
+    fixture_copy_target("ring-queue");
+    EXPECT_EXIT(1, "duet run ringq.h ringq.c --first " QUICK);
+    EXPECT_EXIT(0, "duet mark %s bug --why known", fixture_id(0));
+    write_program("", "", JOIN "assert(count > 1)");
+    EXPECT_EXIT(1, TEST_PROGRAM);
+    EXPECT_EXIT(0, "duet mark %s expected --why known", fixture_id(0));
+    EXPECT_EXIT(0, TEST_PROGRAM);
+    EXPECT_EXIT(0, "duet run ringq.h ringq.c -DFIXED --seed 1 -j 1 --tests 200");
+}
+
 TEST(a_program_that_is_not_explored_to_its_end_is_no_pass)
 {
     fixture_begin();
