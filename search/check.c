@@ -5,6 +5,7 @@
 #include "search/failure_sink.h"
 #include "search/guards.h"
 #include "search/pace.h"
+#include "search/runaways.h"
 
 enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32 };
 
@@ -104,6 +105,8 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         .samples = true,
         .budget = budget,
         .after_failure = search->request->source == TESTS_GIVEN ? 0 : AFTER_FAILURE};
+    if (runaways_skip_test(search))
+        return (struct explored){.obstacle = result_unknown(REASON_BUDGET)};
     uint64_t cost = runner_cost();
     double start = pace_start_test(search);
     if (!statistics->tests++)
@@ -122,6 +125,8 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
     }
     count_test(search, &explored, faults, runner_cost() - cost);
     pace_charge_test(search, start);
+    if (result_has_reason(explored.obstacle, REASON_BUDGET) && !budget_spent(search))
+        runaways_note_test(search, explored.function);
     guards_note_failure(search, explored.kinds);
     if (search->test_listener)
         search->test_listener->checked(search->test_listener, &explored);

@@ -12,6 +12,7 @@
 #include "search/pairs.h"
 #include "search/probe.h"
 #include "search/recipes.h"
+#include "search/runaways.h"
 
 #include <stdlib.h>
 
@@ -41,6 +42,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->pace = pace_new();
     search->prober = prober_new();
     search->recipes = recipes_new();
+    search->runaways = runaways_new();
     search->corpus = corpus_new();
     search->exchange = exchange_new();
     search->pair_selector = pair_selector_new();

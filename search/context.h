@@ -43,6 +43,7 @@ struct search {
     struct corpus *corpus;
     struct exchange *exchange;
     struct recipes *recipes;
+    struct runaways *runaways;
     struct pair_selector *pair_selector;
 
     uint32_t lone_races[API_MAX_FUNCTIONS]; /* the pairs that showed a data race, and no worse */

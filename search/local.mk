@@ -11,7 +11,7 @@ libworker_a_SOURCES += \
 	search/observers.h search/pairs.c search/pairs.h search/prefix.c search/prefix.h \
 	search/probe.c search/probe.h search/recording.c search/recording.h search/search.h \
 	search/brackets.c search/brackets.h search/recipes.c search/recipes.h \
-	search/seeds.c search/seeds.h search/serial.c search/serial.h search/strategy.c \
+	search/runaways.c search/runaways.h search/seeds.c search/seeds.h search/serial.c search/serial.h search/strategy.c \
 	search/strategy.h search/supply.c search/supply.h search/wide.c search/wide.h
 
 test_worker_SOURCES += tests/search/judge_rig.c tests/search/judge_rig.h tests/search/search.c

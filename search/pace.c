@@ -86,6 +86,9 @@ void pace_charge_call(struct search *search, uint32_t function, double start)
         return;
     double seconds = now() - start;
     charge(search->pace, function, seconds);
+    /* The calls that were not timed are part of the whole, of which slow functions get a share. */
+    if (search->pace->functions[function].starts > FIRST_CALLS && seconds <= SLOW_CALL_SECONDS)
+        search->pace->total += (SAMPLE_PERIOD - 1) * seconds;
     search->pace->functions[function].calls++;
     search->pace->functions[function].slow_calls +=
         seconds > VERY_SLOW_CALL_SECONDS ? 2U : seconds > SLOW_CALL_SECONDS;

@@ -5,8 +5,7 @@
 #include "search/guards.h"
 #include "search/pace.h"
 #include "search/recipes.h"
-
-enum { CALL_BUDGET = 1 << 20 };
+#include "search/runaways.h"
 
 void prefix_clear(struct search *search)
 {
@@ -73,7 +72,7 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     search->status->function = (int)call->function;
     uint64_t cost = runner_cost();
     double start = pace_start_call(search, call->function);
-    const struct call_run *run = runner_call(test, test->prefix, coverage, CALL_BUDGET);
+    const struct call_run *run = runner_call(test, test->prefix, coverage, runaways_call_budget(search, call->function));
     pace_charge_call(search, call->function, start);
     search->status->function = NO_FUNCTION;
     search_note_ending(search, call->function, run->ending);
@@ -82,6 +81,7 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     log_unfinished(search, call->function, run);
     learn_from(search, call, run);
     recipes_learn(search, run);
+    runaways_note_call(search, call->function, run);
     return run;
 }
 
