@@ -5,6 +5,8 @@
 
 #define NOTHING_TO_CHECK ((const struct event *)UINTPTR_MAX)
 
+enum { WIDE_SIZE = 2048 };
+
 static struct race_filter *const filter = &runtime.races;
 static uint32_t longest; /* the most events that the last run that was searched has had */
 
@@ -20,7 +22,7 @@ void races_begin(void)
         memset(filter->cells, 0, sizeof filter->cells);
     FOR_EACH_BIT (id, runtime.engine.sets.live)
         happens_before_add_thread(id);
-    longest = 0;
+    longest = filter->wide_count = 0;
     filter->active = true;
     filter->checked = trace_current()->events;
     suspects_begin();
@@ -61,31 +63,64 @@ static inline bool add_to_cell(struct race_cell *cell, bool plain, bool writes)
     return comes_after(runtime.happens_before.running, rivals);
 }
 
-void races_check_slowly(const struct event *event)
+static bool add_to_cells(const struct event *event)
 {
     bool plain = event_is_plain(event->kind), writes = event_writes(event->kind), safe = true;
     const struct thread_clocks *own = runtime.happens_before.running;
+    int32_t epoch = own->epoch;
     uintptr_t end = event->address + event->size;
     if (UNLIKELY(event->size >= RACE_CELLS * RACE_WORD)) {
         for (struct race_cell *cell = filter->cells; cell < filter->cells + RACE_CELLS; cell++)
             safe &= add_to_cell(cell, plain, writes);
-        end = 0;
+        return safe;
     }
     for (uintptr_t word = event->address & -(uintptr_t)RACE_WORD; word < end; word += RACE_WORD) {
         struct race_cell *cell = race_cell_at(word);
         if (plain && comes_after(own, cell->any))
-            *cell = (struct race_cell){own->epoch, own->epoch, writes ? own->epoch : cell->writes};
+            *cell = (struct race_cell){epoch, epoch, writes ? epoch : cell->writes};
         else
             safe &= add_to_cell(cell, plain, writes);
     }
+    return safe;
+}
+
+static bool meets_wide_access(const struct event *event)
+{
+    for (const struct wide_access *wide = filter->wide; wide < filter->wide + filter->wide_count;
+         wide++)
+        if (event->address < wide->end && wide->start < event->address + event->size &&
+            !comes_after(runtime.happens_before.running, wide->epoch))
+            return true;
+    return false;
+}
+
+void races_check_slowly(const struct event *event)
+{
+    bool safe = false;
+    if (UNLIKELY(event->size > WIDE_SIZE && filter->wide_count < MAX_WIDE_ACCESSES))
+        filter->wide[filter->wide_count++] = (struct wide_access){
+            event->address, event->address + event->size, runtime.happens_before.running->epoch};
+    else
+        safe = add_to_cells(event) && !meets_wide_access(event);
     if (!safe)
         suspects_examine((uint32_t)(event - trace_current()->events));
 }
 
-__attribute__((noinline)) static void check_rest(const struct event *event, const struct event *end)
+static bool follows_wide_accesses(void)
 {
-    races_check_slowly(event);
-    filter->checked = event + 1;
+    for (unsigned i = 0; i < filter->wide_count; i++)
+        if (!comes_after(runtime.happens_before.running, filter->wide[i].epoch))
+            return false;
+    return true;
+}
+
+/* Checks the events up to `slow_end` slowly, and then the rest. */
+__attribute__((noinline)) static void
+check_rest(const struct event *event, const struct event *slow_end, const struct event *end)
+{
+    while (event < slow_end)
+        races_check_slowly(event++);
+    filter->checked = event;
     races_catch_up(end);
 }
 
@@ -96,11 +131,15 @@ void races_check_batch(const struct event *end)
     int32_t epoch = own->epoch;
     const struct event *event = filter->checked;
     filter->checked = end;
+    if (UNLIKELY(filter->wide_count) && !follows_wide_accesses()) {
+        check_rest(event, end, end);
+        return;
+    }
     do {
         struct race_cell *cell = race_cell_at(event->address);
         if (UNLIKELY(event->address % RACE_WORD + event->size > RACE_WORD ||
                      !comes_after(own, cell->any))) {
-            check_rest(event, end);
+            check_rest(event, event + 1, end);
             return;
         }
         cell->any = cell->plain = epoch;

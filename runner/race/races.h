@@ -62,7 +62,8 @@ races_synchronise(const struct event *event, enum event_kind kind, unsigned flag
     races_catch_up(event);
     runtime.races.checked = event + 1;
     happens_before_acquire(event, kind, flags, sync);
-    if (UNLIKELY(address % RACE_WORD + size > RACE_WORD || !comes_after(own, cell->plain))) {
+    if (UNLIKELY(address % RACE_WORD + size > RACE_WORD || runtime.races.wide_count ||
+                 !comes_after(own, cell->plain))) {
         races_check_slowly(event);
     } else {
         int32_t shared = runtime.happens_before.origin + NO_THREAD, epoch = own->epoch;

@@ -5,7 +5,7 @@
 #include "model/event.h"
 #include "runner/race/clock.h"
 
-enum { SYNC_CACHE_SIZE = 4096, RACE_CELLS = 1 << 16 };
+enum { SYNC_CACHE_SIZE = 4096, RACE_CELLS = 1 << 16, MAX_WIDE_ACCESSES = 16 };
 
 /* See happens_before.h. */
 struct thread_clocks {
@@ -48,6 +48,11 @@ struct race_cell {
 struct race_filter {
     const struct event *checked; /* the first event that it has not seen */
     bool active;
+    unsigned wide_count;
+    struct wide_access {
+        uintptr_t start, end;
+        int32_t epoch;
+    } wide[MAX_WIDE_ACCESSES]; /* these would fill too many cells, so they are in none */
     struct race_cell cells[RACE_CELLS];
 };
 

@@ -74,7 +74,7 @@ TEST(an_update_continues_a_release_sequence_and_a_store_ends_it)
     CU_ASSERT_TRUE(races((struct protocol){NO_FENCE, RELEASE, ACQUIRE, NO_FENCE, RELAY_STORE}));
 }
 
-enum { PROGRAMS = 3000, OPERATIONS = 8, MOST_EVENTS = 64, BYTES = 96, COUNTERS = 2 };
+enum { PROGRAMS = 3000, OPERATIONS = 8, MOST_EVENTS = 64, BYTES = 96, WIDE = 5000, COUNTERS = 2 };
 
 /* Few operations are plain, so that the races fit the execution's list. */
 static uint64_t run_random_program(uint64_t seed)
@@ -84,6 +84,8 @@ static uint64_t run_random_program(uint64_t seed)
         unsigned kind = rng_below(&rng, 4), at = rng_below(&rng, BYTES);
         if (kind < 2)
             rig_add((uint32_t *)&rig_memory + at % COUNTERS, 1, kind ? ACQUIRE : RELEASE);
+        else if (rng_one_in(&rng, 64))
+            hooks_access(EVENT_READ, rig_memory.bytes + at, WIDE, i + 1 + OPERATIONS * (seed % 4));
         else
             hooks_access(kind == 2 ? EVENT_READ : EVENT_WRITE, rig_memory.bytes + at,
                          1 + rng_below(&rng, at % 4 ? 4 : 24), i + 1 + OPERATIONS * (seed % 4));
