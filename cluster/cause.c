@@ -159,11 +159,22 @@ static int compare_protection(const struct annotated_trace *trace, int a, int b)
     return order ? order : event_writes(kind_at(trace, a)) - event_writes(kind_at(trace, b));
 }
 
+/* Whether the event frees its block, or takes it apart just before that. A thread does so when it
+ * takes itself for the last user, so the one that still uses the block is to blame. */
+static bool tears_down(const struct annotated_trace *trace, int index)
+{
+    for (int at = index; at != NO_EVENT && trace->annotations[at].action == LOCK_NONE;
+         at = trace->annotations[at].next)
+        if (kind_at(trace, at) == EVENT_FREE &&
+            trace_event(trace, at)->block == trace_event(trace, index)->block)
+            return true;
+    return false;
+}
+
 /* Which of two conflicting events lacks the protection. */
 enum side { SIDE_NEITHER, SIDE_OWN, SIDE_OTHER };
 
-/* `own` is an end of the window. A thread that frees a block has made it unreachable first, so the
- * one that still uses it is to blame. */
+/* `own` is an end of the window. */
 static enum side weaker_side(const struct annotated_trace *trace, const struct window *window,
                              int own, int other)
 {
@@ -171,8 +182,7 @@ static enum side weaker_side(const struct annotated_trace *trace, const struct w
         return SIDE_NEITHER;
     bool races = locks_race(trace, MIN(own, other), MAX(own, other));
     if (compare_protection(trace, own, other) > 0 &&
-        (locks_span(trace, window->opens, window->closes) ||
-         (races && kind_at(trace, other) != EVENT_FREE)))
+        (locks_span(trace, window->opens, window->closes) || (races && !tears_down(trace, other))))
         return SIDE_OTHER;
     return races ? SIDE_OWN : SIDE_NEITHER;
 }
@@ -236,7 +246,7 @@ static void add_window(struct suspects *suspects, const struct window *window)
         locks_protection(trace, intrudes) == locks_protection(trace, window->opens))
         suspects_add_access(suspects, intrudes);
     if (window->kind != WINDOW_LOST_UPDATE && precedes != NO_EVENT && precedes != intrudes &&
-        kind_at(trace, precedes) != EVENT_FREE &&
+        !tears_down(trace, precedes) &&
         trace_event(trace, precedes)->event.thread == trace_event(trace, intrudes)->event.thread &&
         trace_event(trace, precedes)->call == trace_event(trace, intrudes)->call &&
         !locks_span(trace, MIN(intrudes, precedes), MAX(intrudes, precedes)))
@@ -286,18 +296,16 @@ static void preempted_window(struct suspects *suspects, const GArray *windows)
         any_window(suspects, windows);
 }
 
-/* With equal protection the writer is suspected first, but never for a free. */
+/* With equal protection the writer is suspected first. */
 static void add_race(struct suspects *suspects, const struct traced_race *race)
 {
     const struct annotated_trace *trace = suspects->trace;
     int first = (int)race->earlier, second = (int)race->later;
-    int order = compare_protection(trace, first, second);
-    bool second_first = kind_at(trace, first) == EVENT_FREE ||
-                        (kind_at(trace, second) != EVENT_FREE &&
-                         (order ? order > 0 : !event_writes(kind_at(trace, first))));
+    int freeing = tears_down(trace, first) - tears_down(trace, second);
+    int order = freeing ? freeing : compare_protection(trace, first, second);
+    bool second_first = order ? order > 0 : !event_writes(kind_at(trace, first));
     suspects_add_access(suspects, second_first ? second : first);
-    if (locks_protection(trace, first) == locks_protection(trace, second) ||
-        kind_at(trace, first) == EVENT_FREE || kind_at(trace, second) == EVENT_FREE)
+    if (freeing || locks_protection(trace, first) == locks_protection(trace, second))
         suspects_add_access(suspects, second_first ? first : second);
 }
 

@@ -109,7 +109,7 @@ static const char *function_at(Dwfl_Module *module, Dwarf_Addr address)
     GElf_Off offset;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-    return name && offset < symbol.st_size
+    return name && offset < symbol.st_size && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT
                ? demangle(intern_printf("%.*s", (int)strcspn(name, ".@"), name))
                : g_intern_string("");
 }

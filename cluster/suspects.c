@@ -187,11 +187,15 @@ static void add_callers(struct suspects *suspects, int opens, int closes, unsign
                         unsigned innermost)
 {
     unsigned outermost = MIN(outermost_depth(suspects->trace, opens), depth);
+    int first =
+        suspects->list->len ? g_array_index(suspects->list, struct suspect, 0).opens : opens;
+    bool likeliest = first != NO_EVENT && trace_event(suspects->trace, first)->event.thread ==
+                                              trace_event(suspects->trace, opens)->event.thread;
     for (unsigned at = outermost - 1; at <= innermost; at++) {
         struct suspect suspect = of_stretch(suspects, opens, at < outermost ? depth : at);
         suspect.closes = closes;
         suspect.common =
-            suspect.depth > depth &&
+            likeliest && suspect.depth > depth &&
             !g_hash_table_contains(suspects->discipline->called, suspect.location.function);
         suspects_add(suspects, suspect);
     }
