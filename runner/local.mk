@@ -66,7 +66,8 @@ libworker_a_SOURCES += \
 	runner/weak/axioms.c runner/weak/axioms.h runner/weak/graph.c runner/weak/graph.h \
 	runner/weak/strengthen.c runner/weak/strengthen.h runner/weak/weak.c runner/weak/weak.h \
 	runner/x86_64/access.h runner/x86_64/arch.h runner/x86_64/cpu.c runner/x86_64/cpu.h \
-	runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/layout.c runner/x86_64/layout.h \
+	runner/x86_64/emit.c runner/x86_64/emit.h runner/x86_64/instrument.c \
+	runner/x86_64/instrument.h runner/x86_64/glue.c runner/x86_64/glue.h runner/x86_64/layout.c runner/x86_64/layout.h \
 	runner/x86_64/syscalls.h runner/x86_64/translate.c runner/x86_64/translate.h
 
 test_worker_SOURCES += \

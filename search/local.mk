@@ -4,7 +4,7 @@ libworker_a_SOURCES += \
 	search/baselines.c search/baselines.h search/budget.c search/budget.h search/check.c \
 	search/check.h search/code_log.c search/code_log.h \
 	search/context.c search/context.h search/corpus.c search/corpus.h \
-	search/exchange.c search/exchange.h \
+	search/progress.c search/progress.h search/exchange.c search/exchange.h \
 	search/expand.c search/expand.h search/exploration.c search/exploration.h \
 	search/failure_sink.c search/failure_sink.h search/given.c search/given.h \
 	search/guided.c search/guided.h search/judge.c search/judge.h search/observers.c \

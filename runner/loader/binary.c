@@ -42,8 +42,9 @@ uintptr_t binary_copy_of(uintptr_t address)
     const struct module *module = modules_find(address);
     uintptr_t model = libc_replacement(address);
     if (!model)
-        return translate_prebuilt(
-            address, (struct machine_code){module->code, module->data, libc_has_code_at(address)});
+        return translate_prebuilt(address,
+                                  (struct machine_code){module->code, module->data,
+                                                        .is_libc = libc_has_code_at(address)});
     translate_replace(address, model);
     return model;
 }

@@ -9,7 +9,7 @@
 struct machine_code {
     struct area code;
     struct area variables; /* the statics that can change; the others get no hooks */
-    bool is_libc;
+    bool is_libc, is_assembly;
 };
 
 /* Call it once, before the sandbox. */
