@@ -8,7 +8,7 @@
 EMBED(main_text, "report/reproducer/main.in.c");
 EMBED(preempt_text, "report/reproducer/preempt.in.c");
 
-enum { ROUNDS = 2000, SLOW_ROUNDS = 200 };
+enum { ROUNDS = 2000, SLOW_ROUNDS = 200, LONG_PREFIX = 12 };
 
 #define UNDER_DUET(statement) "#ifdef DUET_TEST\n    " statement "\n#endif\n"
 #define LET_THREADS_REST "    usleep(10000); /* the library's threads come to rest */\n"
@@ -101,7 +101,7 @@ static void put_prefix(const struct writer *writer)
         if (draft->api->functions[i].role == ROLE_SETUP)
             PUT("    %s();\n", draft->api->functions[i].name);
     for (uint32_t i = 0; i <= count; i++) {
-        if (has_threads && i == explored)
+        if (has_threads ? i == explored : i == count && count > LONG_PREFIX)
             PUT(UNDER_DUET("duet_start_exploring();"));
         if (i < count)
             put_call(writer, i);

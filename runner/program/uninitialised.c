@@ -18,12 +18,13 @@ void uninitialised_note_block(const struct block *block, uintptr_t pc)
                         block->size, pc);
 }
 
+/* An update does not count, since an exchange may serve as a store. */
 static bool sees_pattern(const struct event *event, uint64_t value)
 {
     uint64_t pattern = UINT64_MAX / UINT8_MAX * UNINITIALISED_BYTE;
     return (uint8_t)value == UNINITIALISED_BYTE && event->size - 1 < sizeof pattern &&
            value == pattern >> (64 - 8 * event->size) && heap_holds(event->address) &&
-           (event->kind == EVENT_READ || event->kind == EVENT_LOAD || event->kind == EVENT_UPDATE);
+           (event->kind == EVENT_READ || event->kind == EVENT_LOAD);
 }
 
 /* C lets a program copy a struct that is not yet filled in, and setting a bit-field reads the bits
