@@ -72,7 +72,8 @@ const struct call_run *prefix_try(struct search *search, const struct call *call
     search->status->function = (int)call->function;
     uint64_t cost = runner_cost();
     double start = pace_start_call(search, call->function);
-    const struct call_run *run = runner_call(test, test->prefix, coverage, runaways_call_budget(search, call->function));
+    const struct call_run *run =
+        runner_call(test, test->prefix, coverage, runaways_call_budget(search, call->function));
     pace_charge_call(search, call->function, start);
     search->status->function = NO_FUNCTION;
     search_note_ending(search, call->function, run->ending);

@@ -1,5 +1,5 @@
-/* Keeps down the cost of functions that sometimes run on and on, as an event loop with a timer does.
- * Their first overrun gets the whole budget, and is reported. After that only a few do. */
+/* Keeps down the cost of functions that sometimes run on and on, as an event loop with a timer
+ * does. Their first overrun gets the whole budget, and is reported. After that only a few do. */
 #ifndef DUET_SEARCH_RUNAWAYS_H
 #define DUET_SEARCH_RUNAWAYS_H
 
