@@ -80,8 +80,9 @@ struct param {
     uint32_t slot;   /* in a call's arguments; the fields of a struct follow it */
     int length;      /* the parameter that gives a buffer's length, or NO_PARAM */
     bool consumes;
-    bool optional;     /* an object or a struct for which NULL will do */
-    bool nonnull;      /* the headers say that NULL will not do */
+    bool optional; /* an object or a struct for which NULL will do */
+    bool nonnull;  /* the headers say that NULL will not do */
+    bool is_path;
     bool is_array;     /* a pointer to several elements, of which tests pass one */
     bool confined;     /* an allocator that the call borrows, which no other may use meanwhile */
     bool fixed;        /* it is always `required` */

@@ -2,6 +2,14 @@
 
 #define DESCRIPTOR_WORDS "fd fds fildes filedes fileno sockfd"
 
+static bool is_only_int(const struct declaration *declaration, int place)
+{
+    for (int i = 0; i < (int)MIN(declaration->arity, MAX_ARITY); i++)
+        if ((clang_getCanonicalType(declaration->types[i]).kind == CXType_Int) != (i == place))
+            return false;
+    return true;
+}
+
 static const char *names_descriptor(const struct declaration *declaration, int place, CXType type)
 {
     if (place == AT_RESULT)
@@ -12,8 +20,8 @@ static const char *names_descriptor(const struct declaration *declaration, int p
     g_autofree char *alias = type_name_hints(type, "");
     return either(either(provided(!words_have(name, "max min num n count"),
                                   words_end_with(name, DESCRIPTOR_WORDS " sock socket")),
-                         provided(!*name && declaration->arity == 1,
-                                  words_end_with(declaration->name, "fd"))),
+                         provided(is_only_int(declaration, place),
+                                  letters_end_with(declaration->name, "fd"))),
                   words_end_with(alias, "fd file filehandle sock socket"));
 }
 

@@ -18,9 +18,10 @@ struct candidate {
     struct function *function;
     struct param *params;
     struct topic *topic;
-    unsigned objects;      /* how many it takes */
-    struct param *last;    /* of those, or NULL */
-    struct param *storage; /* the one that it could initialise, or NULL */
+    unsigned objects;        /* how many it takes */
+    unsigned system_objects; /* how many of those are streams and the like */
+    struct param *last;      /* of those, or NULL */
+    struct param *storage;   /* the one that it could initialise, or NULL */
 };
 
 static const struct object_class *class_of(const struct candidate *candidate,
@@ -104,6 +105,7 @@ static struct candidate candidate_of(const struct reader *reader, struct functio
         if (!param_needs_object(param))
             continue;
         candidate.objects++;
+        candidate.system_objects += class_of(&candidate, &param->type)->of_system;
         if (!candidate.last ||
             !evidence_configured(topic_of(&candidate, candidate.last), CLAIM_CONSUMES))
             candidate.last = param;
@@ -245,7 +247,8 @@ static void weigh_constructor(const struct candidate *candidate)
     evidence_from_name(candidate->topic, CLAIM_CONSTRUCTOR, LIKELY,
                        words_have(function->name, MAKING_WORDS));
     evidence_from_types(candidate->topic, CLAIM_CONSTRUCTOR, POSSIBLE,
-                        !candidate->objects && !words_have(function->name, "find lookup pop at"),
+                        candidate->objects == candidate->system_objects &&
+                            !words_have(function->name, "find lookup pop at"),
                         "it gives an object and takes none");
 }
 

@@ -154,6 +154,7 @@ static void describe_text(struct reader *reader, struct topic *topic,
                                                  words_have(function, "dialer listener url")))));
     enum claim claim = evidence_decide(
         topic, CLAIM(PATH) | CLAIM(DOCUMENT) | CLAIM(ADDRESS) | CLAIM(TEXT), CLAIM_NONE);
+    param->is_path = claim == CLAIM_PATH;
     if (claim == CLAIM_ADDRESS)
         add_samples(reader, addresses, param);
     else if (claim == CLAIM_PATH || claim == CLAIM_DOCUMENT)

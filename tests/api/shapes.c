@@ -312,3 +312,19 @@ TEST(statistics_that_show_calls_half_done_are_one_finding)
     CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 1);
     EXPECT_PART(output(), "{\"lib_memory_used\": \"any\"}");
 }
+
+TEST(a_large_api_does_not_load_a_file_while_it_saves_it)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "#include <fcntl.h>\n#include <unistd.h>\n"
+                  "static inline void save(const char *path) {\n"
+                  "    int fd = creat(path, 0600);\n"
+                  "    if (fd >= 0 && pwrite(fd, \"a\", 1, 0)) close(fd);\n}\n"
+                  "static inline long load(const char *path) {\n"
+                  "    char text[4];\n    int fd = open(path, O_RDONLY);\n"
+                  "    long size = read(fd, text, 4);\n    close(fd);\n    return size;\n}\n");
+    EXPECT_EXIT(1, SEARCH "lib.h --out small");
+    EXPECT_EXIT(0, "seq 25 | sed 's/.*/static inline void idle&(void) {}/' >>lib.h");
+    EXPECT_EXIT(0, SEARCH "lib.h --calls 1 --threads 2");
+}
