@@ -74,7 +74,7 @@ static inline unsigned index_of(const char *name, const char *const *names, unsi
 /* Declares `index` and visits the members of `set` in rising order. */
 #define FOR_EACH_BIT(index, set)                                                                   \
     for (uint64_t index##_rest = (set), index##_go = 1; index##_go; index##_go = 0)                \
-        for (unsigned index; index##_rest && ((index) = lowest_bit(index##_rest), true);           \
+        for (unsigned(index); index##_rest && ((index) = lowest_bit(index##_rest), true);          \
              index##_rest &= index##_rest - 1)
 
 #endif

@@ -43,11 +43,11 @@ def target(name: str) -> Path:
     return next(ROOT.glob(f"targets/*/{name}"))
 
 
-def duet(command: str, *words, cwd: str | None = None) -> Result:
+def duet(command: str, *words: object, cwd: str | None = None, program: str = "duet") -> Result:
     """Returns what the command wrote as JSON, and the wall time that it took."""
     with tempfile.TemporaryDirectory() as scratch:
         start = time.monotonic()
-        done = subprocess.run(["duet", command, *map(str, words)], cwd=cwd or scratch, capture_output=True)
+        done = subprocess.run([program, command, *map(str, words)], cwd=cwd or scratch, capture_output=True)
         seconds = time.monotonic() - start
         path = Path(cwd or scratch, "duet-out", "duet-bench.json" if command == "bench" else "report.json")
         return Result(done.returncode, json.loads(path.read_text()) if path.exists() else {}, seconds)

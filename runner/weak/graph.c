@@ -88,12 +88,14 @@ static struct graph_location *find_location(struct graph *graph, const struct ev
 }
 
 /* Declares `other`, and visits the locations that overlap one, which is among them. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `other` is a name */
 #define FOR_EACH_OVERLAPPING(other, graph, location)                                               \
     for (struct graph_location *other = (location)->overlaps ? (graph)->locations : (location),    \
                                *end = (location)->overlaps ? other + (graph)->location_count       \
                                                            : other + 1;                            \
          other < end; other++)                                                                     \
         if (events_overlap(&other->extent, &(location)->extent))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct graph_location *graph_locate(struct graph *graph, const struct event *event)
 {
