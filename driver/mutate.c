@@ -8,6 +8,7 @@ static void take_result(void *unused, struct mutant *mutant, const struct trial_
     (void)unused;
     mutant->state = result->killed ? MUTANT_KILLED : MUTANT_SURVIVED;
     mutant->cut_short = !result->killed && !result->finished;
+    mutant->hidden = !result->killed && result->hidden;
     mutant->kind = result->kind;
     mutant->first = result->first;
     mutant->test = intern_printf("%.*s", TEST_TEXT_SIZE, result->test);

@@ -19,6 +19,7 @@ struct place_log {
 struct trial_result {
     bool finished; /* its worker has neither died nor been ended */
     bool killed;
+    bool hidden; /* a test did another harm to it than to the unchanged subject */
     enum kind kind;
     struct first_failure first;           /* of a survivor, the whole search */
     char test[TEST_TEXT_SIZE];            /* the first that killed it */

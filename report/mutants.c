@@ -46,6 +46,7 @@ static const char *fate_of(const struct mutant *mutant)
 {
     return mutant->state == MUTANT_KILLED ? intern_printf("killed: %s", kind_name(mutant->kind))
            : mutant->state == MUTANT_UNREACHED ? "never reached"
+           : mutant->hidden                    ? "behind a finding"
            : mutant->cut_short                 ? "search cut short"
                                                : "made no difference";
 }
@@ -100,6 +101,8 @@ char *mutants_json(const GPtrArray *mutants, uint64_t seed)
         cJSON_AddStringToObject(entry, "state", state_names[mutant->state]);
         cJSON_AddNumberToObject(entry, "search_cpu_seconds", mutant->first.search_cpu_seconds);
         cJSON_AddNumberToObject(entry, "executions", (double)mutant->first.executions);
+        if (mutant->hidden)
+            cJSON_AddTrueToObject(entry, "behind_a_finding");
         if (mutant->cut_short)
             cJSON_AddTrueToObject(entry, "cut_short");
         if (mutant->state == MUTANT_KILLED) {

@@ -17,6 +17,7 @@ struct mutant {
     GArray *places; /* of struct mutation_place: those that were reached */
 
     enum mutant_state state;
+    bool hidden;                /* it survived, but changed how a test fails that fails anyway */
     bool cut_short;             /* it survived a search whose worker died or had to be ended */
     struct first_failure first; /* of a survivor, the whole search */
     const char *test;           /* this and the kind are set if it was killed */

@@ -120,6 +120,8 @@ static void judge_test(struct test_listener *listener, const struct explored *ex
         unsigned before = explore_unchanged(referee);
         if (!before || (harmful(explored->kinds) && !harmful(before)))
             note_kill(referee, explored->kinds, first);
+        else if (harmful(explored->kinds) & ~before)
+            referee->trial->result.hidden = true;
     }
     referee->met = runner_mutations_met();
 }
