@@ -70,7 +70,7 @@ static uint32_t stop_at_harm(struct failure_listener *listener,
 }
 
 /* Returns the set of the ways in which the search's test fails on the unchanged subject. That is
- * all of them if it cannot run there. The budget of the search does not cut this short. */
+ * all of them if it cannot run there. This is no part of the search or its budget. */
 static unsigned explore_unchanged(const struct referee *referee)
 {
     struct search *search = referee->search;
@@ -79,6 +79,7 @@ static unsigned explore_unchanged(const struct referee *referee)
         .listener = &listener, .samples = true, .budget = UNCHANGED_BUDGET};
     struct explored explored = {.kinds = ~0U};
     uint64_t executions = search->statistics->executions;
+    double start = runner_cpu_seconds();
     search->budget.limited = false;
     runner_mutate(NULL, 0);
     if (runner_prepare(&search->test))
@@ -90,6 +91,7 @@ static unsigned explore_unchanged(const struct referee *referee)
     runner_prepare(&search->test);
     search->budget.limited = true;
     search->statistics->executions = executions;
+    search->budget.earlier_cpu_seconds -= runner_cpu_seconds() - start;
     return explored_is_misuse(&explored) || !explored.judged ? ~0U : explored.kinds;
 }
 
