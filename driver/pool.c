@@ -343,6 +343,9 @@ static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **
     remove_scratch(pool, index);
     if (*error || (pool->job->gdb && worker->loaded))
         return !*error;
+    /* A mutant may run wild, and that ends only its own trial. */
+    if (pool->job->request.job == JOB_MUTATE && worker->loaded)
+        status_of(pool, index)->fault[0] = '\0';
     if (worker->fault[0]) {
         g_set_error(error, DUET_ERROR, STATUS_FAULT, "a worker cannot go on: %.*s", FATAL_SIZE,
                     worker->fault);

@@ -63,6 +63,14 @@ static struct state_comparison compare_with_orders(const struct oracle *oracle,
         .result = seen->history.blocked ? judge_blocking(found) : result_fail(KIND_WRONG_RESULT)};
 }
 
+/* A hang that would fail even if a serial order had it needs no full list of their outcomes. */
+static bool hangs_whatever_the_orders(const struct oracle *oracle, const struct recording *seen,
+                                      const struct linearization *found)
+{
+    return found->incomplete && found->finishes_last &&
+           result_failed(own_threads_judge(oracle, seen, found->closest));
+}
+
 /* The usual schedule of an order explains most outcomes, and costs far less than all of them. */
 static struct judgement judge_outcome(const struct oracle *oracle, const struct recording *seen)
 {
@@ -79,7 +87,7 @@ static struct judgement judge_outcome(const struct oracle *oracle, const struct 
     struct question question = {.oracle = oracle, .seen = seen, .doubt = compared.doubt};
     if (result_passed(compared.result))
         compared.result = own_threads_judge(oracle, seen, found.closest);
-    else
+    else if (!hangs_whatever_the_orders(oracle, seen, &found))
         question.linearization = &found;
     if (result_passed(compared.result))
         return (struct judgement){.result = result_pass()};

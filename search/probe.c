@@ -42,7 +42,7 @@ enum novelty probe_learn(struct search *search, const struct call *call,
     return coverage->novel ? NOVELTY_CODE : seen ? NOVELTY_NONE : NOVELTY_PATH;
 }
 
-static void touch(struct probe *probe, const struct event *event)
+static void touch(struct probe *probe, const struct event *event, bool unlocked)
 {
     uintptr_t address = runner_owns(event->address) ? RUNNER_PLACE : event->address;
     if (!probe->writes_static && event_writes(event->kind) && address != RUNNER_PLACE)
@@ -54,6 +54,7 @@ static void touch(struct probe *probe, const struct event *event)
         if (!(probe->touched[at / 64] & mask))
             probe->places[at] = (uint16_t)event->pc;
         probe->touched[at / 64] |= mask;
+        probe->unlocked[at / 64] |= unlocked ? mask : 0;
         probe->written[at / 64] |= event_writes(event->kind) ? mask : 0;
     }
     for (unsigned i = 0; end - first > FILTER_BITS && i < FILTER_WORDS; i++)
@@ -65,10 +66,15 @@ static void take_footprint(struct probe *probe, const struct trace *trace)
     probe->writes_static = false;
     memset(probe->touched, 0, sizeof probe->touched);
     memset(probe->written, 0, sizeof probe->written);
+    memset(probe->unlocked, 0, sizeof probe->unlocked);
+    int locks = 0;
     for (const struct event *event = trace->events; event < trace->events + trace->event_count;
-         event++)
+         event++) {
+        locks += event->kind == EVENT_LOCK || event->kind == EVENT_READ_LOCK;
         if (event->size && !runner_is_private(event->address))
-            touch(probe, event);
+            touch(probe, event, locks <= 0);
+        locks -= event->kind == EVENT_UNLOCK || event->kind == EVENT_READ_UNLOCK;
+    }
     /* The subject's own threads may go on to touch anything, so such calls always conflict. */
     if (trace->truncated || runner_background_threads()) {
         probe->places[0] = 1;
@@ -145,4 +151,13 @@ uint64_t probe_conflict(const struct probe *a, const struct probe *b)
         }
     }
     return places;
+}
+
+bool probe_conflict_is_unlocked(const struct probe *a, const struct probe *b)
+{
+    uint64_t bits = 0;
+    for (unsigned word = 0; word < FILTER_WORDS; word++)
+        bits |= (a->unlocked[word] | b->unlocked[word]) &
+                ((a->written[word] & b->touched[word]) | (a->touched[word] & b->written[word]));
+    return bits;
 }

@@ -15,7 +15,8 @@ struct probe {
     bool writes_static; /* it has written, or locked, some of the subject's static memory */
     bool mutates;       /* it left the state changed */
     uint64_t touched[FILTER_WORDS], written[FILTER_WORDS];
-    uint16_t places[FILTER_BITS]; /* a hash of the first code to touch each bit */
+    uint64_t unlocked[FILTER_WORDS]; /* the part of `touched` that it uses with no lock held */
+    uint16_t places[FILTER_BITS];    /* a hash of the first code to touch each bit */
 };
 
 /* Returns the memory of the paths that calls have taken, which lasts as long as the process. */
@@ -31,5 +32,8 @@ enum novelty probe_learn(struct search *search, const struct call *call,
 /* Returns a hash of where in their code two calls conflict. It is 0 when they do not conflict, and
  * so cannot fail together. */
 uint64_t probe_conflict(const struct probe *a, const struct probe *b);
+
+/* Whether one of the two holds no lock at some conflict. */
+bool probe_conflict_is_unlocked(const struct probe *a, const struct probe *b);
 
 #endif

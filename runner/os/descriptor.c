@@ -136,7 +136,7 @@ static long model_close(int number)
 
 static long model_close_range(unsigned first, unsigned last, unsigned flags)
 {
-    if (first > last)
+    if (first > last || (flags & ~(CLOSE_RANGE_CLOEXEC | CLOSE_RANGE_UNSHARE)))
         return -EINVAL;
     kernel_observe(OBJECT_DESCRIPTORS);
     for (unsigned number = first; number <= last && number < MAX_DESCRIPTORS; number++) {

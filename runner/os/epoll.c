@@ -86,6 +86,14 @@ static bool watches(const struct description *instance, const struct description
     return false;
 }
 
+/* An exclusive interest may wake fewer waiters than it does here, and never has to. */
+static bool misuses_exclusive(int operation, const struct description *target, uint32_t events)
+{
+    const uint32_t allowed = EPOLLEXCLUSIVE | EPOLLIN | EPOLLOUT | EPOLLWAKEUP | EPOLLET | ALWAYS;
+    return (events & EPOLLEXCLUSIVE) &&
+           (operation == EPOLL_CTL_MOD || target->type == &type || (events & ~allowed));
+}
+
 static long model_control(int instance_number, int operation, int number,
                           const struct epoll_event *wanted)
 {
@@ -101,7 +109,7 @@ static long model_control(int instance_number, int operation, int number,
     if (!target->type->ready)
         return -EPERM;
     if (instance->type != &type || instance == target || operation < EPOLL_CTL_ADD ||
-        operation > EPOLL_CTL_MOD)
+        operation > EPOLL_CTL_MOD || misuses_exclusive(operation, target, event.events))
         return -EINVAL;
     kernel_change(instance);
     if (operation == EPOLL_CTL_ADD && watches(target, instance))
@@ -116,6 +124,8 @@ static long model_control(int instance_number, int operation, int number,
         remove_interest(link);
         return 0;
     }
+    if (*link && ((*link)->events & EPOLLEXCLUSIVE))
+        return -EINVAL;
     struct interest *interest = *link ? *link : (*link = kernel_allocate(sizeof *interest));
     interest->instance = instance;
     interest->target = target;

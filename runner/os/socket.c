@@ -89,6 +89,12 @@ static long connect_socket(struct socket *socket, const void *memory, socklen_t 
     struct address address;
     struct socket *other = NULL;
     bool connects = !socket_is_connectionless(socket);
+    if (!connects && size >= sizeof(sa_family_t) &&
+        ((const struct sockaddr *)memory)->sa_family == AF_UNSPEC && !socket->peer) {
+        socket_change(socket, 0);
+        memset(&socket->remote, 0, sizeof socket->remote);
+        return 0;
+    }
     int error = address_get(socket, memory, size, &address);
     if (!error && connects && (socket->remote.size || socket->listens))
         return -EISCONN;
@@ -166,19 +172,26 @@ static struct socket_option *option_of(struct socket *socket, int level, int nam
     return NULL;
 }
 
+static bool is_timeout(int level, int name)
+{
+    return level == SOL_SOCKET && (name == SO_RCVTIMEO || name == SO_SNDTIMEO);
+}
+
 /* Options other than the timeouts are only remembered. */
 static long set_option(struct socket *socket, int level, int name, const void *memory,
                        socklen_t size)
 {
     struct socket_option *option = option_of(socket, level, name);
     socket_change(socket, 0);
-    if (level == SOL_SOCKET && (name == SO_RCVTIMEO || name == SO_SNDTIMEO)) {
+    if (is_timeout(level, name)) {
         struct timeval span;
         struct timespec precise;
         if (size < sizeof span)
             return -EINVAL;
         kernel_get(&span, memory, sizeof span);
         TIMEVAL_TO_TIMESPEC(&span, &precise);
+        if (!time_valid(&precise))
+            return -EDOM;
         socket->timeouts[name == SO_SNDTIMEO] = time_from(&precise);
         return 0;
     }
@@ -216,9 +229,12 @@ static int option_value(struct socket *socket, int level, int name)
 static long get_option(struct socket *socket, int level, int name, void *memory, socklen_t *size)
 {
     int value = option_value(socket, level, name);
+    struct timespec precise = timespec_of(socket->timeouts[name == SO_SNDTIMEO]);
+    struct timeval span;
+    TIMESPEC_TO_TIMEVAL(&span, &precise);
     kernel_writes(size, sizeof *size);
-    *size = MIN(*size, (socklen_t)sizeof value);
-    kernel_put(memory, &value, *size);
+    *size = MIN(*size, (socklen_t)(is_timeout(level, name) ? sizeof span : sizeof value));
+    kernel_put(memory, is_timeout(level, name) ? (void *)&span : &value, *size);
     return 0;
 }
 

@@ -131,6 +131,9 @@ static long write_socket(struct description *description, struct transfer *trans
         return -EMSGSIZE;
     if (socket->error && socket->type != SOCK_STREAM)
         return take_error(socket);
+    if (socket->family == AF_UNIX && socket->type == SOCK_STREAM && transfer->header &&
+        transfer->header->msg_name && transfer->header->msg_namelen)
+        return socket->remote.size ? -EISCONN : -EOPNOTSUPP;
     if (socket->writes_ended)
         return -EPIPE;
     if (socket_is_connectionless(socket) && !socket->peer)

@@ -29,5 +29,7 @@ TEST(the_other_pages)
     run_page("ci");
     run_page("proof");
     EXPECT_PART(output(), "The patch is accepted");
+    run_page("mutants");
+    EXPECT_PART(output(), "killed 5 of 5 mutants");
     run_page("performance");
 }

@@ -162,3 +162,34 @@ TEST(each_thread_has_a_resolver_of_its_own)
                              "        freeaddrinfo(list);\n}\n");
     EXPECT_EXIT(0, RUN "hosts.h --tests 2");
 }
+
+TEST(a_call_that_polls_for_a_stuck_thread_hangs)
+{
+    begin_with("poll-handshake");
+    EXPECT_EXIT(1, RUN "pause.h --only pause_once --tests 2");
+    expect_kind("hang", "poll-handshake");
+    EXPECT_EXIT(0, RUN "pause.h --only pause_once --tests 2 -DFIXED --out fixed");
+}
+
+TEST(a_call_may_give_up_on_a_file_lock)
+{
+    fixture_begin();
+    fixture_write("store.h",
+                  "#include <sqlite3.h>\n#include <stddef.h>\n"
+                  "static inline sqlite3 *store_open(void) {\n  sqlite3 *db;\n"
+                  "  sqlite3_open(\"store.db\", &db);\n"
+                  "  sqlite3_exec(db, \"create table if not exists t(x)\", NULL, NULL, NULL);\n"
+                  "  return db;\n}\nstatic inline int store_add(sqlite3 *db) {\n"
+                  "  return sqlite3_exec(db, \"insert into t values(1)\", NULL, NULL, NULL);\n}\n");
+    EXPECT_EXIT(0, RUN
+                "store.h --pkg sqlite3 --only 'store_*' --scheduler random --executions 20 --test "
+                "'a = store_open(); b = store_open(); { store_add(a) } || { store_add(b) }' && "
+                "grep -qE 'unreached-fault|gave-up' duet-out/report.json");
+}
+
+TEST(a_file_can_be_mapped_under_a_limit_on_addresses)
+{
+    begin_with("manual");
+    EXPECT_EXIT(0, "ulimit -v 4000000; " RUN "manual.h manual.c --scheduler random --executions 20 "
+                   "--test '{ map_a_file() } || { map_a_file() }'");
+}

@@ -422,6 +422,30 @@ int hand_over_a_futex(void)
     return job.word == 0;
 }
 
+int get_the_rarer_errors(void)
+{
+    int ends[2], poller = epoll_create1(0), datagrams = socket(AF_INET, SOCK_DGRAM, 0);
+    struct sockaddr_in address = {AF_INET, htons(9), {htonl(INADDR_LOOPBACK)}};
+    struct timeval span = {2, 1000000};
+    socklen_t size = sizeof span;
+    assert(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    assert(sendto(*ends, "a", 1, 0, (void *)&address, sizeof address) == -1 && errno == EISCONN);
+    assert(setsockopt(*ends, SOL_SOCKET, SO_RCVTIMEO, &span, size) == -1 && errno == EDOM);
+    assert(setsockopt(*ends, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){3, 0}, size) == 0);
+    assert(getsockopt(*ends, SOL_SOCKET, SO_RCVTIMEO, &span, &size) == 0 && size == sizeof span);
+    assert(span.tv_sec == 3 && span.tv_usec == 0);
+    struct epoll_event event = {EPOLLIN | EPOLLEXCLUSIVE | EPOLLONESHOT};
+    assert(epoll_ctl(poller, EPOLL_CTL_ADD, *ends, &event) == -1 && errno == EINVAL);
+    event.events = EPOLLIN | EPOLLEXCLUSIVE;
+    assert(epoll_ctl(poller, EPOLL_CTL_ADD, *ends, &event) == 0);
+    event.events = EPOLLIN;
+    assert(epoll_ctl(poller, EPOLL_CTL_MOD, *ends, &event) == -1 && errno == EINVAL);
+    assert(connect(datagrams, (void *)&address, sizeof address) == 0);
+    assert(connect(datagrams, &(struct sockaddr){AF_UNSPEC}, sizeof(struct sockaddr)) == 0);
+    assert(getpeername(datagrams, (void *)&address, &size) == -1 && errno == ENOTCONN);
+    return !close(ends[0]) && !close(ends[1]) && !close(poller) && !close(datagrams);
+}
+
 #ifdef NATIVE
 int main(void)
 {
@@ -429,6 +453,7 @@ int main(void)
              talk_over_loopback() && send_a_datagram() && wait_for_a_timer() && wait_for_an_edge() &&
              map_a_file() && reserve_and_commit() && list_a_directory() && print_and_scan() &&
              requeue_a_waiter() && cancel_at_once() && read_back_scheduling() &&
-             notify_by_a_thread() && hand_over_a_futex() && ask_libc() && ask_libc_on_a_new_thread());
+             notify_by_a_thread() && hand_over_a_futex() && get_the_rarer_errors() &&
+             ask_libc() && ask_libc_on_a_new_thread());
 }
 #endif

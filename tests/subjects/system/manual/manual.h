@@ -17,5 +17,6 @@ int cancel_at_once(void);
 int read_back_scheduling(void);
 int notify_by_a_thread(void);
 int hand_over_a_futex(void);
+int get_the_rarer_errors(void);
 int ask_libc(void);
 int ask_libc_on_a_new_thread(void);
