@@ -7,8 +7,9 @@ enum {
     DEFAULT_TESTS = 3000,
     MAX_SAMPLE = 128, /* mutants; each costs a run of all the tests */
     FOLDS = 5,
-    UNMEASURED_DEPTH = 4, /* when no mutant says what is enough */
 };
+
+#define SMALL_SHARE 0.045 /* of the tests */
 
 /* Shares of the time that is left. */
 #define SEARCH_SHARE 0.15
@@ -141,21 +142,29 @@ static unsigned count_missed(const struct candidates *candidates, unsigned depth
     return missed;
 }
 
-/* Doubles the depth until the bound is within the loss. Few mutants may never show that, and then
- * it stops when none is missed. */
+static bool is_small(const struct candidates *candidates, unsigned depth)
+{
+    g_autofree bool *chosen = choose(candidates, depth, FOLDS);
+    unsigned kept = 0;
+    for (unsigned i = 0; i < candidates->tests->len; i++)
+        kept += chosen[i];
+    return kept <= SMALL_SHARE * candidates->tests->len;
+}
+
+/* Doubles the depth until the bound is within the loss. Few mutants can never show that. Then it
+ * goes on until none is missed, and for a margin as long as the suite stays small. */
 static void settle_depth(const struct candidates *candidates,
                          const struct reduce_settings *settings, struct reduction *reduction)
 {
     reduction->mutants = candidates->kills->len;
-    reduction->depth = settings->depth      ? settings->depth
-                       : reduction->mutants ? 1
-                                            : UNMEASURED_DEPTH;
+    reduction->depth = MAX(settings->depth, 1);
     for (;; reduction->depth *= 2) {
         reduction->missed = count_missed(candidates, reduction->depth);
         reduction->bound = 100 * statistics_most_share(reduction->missed, reduction->mutants,
                                                        settings->confidence / 100.0);
-        if (settings->depth || !reduction->missed || reduction->bound <= settings->loss ||
-            reduction->depth >= candidates->tests->len)
+        if (settings->depth || reduction->bound <= settings->loss ||
+            reduction->depth >= candidates->tests->len ||
+            (!reduction->missed && !is_small(candidates, 2 * reduction->depth)))
             return;
     }
 }

@@ -170,13 +170,13 @@ bool expand_prefix(struct expander *expander, const struct call *focus)
     expander->candidates.has_threads = runner_background_threads();
     bool novel = probe_all(expander, focus);
     struct pairs_raced raced = pairs_race_new(expander->search, &expander->candidates);
-    if (!raced.all)
+    if (!raced.all || raced.put_off)
         corpus_defer(expander->search, focus);
     teardown_race(expander->search, &expander->candidates);
     novel |= raced.any;
     if (novel)
         expander->cost_at_novelty = runner_cost() - expander->wide_cost;
-    if (expander->candidates.count)
+    if (expander->candidates.count && !(raced.any && raced.put_off))
         race_extra_tests(expander);
     pairs_race_twins(expander->search, &expander->candidates);
     return novel;

@@ -20,6 +20,8 @@ enum {
     NEW_PAIRS_BUDGET = 3000000,
     FAIR_SHARES = 2, /* past this many shares of the cost, a pair only gets its new conflicts */
     COST_UNIT = 256,
+    TESTS_PER_TURN = 64,
+    UNLOCKED_TURNS = 4, /* for each turn at other conflicts */
     MIN_CONFLICTS = 1 << 14,
     CONFLICTS_PER_PAIR = 64,
 };
@@ -27,12 +29,13 @@ enum {
 struct pair_selector {
     struct table costs;             /* by pair of functions, in COST_UNIT */
     uint8_t repeats[MAX_CONFLICTS]; /* how often this worker has raced each conflict again */
+    struct table turns;             /* by path: the new conflicts in which it has been raced */
 };
 
 struct pair_selector *pair_selector_new(void)
 {
     struct pair_selector *selector = memory_reserve(sizeof *selector);
-    selector->costs.limit = 1 << 24;
+    selector->costs.limit = selector->turns.limit = 1 << 24;
     return selector;
 }
 
@@ -143,6 +146,22 @@ static int compare_costs(const void *a, const void *b)
     return order ? order : (int)(first - second);
 }
 
+/* Most bugs in a path show with any partner. So at first each path gets only a few, and the search
+ * goes on to other prefixes before it comes back for the rest. */
+static bool take_turn(struct search *search, const struct probe *a, const struct probe *b)
+{
+    struct table *turns = &search->pair_selector->turns;
+    bool unlocked = probe_conflict_is_unlocked(a, b);
+    uint64_t keys[] = {a->path + unlocked, b->path + unlocked};
+    uint64_t limit =
+        (1 + search->statistics->tests / TESTS_PER_TURN) * (unlocked ? UNLOCKED_TURNS : 1);
+    if (MIN(table_get(turns, keys[0]), table_get(turns, keys[1])) >= limit)
+        return false;
+    ++*table_at(turns, keys[0]);
+    ++*table_at(turns, keys[1]);
+    return true;
+}
+
 static void race_if_new(struct search *search, const struct probe *a, const struct probe *b,
                         uint64_t end, struct pairs_raced *raced)
 {
@@ -152,6 +171,10 @@ static void race_if_new(struct search *search, const struct probe *a, const stru
     uint8_t *tries = tries_of(search, a, b, conflict);
     if (*tries || !is_mine(search, tries))
         return;
+    if (!take_turn(search, a, b)) {
+        raced->put_off = true;
+        return;
+    }
     raced->all = !budget_finished(search) && runner_cost() <= end;
     raced->any |= raced->all;
     if (raced->all)
@@ -164,6 +187,10 @@ struct pairs_raced pairs_race_new(struct search *search, struct candidates *cand
     struct pairs_raced raced = {.all = true};
     uint64_t end = runner_cost() + NEW_PAIRS_BUDGET;
     qsort(probes, candidates->count, sizeof(struct probe *), compare_costs);
+    for (uint32_t j = 0; raced.all && j < candidates->count; j++)
+        for (uint32_t i = j + 1; raced.all && i-- > 0;)
+            if (probe_conflict_is_unlocked(probes[i], probes[j]))
+                race_if_new(search, probes[i], probes[j], end, &raced);
     for (uint32_t i = 0; candidates->focus && raced.all && i < candidates->count; i++)
         race_if_new(search, candidates->focus, probes[i], end, &raced);
     for (uint32_t j = 0; raced.all && j < candidates->count; j++)

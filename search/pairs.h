@@ -16,15 +16,16 @@ struct candidates {
 };
 
 struct pairs_raced {
-    bool any; /* it found a new conflict */
-    bool all; /* the budget was enough for every new conflict */
+    bool any;     /* it found a new conflict */
+    bool all;     /* the budget was enough for every new conflict */
+    bool put_off; /* some must wait, since their paths have had their turns */
 };
 
 /* Returns the record of what each pair of functions has cost. It lasts as long as the process. */
 struct pair_selector *pair_selector_new(void);
 
-/* Races each new conflict: those of the focus first, and then those of cheap calls. It sorts the
- * candidates by their cost. */
+/* Races each new conflict: first those that no lock guards, then those of the focus, and then those
+ * of cheap calls. It sorts the candidates by their cost. */
 struct pairs_raced pairs_race_new(struct search *search, struct candidates *candidates);
 
 /* Draws a few pairs, and races the one whose conflict has been tried least. */

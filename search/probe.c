@@ -131,9 +131,9 @@ void probe_run(struct search *search, struct probe *probe)
                     runner_variable(search->test.prefix).live);
     if (probe->end == CALL_END_HOLDS_LOCK)
         examine_kept_lock(search, probe);
-    /* A call that fails alone is mostly a misuse, but these need not be. */
-    else if (probe->novelty && result_failed(run->ending->result) &&
-             (run->unlocked_twice || run->has_threads))
+    /* A call that fails or blocks alone is mostly a misuse, but these need not be. */
+    else if (probe->novelty && (run->unlocked_twice || run->has_threads) &&
+             (result_failed(run->ending->result) || probe->end == CALL_END_BLOCKED))
         check_alone(search, &probe->call, check_scale_budget(PAIR_BUDGET));
 }
 

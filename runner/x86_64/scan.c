@@ -55,7 +55,7 @@ static uintptr_t value_of(const struct scan *scan, const ZydisDecodedOperand *op
     uintptr_t address = address_of(scan, operand), value = 0;
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
         return address;
-    if (address >= scan->statics.start && address <= scan->statics.end - sizeof value)
+    if (address && address >= scan->statics.start && address <= scan->statics.end - sizeof value)
         memcpy(&value, (const void *)address, sizeof value);
     return value;
 }

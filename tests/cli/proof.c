@@ -131,7 +131,7 @@ TEST(a_reduced_suite_still_finds_the_bug)
     EXPECT_EXIT(0, "duet reduce *.[hc] -DFIXED --seed 1 --tests 600 --depth 1 --suite least && "
                    "duet reduce *.[hc] -DFIXED --seed 1 --tests 600 --depth 1000 --suite all && "
                    "duet reduce *.[hc] -DFIXED --seed 1 --tests 600 --loss 10 --confidence 90 && "
-                   "test $(wc -l <least) -le 4 && test $(wc -l <duet-suite.txt) -lt $(wc -l <all)");
+                   "test $(wc -l <least) -le 8 && test $(wc -l <duet-suite.txt) -lt $(wc -l <all)");
     EXPECT_EXIT(0, "duet run *.[hc] -DFIXED --suite duet-suite.txt");
     EXPECT_EXIT(1, "duet run *.[hc] --suite duet-suite.txt");
     EXPECT_EXIT(2, "duet reduce *.[hc] --tests 10 --suite ringq.h");
