@@ -200,6 +200,22 @@ static const struct serial_set *with_same_faults(const struct question *question
                            (struct comparison_mode){.every_schedule = true});
 }
 
+/* The subject loses as many blocks with no race, in an order that gives other results. */
+static bool leaks_serially(const struct question *question)
+{
+    struct serial_source *source = question->oracle->source;
+    uint32_t leaked = source->state(source, question->seen).leaked;
+    for (struct orders orders = all_orders(question); orders_next(&orders);) {
+        const struct recording *serial = with_same_faults(question, &orders.order)->first;
+        bool always = serial != NULL;
+        for (; serial && always; serial = serial->next)
+            always = source->state(source, serial).leaked >= leaked;
+        if (always)
+            return true;
+    }
+    return false;
+}
+
 /* A subject that does not survive a fault even alone has no concurrency bug there. */
 static bool fault_breaks_serially(const struct question *question)
 {
@@ -323,6 +339,7 @@ static const struct rule rules[] = {
     {"observer-unjudged",     RULE_IGNORES_OBSERVERS, .applies = observer_is_unjudged},
     {"observer-slow",         RULE_IGNORES_OBSERVERS, .applies = observer_is_slow},
     {"freed-later",           RULE_ALLOWS_UNREACHED,  .applies = is_freed_later},
+    {"leaks-serially",        RULE_ALLOWS_UNREACHED,  .applies = leaks_serially},
     {"lends-lock",            RULE_ALLOWS_KEPT_LOCK,  .applies = lends_lock},
     {"always-keeps-lock",     RULE_ALLOWS_KEPT_LOCK,  .applies = always_keeps_lock},
     {"prebuilt-race",         RULE_IGNORES_RACE,      .applies = is_prebuilt},

@@ -18,9 +18,12 @@ enum { PAGE_BYTES = 4096 };
 #define OUT_SLOTS_BASE ((uintptr_t)0x0d8000000000)
 #define STACKS_BASE ((uintptr_t)0x0e0000000000)
 #define HEAP_SHADOW ((uintptr_t)0x0f0000000000)
-#define HEAP_BASE ((uintptr_t)0x100000000000)
-#define SPARSE_BASE ((uintptr_t)0x110000000000)
-#define HEAP_END ((uintptr_t)0x190000000000) /* of the small blocks and the large ones */
+
+/* The search for leaks tries each word as a pointer, also shifted and at every offset. A few small
+ * numbers side by side would often spell a round address, so the heap has none. */
+#define HEAP_BASE ((uintptr_t)0x10b690000000)
+#define SPARSE_BASE ((uintptr_t)0x11b690000000)
+#define HEAP_END ((uintptr_t)0x19b690000000) /* of the small blocks and the large ones */
 
 /* Makes later mappings, such as the subject's libraries, lie at the same addresses in every
  * process. Containers often refuse to turn address randomisation off, so that is the last resort,

@@ -61,6 +61,19 @@ TEST(a_block_that_later_calls_free_is_no_leak)
     expect_clean("masked_*", "");
 }
 
+TEST(small_numbers_are_not_taken_for_pointers)
+{
+    CU_ASSERT_EQUAL(run("levels_*", "--test '{ levels_first() } || { levels_first() }'"), 1);
+    EXPECT_TEXT(fixture_titles(), "leak in levels_first");
+    expect_clean("levels_*", "-DFIXED");
+}
+
+TEST(a_block_that_another_serial_order_leaves_is_no_leak)
+{
+    expect_clean("spare_*",
+                 "--test 'spare_put(); spare_put(); { spare_put() } || { spare_take_all() }'");
+}
+
 TEST(a_crash_on_a_made_up_null_is_no_finding)
 {
     int status = run("letter_*", "");

@@ -76,6 +76,19 @@ TEST(a_stale_load_acquires_only_the_store_that_it_reads)
     EXPECT_PART(fixture_titles(), "data-race in notice_");
 }
 
+TEST(a_stale_load_acquires_what_the_older_store_released_and_no_more)
+{
+    static const char run[] =
+        "duet run editions.h -j 1 --test '{ editions_publish() } || { editions_read() }'";
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    EXPECT_EXIT(0, "%s -DWANTED=first", run);
+    EXPECT_EXIT(0, "%s -DWANTED=second --memory sc", run);
+    EXPECT_EXIT(1, "%s -DWANTED=second", run);
+    EXPECT_PART(fixture_titles(), "data-race in editions_");
+    EXPECT_PART(output(), "edition = 1 (stale");
+}
+
 TEST(a_missing_order_is_not_hidden_by_a_window_in_the_same_function)
 {
     fixture_begin();

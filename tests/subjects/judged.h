@@ -189,6 +189,36 @@ static inline void masked_replace(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* Two first calls both allocate. Shifted, these small numbers are just above a round address. */
+static unsigned char levels[] = {1, 0, 0, 1, 0, 1, 0, 0, 1, 0, 0, 2, 0, 1, 0, 0};
+static void *scratch;
+static inline int levels_first(void)
+{
+    if (!__atomic_load_n(&scratch, __ATOMIC_SEQ_CST)) {
+        void *old = __atomic_exchange_n(&scratch, malloc(64), __ATOMIC_SEQ_CST);
+#ifdef FIXED
+        free(old);
+#endif
+    }
+    return levels[0];
+}
+
+/* Correct: like a deque that grows, it never frees an array that it has replaced. A put that finds
+ * the slot full replaces the array, though it may take effect after the slot is emptied. */
+static int spare_count;
+static void *spare_array;
+static inline void spare_put(void)
+{
+    if (__atomic_load_n(&spare_count, __ATOMIC_SEQ_CST))
+        __atomic_store_n(&spare_array, malloc(64), __ATOMIC_SEQ_CST);
+    __atomic_fetch_add(&spare_count, 1, __ATOMIC_SEQ_CST);
+}
+
+static inline int spare_take_all(void)
+{
+    return __atomic_exchange_n(&spare_count, 0, __ATOMIC_SEQ_CST);
+}
+
 /* Correct: the result follows the order of addresses. */
 static void *newest;
 static inline int ordered_grow(void)
