@@ -282,7 +282,8 @@ void steps_fill(struct finding *finding, const struct annotated_trace *trace,
     for (uint32_t i = 0; i < trace->raw->stale_count; i++)
         shown[trace->raw->stale[i].event] = shown[trace->raw->stale[i].newer] = true;
     for (int i = 0; i < trace_length(trace); i++)
-        if (shown[i] && !(trace->api->is_program && trace_event(trace, i)->call != NO_CALL))
+        if (shown[i] &&
+            !(trace->api->is_program && trace_event(trace, i)->event.thread <= MAX_TEST_THREADS))
             add_step(finding, trace, trace_event(trace, i),
                      intern_printf(
                          "%s%s%s", action_text(trace, trace_event(trace, i)), stale_text(trace, i),

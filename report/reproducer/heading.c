@@ -41,17 +41,21 @@ static void put_word(GString *out, const char *given)
     g_string_append_printf(out, " %s", safe->str);
 }
 
-/* Returns the name by which the include path finds a header, or NULL if no #include can have it. */
+/* Returns the shortest name by which the include path finds a header, or NULL if no #include can
+ * have it. */
 static const char *include_name(const struct header_set *headers, const char *path)
 {
-    const char *name = below(path, "/usr/include");
-    for (unsigned i = 0; i < headers->flags->len && !name; i++) {
-        const char *flag = list_at(headers->flags, i);
-        if (g_str_has_prefix(flag, "-I"))
-            name = below(path, flag + strlen("-I"));
-        else if (i && g_str_has_prefix(list_at(headers->flags, i - 1), "-i"))
-            name = below(path, flag);
+    const char *name = below(path, "/usr/include"), *last_resort = NULL;
+    for (unsigned i = 0; i < headers->flags->len; i++) {
+        const char *flag = list_at(headers->flags, i),
+                   *option = i ? list_at(headers->flags, i - 1) : "";
+        const char *found = below(path, g_str_has_prefix(flag, "-I") ? flag + strlen("-I") : flag);
+        if (g_str_equal(option, "-idirafter"))
+            last_resort = last_resort ? last_resort : found;
+        else if (found && (!name || strlen(found) < strlen(name)))
+            name = found;
     }
+    name = name ? name : last_resort;
     name = name ? name : path;
     return strpbrk(name, "\"\n\r") ? NULL : name;
 }
@@ -65,7 +69,7 @@ static void put_flags(GString *out, const struct header_set *headers)
             i++;
         else if (g_str_equal(list_at(flags, i), "-idirafter") && !g_str_has_prefix(next, "/usr/"))
             put_word(out, intern_printf("-I%s", list_at(flags, ++i)));
-        else
+        else if (!g_str_has_prefix(list_at(flags, i), "-Wno-"))
             put_word(out, list_at(flags, i));
     }
 }
@@ -139,8 +143,11 @@ void heading_put(GString *out, const struct draft *draft, const struct expectati
               "allowed\n * ones. Keep the finding by a verdict. To run this under duet:"
             : "Under duet, this fails every time until the bug is fixed:",
         finding->id);
-    g_string_append_printf(out, " * Without duet it is %s:\n *\n",
-                           finding->sequential ? "a plain test" : "a stress test");
+    g_string_append_printf(out, " * Without duet it is %s%s:\n *\n",
+                           finding->sequential ? "a plain test" : "a stress test",
+                           draft->subject->recipe->units->len > MAX_NAMED_SOURCES
+                               ? ", with $LIBRARY as the built library"
+                               : "");
     put_build_line(out, draft);
     put_advice(out, draft);
     g_string_append(out, " */\n#define _DEFAULT_SOURCE 1\n");
