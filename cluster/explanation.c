@@ -235,7 +235,7 @@ static void explain_output(struct finding *finding, const struct annotated_trace
     g_autofree char *output = g_utf8_make_valid(
         trace->raw->output, (gssize)strnlen(trace->raw->output, OUTPUT_TAIL_SIZE));
     g_auto(GStrv) lines = g_strsplit(g_strstrip(output), "\n", 0);
-    unsigned count = g_strv_length(lines);
+    unsigned count = trace->raw->kind == KIND_DATA_RACE ? 0 : g_strv_length(lines);
     if (count)
         say(finding, "Its output ends with:");
     for (unsigned i = count - MIN(count, SHOWN_OUTPUT); i < count; i++)

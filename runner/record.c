@@ -13,6 +13,8 @@
 
 #include <limits.h>
 
+#include <errno.h>
+
 enum {
     GRANULE = 4,
     SEVERAL = UINT8_MAX,
@@ -216,8 +218,10 @@ static int16_t take_stack(int16_t reused)
     if (reused == NO_STACK && failure->stack_count == MAX_STACKS)
         return NO_STACK;
     int16_t index = (int16_t)(reused == NO_STACK ? (int)failure->stack_count++ : reused);
+    int error = errno; /* it is the subject's, and unwinding may change it */
     memset(&stacks[index], 0, sizeof stacks[index]);
     stack_capture(&stacks[index]);
+    errno = error;
     return index;
 }
 

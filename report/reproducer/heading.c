@@ -107,11 +107,15 @@ static const char *unforceable_need(const struct finding *finding)
     return NULL;
 }
 
-static void put_advice(GString *out, const struct draft *draft)
+static void put_advice(GString *out, const struct draft *draft,
+                       const struct expectation *expectation)
 {
     const struct finding *finding = draft->finding;
     const char *need = unforceable_need(finding);
-    if (need)
+    if (expectation->checks_locks)
+        g_string_append(
+            out, " * Only duet sees that a lock is kept, so this may pass on real threads.\n");
+    else if (need)
         g_string_append_printf(
             out, " * The bug takes %s, which real threads cannot be forced into.\n", need);
     else if (!finding->sequential && finding->kind != KIND_DATA_RACE)
@@ -149,7 +153,7 @@ void heading_put(GString *out, const struct draft *draft, const struct expectati
                                ? ", with $LIBRARY as the built library"
                                : "");
     put_build_line(out, draft);
-    put_advice(out, draft);
+    put_advice(out, draft, expectation);
     g_string_append(out, " */\n#define _DEFAULT_SOURCE 1\n");
     if (!headers->assumes_libc)
         put_includes(out, headers);

@@ -12,8 +12,7 @@ int main(void)
         return 0;
     CU_initialize_registry();
     CU_ADD_TEST(CU_add_suite("concurrency", NULL, NULL), test_calls);
-    CU_basic_set_mode(CU_BRM_SILENT);
-    CU_basic_run_tests();
+    CU_run_all_tests();
     status = CU_get_number_of_failures() != 0;
     CU_basic_show_failures(CU_get_failure_list());
     return status;
