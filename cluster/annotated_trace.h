@@ -46,6 +46,11 @@ static inline const struct traced_event *trace_event(const struct annotated_trac
     return &trace->raw->events[index];
 }
 
+static inline enum event_kind trace_kind(const struct annotated_trace *trace, int index)
+{
+    return trace_event(trace, index)->event.kind;
+}
+
 static inline int trace_length(const struct annotated_trace *trace)
 {
     return (int)trace->raw->event_count;

@@ -2,31 +2,27 @@
 #include "cluster/cause.h"
 
 #include "base/bits.h"
+#include "cluster/conflicts.h"
 
-#include <string.h>
-
-static enum event_kind kind_at(const struct annotated_trace *trace, int index)
-{
-    return trace_event(trace, index)->event.kind;
-}
+/* A long trace has many windows, of which only the likeliest are worth their time. */
+enum { MAX_WINDOWS = 32 };
 
 static const struct window *window_at(const GArray *windows, unsigned index)
 {
     return &g_array_index(windows, struct window, index);
 }
 
-static void mark_common(struct suspects *suspects, unsigned first)
+static void mark_common(const struct suspects *suspects)
 {
-    for (unsigned i = first; i < suspects->list->len; i++)
+    for (unsigned i = 0; i < suspects->list->len; i++)
         g_array_index(suspects->list, struct suspect, i).common = true;
 }
 
 /* The order is missing where a stronger one removes the failure. Without such advice it is missing
  * at the stale access, or at the store which that missed. Any races are effects of it. */
-static void missing_order(struct suspects *suspects, const GArray *windows)
+static void missing_order(struct suspects *suspects)
 {
     const struct failure_trace *raw = suspects->trace->raw;
-    (void)windows;
     for (uint32_t i = 0; raw->stale_count && i < raw->advice.count; i++)
         suspects_add_ordering(suspects, (int)raw->advice.changes[i].event);
     unsigned advised = suspects->list->len;
@@ -35,15 +31,14 @@ static void missing_order(struct suspects *suspects, const GArray *windows)
         suspects_add_ordering(suspects, (int)raw->stale[i].newer);
     }
     if (!advised)
-        mark_common(suspects, 0);
+        mark_common(suspects);
 }
 
 /* The cause is the innermost function that reaches both unlocks. */
-static void double_unlock(struct suspects *suspects, const GArray *windows)
+static void double_unlock(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
     int first = trace->raw->first_unlock;
-    (void)windows;
     if (first == NO_EVENT)
         return;
     const struct call_path *path = trace_path(trace, first);
@@ -72,11 +67,10 @@ static void add_keeper(struct suspects *suspects, int take)
 }
 
 /* A call has returned with a lock held. Whoever then waits for the lock is a victim. */
-static void kept_lock(struct suspects *suspects, const GArray *windows)
+static void kept_lock(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
     const struct failure_trace *raw = trace->raw;
-    (void)windows;
     for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
         const struct traced_wait *wait = &raw->waits[thread];
         int take = raw->kind == KIND_LOCK_MISUSE && raw->failing_thread < 0
@@ -121,10 +115,9 @@ static int find_contested_take(const struct annotated_trace *trace, unsigned thr
 }
 
 /* Suspects each function in which a thread of a cycle holds one lock and waits for another. */
-static void lock_order(struct suspects *suspects, const GArray *windows)
+static void lock_order(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
-    (void)windows;
     for (unsigned i = 0; i < 2 * MAX_THREADS; i++) {
         const struct traced_event *wanted = &trace->raw->waits[i % MAX_THREADS].event;
         int take = find_contested_take(trace, i % MAX_THREADS);
@@ -136,133 +129,20 @@ static void lock_order(struct suspects *suspects, const GArray *windows)
         suspects_add_frame(suspects, path, paths_common_depth(path, trace_path(trace, take)),
                            wanted, take);
     }
-    mark_common(suspects, 0);
-}
-
-static bool locks_its_block(const struct annotated_trace *trace, int index)
-{
-    for (int take = trace->annotations[index].holder; take != NO_EVENT;
-         take = trace->annotations[take].holder)
-        if (trace_event(trace, take)->block == trace_event(trace, index)->block)
-            return true;
-    return false;
-}
-
-/* Returns more than 0 if `a` is better protected than `b`, and less if it is worse. Under two
- * different locks, the right one is that in the same object as the data, or else the writer's. */
-static int compare_protection(const struct annotated_trace *trace, int a, int b)
-{
-    enum protection first = locks_protection(trace, a), second = locks_protection(trace, b);
-    if (first != PROTECTION_EXCLUSIVE || second != PROTECTION_EXCLUSIVE)
-        return (int)first - (int)second;
-    int order = locks_its_block(trace, a) - locks_its_block(trace, b);
-    return order ? order : event_writes(kind_at(trace, a)) - event_writes(kind_at(trace, b));
-}
-
-/* Whether the event frees its block, or takes it apart just before that. A thread does so when it
- * takes itself for the last user, so the one that still uses the block is to blame. */
-static bool tears_down(const struct annotated_trace *trace, int index)
-{
-    for (int at = index; at != NO_EVENT && trace->annotations[at].action == LOCK_NONE;
-         at = trace->annotations[at].next)
-        if (kind_at(trace, at) == EVENT_FREE &&
-            trace_event(trace, at)->block == trace_event(trace, index)->block)
-            return true;
-    return false;
-}
-
-/* Which of two conflicting events lacks the protection. */
-enum side { SIDE_NEITHER, SIDE_OWN, SIDE_OTHER };
-
-/* `own` is an end of the window. */
-static enum side weaker_side(const struct annotated_trace *trace, const struct window *window,
-                             int own, int other)
-{
-    if (other == NO_EVENT || locks_exclude(trace, own, other))
-        return SIDE_NEITHER;
-    bool races = locks_race(trace, MIN(own, other), MAX(own, other));
-    if (compare_protection(trace, own, other) > 0 &&
-        (locks_span(trace, window->opens, window->closes) || (races && !tears_down(trace, other))))
-        return SIDE_OTHER;
-    return races ? SIDE_OWN : SIDE_NEITHER;
-}
-
-/* Whether the window starts with the atomic load of a pointer, outside any lock. */
-static bool loads_pointer(const struct annotated_trace *trace, const struct window *window)
-{
-    return kind_at(trace, window->opens) == EVENT_LOAD && !locks_is_plain(trace, window->opens) &&
-           trace->annotations[window->opens].holder == NO_EVENT &&
-           trace_name(trace, trace_event(trace, window->opens)).is_pointer;
-}
-
-/* Whether another thread frees what that pointer points to before the window closes. */
-static bool loses_pointee(const struct annotated_trace *trace, const struct window *window)
-{
-    for (int i = window->opens; i < window->closes; i++)
-        if (kind_at(trace, i) == EVENT_FREE && trace_event(trace, i)->shared &&
-            trace_event(trace, i)->event.thread !=
-                trace_event(trace, window->opens)->event.thread &&
-            trace_event(trace, i)->event.address == trace_event(trace, window->opens)->after)
-            return true;
-    return false;
-}
-
-/* Whether an update finds the value that its call loaded, though others have changed it between. */
-static bool is_aba(const struct annotated_trace *trace, const struct window *window)
-{
-    const struct traced_event *load = trace_event(trace, window->opens);
-    return window->kind == WINDOW_LOST_UPDATE && kind_at(trace, window->closes) == EVENT_UPDATE &&
-           trace_event(trace, window->closes)->event.value == load->after &&
-           trace_event(trace, window->intrudes)->after != load->after;
-}
-
-/* A call that holds its lock is a victim of the one that ignores the lock. Otherwise the window is
- * the cause, though the other thread may have the one that matters if it too takes several steps.
- */
-static void add_window(struct suspects *suspects, const struct window *window)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    int intrudes = window->intrudes, precedes = window->precedes;
-    enum side opening = weaker_side(trace, window, window->opens, intrudes),
-              closing = weaker_side(trace, window, window->closes, precedes);
-    suspects->strength = window->kind;
-    if (opening == SIDE_OTHER || (opening == SIDE_NEITHER && closing == SIDE_OTHER &&
-                                  locks_span(trace, window->opens, window->closes)))
-        suspects_add_access(suspects, opening == SIDE_OTHER ? intrudes : precedes);
-    if (loads_pointer(trace, window) && loses_pointee(trace, window)) {
-        suspects_add_pointee(suspects, window->opens, window->closes);
-        return;
-    }
-    if (is_aba(trace, window))
-        suspects_add_update(suspects, window->opens, window->closes);
-    suspects_add_span(suspects, window->opens, window->closes);
-    if (is_aba(trace, window) && loads_pointer(trace, window))
-        suspects_add_pointee(suspects, window->opens, window->closes);
-    if (opening == SIDE_OWN)
-        suspects_add_access(suspects, window->opens);
-    if (closing != SIDE_NEITHER)
-        suspects_add_access(suspects, closing == SIDE_OWN ? window->closes : precedes);
-    if (opening == SIDE_OWN &&
-        locks_protection(trace, intrudes) == locks_protection(trace, window->opens))
-        suspects_add_access(suspects, intrudes);
-    if (window->kind != WINDOW_LOST_UPDATE && precedes != NO_EVENT && precedes != intrudes &&
-        !tears_down(trace, precedes) &&
-        trace_event(trace, precedes)->event.thread == trace_event(trace, intrudes)->event.thread &&
-        trace_event(trace, precedes)->call == trace_event(trace, intrudes)->call &&
-        !locks_span(trace, MIN(intrudes, precedes), MAX(intrudes, precedes)))
-        suspects_add_span(suspects, MIN(intrudes, precedes), MAX(intrudes, precedes));
+    mark_common(suspects);
 }
 
 /* Suspects the first window, and those that are about as likely. */
-static void any_window(struct suspects *suspects, const GArray *windows)
+static void any_window(struct suspects *suspects)
 {
+    const GArray *windows = suspects->windows;
     for (unsigned i = 0; i < windows->len; i++) {
         const struct window *best = window_at(windows, 0), *window = window_at(windows, i);
         bool special = best->kind == WINDOW_LOST_UPDATE || window->kind >= WINDOW_RETRIED;
         if (window_preempted(window) == window_preempted(best) &&
             (window->kind == best->kind || !special ||
              (window->pause < best->pause && window->kind < WINDOW_RETRIED)))
-            add_window(suspects, window);
+            conflicts_add_window(suspects, window);
     }
 }
 
@@ -276,57 +156,45 @@ static int first_pause(const GArray *windows)
 }
 
 /* A call is first preempted inside a critical section, and another thread uses its data anyway. */
-static void ignored_lock(struct suspects *suspects, const GArray *windows)
+static void ignored_lock(struct suspects *suspects)
 {
+    const GArray *windows = suspects->windows;
     const struct annotated_trace *trace = suspects->trace;
     for (unsigned i = 0; i < windows->len; i++) {
         const struct window *window = window_at(windows, i);
         if (window_preempted(window) && window->pause == first_pause(windows) &&
-            window->kind < WINDOW_FREED && locks_span(trace, window->opens, window->closes) &&
-            weaker_side(trace, window, window->opens, window->intrudes) == SIDE_OTHER &&
-            locks_race(trace, window->opens, window->intrudes))
-            add_window(suspects, window);
+            window->kind < WINDOW_FREED && conflicts_ignore_lock(trace, window))
+            conflicts_add_window(suspects, window);
     }
 }
 
-static void preempted_window(struct suspects *suspects, const GArray *windows)
+static void preempted_window(struct suspects *suspects)
 {
+    const GArray *windows = suspects->windows;
     if (windows->len && window_preempted(window_at(windows, 0)) &&
         window_at(windows, 0)->kind < WINDOW_RETRIED)
-        any_window(suspects, windows);
-}
-
-/* With equal protection the writer is suspected first. */
-static void add_race(struct suspects *suspects, const struct traced_race *race)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    int first = (int)race->earlier, second = (int)race->later;
-    int freeing = tears_down(trace, first) - tears_down(trace, second);
-    int order = freeing ? freeing : compare_protection(trace, first, second);
-    bool second_first = order ? order > 0 : !event_writes(kind_at(trace, first));
-    suspects_add_access(suspects, second_first ? second : first);
-    if (freeing || locks_protection(trace, first) == locks_protection(trace, second))
-        suspects_add_access(suspects, second_first ? first : second);
+        any_window(suspects);
 }
 
 /* A race that needs a preemption may be only an effect of the window there. */
-static void lone_race(struct suspects *suspects, const GArray *windows)
+static void lone_race(struct suspects *suspects)
 {
+    const GArray *windows = suspects->windows;
     const struct traced_race *race = trace_race(suspects->trace);
     if (suspects->trace->raw->kind != KIND_DATA_RACE || !race)
         return;
-    add_race(suspects, race);
+    conflicts_add_race(suspects, race);
     for (unsigned i = 0; i < windows->len; i++)
         if (window_preempted(window_at(windows, i)) &&
             window_at(windows, i)->intrudes <= (int)race->later)
-            add_window(suspects, window_at(windows, i));
+            conflicts_add_window(suspects, window_at(windows, i));
 }
 
 /* Whether a thread reads the event's address in the stretch that ends with its wait. */
 static bool is_awaited(const struct annotated_trace *trace, int wait, int index)
 {
     for (int at = locks_stretch(trace, wait).first; at < wait; at = trace->annotations[at].next)
-        if (!event_writes(kind_at(trace, at)) &&
+        if (!event_writes(trace_kind(trace, at)) &&
             events_conflict(&trace_event(trace, at)->event, &trace_event(trace, index)->event))
             return true;
     return false;
@@ -345,17 +213,16 @@ static void add_waker(struct suspects *suspects, int wait, int index)
 
 /* A thread is left waiting although another has changed what it waits for. That one should have
  * woken it: its signal went to another waiter, or there was none. */
-static void missed_wakeup(struct suspects *suspects, const GArray *windows)
+static void missed_wakeup(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
-    (void)windows;
     for (unsigned thread = 0; thread < MAX_THREADS && trace->raw->kind == KIND_HANG; thread++) {
         int wait = trace->raw->waits[thread].waits ? trace_length(trace) - 1 : NO_EVENT;
         while (wait >= 0 && (trace_event(trace, wait)->event.thread != thread ||
-                             kind_at(trace, wait) != EVENT_WAIT))
+                             trace_kind(trace, wait) != EVENT_WAIT))
             wait--;
         for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
-            if (kind_at(trace, i) == EVENT_SIGNAL &&
+            if (trace_kind(trace, i) == EVENT_SIGNAL &&
                 trace_event(trace, i)->event.address == trace_event(trace, wait)->event.address)
                 add_waker(suspects, wait, i);
         for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
@@ -377,20 +244,23 @@ static void add_call(struct suspects *suspects, uint32_t call)
 }
 
 /* The calls only retried or failed to take a lock, and gave results that a serial order gives. Then
- * the observer shows how they were scheduled, as a count of retries does. */
-static void telling_observer(struct suspects *suspects, const GArray *windows)
+ * the observer shows how they were scheduled, as a count of retries does. A function of statistics
+ * may count waits too. */
+static void telling_observer(struct suspects *suspects)
 {
+    const GArray *windows = suspects->windows;
     const struct annotated_trace *trace = suspects->trace;
-    bool contended = false;
+    uint32_t observer = test_length(trace->test) - 1;
+    bool contended = trace->api->functions[trace->test->calls[observer].function].statistic;
     if (trace->raw->kind != KIND_WRONG_RESULT || !trace->raw->by_observer ||
         (windows->len && window_at(windows, 0)->kind < WINDOW_RETRIED))
         return;
     for (int i = 0; i < trace_length(trace); i++)
-        contended |=
-            kind_at(trace, i) == EVENT_TRY_FAILED || kind_at(trace, i) == EVENT_WAIT ||
-            (kind_at(trace, i) == EVENT_LOAD && trace_event(trace, i)->event.flags & EVENT_LOCKED);
+        contended |= trace_kind(trace, i) == EVENT_TRY_FAILED ||
+                     (trace_kind(trace, i) == EVENT_LOAD &&
+                      trace_event(trace, i)->event.flags & EVENT_LOCKED);
     if (contended)
-        add_call(suspects, test_length(trace->test) - 1);
+        add_call(suspects, observer);
 }
 
 /* Whether the call goes round a loop after its wait, and reads again what it read before. */
@@ -405,36 +275,33 @@ static bool checks_again(const struct annotated_trace *trace, int wait, int relo
 }
 
 /* A wait has ended with no signal, and the call goes on as if it had one. */
-static void unchecked_wait(struct suspects *suspects, const GArray *windows)
+static void unchecked_wait(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
-    (void)windows;
     for (int i = 0; i < trace_length(trace) && has_bit(trace->raw->faults, FAULT_SPURIOUS_WAKEUP);
          i++) {
-        int unlock = kind_at(trace, i) == EVENT_WAIT ? locks_stretch(trace, i).end : NO_EVENT;
+        int unlock = trace_kind(trace, i) == EVENT_WAIT ? locks_stretch(trace, i).end : NO_EVENT;
         int relock = unlock == NO_EVENT ? NO_EVENT : trace->annotations[unlock].next;
-        if (relock != NO_EVENT && kind_at(trace, relock) == EVENT_LOCK &&
+        if (relock != NO_EVENT && trace_kind(trace, relock) == EVENT_LOCK &&
             !checks_again(trace, i, relock))
             suspects_add_span(suspects, i, relock);
     }
 }
 
-static void any_race(struct suspects *suspects, const GArray *windows)
+static void any_race(struct suspects *suspects)
 {
-    (void)windows;
     for (uint32_t i = 0; i < suspects->trace->raw->race_count; i++)
-        add_race(suspects, &suspects->trace->raw->races[i]);
+        conflicts_add_race(suspects, &suspects->trace->raw->races[i]);
 }
 
 /* The last resort suspects each place where a call stopped, and then each concurrent call: first
  * those whose results nothing explains. */
-static void any_call(struct suspects *suspects, const GArray *windows)
+static void any_call(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
     uint32_t calls = trace->test->concurrent;
-    (void)windows;
     for (int i = 0; i < trace_length(trace); i++)
-        if ((trace_event(trace, i)->resumes || kind_at(trace, i) == EVENT_WAIT) &&
+        if ((trace_event(trace, i)->resumes || trace_kind(trace, i) == EVENT_WAIT) &&
             trace->annotations[i].previous != NO_EVENT)
             suspects_add_span(suspects, trace->annotations[i].previous, i);
     for (uint32_t i = 0; i < 2 * calls; i++)
@@ -442,8 +309,9 @@ static void any_call(struct suspects *suspects, const GArray *windows)
             add_call(suspects, trace->test->prefix + i % calls);
 }
 
+/* The rules that need the plainest evidence come first. */
 static const struct rule {
-    void (*apply)(struct suspects *suspects, const GArray *windows);
+    void (*apply)(struct suspects *suspects);
     enum window_kind strength; /* of its suspects, unless it rates them itself */
 } rules[] = {
     {missing_order, WINDOW_LOST_UPDATE}, {double_unlock, WINDOW_LOST_UPDATE},
@@ -459,11 +327,12 @@ GArray *cause_find_suspects(const struct annotated_trace *trace,
                             const struct discipline *discipline)
 {
     g_autoptr(GArray) windows = windows_find(trace);
-    struct suspects suspects = {trace, discipline,
+    g_array_set_size(windows, MIN(windows->len, MAX_WINDOWS));
+    struct suspects suspects = {trace, discipline, windows,
                                 g_array_new(false, false, sizeof(struct suspect)), 0};
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !suspects.list->len; i++) {
         suspects.strength = rules[i].strength;
-        rules[i].apply(&suspects, windows);
+        rules[i].apply(&suspects);
     }
     return suspects.list;
 }

@@ -2,6 +2,7 @@ libdriver_a_SOURCES += \
 	cluster/cluster.h \
 	cluster/annotated_trace.c cluster/annotated_trace.h \
 	cluster/cause.c cluster/cause.h \
+	cluster/conflicts.c cluster/conflicts.h \
 	cluster/debuginfo.c cluster/debuginfo.h \
 	cluster/demangle.c cluster/demangle.h \
 	cluster/explanation.c cluster/explanation.h \

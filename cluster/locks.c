@@ -149,8 +149,7 @@ bool locks_is_plain(const struct annotated_trace *trace, int index)
 enum protection locks_protection(const struct annotated_trace *trace, int index)
 {
     int take = trace->annotations[index].holder;
-    bool reads_under_lock =
-        take != NO_EVENT && !event_writes(trace_event(trace, index)->event.kind);
+    bool reads_under_lock = take != NO_EVENT && !event_writes(trace_kind(trace, index));
     for (; take != NO_EVENT; take = trace->annotations[take].holder)
         if (trace->annotations[take].action == LOCK_TAKES &&
             trace_holds(trace, index, address_of(trace, take)))

@@ -95,8 +95,7 @@ static int first_access(const struct suspects *suspects, int index, unsigned dep
         bool in_wrapper =
             stretch.start != NO_EVENT &&
             common_depth(trace, at, stretch.start) > common_depth(trace, index, stretch.start);
-        if (in_wrapper || trace_event(trace, at)->on_stack ||
-            trace_event(trace, at)->event.kind == EVENT_FREE ||
+        if (in_wrapper || trace_event(trace, at)->on_stack || trace_kind(trace, at) == EVENT_FREE ||
             common_depth(trace, at, index) < depth || !name_at(suspects, at).field ||
             (name_at(suspects, at).variable && trace_event(trace, index)->block))
             continue;
@@ -207,9 +206,8 @@ static bool find_update(const struct annotated_trace *trace, int index, int *rea
     struct stretch stretch = locks_stretch(trace, index);
     g_autoptr(GHashTable) writes = g_hash_table_new(NULL, NULL);
     for (int at = stretch.last; at >= index; at = trace->annotations[at].previous)
-        if (event_writes(trace_event(trace, at)->event.kind) &&
-            trace_event(trace, at)->event.kind != EVENT_FREE && trace_is_data(trace, at) &&
-            trace_path(trace, at)->depth)
+        if (event_writes(trace_kind(trace, at)) && trace_kind(trace, at) != EVENT_FREE &&
+            trace_is_data(trace, at) && trace_path(trace, at)->depth)
             g_hash_table_insert(writes, GSIZE_TO_POINTER(trace_event(trace, at)->event.address),
                                 GINT_TO_POINTER(at));
     for (*read = stretch.first; *read != NO_EVENT && *read <= index;
@@ -322,7 +320,7 @@ static int first_step(const struct suspects *suspects, int index, unsigned depth
 static void add_gap(struct suspects *suspects, int opens, int closes, unsigned depth)
 {
     const struct annotated_trace *trace = suspects->trace;
-    const struct call_path *ending = trace_path(trace, locks_stretch(trace, opens).end);
+    int end = locks_stretch(trace, opens).end;
     bool locked = trace->annotations[opens].holder != NO_EVENT;
     struct suspect suspect =
         of_stretch(suspects, locked ? first_step(suspects, opens, depth) : opens, depth);
@@ -332,8 +330,8 @@ static void add_gap(struct suspects *suspects, int opens, int closes, unsigned d
         suspect.code = suspect.location.function;
         suspect.last = locks_stretch(trace, opens).last;
     }
-    if (locked && ending->depth >= depth)
-        suspect.location = ending->frames[depth - 1];
+    if (locked && end != NO_EVENT && common_depth(trace, opens, end) >= depth)
+        suspect.location = trace_path(trace, end)->frames[depth - 1];
     suspects_add(suspects, suspect);
 }
 

@@ -28,6 +28,7 @@ struct suspect {
 struct suspects {
     const struct annotated_trace *trace;
     const struct discipline *discipline;
+    const GArray *windows;     /* of struct window */
     GArray *list;              /* of struct suspect */
     enum window_kind strength; /* that of those which are added next */
 };

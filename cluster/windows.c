@@ -54,13 +54,12 @@ static int find_predecessor(const struct annotated_trace *trace, int index)
  * read once more, or a compare-and-swap that fails. Returns NO_EVENT if there is none. */
 static int find_retry(const struct annotated_trace *trace, int index)
 {
-    if (event_writes(trace_event(trace, index)->event.kind))
+    if (event_writes(trace_kind(trace, index)))
         return NO_EVENT;
     int intrusion = find_intrusion(trace, index);
     for (int at = intrusion == NO_EVENT ? NO_EVENT : next_use(trace, index);
-         at != NO_EVENT && !event_writes(trace_event(trace, at)->event.kind);
-         at = next_use(trace, at))
-        if ((trace_event(trace, at)->event.kind == EVENT_LOAD &&
+         at != NO_EVENT && !event_writes(trace_kind(trace, at)); at = next_use(trace, at))
+        if ((trace_kind(trace, at) == EVENT_LOAD &&
              trace_event(trace, at)->event.flags & EVENT_LOCKED) ||
             trace_same_place(trace, index, at))
             return at;
@@ -72,9 +71,9 @@ static int find_retry(const struct annotated_trace *trace, int index)
 static int find_overwrite(const struct annotated_trace *trace, int read)
 {
     int at = next_use(trace, read);
-    while (at != NO_EVENT && !event_writes(trace_event(trace, at)->event.kind))
+    while (at != NO_EVENT && !event_writes(trace_kind(trace, at)))
         at = next_use(trace, at);
-    return at != NO_EVENT && trace_event(trace, at)->event.kind != EVENT_FREE &&
+    return at != NO_EVENT && trace_kind(trace, at) != EVENT_FREE &&
                    trace_event(trace, at)->stack >= 0
                ? at
                : NO_EVENT;
@@ -94,7 +93,7 @@ static bool close_window(const struct annotated_trace *trace, const int *predece
                          struct window *window)
 {
     const struct event *opening = &trace_event(trace, window->opens)->event;
-    bool frees = trace_event(trace, window->intrudes)->event.kind == EVENT_FREE;
+    bool frees = trace_kind(trace, window->intrudes) == EVENT_FREE;
     bool reads = !event_writes(opening->kind);
     int last = NO_EVENT;
     window->closes = reads && !frees ? find_overwrite(trace, window->opens) : NO_EVENT;
