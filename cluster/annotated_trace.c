@@ -28,6 +28,8 @@ static void find_lock_actions(const struct annotated_trace *trace)
         enum event_kind kind = trace_event(trace, i)->event.kind;
         struct annotation *annotation = &trace->annotations[i];
         int unlock = find_custom_unlock(trace, i);
+        if (trace_event(trace, i)->pending && trace->raw->failing_thread < 0)
+            continue; /* its thread waits for the lock, and has not taken it */
         if (kind == EVENT_LOCK || unlock != NO_EVENT)
             annotation->action = LOCK_TAKES;
         else if (kind == EVENT_READ_LOCK)

@@ -336,3 +336,11 @@ GArray *cause_find_suspects(const struct annotated_trace *trace,
     }
     return suspects.list;
 }
+
+bool cause_lies_in(const struct annotated_trace *trace, const struct discipline *discipline,
+                   unsigned thread)
+{
+    g_autoptr(GArray) suspects = cause_find_suspects(trace, discipline);
+    int event = g_array_index(suspects, struct suspect, 0).opens;
+    return event != NO_EVENT && trace_event(trace, event)->event.thread == thread;
+}

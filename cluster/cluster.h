@@ -4,6 +4,7 @@
 #define DUET_CLUSTER_CLUSTER_H
 
 #include "cluster/annotated_trace.h"
+#include "cluster/cause.h"
 #include "cluster/debuginfo.h"
 #include "cluster/findings.h"
 #include "cluster/gaps.h"

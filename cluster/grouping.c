@@ -3,6 +3,8 @@
  * race is a failure that is only a data race. It never explains a harmful one. */
 #include "cluster/grouping.h"
 
+#include "cluster/cause.h"
+
 #include <string.h>
 
 struct group {

@@ -2,7 +2,7 @@
 #ifndef DUET_CLUSTER_GROUPING_H
 #define DUET_CLUSTER_GROUPING_H
 
-#include "cluster/cause.h"
+#include "cluster/suspects.h"
 
 /* A failure with its suspects. */
 struct blamed {

@@ -50,8 +50,8 @@ static bool is_bare(const struct annotated_trace *trace, int index)
 /* Adds a window for each function on the stack that spans both events, from the outermost inwards.
  * It stops at a function that others call with a lock held, because there the caller lacks the
  * lock. */
-static void add_windows(GArray *windows, const GPtrArray *traces, GHashTable *helpers,
-                        unsigned number, int from, int to)
+static void add_windows(GArray *windows, const GPtrArray *traces,
+                        const struct discipline *discipline, unsigned number, int from, int to)
 {
     const struct annotated_trace *trace = traces->pdata[number];
     const struct call_path *a = trace_path(trace, from), *b = trace_path(trace, to);
@@ -66,21 +66,26 @@ static void add_windows(GArray *windows, const GPtrArray *traces, GHashTable *he
             span((struct region){first, first.line, lock}, &(struct region){last, last.line, NULL}),
             number, level};
         if (level && is_bare(trace, from) && is_bare(trace, to) &&
-            g_hash_table_contains(helpers, first.function))
+            g_hash_table_contains(discipline->helpers, first.function))
             return;
-        if (first.line)
+        if (first.line && !(level && g_hash_table_contains(discipline->wrappers, first.function)))
             g_array_append_val(windows, window);
     }
 }
 
 /* A thread that is preempted under a lock is already as atomic as it can be. The window is then in
- * the thread that meanwhile accesses shared data without that lock. */
-static bool add_intrusion(GArray *windows, const GPtrArray *traces, GHashTable *helpers,
-                          unsigned number, int pause, int resume)
+ * the thread that meanwhile accesses shared data without that lock, unless the lock came too late.
+ */
+static bool add_intrusion(GArray *windows, const GPtrArray *traces,
+                          const struct discipline *discipline, unsigned number, int pause,
+                          int resume)
 {
     const struct annotated_trace *trace = traces->pdata[number];
     int take = resume < trace_length(trace) ? trace->annotations[resume].holder : NO_EVENT;
     int first = NO_EVENT, last = NO_EVENT;
+    if (take != NO_EVENT &&
+        cause_lies_in(trace, discipline, trace_event(trace, pause)->event.thread))
+        return false;
     for (int i = pause + 1; take != NO_EVENT && i < resume; i++) {
         const struct traced_event *event = trace_event(trace, i);
         if (trace_is_data(trace, i) && event->stack >= 0 &&
@@ -91,13 +96,13 @@ static bool add_intrusion(GArray *windows, const GPtrArray *traces, GHashTable *
         }
     }
     if (first != NO_EVENT)
-        add_windows(windows, traces, helpers, number, first, last);
+        add_windows(windows, traces, discipline, number, first, last);
     return first != NO_EVENT;
 }
 
 /* A wait cannot be made atomic, because the thread that would end it could not run. */
-static void find_windows(GArray *windows, const GPtrArray *traces, GHashTable *helpers,
-                         unsigned number)
+static void find_windows(GArray *windows, const GPtrArray *traces,
+                         const struct discipline *discipline, unsigned number)
 {
     const struct annotated_trace *trace = traces->pdata[number];
     for (int pause = 0; pause < trace_length(trace); pause++) {
@@ -110,8 +115,8 @@ static void find_windows(GArray *windows, const GPtrArray *traces, GHashTable *h
             resume++;
         if (resume < trace_length(trace) && trace_event(trace, resume)->call == event->call &&
             trace_event(trace, resume)->event.kind != EVENT_TAKE &&
-            !add_intrusion(windows, traces, helpers, number, pause, resume))
-            add_windows(windows, traces, helpers, number, pause, resume);
+            !add_intrusion(windows, traces, discipline, number, pause, resume))
+            add_windows(windows, traces, discipline, number, pause, resume);
     }
 }
 
@@ -185,7 +190,7 @@ struct regions regions_find(const GPtrArray *traces)
     struct regions regions = {g_array_new(false, false, sizeof(struct region)), traces->len, 0};
     struct discipline *discipline = discipline_learn(traces);
     for (unsigned i = 0; i < traces->len; i++)
-        find_windows(windows, traces, discipline->helpers, i);
+        find_windows(windows, traces, discipline, i);
     discipline_free(discipline);
     while (grow(&regions, windows))
         continue;

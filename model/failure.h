@@ -48,6 +48,7 @@ struct traced_event {
     bool on_stack;
     bool own_block; /* its own thread has allocated its block */
     bool shared;    /* it conflicts with an event of another thread */
+    bool pending;   /* the execution ended before it could happen */
 };
 
 /* What a thread that could not go on was waiting for. */

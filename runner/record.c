@@ -348,15 +348,13 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
                                                   {.stack = NO_STACK}};
 }
 
-/* Appends the events that preempted threads were about to do. One that waits for ever never does
- * its own. */
+/* Appends the events that preempted threads were about to do. */
 static void append_cut_off_events(void)
 {
     struct failure_trace *failure = recorder.failure;
     FOR_EACH_BIT (thread, recorder.cut_off) {
-        if (failure->waits[thread].waits && failure->failing_thread < 0)
-            continue;
         events[failure->event_count] = failure->waits[thread].event;
+        events[failure->event_count].pending = true;
         events[failure->event_count++].resumes = true;
     }
 }
