@@ -52,6 +52,28 @@ static bool given_back(const struct annotated_trace *trace, int take, int index)
     return false;
 }
 
+/* Gives a path that lacks its callers those of the call's latest event in the same function. With
+ * no such event, the path is of use only if nothing in the call contradicts it. */
+static void complete_path(const struct annotated_trace *trace, int index)
+{
+    struct call_path *path = (struct call_path *)trace_path(trace, index);
+    int at = trace->annotations[index].previous;
+    while (at != NO_EVENT && !trace_path(trace, at)->depth)
+        at = trace->annotations[at].previous;
+    if (at == NO_EVENT || !path->depth)
+        return;
+    const struct call_path *before = trace_path(trace, at);
+    unsigned callers = 0;
+    while (callers < before->depth && before->frames[callers].function != path->frames->function)
+        callers++;
+    path->depth = callers < before->depth ? callers + path->depth : 0;
+    if (!path->depth)
+        return;
+    path->frames = g_renew(struct location, path->frames, path->depth);
+    memmove(path->frames + callers, path->frames, (path->depth - callers) * sizeof *path->frames);
+    memcpy(path->frames, before->frames, callers * sizeof *path->frames);
+}
+
 static void annotate(const struct annotated_trace *trace)
 {
     int last[MAX_THREADS];
@@ -69,6 +91,8 @@ static void annotate(const struct annotated_trace *trace)
         if (annotation->previous == NO_EVENT)
             continue;
         trace->annotations[previous].next = i;
+        if (event->stack >= 0 && trace->raw->stacks[event->stack].lacks_callers)
+            complete_path(trace, i);
         enum lock_action before = trace->annotations[previous].action;
         annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES
                                  ? previous

@@ -83,8 +83,8 @@ static bool comes_before(const struct suspects *suspects, int a, int b)
 }
 
 /* Returns the stretch's access to a field that comes first in the source of the function at `depth`
- * on the way to the event. What a lock's wrapper touches does not count, nor does a global flag or
- * table when the event is about an object. */
+ * on the way to the event. A new object does not count, nor what a lock's wrapper touches, nor a
+ * global flag or table when the event is about an object. */
 static int first_access(const struct suspects *suspects, int index, unsigned depth)
 {
     const struct annotated_trace *trace = suspects->trace;
@@ -95,8 +95,9 @@ static int first_access(const struct suspects *suspects, int index, unsigned dep
         bool in_wrapper =
             stretch.start != NO_EVENT &&
             common_depth(trace, at, stretch.start) > common_depth(trace, index, stretch.start);
-        if (in_wrapper || trace_event(trace, at)->on_stack || trace_kind(trace, at) == EVENT_FREE ||
-            common_depth(trace, at, index) < depth || !name_at(suspects, at).field ||
+        if (in_wrapper || trace_event(trace, at)->on_stack || trace_event(trace, at)->own_block ||
+            trace_kind(trace, at) == EVENT_FREE || common_depth(trace, at, index) < depth ||
+            !name_at(suspects, at).field ||
             (name_at(suspects, at).variable && trace_event(trace, index)->block))
             continue;
         if (first == NO_EVENT || comes_before(suspects, at, first))
@@ -335,23 +336,34 @@ static void add_gap(struct suspects *suspects, int opens, int closes, unsigned d
     suspects_add(suspects, suspect);
 }
 
+static void add_first_guarded(struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    if (trace->annotations[index].holder != NO_EVENT)
+        return;
+    int first = first_guarded(suspects, index), before = find_section_before(suspects, first);
+    if (before != NO_EVENT && suspects_spanning_depth(trace, before, first))
+        add_gap(suspects, before, MAX(first, index), suspects_spanning_depth(trace, before, first));
+    add_callers(suspects, first, MAX(first, index), working_depth(suspects, first),
+                innermost_depth(suspects, first));
+}
+
+/* A stretch that lacks the lock for some of its data most likely lacks it for all. An update that is
+ * marked expected stays a cause of its own, so that its verdict does not cover the rest. */
 void suspects_add_access(struct suspects *suspects, int index)
 {
     const struct annotated_trace *trace = suspects->trace;
-    if (!trace_path(trace, index)->depth ||
-        (add_unguarded_data(suspects, index) && name_at(suspects, index).owner))
+    if (!trace_path(trace, index)->depth)
         return;
-    if ((is_guarded(suspects, index) || trace_event(trace, index)->own_block) &&
-        trace->annotations[index].holder == NO_EVENT) {
-        int first = first_guarded(suspects, index), before = find_section_before(suspects, first);
-        if (before != NO_EVENT && suspects_spanning_depth(trace, before, first))
-            add_gap(suspects, before, MAX(first, index),
-                    suspects_spanning_depth(trace, before, first));
-        add_callers(suspects, first, MAX(first, index), working_depth(suspects, first),
-                    innermost_depth(suspects, first));
-    }
-    add_callers(suspects, index, index, working_depth(suspects, index),
-                innermost_depth(suspects, index));
+    bool apart = trace->failure->expected || name_at(suspects, index).variable;
+    bool follows = is_guarded(suspects, index) || trace_event(trace, index)->own_block ||
+                   (!apart && first_guarded(suspects, index) != index);
+    if (follows && !name_at(suspects, index).owner)
+        add_first_guarded(suspects, index);
+    if (add_unguarded_data(suspects, index) && name_at(suspects, index).owner)
+        return;
+    add_callers(suspects, index, index, working_depth(suspects, index), innermost_depth(suspects, index));
+    add_first_guarded(suspects, index);
 }
 
 void suspects_add_pointee(struct suspects *suspects, int load, int use)

@@ -29,6 +29,7 @@ struct frame {
  * registers that calls preserve. */
 struct stack_snapshot {
     uint32_t depth;
+    bool lacks_callers; /* it has only the frame that called libc */
     struct frame frames[MAX_FRAMES];
     uint8_t register_numbers[KEPT_REGISTERS]; /* as DWARF has them */
     uint64_t registers[REGISTER_FRAMES][KEPT_REGISTERS];

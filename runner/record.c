@@ -301,9 +301,6 @@ static void on_event(const struct event *event)
     annotate(entry, event);
     if (recorder.wanted[place] && !repeats)
         entry->stack = take_stack(entry->stack);
-    /* Unwinding may fail inside libc, where the event still has the place of the subject's call. */
-    if (entry->stack != NO_STACK && !stacks[entry->stack].depth)
-        stacks[entry->stack].frames[stacks[entry->stack].depth++].pc = entry->event.pc;
     if (place == recorder.failing_event)
         duet_failing_step();
 }

@@ -99,6 +99,15 @@ void stack_capture(struct stack_snapshot *snapshot)
          * leads back to its copy. */
         if (pc != found)
             unw_set_reg(&cursor, UNW_REG_IP, pc);
+        /* libunwind does not see the tables of the subject's own libc, which is in another
+         * namespace. */
+        if (!snapshot->depth && libc_has_code_at(pc)) {
+            snapshot->frames[snapshot->depth++] =
+                (struct frame){modules_encode(runtime.engine.current->libc_caller), 0};
+            memset(snapshot->register_numbers, UINT8_MAX, sizeof snapshot->register_numbers);
+            snapshot->lacks_callers = true;
+            return;
+        }
         struct frame frame = {modules_encode(pc), 0};
         for (unsigned i = 0; frame.pc && snapshot->depth < REGISTER_FRAMES && i < LENGTH(kept); i++)
             snapshot->registers[snapshot->depth][i] = read_register(&cursor, kept[i]);
@@ -111,7 +120,8 @@ void stack_capture(struct stack_snapshot *snapshot)
             frame.cfa = read_register(&cursor, UNW_REG_SP);
             snapshot->frames[snapshot->depth++] = frame;
         }
-        if (!more)
+        /* Past the fiber's first frame, libunwind would guess more from the frame pointer. */
+        if (!more || read_register(&cursor, UNW_REG_SP) == (uintptr_t)runtime.engine.current->stack_top)
             return;
     }
 }
