@@ -366,6 +366,23 @@ static bool handle_exit(struct pool *pool, uint32_t index, int status, GError **
     return finished || handle_crash(pool, index, status, error);
 }
 
+static void print_counts(const struct pool *pool)
+{
+    const struct channel *channel = &pool->subject->channel;
+    uint64_t tests = 0, executions = 0;
+    if (pool->job->request.job == JOB_MUTATE) {
+        uint32_t trials = pool->job->request.mutate.trials;
+        fprintf(stderr, "mutant %u of %u", MIN(channel->output->control.cursor, trials), trials);
+        return;
+    }
+    for (uint32_t i = 0; i < pool->job->workers; i++) {
+        tests += channel->workers[i]->statistics.tests;
+        executions += channel->workers[i]->statistics.executions;
+    }
+    fprintf(stderr, "%" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm", tests,
+            executions, failure_log_count(&channel->output->failures));
+}
+
 /* A log gets a line now and then: first after FIRST_PROGRESS seconds, and in the end one a minute.
  */
 static void show_progress(struct pool *pool, bool terminal)
@@ -375,21 +392,9 @@ static void show_progress(struct pool *pool, bool terminal)
         seconds < pool->last_progress + CLAMP(pool->last_progress, FIRST_PROGRESS, PROGRESS_PERIOD))
         return;
     pool->last_progress = seconds;
-    const struct channel *channel = &pool->subject->channel;
-    uint64_t tests = 0, executions = 0;
-    if (pool->job->request.job == JOB_MUTATE) {
-        uint32_t trials = pool->job->request.mutate.trials;
-        fprintf(stderr, "\r\033[K%.0f s: mutant %u of %u", deadline_now() - pool->start,
-                MIN(channel->output->control.cursor, trials), trials);
-        return;
-    }
-    for (uint32_t i = 0; i < pool->job->workers; i++) {
-        tests += channel->workers[i]->statistics.tests;
-        executions += channel->workers[i]->statistics.executions;
-    }
-    fprintf(stderr, "%s%.0f s: %" PRIu64 " tests, %" PRIu64 " executions, %u failures to confirm%s",
-            terminal ? "\r\033[K" : "duet: ", seconds, tests, executions,
-            failure_log_count(&channel->output->failures), terminal ? "" : "\n");
+    fprintf(stderr, "%s%.0f s: ", terminal ? "\r\033[K" : "duet: ", seconds);
+    print_counts(pool);
+    fputs(terminal ? "" : "\n", stderr);
 }
 
 /* Returns when the workers are asked to stop. Replays cannot be asked. */
