@@ -12,13 +12,14 @@ int main(int count, char **words, char **environment);
 #endif
 
 /* CUnit would only count a failed assertion, and many programs then exit with 0. */
-DUET_PLAIN __attribute__((weak)) int CU_assertImplementation(int holds, unsigned line,
-                                                             const char *condition)
+DUET_PLAIN static int duet_assert(int holds, unsigned line, const char *condition)
 {
     if (!holds)
         duet_fail_assertion(condition);
     return 1;
 }
+
+__typeof__(duet_assert) CU_assertImplementation __attribute__((weak, alias("duet_assert")));
 
 DUET_PLAIN static int duet_main(void)
 {

@@ -151,6 +151,9 @@ struct mending mend_finding(const struct stored_finding *stored,
     if (stored->finding->sequential)
         return (struct mending){
             NULL, "it is a sequential difference, and duet repairs only synchronisation"};
+    if (stored->subject->api->is_program)
+        return (struct mending){NULL,
+                                "it is a program's, and duet verifies patches only against an API"};
     struct advice *advice = explain_finding(stored, settings->search.workers, error);
     if (!advice)
         return (struct mending){NULL, *error ? NULL : "it no longer fails"};

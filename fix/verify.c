@@ -266,6 +266,10 @@ struct verification *verify_builds(struct subject *before, struct subject *after
 struct verification *verify_patch(struct subject *subject, const struct verify_settings *settings,
                                   GError **error)
 {
+    if (subject->api->is_program) {
+        refuse(error, "verify needs an API. Take \"program\" out of the configuration.");
+        return NULL;
+    }
     struct subject *before = old_tree_open(subject, settings->before, error);
     struct verification *result = before ? verify_builds(before, subject, settings, error) : NULL;
     subject_close(before);

@@ -102,8 +102,9 @@ static const char *unforceable_need(const struct finding *finding)
 {
     if (finding->memory)
         return "weak memory";
-    if (finding->faults)
-        return fault_name((enum fault)__builtin_ctz(finding->faults));
+    unsigned faults = finding->faults & ~(1U << FAULT_SPURIOUS_WAKEUP);
+    if (faults)
+        return fault_name((enum fault)__builtin_ctz(faults));
     return NULL;
 }
 

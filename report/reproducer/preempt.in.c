@@ -2,7 +2,8 @@
  *
  * The threads take turns. In each process, a thread may give up its turn once or twice after a
  * random number of instructions, which the processor's trap flag counts. A thread that makes no
- * progress for a while, because it is blocked, loses its turn. */
+ * progress for a while, because it is blocked, loses its turn. Some waits on a condition end
+ * spuriously, as POSIX allows. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -11,7 +12,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { TRAP_FLAG = 0x100, NAP = 50, PATIENCE = 20, LEAST_SCALE = 5, SCALES = 4 };
+enum { TRAP_FLAG = 0x100, NAP = 50, PATIENCE = 20, LEAST_SCALE = 5, SCALES = 4, SPURIOUS_ODDS = 8 };
 
 struct start {
     void *(*routine)(void *);
@@ -20,6 +21,7 @@ struct start {
 
 static int (*next_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 static int (*next_wait)(pthread_barrier_t *);
+static int (*next_cond_wait)(pthread_cond_t *, pthread_mutex_t *);
 static void *_Atomic turn; /* the address of the running thread's `seed`, or NULL */
 static _Atomic unsigned progress, threads;
 static __thread unsigned seed;
@@ -112,6 +114,7 @@ __attribute__((constructor)) static void install(int count, char **words)
     sigaction(SIGTRAP, &action, NULL);
     *(void **)&next_create = dlsym(RTLD_NEXT, "pthread_create");
     *(void **)&next_wait = dlsym(RTLD_NEXT, "pthread_barrier_wait");
+    *(void **)&next_cond_wait = dlvsym(RTLD_NEXT, "pthread_cond_wait", "GLIBC_2.3.2");
 }
 
 /* glibc blocks all signals while it starts a thread, and a trap would then end the process. */
@@ -133,4 +136,12 @@ int pthread_barrier_wait(pthread_barrier_t *barrier)
     result = next_wait(barrier);
     begin();
     return result;
+}
+
+int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex)
+{
+    if (!seed || rand_r(&seed) % SPURIOUS_ODDS)
+        return next_cond_wait(condition, mutex);
+    pthread_mutex_unlock(mutex);
+    return pthread_mutex_lock(mutex);
 }
