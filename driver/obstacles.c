@@ -289,9 +289,9 @@ struct obstacle obstacles_find(const struct searched *searched, uint32_t functio
     if (!found.reason)
         found = in_tests(searched, function);
     if (!found.reason && generated && !counts_of(searched, function)->calls) {
-        found = in_startup(searched, function);
+        found = in_objects(searched, described->params, extended((struct chain){0}, function));
         if (!found.reason)
-            found = in_objects(searched, described->params, extended((struct chain){0}, function));
+            found = in_startup(searched, function);
     }
     return found.reason ? found : in_budget(searched, function);
 }
