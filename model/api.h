@@ -158,7 +158,7 @@ struct function {
     bool lends_lock;     /* its name says that it may return with a lock held */
     bool variadic;
     bool setter;    /* it configures its object, which many libraries allow only before sharing */
-    bool statistic; /* it reports the library's totals, which show other calls half done */
+    bool statistic; /* it reports totals or a last error, which show other calls half done */
     bool opens;     /* most other calls on its object fail until this one has been made */
     bool built_in;  /* it is duet's own, and gives an object that is `of_system` */
     bool awaits; /* when it returns, the caller may end the object beside the call that woke it */

@@ -412,9 +412,16 @@ static void assign_traits(const struct reader *reader, struct function *function
                         function->role == ROLE_OPERATION && class == NO_CLASS &&
                             takes_allocator(reader, function->params),
                         "it takes an allocator and no object");
+    evidence_from_name(topic, CLAIM_SETTER, POSSIBLE,
+                       provided(function->role == ROLE_OPERATION && class == NO_CLASS &&
+                                    function->params.count &&
+                                    reader_params(reader, function)->type.kind == TYPE_CALLBACK &&
+                                    reader->api->function_count > SMALL_API,
+                                words_have(name, "register install")));
     evidence_from_name(topic, CLAIM_STATISTIC, LIKELY,
-                       provided(class == NO_CLASS && reader->api->function_count > SMALL_API,
-                                names_statistic(name)));
+                       provided(reader->api->function_count > SMALL_API,
+                                class == NO_CLASS ? names_statistic(name)
+                                                  : words_have(name, "errcode errmsg errno")));
     function->statistic = has_trait(topic, CLAIM_STATISTIC);
     function->opens = has_trait(topic, CLAIM_OPENS);
     evidence_from_name(
