@@ -62,6 +62,31 @@ static void visit_accesses(struct covering *covering, access_visitor visit)
     }
 }
 
+/* Returns a hash of the path that the second call takes, with or without the first before it.
+ */
+static uint64_t path_after(const struct test *test, uint32_t first, uint32_t second,
+                           bool with_first)
+{
+    struct coverage coverage = {0};
+    runner_rewind();
+    if (with_first && runner_call(test, first, NULL, SEQUENTIAL_BUDGET)->end != CALL_END_CLEAN)
+        runner_rewind();
+    runner_call(test, second, &coverage, SEQUENTIAL_BUDGET);
+    return coverage.path;
+}
+
+/* A check that is made too early shows only in a state where one call changes the path of another.
+ */
+static void write_interference(const struct test *test, FILE *out)
+{
+    for (uint32_t i = 0; test->concurrent == 2 && test_concurrent(test)[1].thread == 2 && i < 2;
+         i++) {
+        uint32_t first = test->prefix + i, second = test->prefix + 1 - i;
+        if (path_after(test, first, second, true) != path_after(test, first, second, false))
+            fprintf(out, "%u>%u ", test->calls[first].function, test->calls[second].function);
+    }
+}
+
 static void cover(void *context, const char *line, FILE *out)
 {
     struct covering *covering = context;
@@ -79,6 +104,7 @@ static void cover(void *context, const char *line, FILE *out)
     visit_accesses(covering, note_user);
     runner_watch_blocks(NULL, NULL);
     visit_accesses(covering, write_conflicts);
+    write_interference(test, out);
 }
 
 void cover_job(struct search *search)
