@@ -299,14 +299,14 @@ static void any_race(struct suspects *suspects)
 static void any_call(struct suspects *suspects)
 {
     const struct annotated_trace *trace = suspects->trace;
-    uint32_t calls = trace->test->concurrent;
     for (int i = 0; i < trace_length(trace); i++)
         if ((trace_event(trace, i)->resumes || trace_kind(trace, i) == EVENT_WAIT) &&
             trace->annotations[i].previous != NO_EVENT)
             suspects_add_span(suspects, trace->annotations[i].previous, i);
-    for (uint32_t i = 0; i < 2 * calls; i++)
-        if (has_bit(trace->raw->unexplained, i % calls) == (i < calls))
-            add_call(suspects, trace->test->prefix + i % calls);
+    FOR_EACH_BIT (call, trace->raw->unexplained)
+        add_call(suspects, trace->test->prefix + call);
+    for (uint32_t call = 0; call < trace->test->concurrent; call++)
+        add_call(suspects, trace->test->prefix + call);
 }
 
 /* The rules that need the plainest evidence come first. */

@@ -57,16 +57,19 @@ static bool loads_pointer(const struct annotated_trace *trace, const struct wind
            trace_name(trace, trace_event(trace, window->opens)).is_pointer;
 }
 
-/* Whether another thread frees what that pointer points to before the window closes. */
+/* Whether the call uses what that pointer points to in the window, and another thread frees it
+ * there. */
 static bool loses_pointee(const struct annotated_trace *trace, const struct window *window)
 {
-    for (int i = window->opens; i < window->closes; i++)
-        if (trace_kind(trace, i) == EVENT_FREE && trace_event(trace, i)->shared &&
-            trace_event(trace, i)->event.thread !=
-                trace_event(trace, window->opens)->event.thread &&
-            trace_event(trace, i)->event.address == trace_event(trace, window->opens)->after)
-            return true;
-    return false;
+    const struct traced_event *load = trace_event(trace, window->opens);
+    bool used = false, freed = false;
+    for (int i = window->opens + 1; i <= window->closes; i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        bool own = event->event.thread == load->event.thread;
+        used |= own && event->block == load->after;
+        freed |= !own && event->event.kind == EVENT_FREE && event->event.address == load->after;
+    }
+    return used && freed;
 }
 
 /* Whether an update finds the value that its call loaded, though others have changed it between. */

@@ -348,8 +348,8 @@ static void add_first_guarded(struct suspects *suspects, int index)
                 innermost_depth(suspects, first));
 }
 
-/* A stretch that lacks the lock for some of its data most likely lacks it for all. An update that is
- * marked expected stays a cause of its own, so that its verdict does not cover the rest. */
+/* A stretch that lacks the lock for some of its data most likely lacks it for all. An update that
+ * is marked expected stays a cause of its own, so that its verdict does not cover the rest. */
 void suspects_add_access(struct suspects *suspects, int index)
 {
     const struct annotated_trace *trace = suspects->trace;
@@ -362,7 +362,8 @@ void suspects_add_access(struct suspects *suspects, int index)
         add_first_guarded(suspects, index);
     if (add_unguarded_data(suspects, index) && name_at(suspects, index).owner)
         return;
-    add_callers(suspects, index, index, working_depth(suspects, index), innermost_depth(suspects, index));
+    add_callers(suspects, index, index, working_depth(suspects, index),
+                innermost_depth(suspects, index));
     add_first_guarded(suspects, index);
 }
 

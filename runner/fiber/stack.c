@@ -121,7 +121,8 @@ void stack_capture(struct stack_snapshot *snapshot)
             snapshot->frames[snapshot->depth++] = frame;
         }
         /* Past the fiber's first frame, libunwind would guess more from the frame pointer. */
-        if (!more || read_register(&cursor, UNW_REG_SP) == (uintptr_t)runtime.engine.current->stack_top)
+        if (!more ||
+            read_register(&cursor, UNW_REG_SP) == (uintptr_t)runtime.engine.current->stack_top)
             return;
     }
 }
