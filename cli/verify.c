@@ -29,7 +29,7 @@ static void print_verification(const struct verification *result, const struct o
                                                               : "new",
                      finding);
     if (result->objection)
-        printf("The patch is rejected: %s.\n", result->objection);
+        printf("The patch is rejected: %s.\n", text_printable(result->objection));
     else
         puts("The patch is accepted.");
 }

@@ -4,8 +4,17 @@
 
 #include "base/file.h"
 
-#include <glib/gstdio.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <unistd.h>
+
+enum { OPEN_DIRECTORIES = 16 };
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
 
 static void link_neighbours(const char *root, const char *file, GPtrArray *done)
 {
@@ -19,8 +28,7 @@ static void link_neighbours(const char *root, const char *file, GPtrArray *done)
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *original = g_build_filename(directory, name, NULL);
         g_autofree char *link = g_build_filename(root, relative, name, NULL);
-        if (g_file_test(original, G_FILE_TEST_IS_REGULAR) &&
-            (g_unlink(link), symlink(original, link)) != 0)
+        if (g_file_test(original, G_FILE_TEST_IS_REGULAR) && symlink(original, link) != 0)
             g_debug("cannot link %s", link);
     }
 }
@@ -32,6 +40,8 @@ struct subject *patched_tree_open(const struct subject *subject, const char *pat
     g_autofree char *original = g_canonicalize_filename(path, NULL),
                     *changed = g_build_filename(root, path, NULL);
     g_autoptr(GPtrArray) done = list_new();
+    /* The last patch may have changed another file. */
+    nftw(root, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
     link_neighbours(root, original, done);
     FOR_EACH (const struct unit, unit, subject->recipe->units)
         link_neighbours(root, unit->source, done);

@@ -200,13 +200,13 @@ static bool search_new_code(struct verifier *verifier, GError **error)
     return true;
 }
 
-static bool has_new_gap(const struct verification *result)
+static const struct gap *find_new_gap(const struct verification *result)
 {
     FOR_EACH (const struct gap, gap, result->after->gaps)
         if (gap->kind == GAP_UNCHECKED || gap->kind == GAP_UNCONFIRMED ||
             !gaps_find(result->before->gaps, gap->kind, gap->subject))
-            return true;
-    return false;
+            return gap;
+    return NULL;
 }
 
 static const char *find_objection(const struct verification *result)
@@ -215,13 +215,15 @@ static const char *find_objection(const struct verification *result)
         return "duet was interrupted";
     FOR_EACH (const struct finding, finding, result->after->findings)
         if (finding->verdict != VERDICT_EXPECTED && !list_has(result->unchanged, finding->id))
-            return "the new code has a finding that is new or worse";
+            return intern_printf("the new code has a finding that is new or worse: %s",
+                                 text_title(finding));
     if (!result->before->findings->len)
         return "the old code showed no failure, so nothing proves that the patch fixes one";
     if (result->has_unproven)
         return "a finding of the old code is not proven gone";
-    if (has_new_gap(result))
-        return "the check of the new code has gaps that the old code's had not";
+    if (find_new_gap(result))
+        return intern_printf("the check of the new code has gaps of its own: %s",
+                             text_gap(find_new_gap(result)));
     return result->gone->len ? NULL : "it removes no finding";
 }
 

@@ -19,7 +19,8 @@ struct verification {
     GPtrArray *unchanged; /* the ids of the new code's findings that the old has too, and no less */
     bool has_unproven;    /* a test of an old finding could not be judged, or fails in a new way */
     unsigned sequences;   /* the sequential tests that were compared */
-    const char *objection; /* a static clause on why the patch is not accepted, or NULL if it is */
+    const char
+        *objection; /* an interned clause on why the patch is not accepted, or NULL if it is */
 };
 
 /* `subject` is the code after the patch. Returns a result that the caller frees with verify_free,

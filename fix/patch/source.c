@@ -217,6 +217,8 @@ static void note_update(const struct parsing *parsing, CXCursor cursor)
 {
     g_autoptr(GArray) operands = children_of(cursor);
     const struct source *source = parsing->source;
+    if (!operands->len)
+        return;
     CXCursor target = g_array_index(operands, CXCursor, 0),
              last = g_array_index(operands, CXCursor, operands->len - 1);
     unsigned begin = begin_of(cursor), end = end_of(cursor);
