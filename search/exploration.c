@@ -26,7 +26,8 @@ struct explorer *explorer_new(void)
 static bool must_stop(const struct progress *progress)
 {
     return progress->restart || progress->needless ||
-           progress->explored.executions >= progress->last_execution ||
+           progress->explored.executions >=
+               MIN(progress->last_execution, progress->last_of_model) ||
            budget_spent(progress->search);
 }
 
@@ -78,6 +79,16 @@ static void run_model(struct progress *progress)
     progress->explored.bound = MIN(progress->explored.bound, dpor_exhausted_cost(dpor));
 }
 
+/* A test that has failed goes on under a weaker model, or a leak would hide a crash. */
+static void look_for_other_kinds(struct progress *progress)
+{
+    const struct exploration *exploration = progress->exploration;
+    if (!exploration->every_model)
+        progress->stronger_kinds = progress->explored.kinds & ~bit(KIND_DATA_RACE);
+    if (progress->last_of_model != UINT64_MAX)
+        progress->last_of_model = progress->explored.executions + exploration->after_failure;
+}
+
 /* Explores the strongest memory model first, so that a failure needs the one that it is found
  * under. A weaker one follows only if it has been seen to allow more. */
 static void run_schedules(struct progress *progress)
@@ -94,14 +105,15 @@ static void run_schedules(struct progress *progress)
     progress->explored.bound = UINT_MAX;
     progress->weaker_models = bit(MEMORY_SC);
     progress->lacks_stale = false;
+    progress->stronger_kinds = 0;
     for (unsigned memory = MEMORY_SC; memory <= weakest && !progress->restart; memory++) {
         if (!has_bit(progress->weaker_models, memory))
             continue;
         plan->memory = memory;
         plan->probes = (bit(weakest + 1) - bit(memory + 1)) & ~progress->weaker_models;
+        if (memory != MEMORY_SC)
+            look_for_other_kinds(progress);
         run_model(progress);
-        if ((progress->explored.kinds & ~bit(KIND_DATA_RACE)) && !exploration->every_model)
-            break;
     }
 }
 
@@ -115,6 +127,7 @@ struct explored explore(struct search *search, const struct exploration *explora
         .exploration = exploration,
         .plan = {.faults = exploration->faults, .fault_budget = 1, .races = RACES_LEARN},
         .last_execution = UINT64_MAX,
+        .last_of_model = UINT64_MAX,
         .observers = search->test.observers};
     if (!exploration->only_for_faults)
         runner_forget_offers();

@@ -35,7 +35,7 @@ struct exploration {
     struct scheduler *scheduler; /* NULL explores the schedules systematically */
     bool unreduced;              /* then it runs every one, without partial-order reduction */
     bool samples;                /* and a test that it does not soon finish is sampled as well */
-    bool every_model;            /* it goes on to weaker memory models after a failure */
+    bool every_model;            /* a kind of failure is told again under weaker memory models */
     unsigned faults;             /* the set that may be injected */
     bool only_for_faults;        /* the test has just been explored without them */
     uint64_t budget;             /* see runner_cost */

@@ -70,8 +70,8 @@ static uint32_t report(struct progress *progress, enum kind kind)
     uint32_t tag = listener->failed(listener, &progress->explorer->failure);
     progress->search->test.observers = progress->observers;
     if (kind != KIND_DATA_RACE && exploration->after_failure)
-        progress->last_execution = MIN(progress->last_execution,
-                                       progress->explored.executions + exploration->after_failure);
+        progress->last_of_model = MIN(progress->last_of_model,
+                                      progress->explored.executions + exploration->after_failure);
     if (listener->satisfied)
         progress->last_execution = 0;
     return MEMO_FAILURE + tag;
@@ -126,7 +126,8 @@ static uint32_t take_result(struct progress *progress, struct result result)
 {
     struct statistics *statistics = progress->search->statistics;
     if (result_failed(result))
-        return report(progress, result.kind);
+        return has_bit(progress->stronger_kinds, result.kind) ? MEMO_VOID
+                                                              : report(progress, result.kind);
     struct failure_listener *listener = progress->exploration->listener;
     if (result_passed(result) && listener->passed)
         listener->passed(listener, &progress->explorer->failure.schedule);

@@ -32,8 +32,10 @@ static bool trial_passes(struct adviser *adviser)
                                                        .faults = adviser->trace->faults,
                                                        .budget = TRIAL_BUDGET});
     runner_strengthen(NULL);
+    /* If another bug has the same kind, the exploration does not tell of this one. */
+    unsigned hiding = bit(adviser->trace->kind) & ~bit(KIND_DATA_RACE);
     return !adviser->listener.satisfied && explored_in_full(&explored) &&
-           !(explored.kinds & ~bit(KIND_DATA_RACE));
+           !(explored.kinds & hiding);
 }
 
 static void add_change(struct strengthening *trial, struct order_change change)

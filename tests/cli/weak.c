@@ -99,6 +99,15 @@ TEST(a_missing_order_is_not_hidden_by_a_window_in_the_same_function)
     EXPECT_PART(fixture_titles(), "wrong-result in pass");
 }
 
+TEST(a_missing_order_is_not_hidden_by_a_leak_in_the_same_test)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/weak");
+    EXPECT_EXIT(1, "duet run mailbox.h --threads 2 --seed 1 -j 1 --tests 50");
+    EXPECT_TEXT(fixture_titles(), "crash in mailbox_post; leak in mailbox_post");
+    EXPECT_PART(output(), "To remove it from this test, make the load at mailbox.h:13 acquire");
+}
+
 TEST(an_execution_that_outgrows_the_graph_is_no_pass)
 {
     static const char run[] = "duet run dials.h -j 1 --test '{ dial_sweep() } || { dial_get(1) }'";
