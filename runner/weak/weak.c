@@ -8,11 +8,18 @@ enum { MAX_STALE_IN_A_ROW = 2 };
 
 enum { MAX_AGE = 15, PAIRS_PER_COST = 16 };
 
+enum { WRITER_SLOTS = 256, SEVERAL_WRITERS = UINT8_MAX };
+
 static struct graph graph;
 
 static struct {
     uint32_t visible;           /* how many of the visible events the graph has */
     int stale_nodes[MAX_STALE]; /* for each entry of the trace's list */
+
+    /* By a hash of the address: 0, the one thread that has written there plus 1, or
+     * SEVERAL_WRITERS. It covers the first `noted` visible events. */
+    uint8_t writers[WRITER_SLOTS];
+    uint32_t noted;
 } run;
 
 /* The newest value of the location that holds an older one for a moment. */
@@ -35,8 +42,32 @@ static void engage(void)
 {
     runtime.weak.engaged = true;
     runtime.weak.order_limit = __ATOMIC_SEQ_CST + 1;
-    run.visible = 0;
+    run.visible = run.noted = 0;
+    memset(run.writers, 0, sizeof run.writers);
     graph_clear(&graph, runtime.weak.has_sync_builtins);
+}
+
+static uint8_t *writer_at(uintptr_t address)
+{
+    return &run.writers[(address / 4 + (address >> 23) * 37) % WRITER_SLOTS];
+}
+
+/* Rules out most accesses without the graph. One can be stale only behind another thread's store,
+ * and on x86 a store never is. */
+static bool may_be_stale(const struct weak_access *access)
+{
+    const struct trace *trace = trace_current();
+    if (access->kind == EVENT_STORE && (access->flags & EVENT_MACHINE))
+        return false;
+    for (; run.noted < trace->visible_count; run.noted++) {
+        const struct event *event = &trace->events[trace->visible[run.noted]];
+        if (event->kind == EVENT_READ || event->kind == EVENT_LOAD)
+            continue;
+        uint8_t *writer = writer_at(event->address), own = (uint8_t)(event->thread + 1);
+        *writer = !*writer || *writer == own ? own : SEVERAL_WRITERS;
+    }
+    uint8_t writer = *writer_at((uintptr_t)access->address);
+    return trace->truncated || (writer && writer != runtime.log.thread + 1);
 }
 
 /* Adds the events that the graph lacks. Returns false when it cannot hold them and one more. */
@@ -182,7 +213,8 @@ void *weak_choose(const struct weak_access *access)
 {
     if (!runtime.weak.engaged)
         engage();
-    if (runtime.engine.completing_spin || access->size > sizeof graph.nodes->value)
+    if (runtime.engine.completing_spin || access->size > sizeof graph.nodes->value ||
+        !may_be_stale(access))
         return NULL;
     if (!catch_up()) {
         runtime.execution.lacks_stale = true;
@@ -285,7 +317,7 @@ static void describe_stale_run(void)
         history->reordered = bit(runtime.subject.test->concurrent) - 1;
         return;
     }
-    catch_up();
+    execution->lacks_stale |= !catch_up();
     FOR_EACH_BIT (thread, TEST_THREADS)
         FOR_EACH_BIT (call, execution->thread_calls[thread])
             if (history->outcome.results[call].state == CALL_RETURNED)

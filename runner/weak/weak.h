@@ -1,7 +1,8 @@
 /* Weak memory. An access is stale if it reads a store that is not the newest at its location, or
  * takes a place before the newest. The scheduler decides, among what the memory model allows.
  *
- * The graph is built only when an access that is not seq_cst has run, so other code pays nothing.
+ * Code in which every access is seq_cst pays nothing. In other code, the graph is brought up to
+ * date only for an access to what another thread has written.
  */
 #ifndef DUET_RUNNER_WEAK_WEAK_H
 #define DUET_RUNNER_WEAK_WEAK_H

@@ -16,4 +16,5 @@ static inline void dial_sweep(void)
 {
     for (int value = 0; value < 1100; value++)
         __atomic_store_n(&dials[0], value, __ATOMIC_RELAXED);
+    __atomic_store_n(&dials[1], 1, __ATOMIC_RELAXED);
 }
