@@ -262,12 +262,13 @@ __attribute__((noinline)) static thread_set wake_from_idle(void)
 
 /* A thread that waits in a loop must let others run, so its turn ends after FAIR_STREAK steps. But
  * then no schedule would run a long call without a switch. So each thread of a test gets one turn
- * that is a share of the budget, unless it keeps yielding. */
+ * that is a share of the budget, in steps and in accesses, unless it keeps yielding. */
 __attribute__((noinline)) static bool turn_is_over(unsigned thread)
 {
     struct engine *engine = &runtime.engine;
     if (has_bit(engine->long_turns, thread) && engine->streak.yielded <= FAIR_STREAK &&
-        engine->streak.steps <= engine->options.work_budget / LONG_TURNS_IN_BUDGET)
+        engine->streak.steps <= engine->options.work_budget / LONG_TURNS_IN_BUDGET &&
+        engine_work() <= engine->options.work_budget / 4)
         return false;
     engine->long_turns &= ~thread_bit(thread);
     return true;

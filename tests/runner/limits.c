@@ -124,6 +124,28 @@ TEST(a_long_bounded_spin_ends_and_an_endless_one_is_blocked)
     EXPECT_TEXT(explore(&(struct scenario){NULL, spin, NULL, 1, {{1, UINT64_MAX}}}), "-");
 }
 
+/* The count keeps the loop from being seen as a spin, and nothing in it is a scheduling point. */
+static uint64_t wait_while_counting(uint64_t waits)
+{
+    if (!waits)
+        rig_write(&world->flag, 1, __LINE__);
+    while (!rig_read(&world->flag, __LINE__))
+        rig_write(&world->ticks, world->ticks + 1, __LINE__);
+    return 0;
+}
+
+TEST(a_loop_of_plain_accesses_leaves_the_other_thread_some_budget)
+{
+    const struct scenario scenario = {NULL, wait_while_counting, NULL, 2, {{1, 1}, {2, 0}}};
+    rig_load_scenario(&scenario);
+    runner_use_sites(NULL);
+    struct scheduler *scheduler = dpor_begin(rig_dpor(), true);
+    CU_ASSERT_FATAL(scheduler->start(scheduler));
+    const struct execution *execution = runner_execute(
+        rig_test(), &(struct plan){scheduler, .work_budget = 1 << 16, .races = RACES_FIND});
+    CU_ASSERT(result_passed(execution->history.ending) && execution->races.count);
+}
+
 static void *doze(void *times)
 {
     for (uintptr_t i = 0; i < (uintptr_t)times; i++)
