@@ -111,7 +111,7 @@ static bool gather(struct subject *subject, struct search_settings search,
         return false;
     }
     g_ptr_array_set_size(candidates->tests, (int)MIN(covered->len, candidates->tests->len));
-    candidates->blocks = cover_sets_of_words(covered);
+    g_ptr_array_extend_and_steal(candidates->blocks, cover_sets_of_words(covered));
     return find_killers(subject, &search, deadline, candidates, error);
 }
 
@@ -191,11 +191,12 @@ bool reduce_suite(struct subject *subject, const struct reduce_settings *setting
     g_autoptr(GPtrArray) suite = list_new();
     g_autoptr(GPtrArray) kills = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) folds = g_array_new(false, false, sizeof(unsigned));
-    struct candidates candidates = {.kills = kills, .folds = folds};
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    struct candidates candidates = {.blocks = blocks, .kills = kills, .folds = folds};
     *reduction = (struct reduction){0};
     bool gathered = add_verdicts(suite, subject->api, error) &&
                     gather(subject, settings->search, &candidates, &reduction->overflowed, error);
-    g_autoptr(GPtrArray) tests = candidates.tests, blocks = candidates.blocks;
+    g_autoptr(GPtrArray) tests = candidates.tests;
     if (!gathered)
         return false;
     settle_depth(&candidates, settings, reduction);

@@ -148,9 +148,13 @@ static void put_source(GString *out, const GPtrArray *mutants, char **lines)
     PUT("</table>\n");
 }
 
-static void put_file(GString *out, const GPtrArray *mutants)
+/* Shows the mutants of the file that `first` is in. */
+static void put_file(GString *out, const GPtrArray *all, const struct mutant *first)
 {
-    const struct mutant *first = mutants->pdata[0];
+    g_autoptr(GPtrArray) mutants = g_ptr_array_new();
+    FOR_EACH (struct mutant, mutant, all)
+        if (mutant->location.file == first->location.file)
+            g_ptr_array_add(mutants, mutant);
     g_auto(GStrv) lines = first->has_source ? file_read_lines(first->location.file, NULL) : NULL;
     PUT("<h2>%s</h2>\n", text_markup(first->location.file));
     if (lines)
@@ -163,7 +167,6 @@ static void put_file(GString *out, const GPtrArray *mutants)
 char *mutants_html(const GPtrArray *mutants, uint64_t seed)
 {
     GString *out = g_string_new(NULL);
-    g_autoptr(GPtrArray) of_file = g_ptr_array_new();
     PUT("<!doctype html>\n<html lang=en><meta charset=utf-8>\n<meta name=viewport "
         "content=\"width=device-width\">\n<title>duet: mutants</title>\n<style>\n%s</style>\n"
         "<h1>duet: mutants</h1>\n<pre>",
@@ -171,14 +174,11 @@ char *mutants_html(const GPtrArray *mutants, uint64_t seed)
     put_score(out, mutants, seed);
     PUT("</pre>\n<p>A mutant that is not killed shows a gap in the tests, or synchronisation that "
         "is not needed.</p>\n");
-    for (unsigned i = 0; i < mutants->len; i++) {
-        const struct mutant *mutant = mutants->pdata[i],
-                            *next = i + 1 < mutants->len ? mutants->pdata[i + 1] : NULL;
-        g_ptr_array_add(of_file, mutants->pdata[i]);
-        if (!next || next->location.file != mutant->location.file) {
-            put_file(out, of_file);
-            g_ptr_array_set_size(of_file, 0);
-        }
+    const char *file = NULL;
+    FOR_EACH (const struct mutant, mutant, mutants) {
+        if (mutant->location.file != file)
+            put_file(out, mutants, mutant);
+        file = mutant->location.file;
     }
     PUT("</html>\n");
     return g_string_free(out, false);
