@@ -171,6 +171,26 @@ static void check_stored(struct replay *replay)
         conclude_not_repeated(record);
 }
 
+/* The search allowed the test because of what it had learnt of its calls, such as that they only
+ * release a reference. So each thread's calls run first once, for this worker to learn that too. */
+static bool is_valid_as_inferred(struct search *search)
+{
+    const struct test *test = &search->test;
+    if (gen_valid(&search->gen, &search->scope))
+        return true;
+    for (uint32_t first = 0; first < test->concurrent; first++) {
+        if (first && test_concurrent(test)[first].thread == test_concurrent(test)[first - 1].thread)
+            continue;
+        runner_rewind();
+        for (uint32_t i = 0; i < test->concurrent; i++)
+            if (runner_call(test, test->prefix + (first + i) % test->concurrent, NULL,
+                            SEQUENTIAL_BUDGET)
+                    ->end != CALL_END_CLEAN)
+                break;
+    }
+    return gen_valid(&search->gen, &search->scope);
+}
+
 /* Runs a stored test's prefix. Returns false, with the record concluded, if the test cannot run or
  * must not. A verdict stands against what duet has only inferred. */
 static bool load_stored(struct replay *replay)
@@ -186,7 +206,7 @@ static bool load_stored(struct replay *replay)
         record_conclude(record, result_not_runnable(REASON_MISUSE), "%s", error);
         return false;
     }
-    if (allowed && (record->has_verdict || gen_valid(&search->gen, &search->scope)))
+    if (allowed && (record->has_verdict || is_valid_as_inferred(search)))
         return true;
     record_conclude(record, result_not_runnable(REASON_FORBIDDEN),
                     "the contract does not let its calls run together");

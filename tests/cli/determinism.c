@@ -40,7 +40,7 @@ static char *digest(const struct failure_trace *trace)
     g_checksum_update(sum, (const guchar *)trace->results, sizeof trace->results);
     for (uint32_t i = 0; i < trace->event_count; i++) {
         struct event event = trace->events[i].event;
-        event.value = trace->events[i].after; /* a local's first write replaces garbage */
+        event.value = trace->events[i].on_stack ? 0 : trace->events[i].after; /* that has garbage */
         g_checksum_update(sum, (const guchar *)&event, sizeof event);
     }
     return g_strdup(g_checksum_get_string(sum));

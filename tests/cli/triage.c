@@ -208,3 +208,20 @@ TEST(files_that_duet_did_not_write_stay)
     EXPECT_EXIT(2, RUN "--out . " QUICK);
     EXPECT_EXIT(0, "grep -x mine report.html");
 }
+
+/* A fresh worker would take hub_free for the end of the port too, and refuse the test. */
+TEST(a_race_between_two_releases_can_be_replayed)
+{
+    fixture_begin();
+    fixture_write("hub.h",
+                  "#include <stdlib.h>\n"
+                  "typedef struct hub { _Atomic int users; } hub;\n"
+                  "typedef struct port port;\n"
+                  "static inline hub *hub_new(void) {\n"
+                  "    hub *h = calloc(1, sizeof *h); if (h) h->users = 1; return h; }\n"
+                  "static inline port *port_new(hub *h) { h->users++; return (port *)h; }\n"
+                  "static inline void hub_free(hub *h) { h->users--; if (!h->users) free(h); }\n"
+                  "static inline void port_free(port *p) { hub_free((hub *)p); }\n");
+    EXPECT_EXIT(1, RUN "--seed 1 -j 1 --tests 300");
+    EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
+}
