@@ -43,7 +43,7 @@ TEST(a_result_that_follows_addresses_is_no_finding)
 
 TEST(one_call_can_miss_the_wakeup_of_its_own_thread)
 {
-    expect_bug("errand_*", "hang in run_errand");
+    expect_bug("errand_*", "hang in errand_run");
 }
 
 TEST(one_call_can_leak_with_its_own_thread)

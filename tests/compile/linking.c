@@ -93,7 +93,8 @@ TEST(an_archive_and_sources_call_each_other_and_a_source_replaces_a_member)
     fixture_write("unused.c", "void absent(void);\nvoid unused(void) { absent(); }\n");
     EXPECT_EXIT(0, "sed s/serial_next/back/ serial.c >back.c && cc -c -DLOCKED front.c back.c "
                    "unused.c && ar rc libs.a *.o && " RUN "serial.h libs.a");
-    EXPECT_LOST_UPDATE(RUN "serial.h back.c libs.a -- -fvisibility=hidden");
+    EXPECT_EXIT(1, RUN "serial.h back.c libs.a -- -fvisibility=hidden");
+    EXPECT_TEXT(fixture_titles(), "wrong-result in back");
 }
 
 static void check_unloadable(void)
