@@ -32,7 +32,7 @@ duet_first_so_LDFLAGS = -shared -Wl,-z,initfirst
 
 EXTRA_DIST = .clang-format .clang-tidy CHANGELOG.md quickstart bench debian docs targets
 
-dist_doc_DATA = README.md \
+dist_doc_DATA = README.md CHANGELOG.md \
 	docs/architecture.md docs/ci.md docs/configuration.md docs/findings.md docs/limits.md docs/mutants.md \
 	docs/oracle.md docs/performance.md docs/programs.md docs/proof.md docs/report.png docs/system.md docs/tutorial.md \
 	docs/weak-memory.md
