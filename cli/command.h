@@ -22,7 +22,9 @@ enum option_group {
     GROUP_SUITE = 2048,
     GROUP_REDUCE = 4096,
     GROUP_API = 8192,
-    GROUP_TEST = 1 << 20,
+    GROUP_TEST = 1 << 14,
+    GROUP_GENERATION = 1 << 15,
+    GROUP_REFERENCE = 1 << 16,
 };
 
 struct options;
@@ -38,7 +40,6 @@ struct command {
 
 extern const struct command run_command, api_command, init_command, list_command, show_command,
     replay_command, mark_command, merge_command, bench_command, explain_command, verify_command,
-    record_command, reduce_command, mutate_command;
-extern const struct command test_command, fix_command;
+    record_command, reduce_command, mutate_command, test_command, fix_command;
 
 #endif

@@ -27,7 +27,7 @@ const struct command fix_command = {
     .operands = "ID",
     .summary =
         "Print a verified patch that removes a finding. The budget is for each verification.",
-    .groups = GROUP_SEARCH | GROUP_JOBS | GROUP_OUT,
+    .groups = GROUP_SEARCH | GROUP_GENERATION | GROUP_JOBS | GROUP_OUT,
     .least = 1,
     .most = 1,
     .run = fix,

@@ -25,8 +25,8 @@ const struct command mutate_command = {
     .name = "mutate",
     .operands = SUBJECT_OPERANDS,
     .summary = "Show which faults in the subject's synchronisation a search would notice.",
-    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_RUN | GROUP_JOBS | GROUP_SEEDS | GROUP_SUITE |
-              GROUP_OUT,
+    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_RUN | GROUP_JOBS |
+              GROUP_SEEDS | GROUP_SUITE | GROUP_OUT,
     .least = 0,
     .most = UINT_MAX,
     .run = mutate,

@@ -54,7 +54,8 @@ const struct command reduce_command = {
     .name = "reduce",
     .operands = SUBJECT_OPERANDS,
     .summary = "Pick a small regression suite.",
-    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_JOBS | GROUP_OUT | GROUP_SUITE | GROUP_REDUCE,
+    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_JOBS | GROUP_OUT |
+              GROUP_SUITE | GROUP_REDUCE,
     .least = 0,
     .most = UINT_MAX,
     .run = reduce,

@@ -19,8 +19,8 @@ const struct command run_command = {
     .name = "run",
     .operands = SUBJECT_OPERANDS,
     .summary = "Generate tests, explore their schedules, and report what fails.",
-    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_RUN | GROUP_JOBS | GROUP_SEEDS | GROUP_SUITE |
-              GROUP_OUT | GROUP_REPORT,
+    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_REFERENCE | GROUP_RUN |
+              GROUP_JOBS | GROUP_SEEDS | GROUP_SUITE | GROUP_OUT | GROUP_REPORT,
     .least = 0,
     .most = UINT_MAX,
     .run = run,

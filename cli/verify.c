@@ -57,7 +57,8 @@ const struct command verify_command = {
     .name = "verify",
     .operands = SUBJECT_OPERANDS,
     .summary = "Judge a patch against the code before it.",
-    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_JOBS | GROUP_OUT | GROUP_VERIFY,
+    .groups =
+        GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_JOBS | GROUP_OUT | GROUP_VERIFY,
     .least = 0,
     .most = UINT_MAX,
     .run = verify,

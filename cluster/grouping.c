@@ -280,11 +280,10 @@ static void dissolve_explained(GPtrArray *groups, const GPtrArray *all)
     FOR_EACH (struct group, group, groups)
         group->support = GPOINTER_TO_UINT(g_hash_table_lookup(support, group->key));
     g_ptr_array_sort(groups, compare_groups);
-    for (unsigned i = 0; i < 2 * groups->len; i++) {
-        struct group *group = groups->pdata[i % groups->len];
-        if (!group->pinned)
-            dissolve_if_explained(groups, group, i < groups->len);
-    }
+    for (unsigned round = 0; round < 2; round++)
+        FOR_EACH (struct group, group, groups)
+            if (!group->pinned)
+                dissolve_if_explained(groups, group, !round);
 }
 
 static void free_group(void *data)

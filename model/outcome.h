@@ -54,6 +54,7 @@ struct order {
     bool timers;                    /* deadlines may pass on the subject's own threads */
     uint32_t split;                 /* the calls in whose callbacks the next calls may run */
     uint64_t allocation;            /* see failed_allocation in struct history */
+    bool fails_only_there;          /* no other allocation may fail */
     struct clock_log clock;         /* all zero leaves the clock alone */
 };
 

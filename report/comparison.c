@@ -108,7 +108,7 @@ static void put_summary(GString *out, const struct comparison *comparison, const
     static const char layout[] = "  %-16s %7s %10s %9s\n";
     unsigned step = comparison->strategies->len;
     g_string_append_printf(out, "\nAll %u, by the geometric mean of the medians\n",
-                           rows->len / step);
+                           rows->len / MAX(step, 1));
     g_string_append_printf(out, layout, "strategy", "found", "CPU ms", "slower");
     for (unsigned strategy = 0; strategy < step; strategy++) {
         double mean = mean_seconds(comparison, rows, strategy);

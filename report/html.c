@@ -131,6 +131,15 @@ static const char *pair_name(const char *a, const char *b)
     return strcmp(a, b) < 0 ? intern_printf("%s || %s", a, b) : intern_printf("%s || %s", b, a);
 }
 
+static void add_link(GHashTable *links, const char *pair, const char *link)
+{
+    if (!g_hash_table_contains(links, pair))
+        g_hash_table_insert(links, (void *)pair, g_string_new(NULL));
+    GString *text = g_hash_table_lookup(links, pair);
+    if (!g_str_has_suffix(text->str, link))
+        g_string_append(text, link);
+}
+
 /* Returns the links to the findings of each pair, by its name. A cluster of more calls counts for
  * each pair among them. */
 static GHashTable *link_pairs(const struct run *run)
@@ -140,17 +149,14 @@ static GHashTable *link_pairs(const struct run *run)
         const char *link = intern_printf("<a href=\"#%s\"><code>%s</code></a> ",
                                          text_markup(finding->id), text_markup(finding->id));
         FOR_EACH (const struct cluster, cluster, finding->clusters) {
-            for (unsigned i = 0, count = cluster->functions->len; i < count * count; i++) {
-                const char *name = pair_name(list_at(cluster->functions, i / count),
-                                             list_at(cluster->functions, i % count));
-                if (i / count == i % count && count > 1)
-                    continue;
-                if (!g_hash_table_contains(links, name))
-                    g_hash_table_insert(links, (void *)name, g_string_new(NULL));
-                GString *text = g_hash_table_lookup(links, name);
-                if (!g_str_has_suffix(text->str, link))
-                    g_string_append(text, link);
-            }
+            unsigned count = cluster->functions->len;
+            for (unsigned i = 0; i < count; i++)
+                for (unsigned j = 0; j < count; j++)
+                    if (i != j || count == 1)
+                        add_link(links,
+                                 pair_name(list_at(cluster->functions, i),
+                                           list_at(cluster->functions, j)),
+                                 link);
         }
     }
     return links;

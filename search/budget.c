@@ -1,6 +1,6 @@
 #include "search/budget.h"
 
-enum { BARREN_ROUNDS = 2000, CHECKS_BETWEEN_CLOCKS = 64 };
+enum { BARREN_ROUNDS = 2000, CHECKS_BETWEEN_CLOCKS = 64, COST_BETWEEN_CLOCKS = 1 << 17 };
 
 double budget_cpu_seconds(struct search *search)
 {
@@ -18,9 +18,12 @@ struct first_failure budget_so_far(struct search *search)
 bool budget_finished(struct search *search)
 {
     const struct search_request *request = search->request;
-    if (++search->budget.checks % CHECKS_BETWEEN_CLOCKS == 0 &&
-        budget_cpu_seconds(search) >= request->cpu_seconds)
-        search->budget.out_of_time = request->cpu_seconds > 0;
+    if (++search->budget.checks % CHECKS_BETWEEN_CLOCKS == 0 ||
+        runner_cost() > search->budget.cost_at_clock + COST_BETWEEN_CLOCKS) {
+        search->budget.cost_at_clock = runner_cost();
+        if (budget_cpu_seconds(search) >= request->cpu_seconds)
+            search->budget.out_of_time = request->cpu_seconds > 0;
+    }
     return budget_spent(search) || search->statistics->tests > request->tests - 1;
 }
 

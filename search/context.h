@@ -10,6 +10,7 @@ struct budget {
     bool limited; /* false in the jobs that only work on given tests */
     bool out_of_time;
     unsigned checks;            /* the clock is read at only some of them */
+    uint64_t cost_at_clock;     /* or when much has run since this */
     double earlier_cpu_seconds; /* of the processes that this one replaces */
 };
 

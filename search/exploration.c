@@ -12,8 +12,8 @@ enum { MIN_EXECUTIONS = 6, UNJUDGEABLE_EXECUTIONS = 4 };
 
 /* The reduction and the sampler take turns. Those of the reduction start at the cost FIRST_TURN and
  * double, and the sampler's are a share of them. After the last, the sampler gets a share of the
- * whole budget, and up to MAX_EXTRA_TURNS more while it shows something new. */
-enum { FIRST_TURN = 1 << 18, TURN_SHARE = 4, SAMPLE_SHARE = 8, MAX_EXTRA_TURNS = 8 };
+ * whole budget, and up to as much again as that budget while it shows something new. */
+enum { FIRST_TURN = 1 << 18, TURN_SHARE = 4, SAMPLE_SHARE = 8 };
 
 struct explorer *explorer_new(void)
 {
@@ -56,7 +56,8 @@ static void take_turns(struct progress *progress, struct scheduler *reduction)
         left -= MIN(turn, left);
     }
     progress->novel = !dpor_ended(dpor) || dpor_outgrown(dpor);
-    for (unsigned extra = 0; progress->novel && extra <= MAX_EXTRA_TURNS; extra++) {
+    for (uint64_t start = runner_cost();
+         progress->novel && runner_cost() - start < budget && !must_stop(progress);) {
         progress->novel = false;
         run_with(progress, &sampler.scheduler, budget / SAMPLE_SHARE);
     }

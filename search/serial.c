@@ -117,26 +117,31 @@ static void explore_order(struct serial_cache *cache, struct cached_set *cached,
     struct scheduler *scheduler = dpor_begin(cache->dpor, true);
     uint64_t factor = runner_budget_factor();
     uint64_t end = runner_cost() + (every_schedule ? ORDER_BUDGET * MIN(factor, ORDER_MARGIN) : 1);
+    /* A call may allocate hundreds of times, and mostly the same failure explains the outcome. */
+    struct order tried = *order;
+    tried.fails_only_there = order->allocation && !every_schedule;
+    unsigned least = tried.fails_only_there ? 2 : 1;
     struct plan plan = {.scheduler = scheduler,
                         .faults = order->timers ? bit(FAULT_TIMEOUT) : 0,
                         .fault_budget = MAX_FAULTS,
                         .work_budget = SERIAL_BUDGET * factor,
-                        .order = order};
+                        .order = &tried};
     bool kept = true, more;
     *cached = (struct cached_set){.every_schedule = every_schedule};
     if (every_schedule)
         table_clear(&cache->outcomes);
-    for (bool first = true; (more = scheduler->start(scheduler)) && runner_cost() < end && kept &&
-                            (first || !budget_spent(cache->search));
-         first = false) {
+    for (unsigned count = 0;
+         (more = scheduler->start(scheduler)) && kept &&
+         (count < least || (runner_cost() < end && !budget_spent(cache->search)));
+         count++) {
         const struct execution *execution = runner_execute(test, &plan);
-        note_execution(cache, &cached->set, execution, first);
+        note_execution(cache, &cached->set, execution, !count);
         end +=
             factor > 1 && every_schedule && execution->work > SERIAL_BUDGET ? execution->work : 0;
         if (result_passed(execution->history.ending))
             kept = keep(cache, cached, &plan, execution);
     }
-    cached->set.complete = !more && kept && dpor_complete(cache->dpor);
+    cached->set.complete = !more && kept && !tried.fails_only_there && dpor_complete(cache->dpor);
 }
 
 static uint64_t key_of(const struct order *order)

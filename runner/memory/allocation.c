@@ -65,7 +65,8 @@ __attribute__((noinline)) static bool may_fail(uintptr_t pc)
     /* A serial order that is to explain a failed allocation never avoids that one. */
     bool named = runtime.order && runtime.order->allocation == place;
     history->reaches_allocation |= named;
-    if (!engine_fault_at(FAULT_ALLOCATION, named ? 0 : pc))
+    if ((runtime.order && runtime.order->fails_only_there && !named) ||
+        !engine_fault_at(FAULT_ALLOCATION, named ? 0 : pc))
         return false;
     runtime.engine.last_fault = pc;
     history->failed_allocation = place;
