@@ -1,5 +1,5 @@
 /* Clocks and sleeps. All clocks show the same virtual time. Sources: clock_gettime(2),
- * clock_nanosleep(2). */
+ * clock_nanosleep(2), gettimeofday(2), sleep(3). */
 #include "runner/loader/libc.h"
 #include "runner/os/kernel.h"
 #include "runner/threads/interrupt.h"
@@ -28,12 +28,14 @@ static int model_timespec_get(struct timespec *time, int base)
     return base;
 }
 
-static int model_gettimeofday(struct timeval *time)
+static int model_gettimeofday(struct timeval *time, struct timezone *zone)
 {
     struct timespec now;
     model_clock_gettime(CLOCK_REALTIME, &now);
     if (time)
         TIMESPEC_TO_TIMEVAL(time, &now);
+    if (zone)
+        *zone = (struct timezone){0};
     return 0;
 }
 
@@ -74,7 +76,9 @@ static int model_nanosleep(const struct timespec *time, struct timespec *left)
 static int model_clock_nanosleep(clockid_t clock, int flags, const struct timespec *time,
                                  struct timespec *left)
 {
-    return is_clock(clock) ? sleep_for(time, flags & TIMER_ABSTIME, left, CALLER_PC) : EINVAL;
+    if (!is_clock(clock) || clock == CLOCK_THREAD_CPUTIME_ID)
+        return EINVAL;
+    return sleep_for(time, flags & TIMER_ABSTIME, left, CALLER_PC);
 }
 
 static int model_thrd_sleep(const struct timespec *time, struct timespec *left)

@@ -1,5 +1,6 @@
 /* The calls that list and change names, and the attributes of what they name. Sources: mkdir(2),
- * rmdir(2), unlink(2), rename(2), link(2), symlink(2), readlink(2), getdents(2), chdir(2). */
+ * rmdir(2), unlink(2), rename(2), link(2), symlink(2), readlink(2), getdents(2), chdir(2),
+ * utimensat(2). */
 #include "runner/os/file.h"
 #include "runner/os/path.h"
 
@@ -251,6 +252,8 @@ static long model_utimensat(int directory, const char *path, const struct timesp
     struct node *node;
     if (times)
         kernel_get(&modified, &times[1], sizeof modified);
+    if (!time_valid(&modified) && modified.tv_nsec != UTIME_NOW && modified.tv_nsec != UTIME_OMIT)
+        return -EINVAL;
     int error = edit(directory, path, flags, &node);
     if (node && modified.tv_nsec != UTIME_OMIT)
         node->modified = modified.tv_nsec == UTIME_NOW ? time_after(0) : time_from(&modified);

@@ -1,5 +1,5 @@
 /* Opening files, and what can be done with an open one. Sources: open(2), lseek(2), stat(2),
- * statx(2), truncate(2), fallocate(2), fsync(2), memfd_create(2). */
+ * statx(2), truncate(2), fallocate(2), fsync(2), posix_fadvise(2), memfd_create(2), access(2). */
 #include "runner/os/file.h"
 
 #include "runner/os/device.h"
@@ -152,6 +152,8 @@ static long model_openat(int directory, const char *path, int flags, mode_t mode
     struct place place;
     if (flags & O_PATH)
         flags &= O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    if ((flags & O_TMPFILE) == O_TMPFILE && (flags & O_ACCMODE) == O_RDONLY)
+        return -EINVAL;
     bool is_exclusive = (flags & O_CREAT) && (flags & O_EXCL);
     int error = path_resolve(directory, path,
                              is_exclusive         ? PATH_OWN_NAME
@@ -363,6 +365,12 @@ static long model_fsync(int number)
     return descriptor_as(number, &file_type) ? 0 : descriptor_error(number, EINVAL);
 }
 
+static long model_fadvise(int number)
+{
+    const struct description *description = descriptor_find(number);
+    return !description ? -EBADF : S_ISFIFO(description->type->mode) ? -ESPIPE : 0;
+}
+
 const struct system_binding file_calls[] = {
     SHARED_CALL(open, model_open),           SHARED_CALL(openat, model_openat),
     SHARED_CALL(creat, model_creat),         SHARED_CALL(memfd_create, model_memfd_create),
@@ -374,5 +382,5 @@ const struct system_binding file_calls[] = {
     SHARED_CALL(truncate, model_truncate),   SHARED_CALL(ftruncate, model_ftruncate),
     SHARED_CALL(fallocate, model_fallocate), SHARED_CALL(fsync, model_fsync),
     SHARED_CALL(fdatasync, model_fsync),     SHARED_CALL(sync_file_range, model_fsync),
-    SHARED_CALL(fadvise64, model_fsync),     {0},
+    SHARED_CALL(fadvise64, model_fadvise),   {0},
 };

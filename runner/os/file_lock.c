@@ -147,7 +147,8 @@ long file_lock_control(struct description *description, int command, struct floc
     kernel_reads(request, sizeof *request);
     struct file_lock lock = {.owner = command >= F_OFD_GETLK ? file : NULL,
                              .type = request->l_type};
-    if (!read_range(file, request, &lock) || lock.type < F_RDLCK || lock.type > F_UNLCK)
+    if (!read_range(file, request, &lock) || lock.type < F_RDLCK || lock.type > F_UNLCK ||
+        (lock.owner && request->l_pid))
         return -EINVAL;
     if (command == F_GETLK || command == F_OFD_GETLK) {
         describe(obstacle(file->node, &lock), request);

@@ -1,8 +1,11 @@
 /* What the subject can ask about the machine and its user, and the settings that change nothing in
- * memory. Sources: sched_setaffinity(2), getcpu(2), getrlimit(2), sysinfo(2), getrusage(2). */
+ * memory. Sources: sched_setaffinity(2), getcpu(2), getrlimit(2), sysinfo(2), getrusage(2),
+ * prctl(2). */
 #include "runner/os/descriptor.h"
+#include "runner/threads/attributes.h"
 
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <sys/times.h>
@@ -121,6 +124,18 @@ static long model_lowest_priority(int policy)
     return sched_get_priority_min(policy) < 0 ? -EINVAL : sched_get_priority_min(policy);
 }
 
+static long model_prctl(int option, char *name)
+{
+    if (option == PR_GET_NAME)
+        kernel_put(name, attributes_own_name(), THREAD_NAME_SIZE);
+    if (option == PR_SET_NAME) {
+        char given[THREAD_NAME_SIZE] = "";
+        kernel_get(given, name, strnlen(name, sizeof given - 1));
+        memcpy(attributes_own_name(), given, sizeof given);
+    }
+    return 0;
+}
+
 static long model_nothing(void)
 {
     return 0;
@@ -164,7 +179,7 @@ const struct system_binding machine_calls[] = {
     LOCAL_CALL(munlockall, model_nothing),
     LOCAL_CALL(msync, model_nothing),
     LOCAL_CALL(sync, model_nothing),
-    LOCAL_CALL(prctl, model_nothing),
+    LOCAL_CALL(prctl, model_prctl),
     LOCAL_CALL(membarrier, model_absent),
     LOCAL_CALL(rseq, model_absent),
     LOCAL_CALL(sched_getattr, model_absent),

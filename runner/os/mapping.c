@@ -229,6 +229,8 @@ static long model_mprotect(uintptr_t address, size_t size, int allowed)
         return kernel_lacks(EACCES, "protects memory that is not from mmap or malloc");
     if (!block || block->is_file || !size)
         return block || !size ? 0 : -ENOMEM;
+    if (is_unmapped(pages))
+        return -ENOMEM;
     kernel_change_unordered((const void *)block->start);
     protect(pages, allowed & USUAL, true);
     return 0;

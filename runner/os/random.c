@@ -1,9 +1,12 @@
-/* Random numbers. They are inputs, which do not depend on the schedule. Seeding changes nothing. */
+/* Random numbers. They are inputs, which do not depend on the schedule. Seeding changes nothing.
+ * Sources: getrandom(2), getentropy(3). */
 #include "runner/memory/hooks.h"
 #include "runner/os/inputs.h"
 #include "runner/os/kernel.h"
 
 #include <stdlib.h>
+
+enum { MAX_ENTROPY = 256 };
 
 static long model_random(void)
 {
@@ -45,6 +48,8 @@ static long model_getrandom(void *buffer, size_t size)
 
 static int model_getentropy(void *buffer, size_t size)
 {
+    if (size > MAX_ENTROPY)
+        return fail_with(EIO);
     fill(buffer, size, CALLER_PC);
     return 0;
 }

@@ -25,13 +25,15 @@ static const struct system_binding *binding_of(long number)
     return number >= 0 && number < NUMBERS ? by_number[number] : NULL;
 }
 
-/* These are the ones that can wait. See pthreads(7). */
+/* From pthreads(7). Opening and closing are left out: libc also does them in functions that cannot
+ * be cancelled, and the system call does not tell which. */
 static bool is_cancellation_point(long number)
 {
-    static const long numbers[] = {SYS_read,       SYS_readv,       SYS_write,  SYS_writev,
-                                   SYS_poll,       SYS_ppoll,       SYS_select, SYS_pselect6,
-                                   SYS_epoll_wait, SYS_epoll_pwait, SYS_accept, SYS_accept4,
-                                   SYS_recvfrom,   SYS_recvmsg,     SYS_sendto, SYS_sendmsg};
+    static const long numbers[] = {
+        SYS_read,     SYS_readv,     SYS_write,      SYS_writev,      SYS_poll,    SYS_ppoll,
+        SYS_select,   SYS_pselect6,  SYS_epoll_wait, SYS_epoll_pwait, SYS_accept,  SYS_accept4,
+        SYS_recvfrom, SYS_recvmsg,   SYS_sendto,     SYS_sendmsg,     SYS_pread64, SYS_pwrite64,
+        SYS_fsync,    SYS_fdatasync, SYS_msync,      SYS_connect};
     for (size_t i = 0; runtime.engine.has_interrupts && i < LENGTH(numbers); i++)
         if (numbers[i] == number)
             return true;
@@ -70,7 +72,8 @@ long system_call(long number, const long arguments[SYSTEM_CALL_ARGUMENTS], uintp
     int saved = errno;
     long result;
     while ((result = dispatch(number, arguments, pc)) == -EINTR || result == -ERESTART) {
-        cancel_point(pc);
+        if (number != SYS_futex)
+            cancel_point(pc);
         if (!signal_deliver(pc) || result == -EINTR) {
             result = -EINTR;
             break;

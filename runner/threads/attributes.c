@@ -5,7 +5,7 @@
 #include "runner/memory/journal.h"
 #include "runner/threads/thread.h"
 
-enum { THREAD_NAME_SIZE = 16, HIGHEST_PRIORITY = 99 };
+enum { HIGHEST_PRIORITY = 99 };
 
 static struct attributes {
     char name[THREAD_NAME_SIZE];
@@ -31,6 +31,11 @@ void attributes_start(unsigned thread, const pthread_attr_t *given)
     pthread_attr_getschedpolicy(given, &own->policy);
     pthread_attr_getschedparam(given, &parameters);
     own->priority = parameters.sched_priority;
+}
+
+char *attributes_own_name(void)
+{
+    return edit(runtime.log.thread)->name;
 }
 
 static int model_set_name(pthread_t thread, const char *name)

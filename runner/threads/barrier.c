@@ -1,4 +1,5 @@
-/* Barriers. As in glibc, the last thread to arrive is the serial one. */
+/* Barriers. As in glibc, the last thread to arrive is the serial one. Source:
+ * nptl/pthread_barrier_wait.c. */
 #include "runner/fiber/model.h"
 #include "runner/memory/hooks.h"
 #include "runner/program/program.h"

@@ -94,7 +94,8 @@ static int model_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
 static int model_clockwait(pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock,
                            const struct timespec *deadline)
 {
-    (void)clock;
+    if (!wait_has_clock(clock))
+        return EINVAL;
     return condition_wait(condition, mutex, UNTIL(deadline), CALLER_PC);
 }
 

@@ -1,5 +1,5 @@
-/* Futexes. A wake does not touch the word, which may well have been freed by then. Source:
- * futex(2). */
+/* Futexes. A wake does not touch the word, which may well have been freed by then. Sources:
+ * futex(2), signal(7). */
 #include "runner/os/kernel.h"
 #include "runner/threads/interrupt.h"
 
@@ -15,8 +15,8 @@ static long sleep_on(const uint32_t *word, int64_t deadline, uint32_t bits, bool
                              : WAKEUP_SPURIOUS;
     if (wakeup == WAKEUP_SIGNALLED)
         wakeup = queue_block(pc);
-    if (interrupt_came())
-        signal_deliver(pc);
+    if (interrupt_came() && !signal_deliver(pc))
+        return -EINTR;
     return wakeup == WAKEUP_TIMED_OUT ? -ETIMEDOUT : 0;
 }
 

@@ -1,3 +1,5 @@
+/* Sources: pthread_key_create.c, pthread_key_delete.c and nptl_deallocate_tsd.c in nptl/ of glibc.
+ */
 #include "runner/threads/key.h"
 
 #include "runner/loader/binary.h"

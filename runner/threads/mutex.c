@@ -1,6 +1,6 @@
 /* Mutexes of every type. The state lives in glibc's own fields, where snapshots cover it and
- * static initialisers set it. Sources: pthread_mutexattr_setrobust(3), pthread_mutex_consistent(3).
- */
+ * static initialisers set it. Sources: pthread_mutexattr_setrobust(3), pthread_mutex_consistent(3),
+ * and nptl/pthread_mutex_consistent.c in glibc. */
 #include "runner/threads/mutex.h"
 
 #include "runner/calls/conduct.h"
@@ -176,8 +176,7 @@ static int model_timedlock(pthread_mutex_t *mutex, const struct timespec *deadli
 
 static int model_clocklock(pthread_mutex_t *mutex, clockid_t clock, const struct timespec *deadline)
 {
-    (void)clock;
-    return mutex_lock(mutex, UNTIL(deadline), CALLER_PC);
+    return wait_has_clock(clock) ? mutex_lock(mutex, UNTIL(deadline), CALLER_PC) : EINVAL;
 }
 
 static int model_unlock(pthread_mutex_t *mutex)
@@ -187,7 +186,8 @@ static int model_unlock(pthread_mutex_t *mutex)
 
 static int model_consistent(pthread_mutex_t *mutex)
 {
-    if (!(mutex->__data.__kind & ROBUST) || mutex->__data.__spins != INCONSISTENT)
+    if (!(mutex->__data.__kind & ROBUST) || !mutex->__data.__lock ||
+        mutex->__data.__spins != INCONSISTENT)
         return EINVAL;
     mutex->__data.__spins = CONSISTENT;
     return 0;

@@ -1,4 +1,5 @@
-/* pthread_once: a lock that the first caller holds while it runs the routine. */
+/* pthread_once: a lock that the first caller holds while it runs the routine. Source:
+ * nptl/pthread_once.c in glibc. */
 #include "runner/threads/once.h"
 
 #include "runner/loader/binary.h"

@@ -1,5 +1,5 @@
-/* Read-write locks prefer readers, as glibc's do, unless their kind says otherwise. Source:
- * pthread_rwlockattr_setkind_np(3). */
+/* Read-write locks prefer readers, as glibc's do, unless their kind says otherwise. Sources:
+ * pthread_rwlockattr_setkind_np(3), and nptl/pthread_rwlock_common.c in glibc. */
 #include "runner/threads/rwlock.h"
 
 #include "runner/calls/conduct.h"
@@ -51,6 +51,8 @@ static int model_destroy(struct rwlock *lock)
 
 int rwlock_acquire(struct rwlock *lock, bool writes, struct wait_limit limit, uintptr_t pc)
 {
+    if (limit.mode == WAIT_UNTIL && !time_valid(limit.deadline))
+        return EINVAL;
     if (is_writer(lock) && limit.mode != WAIT_NEVER)
         return EDEADLK;
     bool announces = UNLIKELY(prefers_writers(lock)) && writes && limit.mode != WAIT_NEVER;
@@ -88,7 +90,8 @@ int rwlock_acquire(struct rwlock *lock, bool writes, struct wait_limit limit, ui
     static int model_clock##name(struct rwlock *lock, clockid_t clock,                             \
                                  const struct timespec *deadline)                                  \
     {                                                                                              \
-        (void)clock;                                                                               \
+        if (!wait_has_clock(clock))                                                                \
+            return EINVAL;                                                                         \
         return rwlock_acquire(lock, writes, UNTIL(deadline), CALLER_PC);                           \
     }
 

@@ -1,4 +1,5 @@
-/* Unnamed semaphores. The first word of sem_t is the count. */
+/* Unnamed semaphores. The first word of sem_t is the count. Sources: sem_init(3), sem_wait(3),
+ * sem_post(3), and nptl/sem_clockwait.c in glibc. */
 #include "runner/memory/hooks.h"
 #include "runner/threads/wait.h"
 
@@ -45,7 +46,8 @@ static int model_timedwait(uint32_t *count, const struct timespec *deadline)
 
 static int model_clockwait(uint32_t *count, clockid_t clock, const struct timespec *deadline)
 {
-    (void)clock;
+    if (!wait_has_clock(clock))
+        return fail_with(EINVAL);
     return time_valid(deadline) ? take(count, UNTIL(deadline), CALLER_PC) : fail_with(EINVAL);
 }
 

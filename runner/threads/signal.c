@@ -13,6 +13,7 @@
 #define HARMLESS (ONLY(SIGCHLD) | ONLY(SIGCONT) | ONLY(SIGURG) | ONLY(SIGWINCH))
 
 static struct sigaction actions[NSIG];
+static uint64_t awaited[MAX_THREADS]; /* by a thread in sigwait, which has them unblocked */
 
 static uint64_t bits_of(const sigset_t *set)
 {
@@ -88,6 +89,16 @@ bool signal_deliver(uintptr_t pc)
     return restarts;
 }
 
+/* A signal that is ignored ends no wait, but it stays pending while it is blocked. */
+static bool is_discarded(unsigned thread, int number, uintptr_t pc)
+{
+    sighandler_t handler = actions[number].sa_handler;
+    if (handler != SIG_IGN && (handler != SIG_DFL || !(ONLY(number) & HARMLESS)))
+        return false;
+    log_actions(EVENT_LOAD, number, pc);
+    return !((interrupts_of(thread)->blocked | awaited[thread]) & ONLY(number));
+}
+
 static int send_to(int thread, int number, uintptr_t pc)
 {
     if (number < 0 || number >= NSIG)
@@ -98,7 +109,8 @@ static int send_to(int thread, int number, uintptr_t pc)
     if (id != runtime.log.thread && (id < FIRST_BACKGROUND || !runtime.engine.has_interrupts))
         engine_unmodelled("signals a thread in a way that duet does not model");
     engine_point(interrupts_of(id), pc);
-    interrupts_edit(id)->pending |= ONLY(number);
+    if (!is_discarded(id, number, pc))
+        interrupts_edit(id)->pending |= ONLY(number);
     interrupt_request(id, pc);
     if (id == runtime.log.thread)
         signal_deliver(pc);
@@ -201,6 +213,12 @@ static int model_pending(sigset_t *set)
     return 0;
 }
 
+static void set_awaited(uint64_t wanted)
+{
+    JOURNAL(awaited[runtime.log.thread]);
+    awaited[runtime.log.thread] = wanted;
+}
+
 /* Waits under another mask until a signal is due. Returns one of `wanted`, or 0 once it has run the
  * handlers of others. */
 static int await_signal(uint64_t blocked, uint64_t wanted, uintptr_t pc)
@@ -208,6 +226,7 @@ static int await_signal(uint64_t blocked, uint64_t wanted, uintptr_t pc)
     uint64_t before = interrupts_of(runtime.log.thread)->blocked;
     engine_yield(0, pc);
     set_blocked(blocked);
+    set_awaited(wanted);
     interrupt_look(pc);
     if (!(interrupts_of(runtime.log.thread)->pending & ~blocked) &&
         interrupt_accept(INTERRUPT_ANY, pc)) {
@@ -216,6 +235,7 @@ static int await_signal(uint64_t blocked, uint64_t wanted, uintptr_t pc)
         queue_block(pc);
     }
     interrupt_came();
+    set_awaited(0);
     int number = take(wanted);
     set_blocked(wanted ? before : blocked);
     cancel_point(pc);

@@ -1,3 +1,4 @@
+/* Sources: nptl/pthread_join_common.c and nptl/pthread_detach.c in glibc. */
 #include "runner/threads/thread.h"
 
 #include "runner/loader/binary.h"

@@ -14,6 +14,12 @@ struct wait_limit {
 #define NEVER ((struct wait_limit){WAIT_NEVER, NULL})
 #define UNTIL(deadline) ((struct wait_limit){WAIT_UNTIL, deadline})
 
+/* A wait can be timed by these clocks alone. Source: futex_abstimed_supported_clockid in glibc. */
+static inline bool wait_has_clock(clockid_t clock)
+{
+    return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC;
+}
+
 /* Does the try and timed forms of wait_acquire. */
 int wait_attempt(struct wait_condition awaited, struct wait_limit limit, enum event_kind kind,
                  unsigned flags, uintptr_t pc);

@@ -21,8 +21,10 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
@@ -446,6 +448,137 @@ int get_the_rarer_errors(void)
     return !close(ends[0]) && !close(ends[1]) && !close(poller) && !close(datagrams);
 }
 
+static void *abandon(void *mutex)
+{
+    pthread_mutex_lock(mutex);
+    return NULL;
+}
+
+static void refuse_bad_waits(void)
+{
+    pthread_mutex_t mutex;
+    pthread_mutexattr_t robust;
+    pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+    pthread_rwlock_t lock = PTHREAD_RWLOCK_INITIALIZER;
+    pthread_t thread;
+    sem_t count;
+    struct timespec past = {0}, bad = {0, -1};
+    sem_init(&count, 0, 1);
+    pthread_mutexattr_init(&robust);
+    pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&mutex, &robust);
+    assert(pthread_create(&thread, NULL, abandon, &mutex) == 0 && pthread_join(thread, NULL) == 0);
+    assert(pthread_mutex_consistent(&mutex) == EINVAL);
+    assert(pthread_mutex_clocklock(&mutex, CLOCK_BOOTTIME, &past) == EINVAL);
+    assert(pthread_mutex_lock(&mutex) == EOWNERDEAD && pthread_mutex_consistent(&mutex) == 0);
+    assert(pthread_cond_clockwait(&condition, &mutex, CLOCK_BOOTTIME, &past) == EINVAL);
+    pthread_mutex_unlock(&mutex);
+    assert(pthread_rwlock_clockrdlock(&lock, CLOCK_BOOTTIME, &past) == EINVAL);
+    assert(pthread_rwlock_timedwrlock(&lock, &bad) == EINVAL);
+    assert(sem_clockwait(&count, CLOCK_BOOTTIME, &past) == -1 && errno == EINVAL);
+    assert(clock_nanosleep(CLOCK_THREAD_CPUTIME_ID, 0, &past, NULL) == EINVAL);
+}
+
+int refuse_bad_arguments(void)
+{
+    int ends[2], file = memfd_create("file", 0);
+    char bytes[257];
+    struct timezone zone = {.tz_minuteswest = 9999};
+    refuse_bad_waits();
+    assert(gettimeofday(&(struct timeval){0}, &zone) == 0 && zone.tz_minuteswest != 9999);
+    assert(getentropy(bytes, sizeof bytes) == -1 && errno == EIO);
+    assert(open(".", O_TMPFILE | O_RDONLY, 0600) == -1 && errno == EINVAL);
+    assert(pipe(ends) == 0 && posix_fadvise(*ends, 0, 0, POSIX_FADV_NORMAL) == ESPIPE);
+    assert(futimens(file, (struct timespec[]){{0}, {0, -1}}) == -1 && errno == EINVAL);
+    assert(fcntl(file, F_OFD_SETLK, &(struct flock){F_WRLCK, .l_pid = 1}) == -1 && errno == EINVAL);
+    char *pages = mmap(NULL, 8192, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages != MAP_FAILED) {
+        assert(munmap(pages, 4096) == 0 && mprotect(pages, 4096, PROT_READ) == -1);
+        assert(errno == ENOMEM && munmap(pages + 4096, 4096) == 0);
+    }
+    return !close(ends[0]) && !close(ends[1]) && !close(file);
+}
+
+int name_a_thread(void)
+{
+    char name[16] = "", again[16] = "";
+    assert(prctl(PR_SET_NAME, "a name that is too long") == 0 && prctl(PR_GET_NAME, name) == 0);
+    assert(pthread_getname_np(pthread_self(), again, sizeof again) == 0);
+    assert(strcmp(name, "a name that is ") == 0 && strcmp(name, again) == 0);
+    return 1;
+}
+
+static void *flush_when_cancelled(void *file)
+{
+    pthread_cancel(pthread_self());
+    fsync(*(int *)file);
+    return NULL;
+}
+
+int cancel_a_flush(void)
+{
+    int file = memfd_create("file", 0);
+    pthread_t thread;
+    void *result;
+    pthread_create(&thread, NULL, flush_when_cancelled, &file);
+    assert(pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
+    return close(file) == 0;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+static void *wait_until_interrupted(void *argument)
+{
+    struct job *job = argument;
+    while (on_word(job, FUTEX_WAIT) == 0)
+        continue;
+    assert(errno == EINTR);
+    job->other = 1;
+    return NULL;
+}
+
+/* A signal that comes before the wait does not end it, so there may have to be several. */
+int interrupt_a_futex(void)
+{
+    struct job job = {0};
+    pthread_t thread;
+    sigaction(SIGHUP, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    pthread_create(&thread, NULL, wait_until_interrupted, &job);
+    while (!job.other) {
+        pthread_kill(thread, SIGHUP);
+        usleep(1000);
+    }
+    return pthread_join(thread, NULL) == 0;
+}
+
+static void *sleep_and_take_signal(void *argument)
+{
+    sigset_t set;
+    int number;
+    assert(usleep(1000) == 0);
+    sigemptyset(&set);
+    sigaddset(&set, SIGWINCH);
+    assert(sigwait(&set, &number) == 0 && number == SIGWINCH);
+    return argument;
+}
+
+/* Both signals are ignored by default, but the second is blocked. */
+int ignore_a_signal(void)
+{
+    pthread_t thread;
+    sigset_t set, old;
+    sigemptyset(&set);
+    sigaddset(&set, SIGWINCH);
+    pthread_sigmask(SIG_BLOCK, &set, &old);
+    pthread_create(&thread, NULL, sleep_and_take_signal, NULL);
+    pthread_sigmask(SIG_SETMASK, &old, NULL);
+    assert(pthread_kill(thread, SIGURG) == 0 && pthread_kill(thread, SIGWINCH) == 0);
+    return pthread_join(thread, NULL) == 0;
+}
+
 #ifdef NATIVE
 int main(void)
 {
@@ -454,6 +587,8 @@ int main(void)
              map_a_file() && reserve_and_commit() && list_a_directory() && print_and_scan() &&
              requeue_a_waiter() && cancel_at_once() && read_back_scheduling() &&
              notify_by_a_thread() && hand_over_a_futex() && get_the_rarer_errors() &&
+             refuse_bad_arguments() && name_a_thread() && cancel_a_flush() &&
+             interrupt_a_futex() && ignore_a_signal() &&
              ask_libc() && ask_libc_on_a_new_thread());
 }
 #endif
