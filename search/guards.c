@@ -122,6 +122,9 @@ static struct function_guards watch(const struct watched *watched)
         seen.writes_object |= may_be_bare && block && block == watched->object;
         seen.has_own_lock |= take_data(&open, event, block && block == watched->object);
     }
+    /* A call that is left waiting never releases its lock. */
+    for (uint32_t i = 0; depth > 0 && i < open.count; i++)
+        seen.has_other_lock |= open.locks[i].covers_object;
     seen.use.locked |= seen.has_own_lock || seen.has_other_lock;
     seen.writes_unlocked &= watched->object || !seen.use.locked;
     return seen;
