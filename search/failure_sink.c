@@ -125,7 +125,7 @@ static uint32_t take_failure(struct failure_listener *listener,
 struct failure_sink *failure_sink_new(struct search *search)
 {
     struct failure_sink *sink = memory_reserve(sizeof *sink);
-    *sink = (struct failure_sink){.listener = {take_failure, count_failure, false},
+    *sink = (struct failure_sink){.listener = {.failed = take_failure, .repeated = count_failure},
                                   .search = search,
                                   .failing_tests = {.limit = 1 << 20}};
     return sink;

@@ -68,6 +68,16 @@ static void add_call(struct search *search, const struct probe *probe, bool foll
     search->test.concurrent++;
 }
 
+/* Only a call that returns, and changes what the waiter reads, can wake it. */
+static const struct probe *pick_waker(struct search *search, const struct candidates *candidates,
+                                      const struct probe *waiter)
+{
+    const struct probe *probe = pick_partner(search, candidates, waiter);
+    for (unsigned left = ATTEMPTS; left-- && (!probe->mutates || probe->end == CALL_END_BLOCKED);)
+        probe = pick_partner(search, candidates, waiter);
+    return probe;
+}
+
 /* Wakeups are mostly lost when two calls wait, and a third comes twice before either has woken. */
 static void compose_waiters(struct search *search, const struct probe *waiter,
                             const struct probe *waker)
@@ -85,9 +95,9 @@ static void compose(struct search *search, const struct candidates *candidates)
     const struct probe *lead = pick_lead(search, candidates);
     search->test.concurrent = search->test.observers = 0;
     bool waits = lead->end == CALL_END_BLOCKED && search->request->threads > 2 &&
-                 search->request->calls > 1 && rng_one_in(search_rng(search), 4);
+                 search->request->calls > 1 && rng_one_in(search_rng(search), 2);
     if (waits)
-        compose_waiters(search, lead, pick_partner(search, candidates, lead));
+        compose_waiters(search, lead, pick_waker(search, candidates, lead));
     for (uint32_t thread = 0; !waits && thread < MIN(search->request->threads, MAX_TEST_THREADS);
          thread++) {
         search->scope.thread = thread + 1;
