@@ -294,6 +294,26 @@ static void any_race(struct suspects *suspects)
         conflicts_add_race(suspects, &suspects->trace->raw->races[i]);
 }
 
+static bool is_left_stuck(const struct annotated_trace *trace, const struct traced_event *event)
+{
+    return trace->raw->waits[event->event.thread % MAX_THREADS].waits ||
+           (event->call != NO_CALL && trace_call_state(trace, event->call) != CALL_RETURNED);
+}
+
+/* Whether the failure is a hang in which no thread that is left stuck makes the event or meets it.
+ */
+static bool is_apart_from_hang(const struct annotated_trace *trace, int index)
+{
+    if (trace->raw->kind != KIND_HANG)
+        return false;
+    for (int i = 0; index != NO_EVENT && i < trace_length(trace); i++)
+        if (is_left_stuck(trace, trace_event(trace, i)) &&
+            (i == index ||
+             events_conflict(&trace_event(trace, i)->event, &trace_event(trace, index)->event)))
+            return false;
+    return true;
+}
+
 /* The last resort suspects each place where a call stopped, and then each concurrent call: first
  * those whose results nothing explains. */
 static void any_call(struct suspects *suspects)
@@ -301,7 +321,7 @@ static void any_call(struct suspects *suspects)
     const struct annotated_trace *trace = suspects->trace;
     for (int i = 0; i < trace_length(trace); i++)
         if ((trace_event(trace, i)->resumes || trace_kind(trace, i) == EVENT_WAIT) &&
-            trace->annotations[i].previous != NO_EVENT)
+            trace->annotations[i].previous != NO_EVENT && !is_apart_from_hang(trace, i))
             suspects_add_span(suspects, trace->annotations[i].previous, i);
     FOR_EACH_BIT (call, trace->raw->unexplained)
         add_call(suspects, trace->test->prefix + call);
@@ -323,11 +343,21 @@ static const struct rule {
     {any_call, WINDOW_ONE_WAY},
 };
 
+/* Threads that finish, and share nothing in the window with those that hang, are bystanders. */
+static void drop_bystanders(const struct annotated_trace *trace, GArray *windows)
+{
+    for (unsigned i = windows->len; i-- > 0;)
+        if (is_apart_from_hang(trace, window_at(windows, i)->opens) &&
+            is_apart_from_hang(trace, window_at(windows, i)->closes))
+            g_array_remove_index(windows, i);
+}
+
 GArray *cause_find_suspects(const struct annotated_trace *trace,
                             const struct discipline *discipline)
 {
     g_autoptr(GArray) windows = windows_find(trace);
     g_array_set_size(windows, MIN(windows->len, MAX_WINDOWS));
+    drop_bystanders(trace, windows);
     struct suspects suspects = {trace, discipline, windows,
                                 g_array_new(false, false, sizeof(struct suspect)), 0};
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !suspects.list->len; i++) {

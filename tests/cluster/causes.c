@@ -311,6 +311,19 @@ TEST(a_thread_that_is_left_waiting_blames_the_call_that_did_not_wake_it)
     EXPECT_TEXT(causes(), "hang add total");
 }
 
+TEST(a_call_that_shares_nothing_with_a_hang_is_not_its_cause)
+{
+    begin();
+    struct failure *failure = fail(KIND_HANG, "add", "get");
+    uint32_t read = event(failure, 1, "add", EVENT_LOAD, "count");
+    failure->trace.events[event(failure, 3, "helper", EVENT_STORE, "count")].call = NO_CALL;
+    preempt(failure, read, event(failure, 1, "add", EVENT_STORE, "count"));
+    event(failure, 2, "get", EVENT_LOAD, "total");
+    event(failure, 2, "get", EVENT_WAIT, "total");
+    wait_for(failure, 2, "get", "total", -1);
+    EXPECT_PART(causes(), "hang get");
+}
+
 TEST(an_observer_that_only_shows_a_retry_is_the_cause)
 {
     begin();
