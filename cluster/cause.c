@@ -160,10 +160,11 @@ static void ignored_lock(struct suspects *suspects)
 {
     const GArray *windows = suspects->windows;
     const struct annotated_trace *trace = suspects->trace;
+    int pause = first_pause(windows);
     for (unsigned i = 0; i < windows->len; i++) {
         const struct window *window = window_at(windows, i);
-        if (window_preempted(window) && window->pause == first_pause(windows) &&
-            window->kind < WINDOW_FREED && conflicts_ignore_lock(trace, window))
+        if (window_preempted(window) && window->pause == pause && window->kind < WINDOW_FREED &&
+            conflicts_ignore_lock(trace, window))
             conflicts_add_window(suspects, window);
     }
 }
