@@ -34,11 +34,6 @@ static void *reserve(void *address, size_t size, int flags)
     return memory;
 }
 
-void *memory_map_shared(size_t size)
-{
-    return reserve(NULL, size, MAP_SHARED);
-}
-
 bool memory_is_limited(void)
 {
     struct rlimit limit;

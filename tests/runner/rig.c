@@ -133,11 +133,6 @@ const struct api *rig_api(void)
     return &api;
 }
 
-struct facts *rig_facts(void)
-{
-    return facts;
-}
-
 struct test *rig_test(void)
 {
     return &test;

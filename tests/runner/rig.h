@@ -50,9 +50,8 @@ struct rig_options {
  * scenario until the next call. */
 void rig_load_scenario(const struct scenario *scenario);
 
-/* These return the rig's own API, its facts, and the test that was loaded last. */
+/* These return the rig's own API, and the test that was loaded last. */
 const struct api *rig_api(void);
-struct facts *rig_facts(void);
 struct test *rig_test(void);
 
 /* Returns the one scheduler that all tests share, since it is large. */
