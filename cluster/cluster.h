@@ -14,6 +14,7 @@
 #include "cluster/pairs.h"
 #include "cluster/run.h"
 #include "cluster/steps.h"
+#include "cluster/turns.h"
 #include "cluster/unguarded.h"
 #include "cluster/verdicts.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "cluster/steps.h"
+#include "cluster/turns.h"
 
 enum { SHOWN_FRAMES = 3 };
 
@@ -261,4 +262,5 @@ void explanation_fill(struct finding *finding, const struct annotated_trace *tra
     explain_output(finding, trace);
     explain_construction(finding, trace);
     steps_fill(finding, trace, cause);
+    turns_fill(finding, trace);
 }

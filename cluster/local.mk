@@ -15,7 +15,7 @@ libdriver_a_SOURCES += \
 	cluster/locks.c cluster/locks.h \
 	cluster/pairs.c cluster/pairs.h \
 	cluster/run.c cluster/run.h \
-	cluster/steps.c cluster/steps.h \
+	cluster/steps.c cluster/steps.h cluster/turns.c cluster/turns.h \
 	cluster/suspects.c cluster/suspects.h \
 	cluster/unguarded.c cluster/unguarded.h \
 	cluster/variables.c cluster/variables.h \

@@ -30,6 +30,7 @@ struct finding *finding_new(void)
                                 .explanation = list_new(),
                                 .calls = array_new(),
                                 .steps = array_new(),
+                                .turns = array_new(),
                                 .stack = array_new(),
                                 .clusters = g_ptr_array_new_with_free_func(free_cluster)};
     return finding;
@@ -43,6 +44,7 @@ void finding_free(void *data)
     g_ptr_array_unref(finding->explanation);
     g_ptr_array_unref(finding->calls);
     g_ptr_array_unref(finding->steps);
+    g_ptr_array_unref(finding->turns);
     g_ptr_array_unref(finding->stack);
     g_ptr_array_unref(finding->clusters);
     g_free(finding);

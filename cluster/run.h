@@ -59,6 +59,7 @@ struct finding {
     GPtrArray *explanation; /* sentences */
     GPtrArray *calls;       /* of struct shown_call */
     GPtrArray *steps;       /* of struct shown_step */
+    GPtrArray *turns;       /* of struct turn; it is not stored */
     GPtrArray *stack;       /* of struct location, the innermost first */
     GPtrArray *clusters;    /* of struct cluster */
 };

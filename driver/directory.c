@@ -101,17 +101,30 @@ bool directory_write_reports(const char *out, const struct run *run, GError **er
     return written;
 }
 
-const char *directory_reproducer_path(const char *out, const struct finding *finding)
+static const char *reproducer_path(const char *out, const struct finding *finding,
+                                   enum reproducer_file file)
 {
-    return intern_printf("%s/reproducers/test_%s.c", out, finding->id);
+    return intern_printf("%s/reproducers/%s", out, reproducer_file_name(finding, file));
 }
 
-bool directory_write_reproducer(const char *out, const struct finding *finding, const char *source,
-                                GError **error)
+struct reproducer *directory_read_reproducer(const char *out, const struct finding *finding)
 {
-    g_autofree char *directory = g_path_get_dirname(directory_reproducer_path(out, finding));
-    g_mkdir_with_parents(directory, 0777);
-    return file_write(intern_printf("%s/" PREEMPT_FILE, directory), reproducer_preempt_source(),
-                      error) &&
-           file_write(directory_reproducer_path(out, finding), source, error);
+    struct reproducer *reproducer = g_new0(struct reproducer, 1);
+    for (enum reproducer_file file = 0; file < REPRODUCER_FILES; file++)
+        g_file_get_contents(reproducer_path(out, finding, file), &reproducer->sources[file], NULL,
+                            NULL);
+    if (!reproducer->sources[REPRODUCER_TEST])
+        g_clear_pointer(&reproducer, reproducer_free);
+    return reproducer;
+}
+
+bool directory_write_reproducer(const char *out, const struct finding *finding,
+                                const struct reproducer *reproducer, GError **error)
+{
+    g_mkdir_with_parents(intern_printf("%s/reproducers", out), 0777);
+    for (enum reproducer_file file = 0; file < REPRODUCER_FILES; file++)
+        if (reproducer->sources[file] &&
+            !file_write(reproducer_path(out, finding, file), reproducer->sources[file], error))
+            return false;
+    return true;
 }

@@ -2,16 +2,13 @@
 #ifndef DUET_DRIVER_DIRECTORY_H
 #define DUET_DRIVER_DIRECTORY_H
 
-#include "cluster/cluster.h"
+#include "report/report.h"
 
 /* Returns the path of report.json, which the caller frees. */
 char *directory_report_path(const char *out);
 
 /* Returns the absolute path of the directory for what is built, which the caller frees. */
 char *directory_build_path(const char *out);
-
-/* Returns the interned path of a finding's reproducer. */
-const char *directory_reproducer_path(const char *out, const struct finding *finding);
 
 /* Makes `out` and the build directory. Returns a descriptor that keeps every other duet out until
  * the caller closes it, or -1 on error. */
@@ -29,9 +26,11 @@ bool directory_claim(const char *out, struct run **last, GError **error);
 /* Writes the report in each of its forms. Returns false on error. */
 bool directory_write_reports(const char *out, const struct run *run, GError **error);
 
-/* Writes a finding's reproducer, and the file that it may be linked with. Returns false on error.
- */
-bool directory_write_reproducer(const char *out, const struct finding *finding, const char *source,
-                                GError **error);
+/* Returns a finding's reproducer, which the caller frees, or NULL if there is none. */
+struct reproducer *directory_read_reproducer(const char *out, const struct finding *finding);
+
+/* Returns false on error. */
+bool directory_write_reproducer(const char *out, const struct finding *finding,
+                                const struct reproducer *reproducer, GError **error);
 
 #endif

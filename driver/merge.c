@@ -9,15 +9,15 @@ struct merging {
     struct run *whole;
     GPtrArray *losses;       /* why each directory with no report has none */
     GHashTable *shards;      /* the numbers of the shards that were read */
-    GHashTable *reproducers; /* their sources, by the test that each was made from */
+    GHashTable *reproducers; /* by the test that each was made from */
 };
 
 static void take_reproducers(struct merging *merging, const struct run *part, const char *directory)
 {
     FOR_EACH (const struct finding, finding, part->findings) {
-        char *source;
-        if (g_file_get_contents(directory_reproducer_path(directory, finding), &source, NULL, NULL))
-            g_hash_table_insert(merging->reproducers, (void *)finding->test, source);
+        struct reproducer *reproducer = directory_read_reproducer(directory, finding);
+        if (reproducer)
+            g_hash_table_insert(merging->reproducers, (void *)finding->test, reproducer);
     }
 }
 
@@ -75,9 +75,10 @@ static bool finish(struct merging *merging, struct run *whole, const char *out, 
     run_rank(whole);
     directory_write_reports(out, whole, error);
     FOR_EACH (const struct finding, finding, whole->findings) {
-        const char *source = g_hash_table_lookup(merging->reproducers, finding->test);
-        if (source && !*error)
-            directory_write_reproducer(out, finding, source, error);
+        const struct reproducer *reproducer =
+            g_hash_table_lookup(merging->reproducers, finding->test);
+        if (reproducer && !*error)
+            directory_write_reproducer(out, finding, reproducer, error);
     }
     return true;
 }
@@ -86,7 +87,7 @@ struct run *merge_directories(const GPtrArray *directories, const char *out, GEr
 {
     g_autoptr(GPtrArray) losses = list_new();
     g_autoptr(GHashTable) shards = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) reproducers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) reproducers = g_hash_table_new_full(NULL, NULL, NULL, reproducer_free);
     struct merging merging = {NULL, losses, shards, reproducers};
     struct run *last = NULL;
     int lock = directory_lock(out, error);

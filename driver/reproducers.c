@@ -56,9 +56,11 @@ static bool write_some(const struct batch *batch, struct subject *authority, boo
             continue;
         }
         parse(subject->api, finding, test);
-        g_autofree char *source =
-            reproducer_source(finding, test, list_at(answers, i), &reproduced);
-        if (!directory_write_reproducer(batch->out, finding, source, error))
+        struct reproducer *reproducer =
+            reproducer_make(finding, test, list_at(answers, i), &reproduced);
+        bool written = directory_write_reproducer(batch->out, finding, reproducer, error);
+        reproducer_free(reproducer);
+        if (!written)
             return false;
     }
     return answers;

@@ -10,6 +10,9 @@
 
 enum { MAX_THREADS = 64, MAX_DECISIONS = 1 << 20, MAX_SITES = 4096, SCHEDULE_TEXT_SIZE = 1 << 16 };
 
+/* What the subject is told, on every machine, so that a schedule replays on all. */
+enum { PROCESSORS = 8 };
+
 /* Has a bit for each thread. */
 typedef uint64_t thread_set;
 

@@ -7,6 +7,7 @@ libdriver_a_SOURCES += \
 	report/reproducer/callbacks.c report/reproducer/callbacks.h report/reproducer/calls.c \
 	report/reproducer/calls.h report/reproducer/draft.h report/reproducer/expectation.c \
 	report/reproducer/expectation.h report/reproducer/heading.c report/reproducer/heading.h \
+	report/reproducer/preempt.c report/reproducer/preempt.h \
 	report/reproducer/reproducer.c report/reproducer/reproducer.h report/reproducer/terms.c \
 	report/reproducer/terms.h \
 	report/sarif.c report/sarif.h report/statistics.c \
@@ -22,5 +23,5 @@ EXTRA_DIST += \
 # Files that are built into the driver.
 report/libdriver_a-mutants.$(OBJEXT): report/mutants.css
 report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
-report/reproducer/libdriver_a-reproducer.$(OBJEXT): report/reproducer/main.in.c \
-	report/reproducer/preempt.in.c
+report/reproducer/libdriver_a-reproducer.$(OBJEXT): report/reproducer/main.in.c
+report/reproducer/libdriver_a-preempt.$(OBJEXT): report/reproducer/preempt.in.c

@@ -156,13 +156,13 @@ int fixture_reproduce(const char *id, const char *compiler)
                  compiler, id);
 }
 
-int fixture_stress(const char *id, const char *flags)
+int fixture_stress(const char *file, const char *id, const char *flags)
 {
     return shell(
-        "cp duet-out/reproducers/test_%1$s.c . && "
-        "sed -n 's|^ \\*     \\(cc .*\\) &&|\\1 %2$s \\|\\| exit 9;|p' test_%1$s.c >stress.sh && "
+        "cp duet-out/reproducers/*_%1$s.c . && "
+        "sed -n 's|^ \\*     \\(cc .*\\) &&|\\1 %2$s \\|\\| exit 9;|p' %3$s_%1$s.c >stress.sh && "
         "rm -f a.out && sh stress.sh",
-        id, flags);
+        id, flags, file);
 }
 
 const cJSON *fixture_function(const char *name)

@@ -59,9 +59,10 @@ const char *fixture_titles(void);
 const char *fixture_id(int finding);
 
 /* These run a finding's reproducer, and return its status. The first does so under `duet test`. The
- * second builds it by the line in its heading with more flags, and gives 9 if that fails. */
+ * second builds it by the line in the heading of `file`, "test" or "preempt", with more flags, and
+ * gives 9 if that fails. */
 int fixture_reproduce(const char *id, const char *compiler);
-int fixture_stress(const char *id, const char *flags);
+int fixture_stress(const char *file, const char *id, const char *flags);
 
 /* Returns the entry of a function in the last report. */
 const cJSON *fixture_function(const char *name);

@@ -1,5 +1,6 @@
 #include "report/reproducer/heading.h"
 
+#include "report/reproducer/preempt.h"
 #include "report/text.h"
 
 enum { MAX_NAMED_SOURCES = 4, MAX_QUOTED_TEST = 400 };
@@ -75,19 +76,22 @@ static void put_flags(GString *out, const struct header_set *headers)
 }
 
 /* These failures may do no harm that an assertion can see. */
-static const char *sanitizer_for(enum kind kind)
+static const char *sanitizer_for(enum kind kind, bool forces)
 {
-    if (kind == KIND_DATA_RACE || kind == KIND_LOCK_MISUSE)
+    if (!forces && (kind == KIND_DATA_RACE || kind == KIND_LOCK_MISUSE))
         return " -fsanitize=thread";
     return kind <= KIND_HEAP_OVERFLOW || kind == KIND_LEAK ? " -fsanitize=address" : "";
 }
 
-static void put_build_line(GString *out, const struct draft *draft)
+void heading_put_build_line(GString *out, const struct draft *draft, bool forces)
 {
     const struct recipe *recipe = draft->subject->recipe;
-    g_string_append_printf(out, " *     cc%s", sanitizer_for(draft->finding->kind));
+    g_string_append_printf(out, " *     cc%s", sanitizer_for(draft->finding->kind, forces));
     put_flags(out, &recipe->headers);
-    g_string_append_printf(out, " test_%s.c", draft->finding->id);
+    if (forces)
+        g_string_append_printf(out, " -g -O0 %s",
+                               reproducer_file_name(draft->finding, REPRODUCER_PREEMPT));
+    put_word(out, reproducer_file_name(draft->finding, REPRODUCER_TEST));
     if (recipe->units->len > MAX_NAMED_SOURCES)
         g_string_append(out, " $LIBRARY");
     for (unsigned i = 0; i < recipe->units->len && recipe->units->len <= MAX_NAMED_SOURCES; i++)
@@ -97,32 +101,21 @@ static void put_build_line(GString *out, const struct draft *draft)
     g_string_append(out, " -pthread -lcunit -lm && ./a.out\n *\n");
 }
 
-/* Returns what preemptions on real threads cannot bring about, or NULL. */
-static const char *unforceable_need(const struct finding *finding)
-{
-    if (finding->memory)
-        return "weak memory";
-    unsigned faults = finding->faults & ~(1U << FAULT_SPURIOUS_WAKEUP);
-    if (faults)
-        return fault_name((enum fault)__builtin_ctz(faults));
-    return NULL;
-}
-
 static void put_advice(GString *out, const struct draft *draft,
                        const struct expectation *expectation)
 {
     const struct finding *finding = draft->finding;
-    const char *need = unforceable_need(finding);
+    const char *need = preempt_unforceable_need(finding);
     if (expectation->checks_locks)
-        g_string_append(
-            out, " * Only duet sees that a lock is kept, so this may pass on real threads.\n");
-    else if (need)
+        g_string_append(out, " * That does not see that a lock is kept, so it may pass.\n");
+    if (need)
         g_string_append_printf(
             out, " * The bug takes %s, which real threads cannot be forced into.\n", need);
-    else if (!finding->sequential && finding->kind != KIND_DATA_RACE)
-        g_string_append(out, " * To force preemptions on real threads, add " PREEMPT_FILE
-                             " to that line.\n");
-    else
+    else if (preempt_is_offered(finding))
+        g_string_append_printf(
+            out, " * For a bug report, %s forces the failing schedule on real threads.\n",
+            reproducer_file_name(finding, REPRODUCER_PREEMPT));
+    else if (!expectation->checks_locks)
         g_string_truncate(out, out->len - strlen(" *\n"));
 }
 
@@ -153,14 +146,15 @@ void heading_put(GString *out, const struct draft *draft, const struct expectati
                            draft->subject->recipe->units->len > MAX_NAMED_SOURCES
                                ? ", with $LIBRARY as the built library"
                                : "");
-    put_build_line(out, draft);
+    heading_put_build_line(out, draft, false);
     put_advice(out, draft, expectation);
     g_string_append(out, " */\n#define _DEFAULT_SOURCE 1\n");
     if (!headers->assumes_libc)
         put_includes(out, headers);
     g_string_append(
         out,
-        "\n#include <CUnit/Basic.h>\n#include <pthread.h>\n#include <stdbool.h>\n"
+        "\n#include <CUnit/Basic.h>\n#include <pthread.h>\n#include <signal.h>\n#include "
+        "<stdbool.h>\n"
         "#include <stdlib.h>\n#include <string.h>\n#include <sys/wait.h>\n#include <unistd.h>\n");
     if (headers->assumes_libc) {
         g_string_append(out, "#include <assert.h>\n#include <errno.h>\n#include "

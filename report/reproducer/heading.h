@@ -6,4 +6,8 @@
 
 void heading_put(GString *out, const struct draft *draft, const struct expectation *expectation);
 
+/* Puts the lines of a comment that build and run the test with no duet. With `forces`, they add the
+ * file of preempt.h. */
+void heading_put_build_line(GString *out, const struct draft *draft, bool forces);
+
 #endif

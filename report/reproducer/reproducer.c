@@ -4,9 +4,9 @@
 #include "report/reproducer/callbacks.h"
 #include "report/reproducer/calls.h"
 #include "report/reproducer/heading.h"
+#include "report/reproducer/preempt.h"
 
 EMBED(main_text, "report/reproducer/main.in.c");
-EMBED(preempt_text, "report/reproducer/preempt.in.c");
 
 enum { ROUNDS = 2000, SLOW_ROUNDS = 200, LONG_PREFIX = 12 };
 
@@ -23,9 +23,9 @@ struct writer {
 
 #define PUT(...) g_string_append_printf(writer->out, __VA_ARGS__)
 
-const char *reproducer_preempt_source(void)
+const char *reproducer_file_name(const struct finding *finding, enum reproducer_file file)
 {
-    return preempt_text;
+    return intern_printf("%s_%s.c", file == REPRODUCER_TEST ? "test" : "preempt", finding->id);
 }
 
 /* Returns the condition under which the objects that a call takes are there, or NULL. */
@@ -178,7 +178,7 @@ static void put_definitions(const struct writer *writer)
     for (uint32_t thread = 1; thread <= writer->threads && expectation->blocked->len; thread++)
         PUT("static _Atomic int %s;\n", expectation_counter(thread));
     if (writer->threads)
-        PUT("static pthread_barrier_t starting_line;\n");
+        PUT("pthread_barrier_t starting_line;\n");
     callbacks_define(writer->out, draft, expectation->counts_callbacks);
     if (writer->threads)
         PUT("\nstatic void wait_for_the_others(void)\n{\n    if (ROUNDS)\n"
@@ -213,7 +213,7 @@ static void put_settings(const struct writer *writer, const char *body)
                                                                                : ROUNDS);
 }
 
-static char *write_draft(struct draft *draft, const char *rows)
+static struct reproducer *write_draft(struct draft *draft, const char *rows)
 {
     const struct test *test = draft->test;
     g_autoptr(GPtrArray) statements =
@@ -230,12 +230,15 @@ static char *write_draft(struct draft *draft, const char *rows)
     heading_put(writer.out, draft, &expectation);
     put_settings(&writer, body->str);
     g_string_append_printf(writer.out, "%s%s", body->str, main_text);
+    struct reproducer *reproducer = g_new(struct reproducer, 1);
+    reproducer->sources[REPRODUCER_TEST] = g_string_free(writer.out, false);
+    reproducer->sources[REPRODUCER_PREEMPT] = preempt_source(draft, &expectation);
     expectation_clear(&expectation);
-    return g_string_free(writer.out, false);
+    return reproducer;
 }
 
-char *reproducer_source(const struct finding *finding, const struct test *test, const char *rows,
-                        const struct reproduced *subject)
+struct reproducer *reproducer_make(const struct finding *finding, const struct test *test,
+                                   const char *rows, const struct reproduced *subject)
 {
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL),
                           callbacks = g_hash_table_new(NULL, NULL);
@@ -251,4 +254,11 @@ char *reproducer_source(const struct finding *finding, const struct test *test, 
                           .variables = variables,
                           .preparation = preparation};
     return write_draft(&draft, rows);
+}
+
+void reproducer_free(void *reproducer)
+{
+    for (size_t i = 0; i < REPRODUCER_FILES; i++)
+        g_free(((struct reproducer *)reproducer)->sources[i]);
+    g_free(reproducer);
 }

@@ -6,10 +6,18 @@
 #include "cluster/cluster.h"
 #include "compile/compile.h"
 
-#define PREEMPT_FILE "preempt.c"
+enum reproducer_file {
+    REPRODUCER_TEST,
+    REPRODUCER_PREEMPT, /* is linked with the test, to force the finding's schedule */
+    REPRODUCER_FILES
+};
 
-/* Returns the static text of that file, which a reproducer may be linked with. */
-const char *reproducer_preempt_source(void);
+struct reproducer {
+    char *sources[REPRODUCER_FILES]; /* NULL for a file that it lacks */
+};
+
+/* Returns an interned name such as "test_e52ea2.c". */
+const char *reproducer_file_name(const struct finding *finding, enum reproducer_file file);
 
 /* What a reproducer needs to know of the subject. */
 struct reproduced {
@@ -18,9 +26,10 @@ struct reproduced {
     const struct recipe *recipe;
 };
 
-/* Returns the C source, which the caller frees. `test` is the finding's, with the last call of a
- * sequential one as its concurrent call. `rows` are its outcomes: see model/outcome_rows.h. */
-char *reproducer_source(const struct finding *finding, const struct test *test, const char *rows,
-                        const struct reproduced *subject);
+/* The caller frees the result. `test` is the finding's, with the last call of a sequential one as
+ * its concurrent call. `rows` are its outcomes: see model/outcome_rows.h. */
+struct reproducer *reproducer_make(const struct finding *finding, const struct test *test,
+                                   const char *rows, const struct reproduced *subject);
+void reproducer_free(void *reproducer);
 
 #endif

@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 /* The same on every machine, so that a schedule replays on all. */
-enum { PROCESSORS = 8, PROCESS_ID = 4000000 };
+enum { PROCESS_ID = 4000000 };
 
 struct kernel {
     struct slot *slots; /* by descriptor */

@@ -2,7 +2,6 @@
 #include "tests/fixture.h"
 
 #define WARNINGS "-Wall -Werror "
-#define FORCED WARNINGS "duet-out/reproducers/preempt.c"
 
 static const char *find(const char *target)
 {
@@ -14,22 +13,32 @@ static const char *find(const char *target)
 
 TEST(a_reproducer_fails_on_real_threads_until_the_fix)
 {
-    const char *id = find("ring-queue");
-    EXPECT(fixture_stress(id, FORCED) == 1, "%s", output());
-    EXPECT_PART(output(), "outcome_is_allowed()");
-    EXPECT(fixture_stress(id, FORCED " -DFIXED -DROUNDS=30") == 0, "%s", output());
+    static const char *const cases[][2] = {
+        {"ring-queue", "outcome_is_allowed()"},  {"two-switch", "outcome_is_allowed()"},
+        {"gate", "outcome_is_allowed()"},        {"oom-vector", "outcome_is_allowed()"},
+        {"libc-rand-r", "outcome_is_allowed()"}, {"kept-lock", "ends with a lock held"},
+        {"extra-unlock", "does not hold"},       {"wait-then-free", "heap-use-after-free"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *id = find(cases[i][0]);
+        EXPECT(fixture_stress("preempt", id, WARNINGS) == 1, "%s: %s", cases[i][0], output());
+        EXPECT_PART(output(), cases[i][1]);
+        EXPECT(fixture_stress("preempt", id, WARNINGS "-DFIXED -DROUNDS=5") == 0, "%s: %s",
+               cases[i][0], output());
+    }
 }
 
 TEST(a_reproducer_leaves_out_the_bits_that_follow_rand)
 {
     const char *id = find("rand-ticket");
-    EXPECT(fixture_stress(id, WARNINGS "-std=c99 -DFIXED -DROUNDS=10") == 0, "%s", output());
+    EXPECT(fixture_stress("test", id, WARNINGS "-std=c99 -DFIXED -DROUNDS=10") == 0, "%s",
+           output());
 }
 
 TEST(a_reproducer_says_what_real_threads_cannot_be_forced_into)
 {
     const char *id = find("seq-position");
     EXPECT_EXIT(0, "grep 'takes weak memory' duet-out/reproducers/test_%s.c", id);
+    EXPECT_EXIT(0, "test ! -e duet-out/reproducers/preempt_%s.c", id);
 }
 
 TEST(a_difference_from_the_reference_has_a_reproducer)
@@ -41,8 +50,8 @@ TEST(a_difference_from_the_reference_has_a_reproducer)
                 "-DFIXED --only 'ringq_push' --reference simple.c " QUICK);
     const char *id = fixture_id(0);
     EXPECT(fixture_reproduce(id, "cc") == 1, "%s", output());
-    EXPECT(fixture_stress(id, WARNINGS) == 1, "%s", output());
+    EXPECT(fixture_stress("test", id, WARNINGS) == 1, "%s", output());
     EXPECT_EXIT(0, "cp simple.c ringq.c");
     EXPECT(fixture_reproduce(id, "cc") == 0, "%s", output());
-    EXPECT(fixture_stress(id, WARNINGS) == 0, "%s", output());
+    EXPECT(fixture_stress("test", id, WARNINGS) == 0, "%s", output());
 }
