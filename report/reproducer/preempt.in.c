@@ -55,7 +55,7 @@ extern pthread_barrier_t starting_line;
 static unsigned round_number;
 static _Atomic int turn = -1;  /* the index of the present one */
 static _Atomic unsigned steps; /* that it has taken */
-static _Atomic int test_threads = -1, library_threads, at_the_line;
+static _Atomic int test_threads = -1, library_threads, at_the_line, faults;
 static __thread int self, locks_held;
 static __thread unsigned seed;
 
@@ -74,7 +74,8 @@ static void read_line_table(const struct link_map *module)
     uintptr_t start = 0;
     if (*module->l_name)
         setenv("MODULE", module->l_name, 1);
-    FILE *table = popen("objdump -w --dwarf=decodedline \"${MODULE:-/proc/$PPID/exe}\"", "r");
+    FILE *table =
+        popen("objdump -w --dwarf=decodedline \"${MODULE:-/proc/$PPID/exe}\" 2>/dev/null", "r");
     while (table && fgets(row, sizeof row, table)) {
         const char *address = strstr(row, "  0x");
         uintptr_t end = address ? strtoul(address, NULL, 0) : start;
@@ -112,7 +113,7 @@ static void find_stops(void)
     }
     for (int i = 0; i < TURNS; i++)
         if (turns[i].file && !stops[i].bytes)
-            fprintf(stderr, "%s:%u has no code here, so that preemption is not forced\n",
+            fprintf(stderr, "objdump shows no code for %s:%u, so that preemption is not forced\n",
                     turns[i].file, turns[i].line);
 }
 
@@ -226,7 +227,7 @@ static void take_step(greg_t *registers)
     }
     if (*pc == (greg_t)pthread_cond_signal || *pc == (greg_t)pthread_cond_broadcast)
         touch((void *)registers[REG_RDI]);
-    if (faulty(*pc) != *pc && rand_r(&seed) % 2)
+    if (faulty(*pc) != *pc && rand_r(&seed) % 2 && !faults++) /* duet too allows only one */
         *pc = faulty(*pc);
 }
 

@@ -20,10 +20,10 @@ TEST(a_reproducer_fails_on_real_threads_until_the_fix)
         {"extra-unlock", "does not hold"},       {"wait-then-free", "heap-use-after-free"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         const char *id = find(cases[i][0]);
-        EXPECT(fixture_stress("preempt", id, WARNINGS) == 1, "%s: %s", cases[i][0], output());
-        EXPECT_PART(output(), cases[i][1]);
-        EXPECT(fixture_stress("preempt", id, WARNINGS "-DFIXED -DROUNDS=5") == 0, "%s: %s",
-               cases[i][0], output());
+        int status = fixture_stress("preempt", id, WARNINGS);
+        EXPECT(status == 1 && strstr(output(), cases[i][1]), "%s: %s", cases[i][0], output());
+        status = fixture_stress("preempt", id, WARNINGS "-DFIXED -DROUNDS=5");
+        EXPECT(status == 0, "%s: %s", cases[i][0], output());
     }
 }
 
