@@ -40,6 +40,7 @@ enum key {
     KEY_WHY,
     KEY_EVIDENCE,
     KEY_ARGUMENT,
+    KEY_WAIT,
 };
 
 #define MAX_SEED ((UINT64_C(1) << 53) - 1) /* a JSON number holds no larger integer exactly */
@@ -59,6 +60,7 @@ static const struct argp_option table[] = {
     {"only", KEY_ONLY, "GLOB", 0, "Test only these functions; repeatable", GROUP_SUBJECT},
     {"skip", KEY_SKIP, "GLOB", 0, "Never call these functions; repeatable", GROUP_SUBJECT},
     {"arg", KEY_ARGUMENT, "WORD", 0, "Pass WORD to the program; repeatable", GROUP_TEST},
+    {"wait-for-threads", KEY_WAIT, NULL, 0, "When main returns, fail unless every other thread ends too", GROUP_TEST},
     {"why", KEY_EVIDENCE, NULL, 0, "Show the evidence for each guess", GROUP_API},
     {NULL, 0, NULL, 0, "The search:", GROUP_SEARCH},
     {"time", KEY_TIME, "SECONDS", 0, "Work this long after the build (default: 30, or less if the search runs dry; for bench and mutate, 2 CPU-seconds for each search)", GROUP_SEARCH},
@@ -281,6 +283,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case KEY_SKIP:
         list_add(options->skip, text);
+        break;
+    case KEY_WAIT: /* as a flag, it is stored in the report for a replay */
+        list_add(options->cflags, "-DDUET_WAIT_FOR_THREADS");
         break;
     case KEY_ARGUMENT:
         list_add(options->arguments, text);

@@ -150,7 +150,9 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
                             "wrong result was seen."),
     };
     const struct failure_trace *raw = trace->raw;
-    if (raw->failing_thread > 0)
+    if (raw->kind == KIND_HANG && raw->failing_thread <= 0 && trace->api->is_program)
+        say(finding, "The program never ends under this schedule.");
+    else if (raw->failing_thread > 0)
         say(finding, "Thread %s %s. %s", steps_thread_name(trace, (unsigned)raw->failing_thread),
             raw->message, contrast(trace));
     else if (!raw->failing_thread)

@@ -1,5 +1,6 @@
 #include "compile/assembly.h"
 
+#include "compile/fill_frames.h"
 #include "compile/inline_hooks.h"
 #include "compile/paths.h"
 
@@ -101,7 +102,7 @@ static void mark_blocks(struct marking *marking, const char *text)
     g_string_append(marking->out, text + copied);
 }
 
-bool assembly_mark(const char *path, GError **error)
+bool assembly_mark(const char *path, bool fills, GError **error)
 {
     g_autofree char *text = NULL;
     if (!g_file_get_contents(path, &text, NULL, error))
@@ -110,6 +111,8 @@ bool assembly_mark(const char *path, GError **error)
     bool has_blocks = strstr(text, "#APP") || strstr(text, ASSEMBLY_SCOPE_START);
     if (has_blocks)
         mark_blocks(&(struct marking){marked, 0}, text);
-    g_autoptr(GString) result = inline_hooks(has_blocks ? marked->str : text);
+    const char *plain = has_blocks ? marked->str : text;
+    g_autofree char *filled = fills ? fill_frames(plain) : NULL;
+    g_autoptr(GString) result = inline_hooks(filled ? filled : plain);
     return paths_write(path, result->str, result->len, error);
 }

@@ -9,7 +9,8 @@
 #define ASSEMBLY_SCOPE_START ".Lduet_file_scope:"
 #define ASSEMBLY_SCOPE_END ".Lduet_file_scope_end:"
 
-/* Rewrites the assembler source at `path`, and inlines its hooks too. */
-bool assembly_mark(const char *path, GError **error);
+/* Rewrites the assembler source at `path`, and inlines its hooks too. With `fills`, see
+ * fill_frames.h. */
+bool assembly_mark(const char *path, bool fills, GError **error);
 
 #endif

@@ -23,7 +23,13 @@ __typeof__(duet_assert) CU_assertImplementation __attribute__((weak, alias("duet
 
 DUET_PLAIN static int duet_main(void)
 {
-    return main(sizeof duet_words / sizeof *duet_words - 1, duet_words, environ);
+    int status = main(sizeof duet_words / sizeof *duet_words - 1, duet_words, environ);
+#ifdef DUET_WAIT_FOR_THREADS
+    extern void duet_exit_thread(void *) __asm__("pthread_exit");
+    if (!status)
+        duet_exit_thread(0);
+#endif
+    return status;
 }
 
 DUET_PLAIN static duet_word duet_call(const duet_word *arguments)

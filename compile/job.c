@@ -126,8 +126,8 @@ static bool instrument(const struct job *job, GPtrArray *command, const GString 
     argv_add_words(command, is_cxx ? "-x c++-cpp-output" : "-x cpp-output");
     list_add(command, source);
     bool made = paths_write(source, text->str, text->len, error) &&
-                run_to(job, command, assembly, error) && assembly_mark(assembly, error) &&
-                assemble(job, assembly, error);
+                run_to(job, command, assembly, error) &&
+                assembly_mark(assembly, job->hooks_frames, error) && assemble(job, assembly, error);
     g_unlink(source);
     g_unlink(assembly);
     return made;

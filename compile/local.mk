@@ -1,5 +1,6 @@
 libdriver_a_SOURCES += \
 	compile/argv.c compile/argv.h compile/assembly.c compile/assembly.h compile/build.c \
+	compile/fill_frames.c compile/fill_frames.h \
 	compile/build.h compile/cache.c compile/cache.h compile/compile.h compile/compiler.c \
 	compile/compiler.h compile/database.c compile/database.h compile/flags.c compile/flags.h \
 	compile/include_path.c compile/include_path.h compile/input.c compile/input.h \

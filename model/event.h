@@ -42,6 +42,8 @@ enum {
     EVENT_FULL_FENCE = EVENT_ACQ_REL | EVENT_SEQ_CST,
 };
 
+enum { UNINITIALISED_BYTE = 0xbe }; /* fills a block from malloc, and a frame of a program */
+
 /* This bit is set in the address of an event on something that is not memory. */
 #define TRACE_ABSTRACT ((uintptr_t)1 << 62)
 

@@ -56,6 +56,7 @@ libworker_a_SOURCES += \
 	runner/schedule/dependence.c runner/schedule/dependence.h runner/schedule/dpor.c \
 	runner/schedule/dpor.h runner/schedule/random.c runner/schedule/random.h \
 	runner/schedule/replay.c runner/schedule/replay.h runner/schedule/scheduler.h \
+	runner/schedule/archive.c runner/schedule/archive.h \
 	runner/schedule/sampler.c runner/schedule/sampler.h \
 	runner/threads/barrier.c runner/threads/c11.c runner/threads/condition.c \
 	runner/threads/condition.h runner/threads/futex.c \
@@ -71,7 +72,7 @@ libworker_a_SOURCES += \
 	runner/x86_64/syscalls.h runner/x86_64/translate.c runner/x86_64/translate.h
 
 test_worker_SOURCES += \
-	tests/runner/limits.c \
+	tests/runner/archive.c tests/runner/limits.c \
 	tests/runner/litmus.c tests/runner/litmus.h tests/runner/litmus_axioms.c \
 	tests/runner/litmus_buffers.c tests/runner/weak.c \
 	tests/runner/models.c tests/runner/programs.c tests/runner/programs.h tests/runner/races.c \

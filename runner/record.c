@@ -282,7 +282,8 @@ static void on_pending_event(const struct event *event)
 {
     struct traced_wait *wait = &recorder.failure->waits[event->thread];
     annotate(&wait->event, event);
-    if (wait->waits || has_bit(recorder.cut_off, event->thread))
+    if ((wait->waits || has_bit(recorder.cut_off, event->thread)) &&
+        !runtime.engine.completing_spin)
         wait->event.stack = take_stack(wait->event.stack);
 }
 
@@ -339,10 +340,12 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
     for (uint32_t i = 0; i < failure->event_count; i++)
         events[i] = (struct traced_event){.stack = NO_STACK};
     choose_stacks(execution, races);
+    /* A program has no calls by which to tell where a thread is stuck in a loop. */
+    thread_set waiting =
+        execution->blocked_threads | (program_is_running() ? runtime.engine.spinning : 0);
     for (unsigned id = 0; id < MAX_THREADS; id++)
-        failure->waits[id] = (struct traced_wait){has_bit(execution->blocked_threads, id),
-                                                  execution_lock_holder(execution, id),
-                                                  {.stack = NO_STACK}};
+        failure->waits[id] = (struct traced_wait){
+            has_bit(waiting, id), execution_lock_holder(execution, id), {.stack = NO_STACK}};
 }
 
 /* Appends the events that preempted threads were about to do. */

@@ -56,7 +56,8 @@ struct engine {
     unsigned budget_factor; /* see runner_set_budget_factor */
     bool completing_spin;   /* see fiber/spin.h */
     bool switches_tls;
-    bool has_interrupts; /* see threads/interrupt.h */
+    bool has_interrupts;            /* see threads/interrupt.h */
+    uintptr_t targets[MAX_THREADS]; /* the address of each thread's next scheduling point */
     uint64_t runs;
     uint64_t calls;           /* it grows when a run or a call starts */
     uint64_t cost;            /* of all runs so far, in units of about one event */

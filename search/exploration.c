@@ -19,6 +19,7 @@ struct explorer *explorer_new(void)
 {
     struct explorer *explorer = memory_reserve(sizeof *explorer);
     explorer->dpor = dpor_new();
+    explorer->archive = archive_new();
     explorer->memos.limit = 1 << 18;
     return explorer;
 }
@@ -47,7 +48,8 @@ static void run_with(struct progress *progress, struct scheduler *scheduler, uin
 static void take_turns(struct progress *progress, struct scheduler *reduction)
 {
     const struct dpor *dpor = progress->explorer->dpor;
-    struct sampler sampler = sampler_make(rng_next(search_rng(progress->search)));
+    struct sampler sampler =
+        sampler_make(rng_next(search_rng(progress->search)), progress->explorer->archive);
     uint64_t budget = progress->exploration->budget, left = budget - MIN(budget, FIRST_TURN);
     for (uint64_t turn = FIRST_TURN; left && !dpor_ended(dpor) && !must_stop(progress);
          turn = MIN(2 * turn, UINT64_MAX / 4)) {

@@ -8,6 +8,7 @@
 
 struct explorer {
     struct dpor *dpor;
+    struct archive *archive;
     struct table memos; /* by outcome, and by the signature of a race */
     struct failing_execution failure;
 };

@@ -297,7 +297,8 @@ __attribute__((always_inline)) static inline struct thread *pick(const struct th
                                 .options = threads,
                                 .useful = threads,
                                 .usual = stays ? from->id : id,
-                                .free = !stays || fresh};
+                                .free = !stays || fresh,
+                                .targets = runtime.engine.targets};
         if (UNLIKELY(++runtime.engine.streak.steps > FAIR_STREAK) && stays &&
             turn_is_over(from->id)) {
             thread_set later = threads & (~(thread_set)1 << from->id);
@@ -336,6 +337,7 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
                                                         uintptr_t pc)
 {
     bool checkpoint = runtime.log.next >= runtime.log.checkpoint;
+    runtime.engine.targets[self->id] = address;
     if (UNLIKELY(spin_suspected(self, address, pc) || checkpoint)) {
         if (spin_point(address, pc))
             return;

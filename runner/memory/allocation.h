@@ -7,8 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { UNINITIALISED_BYTE = 0xbe }; /* what malloc fills a block with */
-
 /* Does free for the subject. It ends the run on a bad pointer. `pc` is the place of the call. */
 void allocation_free(void *pointer, uintptr_t pc);
 

@@ -49,6 +49,14 @@ void frames_end_thread(void)
     note(0, (uintptr_t)runtime.engine.current->stack_top, true);
 }
 
+uint32_t frames_start(uintptr_t address, uint32_t index)
+{
+    for (const struct mark *mark = marks + mark_count; mark_count < MAX_MARKS && mark-- > marks;)
+        if (mark->event <= index && address >= mark->bottom && address < mark->top && mark->bottom)
+            return mark->ends ? NO_FRAME : mark->event;
+    return NO_FRAME;
+}
+
 static bool has_touched(const struct trace *trace, unsigned thread, const struct event *access,
                         uint32_t from, uint32_t to)
 {

@@ -10,6 +10,11 @@ void frames_begin(void);
 /* Notes that all frames of the current thread end. */
 void frames_end_thread(void);
 
+/* Returns the first event of the live frame that holds the address at event `index`, or NO_FRAME if
+ * that is not known. */
+#define NO_FRAME UINT32_MAX
+uint32_t frames_start(uintptr_t address, uint32_t index);
+
 /* Returns whether the trace, which is the last execution's, has such a use. */
 bool frames_find_flaw(const struct trace *trace, struct flaw *flaw);
 

@@ -1,8 +1,10 @@
-/* malloc fills a block with a pattern, so only a read that sees the pattern needs a closer look. */
+/* malloc fills a block with a pattern, and a function its frame. So only a read that sees the
+ * pattern needs a closer look. */
 #include "runner/program/uninitialised.h"
 
 #include "runner/fiber/engine.h"
 #include "runner/memory/allocation.h"
+#include "runner/program/frames.h"
 
 enum { MAX_LOGGED_BLOCK = 4096, MAX_INQUIRIES = 64, COPY_DISTANCE = 1 };
 
@@ -18,12 +20,15 @@ void uninitialised_note_block(const struct block *block, uintptr_t pc)
                         block->size, pc);
 }
 
-/* An update does not count, since an exchange may serve as a store. */
+/* An update does not count, since an exchange may serve as a store. No hook sees a parameter get
+ * its value, and a short one may well equal the pattern. */
 static bool sees_pattern(const struct event *event, uint64_t value)
 {
     uint64_t pattern = UINT64_MAX / UINT8_MAX * UNINITIALISED_BYTE;
     return (uint8_t)value == UNINITIALISED_BYTE && event->size - 1 < sizeof pattern &&
-           value == pattern >> (64 - 8 * event->size) && heap_holds(event->address) &&
+           value == pattern >> (64 - 8 * event->size) &&
+           (heap_holds(event->address) ||
+            (engine_stacks_hold(event->address) && event->size >= sizeof(int))) &&
            (event->kind == EVENT_READ || event->kind == EVENT_LOAD);
 }
 
@@ -48,13 +53,15 @@ static bool is_flaw(const struct trace *trace, uint32_t index, uint32_t source_e
 {
     const struct event *read = &trace->events[index];
     const struct block *block = heap_find(read->address);
-    if (!block || block->of_system || (read->flags & EVENT_MACHINE) ||
+    uint32_t first = !block ? frames_start(read->address, index) : block->of_system ? NO_FRAME : 0;
+    if (first == NO_FRAME || (read->flags & EVENT_MACHINE) ||
         code_module(modules_encode(read->pc)) != 0 || is_copied(trace, index))
         return false;
     unsigned writes = 0;
-    for (const struct event *event = trace->events; event < trace->events + source_end; event++)
+    for (const struct event *event = trace->events + first; event < trace->events + source_end;
+         event++)
         writes += event_writes(event->kind) && events_overlap(event, read);
-    return writes == is_logged(block);
+    return writes == (block && is_logged(block));
 }
 
 bool uninitialised_find_flaw(const struct trace *trace, struct flaw *flaw)

@@ -1,4 +1,4 @@
-/* Finds a read of memory from malloc that nothing has written. */
+/* Finds a read of memory from malloc, or of a local variable, that nothing has written. */
 #ifndef DUET_RUNNER_PROGRAM_UNINITIALISED_H
 #define DUET_RUNNER_PROGRAM_UNINITIALISED_H
 

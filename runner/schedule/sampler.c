@@ -15,6 +15,9 @@ static bool start(struct scheduler *scheduler)
                      : 2U << rng_below(&self->rng, magnitude);
     self->started = 0;
     self->lowest = 0;
+    self->opening =
+        self->method == SAMPLE_PARTIAL_ORDERS ? archive_draw(self->archive, &self->rng) : NULL;
+    self->followed = 0;
     return true;
 }
 
@@ -28,15 +31,30 @@ static void meet(struct sampler *self, thread_set threads)
     self->threads |= threads;
 }
 
+static unsigned highest(const struct sampler *self, thread_set threads)
+{
+    unsigned best = lowest_bit(threads);
+    FOR_EACH_BIT (thread, threads)
+        best = self->priorities[thread] > self->priorities[best] ? thread : best;
+    return best;
+}
+
 /* The running thread drops below all others at a few random points, and when its turn is over. */
 static unsigned choose_by_priority(struct sampler *self, const struct choice *choice)
 {
     const struct trace *trace = self->scheduler.trace;
     if (trace->step_count && (choice->forced || rng_one_in(&self->rng, self->odds)))
         self->priorities[trace->steps[trace->step_count - 1].thread] = --self->lowest;
-    unsigned best = lowest_bit(choice->useful);
-    FOR_EACH_BIT (thread, choice->useful)
-        best = self->priorities[thread] > self->priorities[best] ? thread : best;
+    return highest(self, choice->useful);
+}
+
+/* Each operation has a priority, which is drawn again when another on the same address runs. */
+static unsigned choose_by_partial_order(struct sampler *self, const struct choice *choice)
+{
+    unsigned best = highest(self, choice->useful);
+    FOR_EACH_BIT (thread, choice->options)
+        if (choice->targets[thread] == choice->targets[best])
+            self->priorities[thread] = (int32_t)rng_below(&self->rng, INT32_MAX);
     return best;
 }
 
@@ -61,6 +79,8 @@ static unsigned choose_thread(struct sampler *self, const struct choice *choice)
 {
     if (self->method == SAMPLE_PRIORITIES)
         return choose_by_priority(self, choice);
+    if (self->method == SAMPLE_PARTIAL_ORDERS)
+        return choose_by_partial_order(self, choice);
     if (self->method == SAMPLE_BY_WEIGHT)
         return choose_by_weight(self, choice);
     if (self->method == SAMPLE_FEW_SWITCHES && !choice->free && !rng_one_in(&self->rng, self->odds))
@@ -71,6 +91,12 @@ static unsigned choose_thread(struct sampler *self, const struct choice *choice)
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
 {
     struct sampler *self = (struct sampler *)scheduler;
+    if (self->opening && self->followed < self->opening->length) {
+        unsigned option = self->opening->options[self->followed++];
+        if (has_bit(choice->useful, option))
+            return option;
+        self->opening = NULL;
+    }
     if (choice->type != DECISION_THREAD)
         return random_choose(&self->rng, scheduler->trace, choice);
     meet(self, choice->options);
@@ -83,11 +109,15 @@ static void finish(struct scheduler *scheduler, const struct execution *executio
 {
     struct sampler *self = (struct sampler *)scheduler;
     self->length = MAX(self->length, execution->schedule->length);
-    FOR_EACH_BIT (thread, self->started)
+    if (self->method == SAMPLE_PARTIAL_ORDERS)
+        archive_learn(self->archive, &self->rng, &execution->trace, execution->schedule);
+    FOR_EACH_BIT (thread, self->opening ? 0 : self->started)
         self->steps[thread] = self->taken[thread];
 }
 
-struct sampler sampler_make(uint64_t seed)
+struct sampler sampler_make(uint64_t seed, struct archive *archive)
 {
-    return (struct sampler){{start, choose, finish, NULL, false}, {seed}, .length = MIN_LENGTH};
+    archive_clear(archive);
+    return (struct sampler){
+        {start, choose, finish, NULL, false}, {seed}, .archive = archive, .length = MIN_LENGTH};
 }

@@ -41,6 +41,18 @@ static const struct program {
      "p = malloc(4); *p = 1" JOIN},
     {NULL, "struct bits { unsigned a : 1, b : 1; } copy;", "",
      "struct bits *p = malloc(4); copy = *p; p->a = 1" JOIN "return !p->a"},
+    {"uninitialised-read", "int *_Atomic p; sem_t s;", "sem_wait(&s); if (*p == 7) return p",
+     "int x; p = &x; sem_post(&s)" JOIN},
+    {"uninitialised-read",
+     "int get(int *p) { return *p == 7; } int f(void) { int x; return get(&x); }", "", "f()" JOIN},
+    {"uninitialised-read",
+     "void set(int *p) { *p = 1; } int f(int sets) { int x; if (sets) set(&x); return x == 7; }",
+     "", "f(1); f(0)" JOIN},
+    {NULL,
+     "int f(unsigned char c) { unsigned x = 0xbebebebe, *volatile p = &x; unsigned char *volatile "
+     "q = &c; return *p == *q; }",
+     "", JOIN "return f(0xbe)"},
+    {NULL, "_Atomic int never;", "while (!never) continue", "return 0"},
     {"lock-misuse", "pthread_barrier_t b;", "pthread_barrier_wait(&b)", JOIN},
     {NULL, "sem_t s;", "sem_post(&s)",
      "struct timespec t = {time(0) + 5}; assert(malloc(1) && !sem_timedwait(&s, &t))" JOIN},
@@ -60,6 +72,16 @@ TEST(programs_get_their_known_answers)
                              : status == 0 && strstr(output(), "in full"),
                "%s || %s: exit %d\n%s", program->work, program->rest, status, output());
     }
+}
+
+TEST(a_program_can_be_made_to_wait_for_its_threads)
+{
+    fixture_begin();
+    write_program("_Atomic int go;", "while (!go) continue", "go = count > 1");
+    EXPECT_EXIT(0, TEST_PROGRAM " --wait-for-threads --arg go");
+    EXPECT_EXIT(1, TEST_PROGRAM " --wait-for-threads");
+    EXPECT_PART(output(), "program.c:9");
+    EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
 }
 
 TEST(a_finding_of_a_program_replays_and_takes_a_verdict)
