@@ -129,9 +129,18 @@ static bool has_page(const struct snapshot *snapshot, uintptr_t page)
     return false;
 }
 
+static void drop_watches_after(const struct snapshot *snapshot)
+{
+    for (; UNLIKELY(watch_count > snapshot->watches); watch_count--)
+        protect(watches[watch_count - 1], PROT_READ | PROT_WRITE);
+}
+
 void snapshot_take(enum level level)
 {
     struct snapshot *snapshot = &snapshots[level];
+    /* The watches of the snapshot that this replaces have pages which are writable again. */
+    if (level > LEVEL_ROOT)
+        drop_watches_after(&snapshots[LEVEL_ROOT]);
     if (!snapshot->spans) {
         snapshot->spans = memory_reserve(MAX_SPANS * sizeof *snapshot->spans);
         snapshot->store = memory_reserve(STORE_SIZE);
@@ -184,8 +193,7 @@ static void forget_large_pages(struct snapshot *snapshot)
 void snapshot_restore(enum level level)
 {
     struct snapshot *snapshot = &snapshots[level];
-    for (; UNLIKELY(watch_count > snapshot->watches); watch_count--)
-        protect(watches[watch_count - 1], PROT_READ | PROT_WRITE);
+    drop_watches_after(snapshot);
     if (level == LEVEL_ROOT && large_pages_locked)
         protect_large_pages(PROT_READ | PROT_WRITE);
     newest = level;
