@@ -160,6 +160,9 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
             raw->message);
     else if (raw->kind == KIND_WRONG_RESULT)
         explain_wrong_result(finding, trace);
+    else if (raw->kind == KIND_LEAK && raw->abandons)
+        say(finding, "The work that was handed over is lost: its callback is never made. %s",
+            contrast(trace));
     else if (raw->kind == KIND_LOCK_MISUSE || raw->kind == KIND_DATA_RACE)
         say(finding, "%s", sentences[raw->kind]);
     else if (sentences[raw->kind])

@@ -83,6 +83,7 @@ struct failure_trace {
     int16_t failing_stack;
     int16_t made_stack, freed_stack; /* of the block in an error on the heap, or NO_STACK */
     uint64_t biases[MAX_MODULES];
+    bool abandons;        /* a callback that the test handed over was never made */
     uint32_t readers;     /* the calls that change nothing when they run alone */
     uint32_t holding;     /* those that returned with a lock held */
     uint32_t unexplained; /* those whose results no serial order gives */

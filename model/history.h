@@ -19,13 +19,20 @@ struct variation {
     unsigned inputs, number;
 };
 
+/* What became of a callback that a thread handed to an object, before it ended that object. */
+enum handover {
+    HANDOVER_NONE,      /* the test is not of that shape, or another call or thread has made it */
+    HANDOVER_SETTLED,   /* the destructor has made it, as one does that cancels or drains work */
+    HANDOVER_ABANDONED, /* nothing has made it */
+};
+
 /* A set of calls is a mask over the concurrent calls, and a set of faults one over enum fault. */
 struct history {
     struct outcome outcome;
     struct result ending; /* a pass when it ran until no thread could go on, with no deadlock */
     unsigned blocked;     /* the calls that did not return */
     unsigned holding;     /* those that returned with a lock held */
-    unsigned split;       /* those that let go of a lock to run a callback, and then went on */
+    unsigned split;       /* those that let go of a lock to call back or poll, and then went on */
     unsigned retried;     /* those that asked a callback something in a retry loop */
     unsigned reordered;   /* those whose stores landed in another order than they ran in */
     uint8_t faults_met[MAX_CONCURRENT];     /* by call: the visible faults */
@@ -39,6 +46,7 @@ struct history {
     bool polls; /* a blocked call was left looking again and again, as opposed to asleep */
     bool has_threads; /* one of the subject's own threads was alive */
     bool stale;       /* it is not sequentially consistent */
+    enum handover handover;
     struct inputs inputs;
     struct clock_log clock;
 };

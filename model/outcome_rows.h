@@ -15,9 +15,9 @@ enum row_tag {
     ROW_OTHER_INPUTS = 'I', /* the same with other times and addresses */
 };
 
-/* The blocks that have leaked, the set of calls that keep a lock, and whether the subject has
- * threads. */
-#define ROW_HEAD "%u %u %u"
+/* The blocks that have leaked, the set of calls that keep a lock, whether the subject has
+ * threads, and whether a callback that the test handed over was never made. */
+#define ROW_HEAD "%u %u %u %u"
 #define CELL_START "\x1f"
 #define FRESH_POINTER "new@"
 

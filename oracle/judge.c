@@ -41,10 +41,14 @@ static struct state_comparison judge_state(const struct oracle *oracle,
 }
 
 /* A call that would return if it were issued last has missed a wakeup, even if an order that issues
- * it earlier leaves it blocked as well. */
-static struct result judge_blocking(const struct linearization *found)
+ * it earlier leaves it blocked as well. But a call of several steps, such as an event loop, may
+ * have used up what would end it. Then a spurious wakeup does not end it either. */
+static struct result judge_blocking(const struct oracle *oracle, const struct recording *seen,
+                                    const struct linearization *found)
 {
-    if (found->finishes_last)
+    unsigned blocked = seen->history.blocked;
+    if (found->finishes_last && (!found->blocked_early || (blocked & ~seen->history.split) ||
+                                 oracle->source->run_woken(oracle->source, seen) != blocked))
         return result_fail(KIND_HANG);
     return found->blocked_early ? result_pass() : result_fail(KIND_WRONG_RESULT);
 }
@@ -59,8 +63,9 @@ static struct state_comparison compare_with_orders(const struct oracle *oracle,
         return (struct state_comparison){.result = result_pass()};
     if (found->match_count)
         return judge_state(oracle, seen, found);
-    return (struct state_comparison){
-        .result = seen->history.blocked ? judge_blocking(found) : result_fail(KIND_WRONG_RESULT)};
+    return (struct state_comparison){.result = seen->history.blocked
+                                                   ? judge_blocking(oracle, seen, found)
+                                                   : result_fail(KIND_WRONG_RESULT)};
 }
 
 /* A hang that would fail even if a serial order had it needs no full list of their outcomes. */

@@ -68,6 +68,22 @@ static bool leaks_by_schedule(const struct oracle *oracle, const struct recordin
     return false;
 }
 
+/* A library may drop the work that is left when its object ends. But one whose destructor settles
+ * such work in other schedules has lost it. */
+static bool loses_work(const struct oracle *oracle, const struct recording *seen,
+                       const struct recording *serial)
+{
+    if (seen->history.handover != HANDOVER_ABANDONED)
+        return false;
+    for (const struct recording *other =
+             oracle->source->run(oracle->source, &serial->order, true)->first;
+         other; other = other->next)
+        if (other->history.handover == HANDOVER_SETTLED &&
+            !compare_misfits(&seen->history.outcome, &other->history.outcome, 1, 0))
+            return true;
+    return false;
+}
+
 /* An order that may meet a fault has schedules that meet it and schedules that do not, so they say
  * nothing of each other. */
 struct result own_threads_judge(const struct oracle *oracle, const struct recording *seen,
@@ -80,5 +96,7 @@ struct result own_threads_judge(const struct oracle *oracle, const struct record
                        polls_for_stuck_thread(oracle, seen, serial)
                    ? result_fail(KIND_HANG)
                    : result_pass();
-    return leaks_by_schedule(oracle, seen, serial) ? result_fail(KIND_LEAK) : result_pass();
+    return leaks_by_schedule(oracle, seen, serial) || loses_work(oracle, seen, serial)
+               ? result_fail(KIND_LEAK)
+               : result_pass();
 }

@@ -49,7 +49,7 @@ static bool asked_in_retry_loop(const struct question *question)
     return has_bit(question->seen->history.retried, concurrent_index(question));
 }
 
-/* A call that lets go of its lock to run a callback is not one step. */
+/* A call that lets go of its lock to run a callback, or to poll for events, is not one step. */
 static bool has_split_call(const struct question *question)
 {
     return question->seen->history.split;

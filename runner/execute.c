@@ -198,6 +198,7 @@ static void conclude_history(const struct test *test)
             results_number(test->prefix + call, &outcome->results[call]);
     if (runtime.engine.options.real_time)
         note_real_time(outcome, test->concurrent);
+    history->handover = UNLIKELY(history->has_threads) ? callbacks_handover() : HANDOVER_NONE;
     outcome->background = runtime.callbacks.background;
     outcome->releases = runtime.callbacks.releases;
 }

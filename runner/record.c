@@ -334,6 +334,7 @@ static void run_unwatched(const struct test *test, const struct plan *plan,
     recorder.truncations = execution->trace.truncated;
     failure->event_count = recorder.excerpt.count;
     failure->holding = execution->history.holding;
+    failure->abandons = execution->history.handover == HANDOVER_ABANDONED;
     failure->faults = execution->faults_injected;
     if (execution->history.unlocked_twice && execution->first_unlock < failure->event_count)
         failure->first_unlock = (int)execution->first_unlock;

@@ -4,7 +4,7 @@
 #include "search/budget.h"
 #include "search/check.h"
 
-enum { TESTS_PER_PREFIX = 4 };
+enum { TESTS_PER_PREFIX = 4, PREFIXES_PER_TEST = 4 };
 
 struct teardown {
     struct search *search;
@@ -44,7 +44,8 @@ static void race_if_new(struct teardown *teardown, const struct probe *first,
     struct search *search = teardown->search;
     uint64_t key = hash_mix(hash_mix(first->path, teardown->ender->path), other ? other->path : 0);
     uint8_t *tries = &search->shared->feedback.conflicts[key % MAX_CONFLICTS];
-    if (*tries || teardown->tests == TESTS_PER_PREFIX || budget_finished(search))
+    if (*tries >= PREFIXES_PER_TEST || teardown->tests == TESTS_PER_PREFIX ||
+        budget_finished(search))
         return;
     search->test.concurrent = search->test.observers = 0;
     append(search, first, 1);
@@ -53,7 +54,7 @@ static void race_if_new(struct teardown *teardown, const struct probe *first,
         append(search, other, 2);
     if (!gen_valid(&search->gen, &search->scope))
         return;
-    *tries = 1;
+    ++*tries;
     teardown->tests++;
     check_test(search, check_scale_budget(PAIR_BUDGET), false);
 }

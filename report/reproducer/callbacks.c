@@ -137,7 +137,6 @@ void callbacks_define(GString *out, const struct draft *draft, bool counts)
         g_list_sort(g_hash_table_get_keys(draft->callbacks), (GCompareFunc)strcmp);
     for (const GList *name = names; name; name = name->next)
         define(definitions, draft, name->data, counts);
-    g_string_append_printf(out, "%s%s%s", counts ? "static __thread int " CALLBACK_COUNT ";\n" : "",
-                           strstr(definitions->str, "key_of(") ? key_function : "",
+    g_string_append_printf(out, "%s%s", strstr(definitions->str, "key_of(") ? key_function : "",
                            definitions->str);
 }

@@ -161,6 +161,7 @@ struct expectation expectation_make(const struct draft *draft, const char *text)
         if (row->tag != ROW_FAILING)
             continue;
         expectation.checks_locks = kind == KIND_LOCK_MISUSE && row->holding;
+        expectation.needs_callback = kind == KIND_LEAK && row->abandons;
         expectation.is_blind = kind == KIND_WRONG_RESULT && !choose_level(&view, rows, row);
     }
     expectation.counts_callbacks = view.level == TERM_CALLBACKS;

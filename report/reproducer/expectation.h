@@ -10,10 +10,11 @@ struct expectation {
     GPtrArray *finished, *blocked;
     bool may_skip[MAX_CALLS]; /* the call may lack an object that it takes */
     bool counts_callbacks;
-    bool checks_locks; /* no thread may end with a lock held */
-    unsigned leaked;   /* the most blocks that may leak */
-    bool has_threads;  /* the subject has */
-    bool is_blind;     /* the failing outcome meets all these conditions */
+    bool needs_callback; /* some thread must make one */
+    bool checks_locks;   /* no thread may end with a lock held */
+    unsigned leaked;     /* the most blocks that may leak */
+    bool has_threads;    /* the subject has */
+    bool is_blind;       /* the failing outcome meets all these conditions */
 };
 
 /* The caller frees the result with expectation_clear. */

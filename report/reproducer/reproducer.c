@@ -156,6 +156,8 @@ static void put_test(const struct writer *writer)
         PUT("    CU_ASSERT(outcome_is_allowed());\n");
     else
         PUT("    CU_PASS(\"the calls have returned\");\n");
+    if (expectation->needs_callback)
+        PUT("    CU_ASSERT(" CALLBACK_COUNT " > 0);\n");
     if (writer->draft->finding->kind == KIND_LEAK)
         PUT("%s" UNDER_DUET("CU_ASSERT(duet_leaked_blocks() <= %u);"),
             expectation->has_threads ? LET_THREADS_REST : "", expectation->leaked);
@@ -179,7 +181,11 @@ static void put_definitions(const struct writer *writer)
         PUT("static _Atomic int %s;\n", expectation_counter(thread));
     if (writer->threads)
         PUT("pthread_barrier_t starting_line;\n");
-    callbacks_define(writer->out, draft, expectation->counts_callbacks);
+    if (expectation->counts_callbacks || expectation->needs_callback)
+        PUT("static %s int " CALLBACK_COUNT ";\n",
+            expectation->needs_callback ? "_Atomic" : "__thread");
+    callbacks_define(writer->out, draft,
+                     expectation->counts_callbacks || expectation->needs_callback);
     if (writer->threads)
         PUT("\nstatic void wait_for_the_others(void)\n{\n    if (ROUNDS)\n"
             "        pthread_barrier_wait(&starting_line);\n}\n");

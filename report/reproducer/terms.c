@@ -208,6 +208,7 @@ GPtrArray *terms_read_rows(const struct draft *draft, const char *text)
         row->leaked = (unsigned)strtoul(head, &head, DECIMAL);
         row->holding = (unsigned)strtoul(head, &head, DECIMAL);
         row->has_threads = (unsigned)strtoul(head, &head, DECIMAL);
+        row->abandons = (unsigned)strtoul(head, &head, DECIMAL);
         struct reading reading = {draft, row->terms, fresh, NULL};
         for (uint32_t i = 0; i < count && cells[i + 1]; i++) {
             row->states[i] = (enum call_state)(*cells[i + 1] - '0');

@@ -18,7 +18,7 @@ struct term {
 
 struct row {
     enum row_tag tag;
-    unsigned leaked, holding, has_threads;
+    unsigned leaked, holding, has_threads, abandons;
     enum call_state states[MAX_CONCURRENT + MAX_OBSERVERS];
     GPtrArray *terms;
 };

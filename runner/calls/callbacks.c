@@ -6,6 +6,7 @@
 #include "runner/calls/turns.h"
 #include "runner/fiber/engine.h"
 #include "runner/memory/allocation.h"
+#include "runner/state.h"
 
 enum {
     MAX_KEY = 64,
@@ -18,6 +19,48 @@ enum {
 void callbacks_begin_execution(void)
 {
     runtime.callbacks.background = runtime.callbacks.releases = runtime.callbacks.unlocked = 0;
+    runtime.callbacks.all_made = runtime.callbacks.made_by_destructors = 0;
+    runtime.callbacks.looping = 0;
+}
+
+static uint64_t filter_of(uint32_t callback)
+{
+    return (uint64_t)1 << callback % 64;
+}
+
+static bool is_destructor(const struct call *call)
+{
+    return runtime.subject.api->functions[call->function].role == ROLE_DESTRUCTOR;
+}
+
+/* Returns a filter of the callbacks that a call passes from the parameter `first` on: itself, or in
+ * objects that were made with them. */
+static uint64_t passed_by(const struct call *call, uint32_t first)
+{
+    struct range range = runtime.subject.api->functions[call->function].params;
+    const struct param *params = api_params(runtime.subject.api, range);
+    uint64_t passed = 0;
+    for (const struct param *param = params + first; param < params + range.count; param++) {
+        struct argument argument = call->arguments[param->slot];
+        if (argument.form == FORM_VARIABLE)
+            passed |= passed_by(&runtime.subject.test->calls[argument.value], 1);
+        else if (param->type.kind == TYPE_CALLBACK && argument.value)
+            passed |= filter_of(param->type.index);
+    }
+    return passed;
+}
+
+enum handover callbacks_handover(void)
+{
+    const struct test *test = runtime.subject.test;
+    const struct call *calls = test_concurrent(test);
+    if (test->concurrent != 2 || calls[1].thread != 1 || !is_destructor(&calls[1]) ||
+        runtime.execution.history.outcome.results[1].state != CALL_RETURNED)
+        return HANDOVER_NONE;
+    uint64_t handed = passed_by(calls, 1);
+    return handed & runtime.callbacks.made_by_destructors     ? HANDOVER_SETTLED
+           : handed && !(handed & runtime.callbacks.all_made) ? HANDOVER_ABANDONED
+                                                              : HANDOVER_NONE;
 }
 
 /* Keys that a test made are strings. Any other pointer is known only by its first word. */
@@ -100,27 +143,46 @@ static void record(unsigned index, const duet_word *words)
         if (params[i].passing == PASS_VALUE)
             hash = hash_mix(hash, results_hash_value(&params[i].type, words[i]));
     struct callback_log *log = &runtime.callbacks.made[runtime.log.thread];
+    runtime.callbacks.all_made |= filter_of(index);
     if (runtime.log.thread >= FIRST_BACKGROUND) {
         runtime.callbacks.background += hash_mix(hash, 1);
         return;
     }
+    int current = execution_current_call(&runtime.execution, runtime.log.thread);
+    if (current != NO_CALL && is_destructor(&test_concurrent(runtime.subject.test)[current]))
+        runtime.callbacks.made_by_destructors |= filter_of(index);
     uint64_t *kept = callback->result.kind == TYPE_VOID ? &log->hash : &log->questions;
     *kept = hash_mix(*kept, hash);
     log->count++;
 }
 
-/* A call that lets go of its lock to run a callback is not one step. */
-static void note_unlocked(uintptr_t pc)
+/* Returns the set of the current call, or the empty one if it has not let go of a lock. */
+static unsigned note_break(uintptr_t pc)
 {
     int current = execution_current_call(&runtime.execution, runtime.log.thread);
     if (current == NO_CALL || !conduct_has_let_go())
-        return;
+        return 0;
     unsigned call = (unsigned)current;
     if (!has_bit(runtime.callbacks.unlocked, call))
         runtime.callbacks.unlocked_at[call] = runtime.execution.trace.visible_count;
     runtime.callbacks.unlocked |= bit(call);
     if (runtime.order && has_bit(runtime.order->split, call))
         turns_suspend(pc);
+    return bit(call);
+}
+
+void callbacks_note_poll(uintptr_t pc)
+{
+    unsigned call = note_break(pc);
+    runtime.callbacks.looping |= call;
+}
+
+void callbacks_note_relock(uintptr_t pc)
+{
+    int current = execution_current_call(&runtime.execution, runtime.log.thread);
+    if (current != NO_CALL && has_bit(runtime.callbacks.looping, (unsigned)current) &&
+        !runtime.engine.current->locks_held)
+        note_break(pc);
 }
 
 unsigned callbacks_split_calls(void)
@@ -131,6 +193,7 @@ unsigned callbacks_split_calls(void)
         for (uint32_t i = runtime.callbacks.unlocked_at[call];
              i < trace->visible_count && !has_bit(split, call); i++)
             if ((trace->events[trace->visible[i]].flags & EVENT_ACQUIRES) &&
+                !runner_is_systems(trace->events[trace->visible[i]].address) &&
                 execution_call_at(&runtime.execution, trace->visible[i]) == (int)call)
                 split |= bit(call);
     }
@@ -153,7 +216,7 @@ EXPORTED duet_word duet_callback(unsigned index, unsigned answer, const duet_wor
         release(callback, words, CALLER_PC);
         return 0;
     case CALLBACK_PREDICATE:
-        note_unlocked(CALLER_PC);
+        note_break(CALLER_PC);
         return answer;
     case CALLBACK_NOTIFY:
         break;
@@ -161,7 +224,7 @@ EXPORTED duet_word duet_callback(unsigned index, unsigned answer, const duet_wor
     if (provide(callback, words))
         return answer;
     record(index, words);
-    note_unlocked(CALLER_PC);
+    note_break(CALLER_PC);
     if (callback->result.kind < TYPE_STRING)
         return callback->result.kind == TYPE_FLOAT ? 0 : answer;
     return callback->params.count && params[0].type.kind == callback->result.kind ? words[0] : 0;

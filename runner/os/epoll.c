@@ -1,6 +1,7 @@
 /* Sources: epoll(7), epoll_ctl(2), epoll_wait(2). */
 #include "runner/os/epoll.h"
 
+#include "runner/calls/callbacks.h"
 #include "runner/os/poll.h"
 
 #include <sys/epoll.h>
@@ -180,6 +181,7 @@ static long wait_until(int number, struct epoll_event *events, int room, int64_t
         return -EINVAL;
     int count, error = 0;
     instance->references++;
+    callbacks_note_poll(kernel_caller());
     while (!(count = collect(instance, events, room)) && !(error = kernel_await(deadline)))
         continue;
     description_release(instance);

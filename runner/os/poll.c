@@ -1,6 +1,7 @@
 /* Sources: poll(2), select(2). */
 #include "runner/os/poll.h"
 
+#include "runner/calls/callbacks.h"
 #include "runner/threads/interrupt.h"
 
 #include <sys/select.h>
@@ -49,6 +50,7 @@ static long poll_until(struct pollfd *entries, nfds_t count, int64_t deadline)
     if (count > MAX_DESCRIPTORS || deadline < 0)
         return -EINVAL;
     long ready = 0, error = 0;
+    callbacks_note_poll(kernel_caller());
     kernel_reads(entries, count * sizeof *entries);
     do {
         for (struct pollfd *entry = entries; entry < entries + count; entry++) {
@@ -106,6 +108,7 @@ static long select_for(int count, fd_set *reads, fd_set *writes, fd_set *errors,
         if (sets[set])
             kernel_get(&wanted[set], sets[set], size);
     long ready, error = 0;
+    callbacks_note_poll(kernel_caller());
     while (!(ready = select_now(count, wanted, found)) && !(error = await(count, deadline)))
         continue;
     if (span)

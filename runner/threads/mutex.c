@@ -3,6 +3,7 @@
  * and nptl/pthread_mutex_consistent.c in glibc. */
 #include "runner/threads/mutex.h"
 
+#include "runner/calls/callbacks.h"
 #include "runner/calls/conduct.h"
 #include "runner/memory/hooks.h"
 #include "runner/memory/journal.h"
@@ -104,6 +105,8 @@ __attribute__((always_inline)) static inline int lock(pthread_mutex_t *mutex,
         if ((state->__kind & TYPE_MASK) == PTHREAD_MUTEX_ERRORCHECK && limit.mode != WAIT_NEVER)
             return EDEADLK;
     }
+    if (UNLIKELY(runtime.callbacks.looping))
+        callbacks_note_relock(pc);
     int error = wait_acquire((struct wait_condition){(uint32_t *)&state->__lock, UINT32_MAX, false},
                              limit, EVENT_LOCK, recursive ? EVENT_RECURSIVE : 0, pc);
     if (error)
