@@ -31,7 +31,8 @@ static void describe_param(GString *out, const struct api *api, const struct par
                                            [MEANS_THREAD] = "thread number",
                                            [MEANS_THREAD_LIMIT] = "thread limit",
                                            [MEANS_WORKERS] = "thread count",
-                                           [MEANS_FLAGS] = "flags"};
+                                           [MEANS_FLAGS] = "flags",
+                                           [MEANS_DESCRIPTORS] = "descriptors"};
     for (uint32_t i = 0; i < param->expressions.count; i++)
         g_string_append_printf(out, "%s%s", i ? " | " : "",
                                api->constants[param->expressions.first + i].text);
@@ -54,15 +55,11 @@ static void describe_param(GString *out, const struct api *api, const struct par
 char *api_describe(const struct api *api, uint32_t index)
 {
     static const char *const roles[] = {
-        [ROLE_OPERATION] = "operation",
-        [ROLE_CONSTRUCTOR] = "constructor",
-        [ROLE_INITIALISER] = "initialiser",
-        [ROLE_STORAGE] = "storage",
-        [ROLE_RETAIN] = "new reference",
-        [ROLE_DESTRUCTOR] = "destructor",
-        [ROLE_STARTUP] = "startup",
-        [ROLE_SHUTDOWN] = "shutdown",
-        [ROLE_SETUP] = "setup",
+        [ROLE_OPERATION] = "operation",     [ROLE_CONSTRUCTOR] = "constructor",
+        [ROLE_INITIALISER] = "initialiser", [ROLE_STORAGE] = "storage",
+        [ROLE_ASSIGNMENT] = "sets fields",  [ROLE_RETAIN] = "new reference",
+        [ROLE_DESTRUCTOR] = "destructor",   [ROLE_STARTUP] = "startup",
+        [ROLE_SHUTDOWN] = "shutdown",       [ROLE_SETUP] = "setup",
     };
     const struct function *function = &api->functions[index];
     if (!function_callable(function))

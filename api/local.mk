@@ -7,7 +7,7 @@ libdriver_a_SOURCES += \
 	api/infer/descriptors.c api/infer/descriptors.h api/infer/samples.c api/infer/samples.h \
 	api/api.h api/clang_flags.c api/clang_flags.h api/config.c api/config.h api/describe.c \
 	api/describe.h api/header_set.c api/header_set.h api/infer/contract.c \
-	api/infer/contract.h api/infer/flags.c api/infer/flags.h api/infer/locks.c \
+	api/infer/contract.h api/infer/fields.c api/infer/fields.h api/infer/flags.c api/infer/flags.h api/infer/locks.c \
 	api/infer/locks.h api/infer/nodes.c api/infer/nodes.h api/infer/objects.c \
 	api/infer/objects.h api/infer/params.c api/infer/params.h api/infer/reachability.c \
 	api/infer/reachability.h api/infer/reader.c api/infer/reader.h api/infer/roles.c \
@@ -18,7 +18,7 @@ libdriver_a_SOURCES += \
 	api/spelling.c api/spelling.h
 
 test_driver_SOURCES += \
-	tests/api/evidence.c tests/api/inference.c tests/api/shapes.c
+	tests/api/arguments.c tests/api/evidence.c tests/api/inference.c tests/api/shapes.c
 
 EXTRA_DIST += \
 	api/built_ins.in.c api/record/wrappers.in.c

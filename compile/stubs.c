@@ -140,7 +140,7 @@ char *stubs_source(const struct api *api, const GPtrArray *details)
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function *function = &api->functions[i];
         const struct detail *detail = details->pdata[i];
-        if (!function_callable(function) || function->role == ROLE_STORAGE)
+        if (!function_callable(function) || !function_is_declared(function))
             continue;
         write_constants(out, constants, api, function);
         g_string_append_printf(out, "\n#undef %s\n", function->name);

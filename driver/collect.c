@@ -85,7 +85,7 @@ static void collect_functions(struct run *run, const struct searched *searched)
     g_autofree uint32_t *indices =
         g_new(uint32_t, api->function_count); /* of the run's functions */
     for (uint32_t i = 0; i < api->function_count; i++) {
-        if (api->functions[i].role == ROLE_STORAGE || api->functions[i].built_in)
+        if (!function_is_declared(&api->functions[i]) || api->functions[i].built_in)
             continue;
         const struct function_statistics *counts = &searched->total.functions[i];
         uint64_t calls = searched_calls(searched, i);

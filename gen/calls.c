@@ -169,6 +169,22 @@ static uint64_t draw_literal(struct generator *gen, const struct call *call,
     return param->type.kind == TYPE_BOOL ? rng_below(&gen->rng, 2) : 0;
 }
 
+/* Every element has been drawn, and this decides how many stay. */
+static void draw_array_lengths(struct generator *gen, struct call *call, enum draw draw)
+{
+    struct range range = gen->api->functions[call->function].params;
+    for (const struct param *param = api_params(gen->api, range); range.count--; param++) {
+        if (!param->more_elements)
+            continue;
+        uint32_t count = draw == DRAW_SHARED  ? 1
+                         : draw == DRAW_FRESH ? 2
+                                              : 1 + rng_below(&gen->rng, param->more_elements + 1U);
+        for (uint32_t i = 1; param->type.kind == TYPE_STRUCT && i < count; i++)
+            call->arguments[param_element_slot(param, i)].value = 1;
+        values_cut_array(call, param, count);
+    }
+}
+
 bool gen_call(struct generator *gen, const struct scope *scope, uint32_t function, enum draw draw,
               struct call *call)
 {
@@ -194,6 +210,7 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
         else if (param->type.kind != TYPE_OBJECT)
             argument->value = draw_literal(gen, call, input, draw) | param->required;
     }
+    draw_array_lengths(gen, call, draw);
     hypotheses_revise(gen, call);
     values_fit_lengths(gen->api, call);
     values_fit_parent(gen->api, scope->test, call);

@@ -175,7 +175,7 @@ static bool is_valid(const struct generator *gen, const struct scope *scope, boo
     for (const struct call *a = calls; a < end; a++) {
         bool is_followed = a + 1 < end && a[1].thread == a->thread; /* by a release, it may be */
         if (!(is_followed ? may_be_concurrent : gen_may_race)(gen, a->function) ||
-            bound_takes_from_prefix(gen->api, scope->test, a) ||
+            bound_takes_from_prefix(gen, scope->test, a) ||
             !ownership_allows(gen, scope->test, (uint32_t)(a - scope->test->calls), a))
             return false;
         for (const struct call *b = a + 1; b < end; b++)

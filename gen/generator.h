@@ -4,6 +4,7 @@
 
 #include "base/rng.h"
 #include "model/facts.h"
+#include "model/guards.h"
 
 enum { POOL_SIZE = 24, MAX_REPEAT = 400, SMALL_VALUE = 5 };
 
@@ -21,6 +22,7 @@ struct track_record {
 struct generator {
     const struct api *api;
     const struct facts *facts;
+    const struct guards *guards; /* or NULL */
     struct rng rng;
     struct pool *operands; /* by function and slot: values that the argument was compared with */
     struct pool repeats;   /* small operands of any comparison */

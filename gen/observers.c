@@ -1,6 +1,7 @@
 #include "gen/observers.h"
 
 #include "base/bits.h"
+#include "gen/bound.h"
 #include "gen/values.h"
 
 enum {
@@ -27,15 +28,16 @@ static void offer(struct choices *choices, enum form form, uint64_t value)
 }
 
 /* The objects that the concurrent calls use or make come first. */
-static void offer_objects(const struct api *api, const struct test *test, uint32_t class,
+static void offer_objects(const struct generator *gen, const struct test *test, uint32_t class,
                           struct choices *choices)
 {
+    const struct api *api = gen->api;
     uint32_t length = test->prefix + test->concurrent;
     for (unsigned round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < length && choices->count < MAX_OBJECTS; i++) {
             bool involved = i >= test->prefix;
             if (!api_makes(api, &api->functions[test->calls[i].function], class) ||
-                (involved && api->classes[class].is_bound))
+                (involved && bound_class(gen, class)))
                 continue;
             for (uint32_t j = test->prefix; j < length; j++)
                 involved |= call_uses(api, &test->calls[j], i);
@@ -45,9 +47,10 @@ static void offer_objects(const struct api *api, const struct test *test, uint32
     }
 }
 
-static struct choices choices_for(const struct api *api, const struct test *test,
+static struct choices choices_for(const struct generator *gen, const struct test *test,
                                   const struct param *param)
 {
+    const struct api *api = gen->api;
     const struct type *type = &param->type;
     struct choices choices = {0};
     uint64_t used[USED_CHOICES];
@@ -58,7 +61,7 @@ static struct choices choices_for(const struct api *api, const struct test *test
     if (choices.count)
         return choices;
     if (type->kind == TYPE_OBJECT) {
-        offer_objects(api, test, type->index, &choices);
+        offer_objects(gen, test, type->index, &choices);
         if (param->optional && !choices.count)
             offer(&choices, FORM_LITERAL, 0);
     } else if (values_in_series(param)) {
@@ -95,7 +98,7 @@ uint32_t gen_observers(const struct generator *gen, const struct test *test, uin
     uint32_t input_count = values_inputs(gen->api, function, inputs), objects = 1, rounds = 1,
              count = 0;
     for (uint32_t i = 0; i < input_count; i++) {
-        choices[i] = choices_for(gen->api, test, inputs[i].param);
+        choices[i] = choices_for(gen, test, inputs[i].param);
         if (!choices[i].count)
             return 0;
         if (!i && inputs[i].param->type.kind == TYPE_OBJECT)

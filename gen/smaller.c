@@ -106,14 +106,30 @@ static bool with_simpler_value(const struct api *api, struct test *test, uint32_
     return false;
 }
 
+static bool with_shorter_array(const struct api *api, struct test *test, uint32_t *index)
+{
+    for (struct call *call = test->calls; call < test->calls + test_length(test); call++) {
+        struct range range = api->functions[call->function].params;
+        for (const struct param *param = api_params(api, range); range.count--; param++) {
+            uint32_t count = call_elements(call, param);
+            if (count == 1 || (*index)--)
+                continue;
+            values_cut_array(call, param, count - 1);
+            values_fit_lengths(api, call);
+            return true;
+        }
+    }
+    return false;
+}
+
 bool gen_smaller(const struct api *api, const struct test *test, uint32_t index,
                  struct test *smaller)
 {
     test_copy(smaller, test);
-    bool made = without_concurrent_call(api, smaller, &index) ||
-                with_call_in_prefix(api, smaller, &index) ||
-                without_prefix_calls(api, smaller, &index) ||
-                with_simpler_value(api, smaller, &index);
+    bool made =
+        without_concurrent_call(api, smaller, &index) ||
+        with_call_in_prefix(api, smaller, &index) || without_prefix_calls(api, smaller, &index) ||
+        with_shorter_array(api, smaller, &index) || with_simpler_value(api, smaller, &index);
     for (uint32_t i = 0; i < smaller->concurrent; i++) {
         struct call *call = &smaller->calls[smaller->prefix + i];
         gen_place(api, call, call->thread);

@@ -8,6 +8,17 @@
 
 enum { LETTERS = 26, WORD_PLACES = 3, LOOKBACK = 64 };
 
+static uint32_t list_fields(const struct api *api, const struct type *type, uint32_t slot,
+                            struct input *inputs)
+{
+    const struct param *fields = api_params(api, type->members);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < type->members.count; i++)
+        if (fields[i].passing == PASS_VALUE)
+            inputs[count++] = (struct input){&fields[i], slot + 1 + i, MAX_SLOTS};
+    return count;
+}
+
 uint32_t values_inputs(const struct api *api, uint32_t function, struct input inputs[MAX_SLOTS])
 {
     struct range range = api->functions[function].params;
@@ -15,16 +26,17 @@ uint32_t values_inputs(const struct api *api, uint32_t function, struct input in
     uint32_t count = 0;
     for (const struct param *param = params; param < params + range.count; param++) {
         bool whole = param->type.kind != TYPE_STRUCT || param->expressions.count;
-        if (whole && (param_is_input(param) || param->expressions.count))
-            inputs[count++] =
-                (struct input){param, param->slot,
-                               param->length == NO_PARAM ? MAX_SLOTS : params[param->length].slot};
-        if (whole || !param_is_input(param))
+        uint32_t length_slot =
+            param->length == NO_PARAM || param->is_array ? MAX_SLOTS : params[param->length].slot;
+        if (!param_is_input(param) && !param->expressions.count)
             continue;
-        const struct param *fields = api_params(api, param->type.members);
-        for (uint32_t i = 0; i < param->type.members.count; i++)
-            if (fields[i].passing == PASS_VALUE)
-                inputs[count++] = (struct input){&fields[i], param->slot + 1 + i, MAX_SLOTS};
+        for (uint32_t element = 0; element <= param->more_elements; element++) {
+            uint32_t slot = param_element_slot(param, element);
+            if (whole)
+                inputs[count++] = (struct input){param, slot, length_slot};
+            else
+                count += list_fields(api, &param->type, slot, inputs + count);
+        }
     }
     return count;
 }
@@ -90,8 +102,11 @@ static void fit_lengths(const struct api *api, struct range range, struct argume
     for (uint32_t i = 0; i < range.count; i++) {
         const struct param *param = &params[i];
         struct argument buffer = slots[fields ? i : param->slot];
-        if (param->type.kind == TYPE_STRUCT && param_is_input(param))
-            fit_lengths(api, param->type.members, &slots[param->slot + 1], true);
+        for (uint32_t element = 0; param->type.kind == TYPE_STRUCT && param_is_input(param) &&
+                                   element <= param->more_elements;
+             element++)
+            fit_lengths(api, param->type.members, &slots[param_element_slot(param, element) + 1],
+                        true);
         if (param->length == NO_PARAM || (uint32_t)param->length >= range.count ||
             param->passing != PASS_VALUE || buffer.form != FORM_LITERAL ||
             params[param->length].expressions.count)
@@ -101,9 +116,38 @@ static void fit_lengths(const struct api *api, struct range range, struct argume
     }
 }
 
+void values_cut_array(struct call *call, const struct param *param, uint32_t count)
+{
+    for (uint32_t slot = param_element_slot(param, count);
+         slot < param_element_slot(param, param->more_elements + 1U); slot++)
+        call->arguments[slot] = (struct argument){0};
+}
+
+/* Returns how many elements come before the first that repeats an earlier one. */
+static uint32_t distinct_elements(const struct call *call, const struct param *param)
+{
+    const struct argument *elements = &call->arguments[param->slot];
+    uint32_t count = elements->form == FORM_EXPRESSION ? 1 : call_elements(call, param);
+    for (uint32_t i = 1; param->type.kind != TYPE_STRUCT && i < count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            if (elements[i].form == elements[j].form && elements[i].value == elements[j].value)
+                return i;
+    return count;
+}
+
 void values_fit_lengths(const struct api *api, struct call *call)
 {
-    fit_lengths(api, api->functions[call->function].params, call->arguments, false);
+    struct range range = api->functions[call->function].params;
+    const struct param *params = api_params(api, range);
+    for (const struct param *param = params; param < params + range.count; param++) {
+        if (!param->is_array || param->passing != PASS_POINTER)
+            continue;
+        uint32_t count = distinct_elements(call, param);
+        values_cut_array(call, param, count);
+        if (param->length != NO_PARAM && !params[param->length].expressions.count)
+            call->arguments[params[param->length].slot] = (struct argument){FORM_LITERAL, count};
+    }
+    fit_lengths(api, range, call->arguments, false);
 }
 
 static uint32_t class_of(const struct api *api, const struct test *test, struct argument variable)

@@ -24,7 +24,10 @@ uint64_t values_string(const char *bytes, size_t length);
 uint64_t values_nth(const struct type *type, uint64_t n);
 uint64_t values_place(const struct type *type, uint64_t value);
 
-/* Makes each buffer's length argument agree with it. */
+/* Leaves the first `count` elements of an array. */
+void values_cut_array(struct call *call, const struct param *param, uint32_t count);
+
+/* Makes the length argument of each buffer and array agree with it. */
 void values_fit_lengths(const struct api *api, struct call *call);
 
 /* If the call takes an object that was made from an object of its first parameter's class, this

@@ -13,9 +13,10 @@ enum {
     API_MAX_PARAMS = 32768,
     API_MAX_CONSTANTS = 32768,
     API_MAX_EXCLUSIONS = 64,
-    SMALL_API = 24, /* functions, which a few prefixes cover and a person can read at a glance */
-    MAX_ARITY = 12, /* parameters of one function */
-    MAX_SLOTS = 20, /* its parameters, and the fields of the structs that it takes */
+    SMALL_API = 24,   /* functions, which a few prefixes cover and a person can read at a glance */
+    MAX_ARITY = 12,   /* parameters of one function */
+    MAX_SLOTS = 20,   /* its parameters, and the fields of the structs that it takes */
+    MAX_ELEMENTS = 3, /* of an array of objects, strings or structs */
     OPAQUE_STORAGE = 4096,
     NAME_SIZE = 128,
     MESSAGE_SIZE = 200,
@@ -76,14 +77,15 @@ struct param {
     struct type type;
     enum passing passing;
     enum meaning meaning;
-    uint32_t offset; /* of a field */
+    uint32_t offset; /* of a field, or of the one that an assignment sets */
     uint32_t slot;   /* in a call's arguments; the fields of a struct follow it */
     int length;      /* the parameter that gives a buffer's length, or NO_PARAM */
     bool consumes;
     bool optional; /* an object or a struct for which NULL will do */
     bool nonnull;  /* the headers say that NULL will not do */
     bool is_path;
-    bool is_array;     /* a pointer to several elements, of which tests pass one */
+    bool is_array;         /* a pointer to several elements */
+    uint8_t more_elements; /* how many of those a test may pass after the first */
     bool confined;     /* an allocator that the call borrows, which no other may use meanwhile */
     bool fixed;        /* it is always `required` */
     uint64_t required; /* the flags that make an object thread-safe, or the length of an array */
@@ -136,6 +138,7 @@ enum role {
     ROLE_CONSTRUCTOR,
     ROLE_INITIALISER, /* constructs in the caller's storage */
     ROLE_STORAGE,     /* not the subject's: gives a zeroed struct */
+    ROLE_ASSIGNMENT,  /* nor this: stores its other arguments in the fields of its first */
     ROLE_RETAIN,      /* gives one more reference to its first argument */
     ROLE_DESTRUCTOR,
     ROLE_STARTUP, /* starts a global API */
@@ -209,6 +212,12 @@ static inline bool api_makes(const struct api *api, const struct function *funct
            api_class_fits(api, function->product.index, wanted);
 }
 
+/* Whether the headers declare it. The runner carries the others out itself. */
+static inline bool function_is_declared(const struct function *function)
+{
+    return function->role != ROLE_STORAGE && function->role != ROLE_ASSIGNMENT;
+}
+
 static inline bool function_callable(const struct function *function)
 {
     return !function->why_not[0];
@@ -223,6 +232,13 @@ static inline bool functions_exclusive(const struct function *a, const struct fu
 static inline bool param_is_input(const struct param *param)
 {
     return param->passing == PASS_VALUE || param->passing == PASS_POINTER;
+}
+
+/* Returns the slot of an array's element. That of a struct is followed by its fields. */
+static inline uint32_t param_element_slot(const struct param *param, uint32_t element)
+{
+    return param->slot +
+           element * (1 + (param->type.kind == TYPE_STRUCT ? param->type.members.count : 0));
 }
 
 /* Whether it points to memory that duet fills for the call, or reads after it. */

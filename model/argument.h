@@ -56,6 +56,7 @@ enum argument_shape {
 struct argument_plan {
     enum argument_shape shape;
     size_t size;
+    uint32_t elements; /* how many values or structs a boxed or struct argument has in a row */
 };
 
 /* `at` is the number of one of `params`, which are those of the call's function. */
@@ -64,20 +65,24 @@ static inline struct argument_plan argument_plan_of(const struct api *api, const
 {
     const struct param *param = &params[at];
     const struct type *type = &param->type;
+    uint32_t elements = call_elements(call, param);
     if ((param->passing == PASS_VALUE && type->kind != TYPE_STRUCT) ||
         call->arguments[param->slot].form == FORM_EXPRESSION)
-        return (struct argument_plan){ARGUMENT_VALUE, 0};
+        return (struct argument_plan){ARGUMENT_VALUE, 0, 1};
     if (param->passing == PASS_STORAGE)
-        return (struct argument_plan){ARGUMENT_STORAGE, class_storage(&api->classes[type->index])};
+        return (struct argument_plan){ARGUMENT_STORAGE, class_storage(&api->classes[type->index]),
+                                      1};
     if (param->passing != PASS_OUT)
-        return type->kind == TYPE_STRUCT ? (struct argument_plan){ARGUMENT_STRUCT, type->size}
-                                         : (struct argument_plan){ARGUMENT_BOXED, SPARE_BYTES};
+        return type->kind == TYPE_STRUCT
+                   ? (struct argument_plan){ARGUMENT_STRUCT, (size_t)elements * type->size,
+                                            elements}
+                   : (struct argument_plan){ARGUMENT_BOXED, SPARE_BYTES, elements};
     if (type->kind == TYPE_BUFFER)
         return (struct argument_plan){ARGUMENT_OUT_BYTES,
-                                      buffer_capacity(type, call_out_length(call, params, at))};
+                                      buffer_capacity(type, call_out_length(call, params, at)), 1};
     return type->kind == TYPE_STRUCT
-               ? (struct argument_plan){ARGUMENT_OUT_BYTES, type->size}
-               : (struct argument_plan){ARGUMENT_OUT_SCALAR, sizeof(uint64_t)};
+               ? (struct argument_plan){ARGUMENT_OUT_BYTES, type->size, 1}
+               : (struct argument_plan){ARGUMENT_OUT_SCALAR, sizeof(uint64_t), 1};
 }
 
 /* Returns what a scalar out-parameter holds before the call. */

@@ -15,8 +15,9 @@ struct guard_use {
 };
 
 struct class_guards {
-    bool used;    /* a search has made calls on such an object */
-    bool watched; /* and on one in a saved prefix, where it can see every guard */
+    bool used;         /* a search has made calls on such an object */
+    bool watched;      /* and on one in a saved prefix, where it can see every guard */
+    bool knows_thread; /* a constructor has stored the identity of its thread */
     struct guard_use use;
     uint64_t counts; /* the places in the object that hold its reference count */
     /* Of the functions that take it first: those that change it with no guard, setters aside, and

@@ -14,21 +14,42 @@ static const struct type *type_of(const struct families *families, uint64_t vari
     return &families->api->functions[families->test->calls[variable].function].product;
 }
 
-static bool is_owned(const struct families *families, uint64_t variable)
+/* Returns the class, or else its nearest base, that is owned. Returns NO_CLASS if none is. */
+static int owned_class(const struct families *families, uint32_t class)
 {
-    const struct type *type = type_of(families, variable);
-    return type->kind == TYPE_OBJECT && families->owned[type->index];
+    while (!families->owned[class] && families->api->classes[class].has_base)
+        class = families->api->classes[class].base;
+    return families->owned[class] ? (int)class : NO_CLASS;
 }
 
-/* Lists the call's variables of owned classes, and returns how many there are. */
+static int class_of(const struct families *families, uint64_t variable)
+{
+    const struct type *type = type_of(families, variable);
+    return type->kind == TYPE_OBJECT ? owned_class(families, type->index) : NO_CLASS;
+}
+
+static bool is_owned(const struct families *families, uint64_t variable)
+{
+    return class_of(families, variable) != NO_CLASS;
+}
+
+/* Lists the call's variables that are of an owned class or are passed as one, and returns how many
+ * there are. A handle that any thread may signal is still owned as its base. */
 static uint32_t owned_arguments(const struct families *families, const struct call *call,
                                 uint32_t variables[MAX_SLOTS])
 {
+    struct range range = families->api->functions[call->function].params;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < families->api->functions[call->function].slots; i++)
-        if (call->arguments[i].form == FORM_VARIABLE &&
-            is_owned(families, call->arguments[i].value))
-            variables[count++] = (uint32_t)call->arguments[i].value;
+    for (const struct param *param = api_params(families->api, range); range.count--; param++) {
+        for (uint32_t element = 0; element <= param->more_elements; element++) {
+            struct argument argument = call->arguments[param_element_slot(param, element)];
+            if (argument.form != FORM_VARIABLE || !is_owned(families, argument.value))
+                continue;
+            if (families->owned[type_of(families, argument.value)->index] ||
+                (param->type.kind == TYPE_OBJECT && families->owned[param->type.index]))
+                variables[count++] = (uint32_t)argument.value;
+        }
+    }
     return count;
 }
 
@@ -76,7 +97,7 @@ int sharing_common_class(const struct api *api, const struct test *test, const u
     for (uint32_t i = 0; i < left_count; i++)
         for (uint32_t j = 0; j < right_count; j++)
             if (left[i] == right[j])
-                return (int)type_of(&families, left[i])->index;
+                return class_of(&families, left[i]);
     for (uint32_t i = 0; i < left_count + right_count; i++)
         length = MAX(length, 1 + (i < left_count ? left[i] : right[i - left_count]));
     for (uint32_t i = 0; i < length; i++)
@@ -84,7 +105,7 @@ int sharing_common_class(const struct api *api, const struct test *test, const u
     for (uint32_t i = 0; i < left_count; i++)
         for (uint32_t j = 0; j < right_count; j++)
             if (oldest(&families, left[i]) == oldest(&families, right[j]))
-                return (int)type_of(&families, oldest(&families, left[i]))->index;
+                return class_of(&families, oldest(&families, left[i]));
     return NO_CLASS;
 }
 

@@ -74,6 +74,18 @@ static inline uint64_t call_out_length(const struct call *call, const struct par
                : OUT_BUFFER_LENGTH;
 }
 
+/* How many elements the call passes in an array. They end before the first later one whose slot
+ * holds the literal 0, so that of a struct holds 1. */
+static inline uint32_t call_elements(const struct call *call, const struct param *param)
+{
+    uint32_t count = 1;
+    while (count <= param->more_elements &&
+           (call->arguments[param_element_slot(param, count)].form != FORM_LITERAL ||
+            call->arguments[param_element_slot(param, count)].value))
+        count++;
+    return count;
+}
+
 /* Copies only the calls that are in use. */
 void test_copy(struct test *to, const struct test *from);
 

@@ -230,6 +230,27 @@ static bool parse_struct(struct parser *parser, const struct type *type, struct 
     return true;
 }
 
+static bool parse_element(struct parser *parser, const struct type *type, struct argument *slots)
+{
+    return type->kind == TYPE_STRUCT ? parse_struct(parser, type, slots + 1)
+                                     : parse_scalar(parser, type, slots);
+}
+
+/* The opening brace has been taken. */
+static bool parse_array(struct parser *parser, const struct param *param, struct argument *slots)
+{
+    uint32_t count = 0;
+    do {
+        if (count > param->more_elements)
+            return fail(parser, "more than the limit of %u in this array", count);
+        struct argument *element = slots + (param_element_slot(param, count) - param->slot);
+        element->value = count++ && param->type.kind == TYPE_STRUCT;
+        if (!parse_element(parser, &param->type, element))
+            return false;
+    } while (take(parser, ","));
+    return expect(parser, "}");
+}
+
 static bool parse_argument(struct parser *parser, const struct param *param, struct argument *slots)
 {
     if (take_constant(parser, param->expressions, &slots->value) ||
@@ -241,11 +262,10 @@ static bool parse_argument(struct parser *parser, const struct param *param, str
     slots->value = 0;
     if (!param_is_input(param))
         return expect(parser, "_");
-    if (param->passing == PASS_POINTER && !expect(parser, "&"))
-        return false;
-    if (param->type.kind == TYPE_STRUCT)
-        return parse_struct(parser, &param->type, slots + 1);
-    return parse_scalar(parser, &param->type, slots);
+    if (param->is_array && param->passing == PASS_POINTER && take(parser, "{"))
+        return parse_array(parser, param, slots);
+    return (param->passing != PASS_POINTER || expect(parser, "&")) &&
+           parse_element(parser, &param->type, slots);
 }
 
 static bool find_function(struct parser *parser, struct word name, uint32_t *index)

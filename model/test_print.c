@@ -95,19 +95,9 @@ static void print_scalar(FILE *out, const struct api *api, const struct test *te
         test_print_literal(out, api, type, argument.value);
 }
 
-static void print_argument(FILE *out, const struct api *api, const struct test *test,
-                           const struct param *param, const struct argument *slots)
+static void print_element(FILE *out, const struct api *api, const struct test *test,
+                          const struct param *param, const struct argument *slots)
 {
-    if (slots->form == FORM_EXPRESSION) {
-        print_scalar(out, api, test, &param->type, *slots);
-        return;
-    }
-    if (!param_is_input(param)) {
-        fputc('_', out);
-        return;
-    }
-    if (param->passing == PASS_POINTER)
-        fputc('&', out);
     if (param->type.kind != TYPE_STRUCT) {
         print_scalar(out, api, test, &param->type, *slots);
         return;
@@ -123,6 +113,27 @@ static void print_argument(FILE *out, const struct api *api, const struct test *
         separator = ", ";
     }
     fputc('}', out);
+}
+
+static void print_argument(FILE *out, const struct api *api, const struct test *test,
+                           const struct call *call, const struct param *param)
+{
+    const struct argument *slots = &call->arguments[param->slot];
+    if (slots->form == FORM_EXPRESSION) {
+        print_scalar(out, api, test, &param->type, *slots);
+        return;
+    }
+    if (!param_is_input(param)) {
+        fputc('_', out);
+        return;
+    }
+    uint32_t count = call_elements(call, param);
+    fputs(count > 1 ? "{" : param->passing == PASS_POINTER ? "&" : "", out);
+    for (uint32_t i = 0; i < count; i++) {
+        fputs(i ? ", " : "", out);
+        print_element(out, api, test, param, &call->arguments[param_element_slot(param, i)]);
+    }
+    fputs(count > 1 ? "}" : "", out);
 }
 
 static bool is_used(const struct api *api, const struct test *test, uint32_t index)
@@ -145,7 +156,7 @@ void test_print_call(FILE *out, const struct api *api, const struct test *test, 
     fprintf(out, "%s(", function->name);
     for (uint32_t i = 0; i < function->params.count; i++) {
         fputs(i ? ", " : "", out);
-        print_argument(out, api, test, &params[i], &call->arguments[params[i].slot]);
+        print_argument(out, api, test, call, &params[i]);
     }
     fputc(')', out);
 }

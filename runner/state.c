@@ -61,6 +61,11 @@ unsigned runner_background_threads(void)
     return count_bits(runtime.engine.sets.live);
 }
 
+uintptr_t runner_prefix_thread(void)
+{
+    return runtime.engine.threads[0].tls;
+}
+
 bool runner_is_private(uintptr_t address)
 {
     return engine_stacks_hold(address) || snapshot_lacks(address);

@@ -28,6 +28,9 @@ size_t runner_heap_size(void);
 /* Returns how many threads of the subject's own are alive. */
 unsigned runner_background_threads(void);
 
+/* Returns what pthread_self gives the calls of a prefix. */
+uintptr_t runner_prefix_thread(void);
+
 /* Whether the address is on a stack, or in a block that the saved state does not have. */
 bool runner_is_private(uintptr_t address);
 

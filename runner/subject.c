@@ -99,7 +99,7 @@ bool runner_open(const struct api *api, struct facts *facts, const char *path,
 
 bool runner_defines(uint32_t function)
 {
-    return runtime.subject.api->functions[function].role == ROLE_STORAGE ||
+    return !function_is_declared(&runtime.subject.api->functions[function]) ||
            runtime.subject.stubs->functions[function].address;
 }
 

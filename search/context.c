@@ -35,6 +35,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
                                      .earlier_cpu_seconds = search->statistics->cpu_seconds};
     search->scope.test = &search->test;
     gen_start(&search->gen, search->api, search->facts, seed);
+    search->gen.guards = &channel->output->feedback.guards;
     search->judge = judge_new(search, request->job == JOB_REPLAY);
     search->explorer = explorer_new();
     search->failure_sink = failure_sink_new(search);

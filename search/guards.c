@@ -224,11 +224,28 @@ static void learn_object(struct search *search, const struct watched *watched, i
         count_functions(search->api, guards, class);
 }
 
+/* Whether the call has left the identity of its thread in the subject's memory. */
+static bool stores_thread(const struct trace *trace)
+{
+    for (const struct event *event = trace->events; event < trace->events + trace->event_count;
+         event++)
+        if (event->size >= sizeof(uintptr_t) && !event->thread &&
+            (event->kind == EVENT_WRITE || event->kind == EVENT_STORE) &&
+            runner_block_start(event->address) && runner_is_field(event->address) &&
+            runner_peek(event->address, sizeof(uintptr_t)) == runner_prefix_thread())
+            return true;
+    return false;
+}
+
 void guards_learn(struct search *search, const struct call *call, const struct trace *trace)
 {
     const struct function *function = &search->api->functions[call->function];
     const struct param *params = api_params(search->api, function->params);
     struct watched watched = {search, call, trace, 0, 0, true};
+    if ((function->role == ROLE_CONSTRUCTOR || function->role == ROLE_INITIALISER) &&
+        function->product.kind == TYPE_OBJECT)
+        facts_learn(&search->shared->feedback.guards.classes[function->product.index].knows_thread,
+                    stores_thread(trace));
     if (function->setter && api_first_class(search->api, function) == NO_CLASS)
         facts_learn(&search->shared->feedback.guards.functions[call->function].use.locked,
                     watch(&watched).use.locked);

@@ -79,7 +79,7 @@ static bool place_calls(struct search *search, const struct call *a, const struc
     }
     test->concurrent = 2;
     test->observers = 0;
-    gen_make_bound_objects(search->api, test);
+    gen_make_bound_objects(&search->gen, test);
     return gen_valid(&search->gen, &search->scope);
 }
 

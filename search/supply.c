@@ -121,6 +121,22 @@ static bool supply_and_draw(struct search *search, uint32_t function, enum draw 
     return search->scope.length >= length && gen_may_follow(&search->gen, &search->scope, call);
 }
 
+/* A stream does little until its caller has given it buffers. */
+static void assign_fields(struct search *search, uint32_t variable, enum draw draw)
+{
+    const struct api *api = search->api;
+    const struct type *made = &api->functions[search->test.calls[variable].function].product;
+    struct call call;
+    /* Assignments come last in the API. */
+    for (uint32_t i = api->function_count; i-- > 0 && api->functions[i].role == ROLE_ASSIGNMENT;) {
+        if (api_first_class(api, &api->functions[i]) != (int)made->index ||
+            !gen_call(&search->gen, &search->scope, i, draw, &call))
+            continue;
+        call.arguments[0] = (struct argument){FORM_VARIABLE, variable};
+        prefix_append(search, &call, NULL);
+    }
+}
+
 static bool append_maker(struct search *search, int class, enum draw draw, unsigned depth)
 {
     struct call call;
@@ -133,6 +149,9 @@ static bool append_maker(struct search *search, int class, enum draw draw, unsig
         supply_operands(search, &call, &coverage);
         return false;
     }
+    if (search->api->functions[function].role == ROLE_INITIALISER ||
+        search->api->functions[function].role == ROLE_STORAGE)
+        assign_fields(search, search->test.prefix - 1, draw);
     if (search->api->functions[function].role == ROLE_CONSTRUCTOR && depth + 1 < MAX_DEPTH &&
         choose_preparer(search, (uint32_t) class, true) != NO_FUNCTION &&
         !rng_one_in(search_rng(search), 4))

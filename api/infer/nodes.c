@@ -6,26 +6,10 @@
     "push add insert enqueue append prepend put link post send submit register schedule attach"
 #define UNLINKING_WORDS "remove unlink del delete erase detach cancel unregister"
 
-static void add_storage(struct reader *reader, const struct usage *usage)
+static void add_storage(struct reader *reader, uint32_t class)
 {
-    g_auto(GStrv) words = words_split(usage->name);
-    g_autofree char *stem =
-        g_strjoinv("_", words + (words[0] && word_in(words[0], "struct union")));
-    struct function *function = &reader->api->functions[reader->api->function_count++];
-    *function = (struct function){.role = ROLE_STORAGE,
-                                  .product_param = NO_PARAM,
-                                  .helper = true,
-                                  .lock = NO_FUNCTION,
-                                  .unlock = NO_FUNCTION};
-    function->product =
-        (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = (uint32_t)usage->class};
-    g_snprintf(function->name, sizeof function->name, "zeroed_%s", stem);
-    /* The stem has no digits, so color_8 and color_16 have the same one. */
-    for (const struct function *other = reader->api->functions; other < function; other++)
-        if (g_str_equal(other->name, function->name))
-            g_snprintf(function->name, sizeof function->name, "zeroed_%s_%u", stem,
-                       (unsigned)usage->class);
-    g_ptr_array_add(reader->chosen, NULL);
+    reader_add_own_function(reader, ROLE_STORAGE, "zeroed", class)->product =
+        (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = class};
 }
 
 /* If the function links or unlinks a node of the class, as `claim` asks, returns that parameter,
@@ -109,7 +93,7 @@ void nodes_provide(struct reader *reader)
             continue;
         bool constructed = reader_constructs(reader, class);
         if (!constructed)
-            add_storage(reader, usage);
+            add_storage(reader, class);
         if (usage->passed_along && (!constructed || usage->initialised))
             link_nodes(reader, usage);
     }

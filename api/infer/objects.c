@@ -14,6 +14,8 @@
 #define VALUE_WORDS                                                                                \
     "status error err result code errno ret rc size len count bool boolean flags time"
 
+enum { MIN_REQUEST_USES = 3 };
+
 void usage_free(void *data)
 {
     struct usage *usage = data;
@@ -28,7 +30,7 @@ static char *plain_spelling(CXType type)
 }
 
 struct field_count {
-    unsigned fields, scalars, integers;
+    unsigned fields, scalars, integers, callbacks;
 };
 
 static enum CXVisitorResult count_field(CXCursor field, CXClientData data)
@@ -37,6 +39,7 @@ static enum CXVisitorResult count_field(CXCursor field, CXClientData data)
     CXType type = clang_getCanonicalType(clang_getCursorType(field));
     count->fields++;
     count->scalars += type.kind != CXType_Pointer && type.kind != CXType_Record;
+    count->callbacks += type_pointee(type).kind == CXType_FunctionProto;
     count->integers +=
         !clang_Cursor_isBitField(field) && (type_is_integer(type) || type.kind == CXType_Pointer);
     return CXVisit_Continue;
@@ -172,8 +175,11 @@ static void survey_plain(struct reader *reader, const struct declaration *declar
 static void survey_given(struct usage *usage, const struct declaration *declaration, bool makes)
 {
     bool alone = true;
-    for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++)
+    for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++) {
         alone &= type_pointee(declaration->types[i]).kind != CXType_Record;
+        usage->calls_back |=
+            makes && type_pointee(declaration->types[i]).kind == CXType_FunctionProto;
+    }
     usage->returned = true;
     usage->made |= makes;
     usage->made_alone |= makes && alone;
@@ -219,6 +225,9 @@ static void survey_function(struct reader *reader, const struct declaration *dec
         written = is_written_through(type) ? usage_of(reader, type_written_pointee(type)) : NULL;
         if (written)
             survey_given(written, declaration, makes || is_wrapper(written->type));
+        if (usage && i && i + 1 == declaration->arity && is_mutable_record(type) &&
+            clang_getCanonicalType(declaration->result).kind == CXType_Void)
+            usage->completes++;
         if (usage) {
             usage->taken = true;
             usage->ended |= declaration->arity == 1 && letters_have(name, ENDING_WORDS);
@@ -323,6 +332,10 @@ static void weigh_record(struct reader *reader, const struct usage *usage, CXTyp
     evidence_from_types(topic, CLAIM_VALUE, CERTAIN,
                         is_wrapper(record) && objects_class_of(reader, record) >= 0,
                         "it points to a handle");
+    struct field_count count = count_fields(record);
+    evidence_from_types(topic, CLAIM_VALUE, STRONG,
+                        count.callbacks && count.callbacks == count.fields && !usage->returned,
+                        "it is a table of callbacks");
     evidence_from_types(topic, CLAIM_OBJECT, STRONG, usage->initialised,
                         "a function initialises it");
     evidence_from_types(topic, CLAIM_VALUE, STRONG, is_foreign_data(reader, record),
@@ -368,6 +381,9 @@ static enum claim decide_sharing(const struct usage *usage)
     evidence_from_name(
         usage->topic, CLAIM_CONFINED, STRONG,
         either(words_end_with(usage->name, CONFINED_WORDS), letters_have(usage->name, "iterator")));
+    evidence_from_types(usage->topic, CLAIM_CONFINED, STRONG,
+                        usage->calls_back && usage->completes >= MIN_REQUEST_USES,
+                        "it is a request, through which several calls give their results later");
     evidence_from_name(usage->topic, CLAIM_CONFINED, LIKELY,
                        words_end_with(usage->name, HELPER_WORDS));
     evidence_from_types(usage->topic, CLAIM_SHARED, LIKELY,

@@ -14,10 +14,12 @@ struct usage {
     bool ended;        /* a function that takes nothing else frees it, by its name */
     bool made_alone;   /* some function makes one from no other object */
     bool passed_along; /* it is a later parameter, after an object of another type */
-    unsigned leads; /* the number of functions that have it, not const, as their first parameter */
-    const char *param; /* the name of a parameter of this type */
-    bool decided;      /* `class` is final */
-    int class;         /* or -1 */
+    unsigned leads;  /* the number of functions that have it, not const, as their first parameter */
+    bool calls_back; /* a function that makes one takes a callback */
+    unsigned completes; /* the number of functions that take it last, and return nothing */
+    const char *param;  /* the name of a parameter of this type */
+    bool decided;       /* `class` is final */
+    int class;          /* or -1 */
 };
 
 /* Fills reader->usages from the chosen declarations. The table frees them with usage_free. */

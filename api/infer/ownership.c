@@ -38,6 +38,9 @@ static void assign(const struct reader *reader, const struct function *function,
                         "a va_list can be read only once");
     param->consumes =
         evidence_decide(topic, CLAIM(CONSUMES) | CLAIM(BORROWS), CLAIM_BORROWS) == CLAIM_CONSUMES;
+    /* The rules of ownership follow only the first element of an array. */
+    if (param->consumes || reader->api->classes[param->type.index].confined)
+        param->more_elements = 0;
     evidence_from_name(topic, CLAIM_OPTIONAL, POSSIBLE,
                        provided(own_type, words_have(param->name, "parent")));
     evidence_from_types(topic, CLAIM_OPTIONAL, LIKELY,

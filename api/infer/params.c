@@ -136,8 +136,8 @@ static void describe_bytes(const struct place *place, struct param *param)
         param->type.kind = shape == CLAIM_ITEM ? TYPE_TOKEN : TYPE_STRING;
 }
 
-/* Whether the pointer leads to several structs or pointers. A test passes one, and says so in the
- * length. Zeros follow an element that is not a struct, for a list that ends in NULL. */
+/* Whether the pointer leads to several structs or pointers. A test passes a few, or has room for
+ * one result. Zeros follow elements that are not structs, for a list that ends in NULL. */
 static bool describe_array(const struct place *place, struct param *param, bool counted)
 {
     int length = find_length(place);
@@ -187,12 +187,22 @@ static bool has_callback(const struct reader *reader, const struct type *type)
     return false;
 }
 
+/* A buffer, its size and a position: the caller sets all three, even for an output. */
+static bool is_cursor(const struct reader *reader, const struct type *type)
+{
+    const struct param *fields = api_params(reader->api, type->members);
+    return type->members.count == 3 && fields[0].type.kind >= TYPE_STRING &&
+           fields[1].type.kind == TYPE_INT && types_is_position(&fields[2]);
+}
+
 static void weigh_struct_direction(const struct place *place, const struct type *type)
 {
     const char *function = place->declaration->name;
     g_autofree char *spelling = take_string(clang_getTypeSpelling(place->target));
     g_autofree char *names = g_strconcat(place->name, " ", spelling, NULL);
     evidence_from_name(place->topic, CLAIM_IN, STRONG, words_have(names, "ctx context"));
+    evidence_from_types(place->topic, CLAIM_IN, STRONG, is_cursor(place->reader, type),
+                        "it is a position in a buffer");
     evidence_from_name(place->topic, CLAIM_OUT, LIKELY, words_have(place->name, OUT_WORDS));
     evidence_from_name(place->topic, CLAIM_IN, LIKELY, words_have(place->name, "key"));
     evidence_from_name(place->topic, CLAIM_OUT, LIKELY, words_have(function, READING_WORDS));
@@ -304,10 +314,23 @@ static void take_expressions(const struct place *place, const GPtrArray *express
         reader_add_constant(place->reader, expression, 0, &param->expressions);
 }
 
+static uint32_t spare_slots(const struct place *place, uint32_t slots)
+{
+    return MAX_SLOTS - slots - (place->declaration->arity - place->position - 1);
+}
+
+/* Returns the slots that the later elements of an array take. */
+static uint32_t fit_elements(const struct place *place, struct param *param, uint32_t slots)
+{
+    uint32_t width = param_element_slot(param, 1) - param->slot;
+    param->more_elements = (uint8_t)MIN(MAX_ELEMENTS - 1, spare_slots(place, slots) / width);
+    return param->more_elements * width;
+}
+
 /* Leaves out the last fields if the call has no slots for them. Returns how many are left. */
 static uint32_t fit_fields(const struct place *place, struct param *param, uint32_t slots)
 {
-    uint32_t room = MAX_SLOTS - slots - (place->declaration->arity - place->position - 1);
+    uint32_t room = spare_slots(place, slots);
     if (param->type.members.count > room)
         reader_note_limit(place->reader, "only the first %u fields of parameter %u are set", room,
                           place->position);
@@ -327,7 +350,7 @@ static void link_lengths(const struct reader *reader, const struct declaration *
             continue;
         struct param *length = &params[params[i].length];
         length->meaning = MEANS_LENGTH;
-        if (params[i].is_array) {
+        if (params[i].is_array && !params[i].more_elements) {
             length->fixed = true;
             length->required = 1;
             params[i].length = NO_PARAM;
@@ -406,6 +429,8 @@ void params_describe(struct reader *reader, const struct declaration *declaratio
                                  : "give it under \"arguments\" in duet.json");
         if (param->type.kind == TYPE_STRUCT && param_is_input(param))
             function->slots += fit_fields(&place, param, function->slots);
+        if (param->is_array && param->passing == PASS_POINTER && param->type.kind != TYPE_VOID)
+            function->slots += fit_elements(&place, param, function->slots);
     }
     link_lengths(reader, declaration, params);
     memcpy(reader_add_params(reader, declaration->arity, &function->params), params,

@@ -123,3 +123,24 @@ void function_exclude(struct function *function, const char *format, ...)
         memcpy(function->why_not + MESSAGE_SIZE - sizeof ellipsis, ellipsis, sizeof ellipsis);
     va_end(arguments);
 }
+
+struct function *reader_add_own_function(struct reader *reader, enum role role, const char *verb,
+                                         uint32_t class)
+{
+    g_auto(GStrv) words = words_split(reader->api->classes[class].name);
+    g_autofree char *stem =
+        g_strjoinv("_", words + (words[0] && word_in(words[0], "struct union")));
+    struct function *function = &reader->api->functions[reader->api->function_count++];
+    *function = (struct function){.role = role,
+                                  .product_param = NO_PARAM,
+                                  .helper = true,
+                                  .lock = NO_FUNCTION,
+                                  .unlock = NO_FUNCTION};
+    g_snprintf(function->name, sizeof function->name, "%s_%s", verb, stem);
+    /* The stem has no digits, so color_8 and color_16 have the same one. */
+    for (const struct function *other = reader->api->functions; other < function; other++)
+        if (g_str_equal(other->name, function->name))
+            g_snprintf(function->name, sizeof function->name, "%s_%s_%u", verb, stem, class);
+    g_ptr_array_add(reader->chosen, NULL);
+    return function;
+}

@@ -16,7 +16,7 @@ struct reader {
     const struct config *config;
     const struct parsed_headers *headers;
     struct api *api;
-    GPtrArray *chosen;       /* the declaration of each function of `api`; NULL for ROLE_STORAGE */
+    GPtrArray *chosen;       /* the declaration of each function of `api`; NULL if it has none */
     GHashTable *usages;      /* struct usage, by name */
     GHashTable *known_types; /* the callbacks, enums and structs that `api` has, by spelling */
     GHashTable *evidence;
@@ -35,7 +35,7 @@ enum { AT_FUNCTION = NO_PARAM - 1, AT_RESULT = NO_PARAM };
 struct topic *reader_topic(const struct reader *reader, const struct declaration *declaration,
                            int place);
 
-/* The same for a function of the model, which must not have ROLE_STORAGE. */
+/* The same for a function of the model, which the headers must declare. */
 struct topic *reader_function_topic(const struct reader *reader, const struct function *function,
                                     int place);
 
@@ -70,6 +70,10 @@ void reader_add_constant(struct reader *reader, const char *text, uint64_t value
 /* These return the index of the new entry. */
 uint32_t reader_add_class(struct reader *reader, struct object_class class);
 uint32_t reader_add_callback(struct reader *reader, struct callback callback);
+
+/* Adds a function that no header declares, and names it after the verb and a class. */
+struct function *reader_add_own_function(struct reader *reader, enum role role, const char *verb,
+                                         uint32_t class);
 
 /* Marks a function as not callable. If it has a reason already, that one stays. */
 G_GNUC_PRINTF(2, 3) void function_exclude(struct function *function, const char *format, ...);

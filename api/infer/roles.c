@@ -126,6 +126,17 @@ static const char *verb_in(const char *name, const char *class, const char *voca
     return either(outer, count ? word_in(words[count - 1], vocabulary) : NULL);
 }
 
+/* Matches a word that the name does not owe to its class, as string_set_destroy owes "set". */
+static const char *has_own_word(const char *name, const char *class, const char *vocabulary)
+{
+    g_auto(GStrv) words = words_split(name);
+    for (char **word = words; *word; word++)
+        if (word_in(*word, vocabulary) &&
+            (!words_have(class, *word) || g_strv_contains((const char *const *)word + 1, *word)))
+            return word_in(*word, vocabulary);
+    return NULL;
+}
+
 /* Whether the function's product, if it has one, is the object that it takes first. */
 static bool makes_nothing_else(const struct candidate *candidate)
 {
@@ -185,9 +196,11 @@ static const char *names_ending(const struct candidate *candidate, const char *v
     const char *name = function->name;
     bool returns_size = function->result.kind == TYPE_INT &&
                         (!function->result.is_signed || function->result.size > sizeof(int));
-    if (!candidate->last || function->product.kind != TYPE_VOID || words_have(name, COUNTING_WORDS))
+    if (!candidate->last || function->product.kind != TYPE_VOID)
         return NULL;
     const struct object_class *class = class_of(candidate, &candidate->last->type);
+    if (has_own_word(name, class->name, COUNTING_WORDS))
+        return NULL;
     /* A size from queue_free may be its free space, but not one from free_queue or lib_freeQueue.
      */
     bool verb_leads = !words_end_with(name, vocabulary) && verb_in(name, class->name, vocabulary) &&
@@ -219,9 +232,14 @@ static void weigh_global(const struct candidate *candidate)
     if (candidate->objects || function->product.kind != TYPE_VOID ||
         words_have(name, "is get set thread"))
         return;
-    for (uint32_t i = 0; i < function->params.count; i++)
+    bool takes_command_line = false;
+    for (uint32_t i = 0; i < function->params.count; i++) {
         gives_value |= candidate->params[i].passing == PASS_OUT &&
                        candidate->params[i].type.kind == TYPE_STRUCT;
+        takes_command_line |= words_have(candidate->params[i].name, "argv") != NULL;
+    }
+    evidence_from_name(candidate->topic, CLAIM_STARTUP, STRONG,
+                       provided(takes_command_line, words_have(name, INIT_WORDS)));
     const char *starts =
         either(words_end_with(name, INIT_WORDS " startup"),
                either(words_start_with(name, INIT_WORDS),
@@ -353,6 +371,22 @@ static void assign_acquire(const struct reader *reader, struct function *functio
     decide(&candidate);
 }
 
+/* Words that often mean less name a shutdown if they stand where a start-up function has its verb.
+ */
+static void assign_shutdown(const struct reader *reader, struct function *function)
+{
+    const char *word = words_end_with(function->name, CLOSING_WORDS " " FREEING_WORDS " stop");
+    if (function->role != ROLE_OPERATION || function->params.count || !word)
+        return;
+    struct candidate candidate = candidate_of(reader, function);
+    size_t stem = strlen(function->name) - strlen(word);
+    FOR_EACH_FUNCTION (other, reader->api)
+        if (other->role == ROLE_STARTUP && strncmp(other->name, function->name, stem) == 0 &&
+            words_start_with(other->name + stem, INIT_WORDS " startup"))
+            evidence_from_name(candidate.topic, CLAIM_SHUTDOWN, POSSIBLE, word);
+    decide(&candidate);
+}
+
 /* The size of an opaque struct has to be guessed, which is worth it only if nothing else makes one.
  */
 static void avoid_guessing(const struct reader *reader, struct function *function)
@@ -397,11 +431,10 @@ static void assign_traits(const struct reader *reader, struct function *function
     const char *name = function->name;
     struct topic *topic = reader_function_topic(reader, function, AT_FUNCTION);
     int class = api_first_class(reader->api, function);
-    bool takes_set = class != NO_CLASS && words_have(reader->api->classes[class].name, "set");
+    const char *class_name = class == NO_CLASS ? "" : reader->api->classes[class].name;
     evidence_from_name(topic, CLAIM_SETTER, LIKELY,
                        provided(function->role == ROLE_OPERATION,
-                                either(provided(!takes_set, words_have(name, "set")),
-                                       words_have(name, "enable disable configure"))));
+                                has_own_word(name, class_name, "set enable disable configure")));
     evidence_from_name(topic, CLAIM_OPENS, LIKELY,
                        provided(function->role == ROLE_OPERATION && class != NO_CLASS &&
                                     function->product.kind == TYPE_VOID &&
@@ -438,7 +471,7 @@ static void assign_traits(const struct reader *reader, struct function *function
 void roles_assign(struct reader *reader)
 {
     static void (*const passes[])(const struct reader *, struct function *) = {
-        assign, assign_closer, assign_acquire, avoid_guessing, assign_traits};
+        assign, assign_closer, assign_acquire, assign_shutdown, avoid_guessing, assign_traits};
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         FOR_EACH_FUNCTION (function, reader->api)
             passes[i](reader, function);

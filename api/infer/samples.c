@@ -6,6 +6,9 @@
 
 enum { MAX_SAMPLES = 24, MAX_MACRO_SAMPLES = 12, MAX_QUOTED = 4, MAX_NUMBER = 1024 };
 
+/* In nanoseconds since 1970 this is the year 2116, and adding to it does not overflow. */
+#define FAR_FUTURE ((uint64_t)1 << 62)
+
 /* Workers run in a scratch directory, which these paths stay in. */
 static const char *const paths[] = {".", "a", "b", NULL};
 static const char *const documents[] = {"{\"a\":[1,2.5,\"b\"],\"c\":null}",
@@ -178,6 +181,9 @@ void samples_describe(struct reader *reader, struct topic *topic,
     const struct passed *passed = callers_of(reader, topic);
     for (unsigned i = 0; passed && (text || number) && i < passed->arguments->len; i++)
         (text ? add_passed_text : add_passed_number)(reader, list_at(passed->arguments, i), param);
+    if (number && param->type.size == sizeof(int64_t) &&
+        words_have(param->name, "time timestamp deadline when expiry expires"))
+        add_sample(reader, "", FAR_FUTURE, param);
     if (text)
         describe_text(reader, topic, declaration, param);
     else if (number && param->meaning == MEANS_ANYTHING)

@@ -252,6 +252,11 @@ static bool is_length_field(const struct param *field)
            letters_end_with(field->name, "len length size");
 }
 
+bool types_is_position(const struct param *field)
+{
+    return field->type.kind == TYPE_INT && words_end_with(field->name, "pos position offset used");
+}
+
 void types_link_fields(struct reader *reader, struct type *described)
 {
     struct param fields[MAX_FIELDS];
@@ -270,6 +275,8 @@ void types_link_fields(struct reader *reader, struct type *described)
         fields[i].type.writable = true;
         fields[i].length = length;
         fields[length].meaning = MEANS_LENGTH;
+        if (length + 1 < count && types_is_position(&fields[length + 1]))
+            fields[length + 1].fixed = true;
         linked = true;
     }
     if (linked)

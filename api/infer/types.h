@@ -15,4 +15,7 @@ void known_type_free(void *known);
  * that many bytes. */
 void types_link_fields(struct reader *reader, struct type *described);
 
+/* Whether the field tells how far a buffer has been read or filled. */
+bool types_is_position(const struct param *field);
+
 #endif

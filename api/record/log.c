@@ -111,6 +111,11 @@ static bool read_arguments(struct reading *reading, char *const *slots, struct c
                 known &= read_value(reading, &fields[i].type, slots[slot + 1 + i],
                                     &call->arguments[slot + 1 + i]);
     }
+    /* The log has only the first element of an array. */
+    for (const struct param *param = params; param < params + range.count; param++)
+        if (param->is_array && param->length != NO_PARAM &&
+            call->arguments[params[param->length].slot].form == FORM_LITERAL)
+            call->arguments[params[param->length].slot].value = 1;
     for (const struct param *param = params; known && param < params + range.count; param++)
         if (param->consumes && call->arguments[param->slot].form == FORM_VARIABLE)
             reading->live[call->arguments[param->slot].value] = false;

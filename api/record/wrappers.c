@@ -37,14 +37,15 @@ static void write_slots(GString *out, const struct api *api, const struct functi
     for (uint32_t i = 0; i < function->params.count; i++) {
         const struct param *param = &params[i], *fields = api_params(api, param->type.members);
         bool direct = param->passing == PASS_VALUE, is_struct = param->type.kind == TYPE_STRUCT;
-        bool sized = param->length != NO_PARAM && params[param->length].passing == PASS_VALUE;
+        bool sized = param->length != NO_PARAM && !param->is_array &&
+                     params[param->length].passing == PASS_VALUE;
         uint32_t end = i + 1 < function->params.count ? params[i + 1].slot : function->slots;
         g_autofree char *whole = value_of(api, param, i);
         g_autofree char *length = sized ? g_strdup_printf("a%d", param->length) : NULL;
         for (uint32_t slot = param->slot; slot < end; slot++) {
             uint32_t field = slot - param->slot - 1;
             if (!param_is_input(param) || param->expressions.count ||
-                (is_struct && slot == param->slot)) {
+                slot >= param_element_slot(param, 1) || (is_struct && slot == param->slot)) {
                 g_string_append(out, "    duet_put_word(0);\n");
             } else if (is_struct) {
                 g_autofree char *value = g_strdup_printf(
@@ -96,7 +97,7 @@ char *recorder_wrappers(const struct api *api, const GPtrArray *details)
 {
     GString *out = g_string_new(recorder_prologue);
     for (uint32_t i = 0; i < api->function_count; i++)
-        if (function_callable(&api->functions[i]) && api->functions[i].role != ROLE_STORAGE &&
+        if (function_callable(&api->functions[i]) && function_is_declared(&api->functions[i]) &&
             api->functions[i].role != ROLE_SETUP && !api->functions[i].variadic)
             write_wrapper(out, api, i, details->pdata[i]);
     return g_string_free(out, false);

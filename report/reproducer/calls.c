@@ -190,18 +190,34 @@ static const char *spell_fields(const struct spelling *spelling, const struct ty
     return intern_printf("{%s}", parts->len ? text : "0");
 }
 
+static const char *spell_element(const struct spelling *spelling, uint32_t at, uint32_t element,
+                                 const char *type)
+{
+    const struct param *param = &spelling->params[at];
+    const struct argument *slots = &spelling->call->arguments[param_element_slot(param, element)];
+    return param->type.kind == TYPE_STRUCT
+               ? intern_printf("(%s)%s", type, spell_fields(spelling, &param->type, slots + 1))
+               : spell_value(spelling, param, *slots, type);
+}
+
 /* The subject may free or keep what it is pointed at, so that is on the heap. */
-static const char *spell_pointer(const struct spelling *spelling, uint32_t at, size_t least,
-                                 const char *value)
+static const char *spell_pointer(const struct spelling *spelling, uint32_t at,
+                                 struct argument_plan plan)
 {
     const char *type = pointee(spelling, at);
     const char *name =
         declare(spelling, intern_printf(g_str_has_suffix(type, "*") ? "%s*" : "%s *", type),
                 spelling->params[at].name);
-    list_add(spelling->before, intern_printf("*%s = %s;", name, value));
+    for (uint32_t i = 0; i < plan.elements; i++)
+        list_add(spelling->before,
+                 intern_printf("%s = %s;",
+                               plan.elements > 1 ? intern_printf("%s[%u]", name, i)
+                                                 : intern_printf("*%s", name),
+                               spell_element(spelling, at, i, type)));
     return prepare(spelling, name,
-                   least ? allocation(least, NULL, 0)
-                         : intern_printf("calloc(1, sizeof *%s)", name));
+                   plan.shape == ARGUMENT_BOXED
+                       ? allocation(plan.size, NULL, 0)
+                       : intern_printf("calloc(%u, sizeof *%s)", plan.elements, name));
 }
 
 /* An object has the name of the first parameter that takes it. */
@@ -282,14 +298,9 @@ static const char *spell_argument(const struct spelling *spelling, uint32_t at)
     case ARGUMENT_VALUE:
         break;
     case ARGUMENT_BOXED:
-        return spell_pointer(spelling, at, plan.size,
-                             spell_value(spelling, param, *slots, pointee(spelling, at)));
-    case ARGUMENT_STRUCT: {
-        bool whole = param->passing == PASS_VALUE;
-        const char *value = intern_printf("(%s)%s", whole ? spelled : pointee(spelling, at),
-                                          spell_fields(spelling, &param->type, slots + 1));
-        return whole ? value : spell_pointer(spelling, at, 0, value);
-    }
+    case ARGUMENT_STRUCT:
+        return param->passing == PASS_VALUE ? spell_element(spelling, at, 0, spelled)
+                                            : spell_pointer(spelling, at, plan);
     case ARGUMENT_STORAGE:
         return spell_storage(spelling, param->type.index, declarable(api, &param->type, spelled));
     case ARGUMENT_OUT_SCALAR:
@@ -344,6 +355,22 @@ static void name_product(const struct spelling *spelling, const char *const *arg
                                                    : arguments[at];
 }
 
+static GPtrArray *spell_assignments(const struct spelling *spelling)
+{
+    const char *object = spelling->draft->names[spelling->call->arguments->value].product;
+    for (uint32_t i = 1; i < spelling->function->params.count; i++) {
+        const struct param *field = &spelling->params[i];
+        struct argument_plan plan =
+            argument_plan_of(spelling->draft->api, spelling->call, spelling->params, i);
+        const char *value =
+            plan.shape == ARGUMENT_OUT_BYTES
+                ? spell_out(spelling, i, plan)
+                : spell_value(spelling, field, spelling->call->arguments[field->slot], NULL);
+        list_add(spelling->before, intern_printf("%s->%s = %s;", object, field->name, value));
+    }
+    return spelling->before;
+}
+
 GPtrArray *calls_spell(struct draft *draft, uint32_t index)
 {
     const struct api *api = draft->api;
@@ -357,7 +384,7 @@ GPtrArray *calls_spell(struct draft *draft, uint32_t index)
         call,
         function,
         api_params(api, function->params),
-        function->role == ROLE_STORAGE ? NULL : draft->subject->details->pdata[call->function],
+        function_is_declared(function) ? draft->subject->details->pdata[call->function] : NULL,
         list_new(),
         after};
     const char *arguments[MAX_ARITY] = {NULL};
@@ -367,6 +394,8 @@ GPtrArray *calls_spell(struct draft *draft, uint32_t index)
                           intern_printf("%s *", api->classes[function->product.index].name));
         return spelling.before;
     }
+    if (function->role == ROLE_ASSIGNMENT)
+        return spell_assignments(&spelling);
     for (uint32_t i = 0; i < function->params.count; i++)
         arguments[i] = spell_argument(&spelling, i);
     names->result = declare_result(&spelling);

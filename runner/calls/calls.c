@@ -110,19 +110,27 @@ static inline bool evaluate(const struct type *type, struct argument argument, u
     return true;
 }
 
-static bool build_struct(const struct type *type, const struct argument *slots, uint16_t owner,
-                         duet_word *word)
+static bool fill_value(const struct type *type, struct argument argument, uint16_t owner,
+                       char *memory)
 {
+    duet_word value;
+    if (!evaluate(type, argument, owner, &value))
+        return false;
+    if (value)
+        store(type, memory, value);
+    return true;
+}
+
+/* Writes a value or a struct into zeroed memory. */
+static bool fill_element(const struct type *type, const struct argument *slots, uint16_t owner,
+                         char *memory)
+{
+    if (type->kind != TYPE_STRUCT)
+        return fill_value(type, *slots, owner, memory);
     const struct param *fields = api_params(runtime.subject.api, type->members);
-    char *memory = calls_storage(type->size, owner);
-    *word = (uintptr_t)memory;
-    for (uint32_t i = 0; i < type->members.count; i++) {
-        duet_word value;
-        if (!evaluate(&fields[i].type, slots[i], owner, &value))
+    for (uint32_t i = 0; i < type->members.count; i++)
+        if (!fill_value(&fields[i].type, slots[1 + i], owner, memory + fields[i].offset))
             return false;
-        if (value)
-            store(&fields[i].type, memory + fields[i].offset, value);
-    }
     return true;
 }
 
@@ -146,17 +154,16 @@ __attribute__((noinline)) static bool build_argument(uint32_t index, uint32_t at
     const struct argument *slots = &call->arguments[param->slot];
     struct argument_plan plan = argument_plan_of(runtime.subject.api, call, params, at);
     uint16_t owner = owner_of(index, at);
-    duet_word value = 0;
     switch (plan.shape) {
     case ARGUMENT_VALUE:
         return evaluate(&param->type, *slots, owner, word);
     case ARGUMENT_STRUCT:
-        return build_struct(&param->type, slots + 1, owner, word);
     case ARGUMENT_BOXED:
-        if (!evaluate(&param->type, *slots, owner, &value))
-            return false;
         *word = (uintptr_t)calls_storage(plan.size, owner);
-        store(&param->type, (void *)*word, value);
+        for (uint32_t i = 0; i < plan.elements; i++)
+            if (!fill_element(&param->type, &call->arguments[param_element_slot(param, i)], owner,
+                              (char *)*word + (size_t)i * param->type.size))
+                return false;
         break;
     case ARGUMENT_STORAGE:
         *word = (uintptr_t)calls_storage(plan.size, owner);
@@ -258,6 +265,21 @@ static void consume(const struct call *call, const struct layout *layout)
     }
 }
 
+/* Does what C code would do with no call: gives a zeroed struct, or sets the fields of one. */
+static duet_word act_for_caller(uint32_t index, const struct layout *layout, const duet_word *words)
+{
+    if (layout->function->role == ROLE_STORAGE)
+        return (uintptr_t)calls_storage(
+            class_storage(&runtime.subject.api->classes[layout->function->product.index]),
+            owner_of(index, MAX_ARITY));
+    for (uint32_t i = 1; i < layout->count && words[0]; i++) {
+        const struct param *field = &layout->params[i];
+        memcpy((char *)words[0] + field->offset, &words[i],
+               field->type.kind == TYPE_INT ? field->type.size : sizeof(void *));
+    }
+    return 0;
+}
+
 void calls_make(uint32_t index, struct call_result *result)
 {
     const struct call *call = &runtime.subject.test->calls[index];
@@ -280,12 +302,8 @@ void calls_make(uint32_t index, struct call_result *result)
     result->state = CALL_UNFINISHED;
     runtime.engine.current->call_frame = (uintptr_t)words;
     runtime.callbacks.made[runtime.log.thread] = (struct callback_log){0};
-    if (UNLIKELY(function->role == ROLE_STORAGE))
-        returned = (uintptr_t)calls_storage(
-            class_storage(&runtime.subject.api->classes[function->product.index]),
-            owner_of(index, MAX_ARITY));
-    else
-        returned = layout->stub(words);
+    returned = UNLIKELY(!function_is_declared(function)) ? act_for_caller(index, layout, words)
+                                                         : layout->stub(words);
     results_capture(index, layout, words, returned, result);
     if (function->product.kind != TYPE_VOID)
         runtime.subject.variables[index] = product_of(function, words, returned);

@@ -53,7 +53,7 @@ bool survey_covers(uintptr_t pc)
     if (!module || module == runtime.modules)
         return module;
     for (uint32_t i = 0; i < runtime.subject.api->function_count && !libc_has_code_at(pc); i++)
-        if (runtime.subject.api->functions[i].role != ROLE_STORAGE &&
+        if (function_is_declared(&runtime.subject.api->functions[i]) &&
             modules_find((uintptr_t)runtime.subject.stubs->functions[i].address) == module)
             return true;
     return false;

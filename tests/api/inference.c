@@ -172,3 +172,17 @@ TEST(a_full_table_is_named)
     EXPECT_EXIT(2, "duet api lib.h");
     EXPECT_PART(output(), "more than the limit of 1024 types of object");
 }
+
+TEST(a_name_is_read_beside_its_type_and_the_other_functions)
+{
+    CHECK("typedef struct NameSet NameSet; struct hooks { void *(*alloc)(size_t); };",
+          {"NameSet *NameSetCreate(void)", "NameSetCreate", "constructor () -> struct NameSet"},
+          {"void NameSetDestroy(NameSet *names)", "NameSetDestroy",
+           "destructor (consumes struct NameSet)"},
+          {"void lib_init_hooks(struct hooks *hooks)", "lib_init_hooks", "operation (&struct)"},
+          {"int lib_os_init(void)", "lib_os_init", "startup () -> integer"},
+          {"int lib_os_end(void)", "lib_os_end", "shutdown () -> integer"},
+          {"int lib_frame_end(void)", "lib_frame_end", "operation () -> integer"},
+          {"char **lib_setup_args(int argc, char **argv)", "lib_setup_args",
+           "startup (length, &array of string) -> item"});
+}

@@ -328,3 +328,53 @@ TEST(a_large_api_does_not_load_a_file_while_it_saves_it)
     EXPECT_EXIT(0, "seq 25 | sed 's/.*/static inline void idle&(void) {}/' >>lib.h");
     EXPECT_EXIT(0, SEARCH "lib.h --calls 1 --threads 2");
 }
+
+TEST(work_is_lost_only_if_the_destructor_settles_it_in_other_schedules)
+{
+    begin();
+    EXPECT_EXIT(1, SEARCH "chores.h");
+    EXPECT_CLUSTER("leak", "chores_free");
+    EXPECT_PART(output(), "its callback is never made");
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1, "%s", output());
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc -DFIXED") == 0, "%s", output());
+    EXPECT_EXIT(0, SEARCH "chores.h -DFIXED --out fixed --tests 200");
+    EXPECT_EXIT(0, SEARCH "chores.h -DDROPS --out drops --tests 200");
+}
+
+TEST(an_event_loop_is_not_one_step_but_may_miss_a_wakeup)
+{
+    begin();
+    EXPECT_EXIT(0, SEARCH "reactor.h -DFIXED --out fixed");
+    EXPECT_EXIT(1, SEARCH "reactor.h");
+    EXPECT_CLUSTER("hang", "reactor_forget");
+}
+
+TEST(an_unguarded_object_that_records_its_thread_is_made_by_its_user)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "#include <pthread.h>\n#include <stdlib.h>\n"
+                  "struct pad { pthread_t owner; int *home, marks; };\nstatic __thread int marks;\n"
+                  "static inline struct pad *pad_new(void) {\n"
+                  "    struct pad *pad = calloc(1, sizeof *pad);\n"
+                  "    if (pad) pad->owner = pthread_self(), pad->home = &marks;\n"
+                  "    return pad;\n}\n"
+                  "static inline void pad_mark(struct pad *pad) { pad->marks++, ++*pad->home; }\n");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    EXPECT_PART(output(), "unguarded pad");
+    CU_ASSERT(cJSON_GetArraySize(fixture_findings()) == 1);
+}
+
+/* The pages of a large heap are protected, so that only those which are written are restored. */
+TEST(a_twin_is_restored_like_any_other_prefix)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <stdatomic.h>\n#include <stdlib.h>\nstatic atomic_int total;\n"
+        "struct roll { char before[16000]; int uses; char after[16000]; };\n"
+        "static inline struct roll *roll_new(void) { return calloc(1, sizeof(struct roll)); }\n"
+        "static inline int roll_use(struct roll *roll) { total++; return roll->uses++; }\n");
+    fixture_write("duet.json", "{\"format\": 1, \"unshared\": [\"roll\"]}");
+    EXPECT_EXIT(0, SEARCH "lib.h --tests 100");
+}
