@@ -13,7 +13,8 @@ static void print_verification(const struct verification *result, const struct o
     struct style style = print_style(options);
     style.unstored = true;
     FOR_EACH (const struct finding, finding, result->after->findings)
-        if (finding->verdict != VERDICT_EXPECTED && !list_has(result->unchanged, finding->id))
+        if (finding->verdict != VERDICT_EXPECTED &&
+            (!list_has(result->unchanged, finding->id) || list_has(result->unmasked, finding->id)))
             print_finding(finding, &style);
     report_summary(summary, result->after, true);
     printf("%scompared %s with the old code\n\n", summary->str,
@@ -22,11 +23,12 @@ static void print_verification(const struct verification *result, const struct o
         if (!run_finding(result->after, finding->id))
             print_change(list_has(result->gone, finding->id) ? "gone" : "not proven", finding);
     FOR_EACH (const struct finding, finding, result->after->findings)
-        print_change(list_has(result->unchanged, finding->id) ? "still there"
-                     : finding->verdict == VERDICT_EXPECTED   ? "expected"
-                     : finding->sequential                    ? "changed"
-                     : finding->seen_before                   ? "worse"
-                                                              : "new",
+        print_change(list_has(result->unmasked, finding->id)    ? "unmasked"
+                     : list_has(result->unchanged, finding->id) ? "still there"
+                     : finding->verdict == VERDICT_EXPECTED     ? "expected"
+                     : finding->sequential                      ? "changed"
+                     : finding->seen_before                     ? "worse"
+                                                                : "new",
                      finding);
     if (result->objection)
         printf("The patch is rejected: %s.\n", text_printable(result->objection));

@@ -136,6 +136,8 @@ static bool instrument(const struct job *job, GPtrArray *command, const GString 
 static bool compile_with_hooks(const struct job *job, GError **error)
 {
     g_autofree char *log = NULL;
+    if (job->input->unit->is_built && g_file_test(job->input->path, G_FILE_TEST_EXISTS))
+        return true;
     g_autoptr(GString) text = preprocess(job, &log, error);
     if (!text)
         return false;

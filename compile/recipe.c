@@ -16,6 +16,28 @@ struct common_flags {
     GPtrArray *first, *last;
 };
 
+struct unit *recipe_unit(const struct recipe *recipe, const char *path)
+{
+    FOR_EACH (struct unit, unit, recipe->units)
+        if (g_str_equal(unit->source, path))
+            return unit;
+    return NULL;
+}
+
+void recipe_replace_source(struct recipe *recipe, const struct recipe *built, const char *path,
+                           const char *replacement)
+{
+    FOR_EACH (struct unit, unit, recipe->units) {
+        if (!g_str_equal(unit->source, path)) {
+            unit->is_built = recipe_unit(built, unit->source);
+            continue;
+        }
+        unit->source = g_intern_string(replacement);
+        g_ptr_array_insert(unit->flags, 0, g_path_get_dirname(path));
+        g_ptr_array_insert(unit->flags, 0, g_strdup("-iquote"));
+    }
+}
+
 void recipe_free(struct recipe *recipe)
 {
     g_ptr_array_unref(recipe->headers.paths);

@@ -32,6 +32,14 @@ struct recipe *recipe_make(const struct config *config, GError **error);
  * 0, `root` is no copy of the subject. */
 struct recipe *recipe_make_at(const struct config *config, const char *root, GError **error);
 
+/* Takes the file `replacement` for the source at the absolute `path`, and trusts the objects that
+ * `built`, a finished recipe of the same configuration, has for the others. */
+void recipe_replace_source(struct recipe *recipe, const struct recipe *built, const char *path,
+                           const char *replacement);
+
+/* Returns the unit whose source is at the absolute `path`, or NULL. */
+struct unit *recipe_unit(const struct recipe *recipe, const char *path);
+
 void recipe_free(struct recipe *recipe);
 
 #endif

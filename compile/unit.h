@@ -19,6 +19,8 @@ struct unit {
     enum language language;
     enum origin origin;
     GPtrArray *flags;
+    bool
+        is_built; /* this process has compiled it just so, and its object is to be taken as it is */
     const char *compiler; /* the program that its compile command runs, or NULL */
     const char *target; /* what the build system makes of it, if its command shows that, or NULL */
 };

@@ -39,23 +39,20 @@ static bool build_library(struct subject *subject, GError **error)
     return subject->library;
 }
 
-static struct subject *open_at(struct config *config, const char *root, const char *out,
-                               GError **error)
+/* Takes over `config` and `recipe`, which is NULL after an error. */
+static struct subject *open_recipe(struct config *config, struct recipe *recipe, const char *out,
+                                   GError **error)
 {
-    if (!config)
-        return NULL;
     struct subject *subject = g_new(struct subject, 1);
     *subject = (struct subject){.config = config,
-                                .recipe = recipe_make_at(config, root, error),
+                                .recipe = recipe,
                                 .losses = g_ptr_array_new_with_free_func(g_free),
                                 .directory = directory_build_path(out),
                                 .memory = MEMORY_C11,
                                 .channel = {.descriptor = -1},
                                 .unguarded = list_new(),
                                 .lock = -1};
-    if (subject->recipe && root && !subject->recipe->moved_files)
-        refuse(error, "%s has none of the subject's files, at the same relative paths", root);
-    else if (subject->recipe)
+    if (recipe)
         subject->lock = directory_lock(out, error);
     if (subject->lock >= 0 && open_channel(subject, error) && build_library(subject, error))
         return subject;
@@ -65,14 +62,34 @@ static struct subject *open_at(struct config *config, const char *root, const ch
 
 struct subject *subject_open(struct config *config, const char *out, GError **error)
 {
-    return open_at(config, NULL, out, error);
+    return config ? open_recipe(config, recipe_make(config, error), out, error) : NULL;
+}
+
+static struct config *copy_config(const struct subject *subject, GError **error)
+{
+    g_autoptr(cJSON) json = config_to_json(subject->config);
+    return config_from_json(json, "the configuration", error);
 }
 
 struct subject *subject_open_copy(const struct subject *subject, const char *root, GError **error)
 {
-    g_autoptr(cJSON) json = config_to_json(subject->config);
-    return open_at(config_from_json(json, "the configuration", error), root, subject->directory,
-                   error);
+    struct config *config = copy_config(subject, error);
+    struct recipe *recipe = config ? recipe_make_at(config, root, error) : NULL;
+    if (recipe && !recipe->moved_files) {
+        refuse(error, "%s has none of the subject's files, at the same relative paths", root);
+        g_clear_pointer(&recipe, recipe_free);
+    }
+    return config ? open_recipe(config, recipe, subject->directory, error) : NULL;
+}
+
+struct subject *subject_open_changed(const struct subject *subject, const char *source,
+                                     const char *replacement, GError **error)
+{
+    struct config *config = copy_config(subject, error);
+    struct recipe *recipe = config ? recipe_make(config, error) : NULL;
+    if (recipe)
+        recipe_replace_source(recipe, subject->recipe, source, replacement);
+    return config ? open_recipe(config, recipe, subject->directory, error) : NULL;
 }
 
 struct subject *subject_open_reference(const struct subject *subject, GError **error)

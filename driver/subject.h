@@ -38,6 +38,11 @@ struct subject *subject_open(struct config *config, const char *out, GError **er
  * Returns NULL on error; it is one if the copy has none of the subject's files. */
 struct subject *subject_open_copy(const struct subject *subject, const char *root, GError **error);
 
+/* Builds the subject again, and compiles only the file `replacement`, in place of one of its
+ * sources. Both paths are absolute. Returns NULL on error. */
+struct subject *subject_open_changed(const struct subject *subject, const char *source,
+                                     const char *replacement, GError **error);
+
 /* Builds the subject's headers with the "reference" sources of its configuration. Returns NULL on
  * error. */
 struct subject *subject_open_reference(const struct subject *subject, GError **error);

@@ -1,5 +1,6 @@
-/* A source looks for a header in its own directory first. So the tree has a link to each file that
- * is beside a source, and the one changed file in place of its link. */
+/* A changed source is compiled alone. A changed header takes a whole tree, since a source looks for
+ * a header in its own directory first. That tree has a link to each file that is beside a source,
+ * and the one changed file in place of its link. */
 #include "fix/patched_tree.h"
 
 #include "base/file.h"
@@ -33,22 +34,35 @@ static void link_neighbours(const char *root, const char *file, GPtrArray *done)
     }
 }
 
+static void link_tree(const struct recipe *recipe, const char *root, const char *changed)
+{
+    g_autoptr(GPtrArray) done = list_new();
+    link_neighbours(root, changed, done);
+    FOR_EACH (const struct unit, unit, recipe->units)
+        link_neighbours(root, unit->source, done);
+    FOR_EACH (const char, header, recipe->headers.paths)
+        link_neighbours(root, header, done);
+}
+
 struct subject *patched_tree_open(const struct subject *subject, const char *path, const char *text,
                                   GError **error)
 {
     g_autofree char *root = g_build_filename(subject->directory, "patched", NULL);
     g_autofree char *original = g_canonicalize_filename(path, NULL),
                     *changed = g_build_filename(root, path, NULL);
-    g_autoptr(GPtrArray) done = list_new();
     /* The last patch may have changed another file. */
     nftw(root, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
-    link_neighbours(root, original, done);
-    FOR_EACH (const struct unit, unit, subject->recipe->units)
-        link_neighbours(root, unit->source, done);
-    FOR_EACH (const char, header, subject->recipe->headers.paths)
-        link_neighbours(root, header, done);
-    struct subject *patched =
-        file_write(changed, text, error) ? subject_open_copy(subject, root, error) : NULL;
+    bool is_source = recipe_unit(subject->recipe, original);
+    if (is_source) {
+        g_autofree char *directory = g_path_get_dirname(changed);
+        g_mkdir_with_parents(directory, 0777);
+    } else {
+        link_tree(subject->recipe, root, original);
+    }
+    if (!file_write(changed, text, error))
+        return NULL;
+    struct subject *patched = is_source ? subject_open_changed(subject, original, changed, error)
+                                        : subject_open_copy(subject, root, error);
     if (patched)
         patched->memory = subject->memory;
     return patched;

@@ -18,6 +18,13 @@ struct old_failure {
     const char *problem;                 /* why it did not */
 };
 
+/* A failure of the new code, to be replayed in the old. */
+struct retrial {
+    const struct finding *finding;
+    enum kind kind;
+    const struct failure_record *record; /* in the old code's log; NULL if it did not fit */
+};
+
 struct verifier {
     struct subject *before, *after;
     struct verification *result;
@@ -126,42 +133,94 @@ static void judge_finding(const struct verifier *verifier, const struct finding 
                 intern_printf("(%s) is not proven gone: %s", text_title(finding), problem), NULL});
 }
 
-static enum kind worst_kind(const struct finding *finding)
-{
-    enum kind worst = finding->kind;
-    FOR_EACH (const struct cluster, cluster, finding->clusters)
-        worst = MIN(worst, cluster->kind);
-    return worst;
-}
-
 static bool was_there(const struct finding *now, const struct finding *old)
 {
-    return old && old->id == now->id && worst_kind(old) <= worst_kind(now);
+    return old && old->id == now->id && finding_worst_kind(old) <= finding_worst_kind(now);
 }
 
-/* The search of the old code may have missed a finding, so it gets the test of each one too. */
+static void post_retrial(struct verifier *verifier, const struct failure_record *record,
+                         const struct finding *finding, GPtrArray *retrials)
+{
+    const char *problem;
+    const struct posting posting = {record->test, record->schedule, record->kind, finding->verdict,
+                                    finding->preemptions};
+    *APPEND(retrials, struct retrial) = (struct retrial){
+        finding, record->kind, failures_post(verifier->before, &posting, &problem)};
+}
+
+/* Returns the text of a function, up to a brace that starts a line, or NULL. The caller frees it.
+ */
+static char *function_text(struct subject *subject, const char *name)
+{
+    struct location location =
+        debuginfo_function(subject_debuginfo(subject), g_intern_string(name));
+    g_autofree char *text = NULL;
+    if (!location.line || !g_file_get_contents(location.file, &text, NULL, NULL))
+        return NULL;
+    const char *start = text;
+    for (unsigned line = 1; line < location.line && strchr(start, '\n'); line++)
+        start = strchr(start, '\n') + 1;
+    const char *end = strstr(start, "\n}");
+    return end ? g_strndup(start, (size_t)(end - start)) : g_strdup(start);
+}
+
+static bool is_patched(const struct verifier *verifier, const char *function)
+{
+    g_autofree char *old = function_text(verifier->before, function),
+                    *now = function_text(verifier->after, function);
+    return !old || !now || !g_str_equal(old, now);
+}
+
+/* Another bug has hidden a finding if none of its tests passes in the old code, and the patch is
+ * not to blame. So that a patch cannot trade one kind of harm for another, one test must fail in
+ * the same way there, or be cut short by a misused lock or by a failure in a serial order. Unless
+ * all fail in the same way, the patch must not even be a suspect. */
+static bool was_hidden(const struct verifier *verifier, const struct finding *finding,
+                       const GPtrArray *retrials)
+{
+    bool shown = false, all_alike = true;
+    FOR_EACH (const struct retrial, retrial, retrials) {
+        const struct failure_record *record = retrial->record;
+        if (retrial->finding != finding)
+            continue;
+        bool is_void = record && result_has_reason(record->result, REASON_MISUSE);
+        if (!is_void && !(record && record_is_confirmed(record)))
+            return false;
+        shown |= is_void || record->kind == retrial->kind || record->kind == KIND_LOCK_MISUSE;
+        all_alike &= !is_void && record->kind == retrial->kind;
+    }
+    FOR_EACH (const char, suspect, finding->suspected)
+        shown &= all_alike || !is_patched(verifier, suspect);
+    return shown && !run_finding(verifier->result->before, finding->id) &&
+           !is_patched(verifier, finding->location.function);
+}
+
+/* The search of the old code may have missed a finding, so it gets the tests of each one too. */
 static bool find_unchanged(struct verifier *verifier, GError **error)
 {
     struct verification *result = verifier->result;
-    struct subject *before = verifier->before;
-    const char *problem;
-    bool asks = false;
-    FOR_EACH (const struct finding, finding, result->after->findings) {
-        struct posting posting = failures_posting(finding);
-        if (!finding->sequential && !was_there(finding, run_finding(result->before, finding->id)))
-            asks |= failures_post(before, &posting, &problem) != NULL;
+    struct subject *before = verifier->before, *after = verifier->after;
+    g_autoptr(GPtrArray) retrials = g_ptr_array_new_with_free_func(g_free);
+    for (const struct failure_record *record = failures_begin(after); record < failures_end(after);
+         record++) {
+        const struct finding *finding = verifier->finding_of[record - failures_begin(after)];
+        if (finding && !was_there(finding, run_finding(result->before, finding->id)))
+            post_retrial(verifier, record, finding, retrials);
     }
     const struct pool_job replay = {.request = {.job = JOB_REPLAY},
                                     .workers = verifier->settings.workers,
                                     .deadline = deadline_part(verifier->deadline, REPLAY_SHARE)};
-    if (asks && !pool_run(before, &replay, error))
+    if (retrials->len && !pool_run(before, &replay, error))
         return false;
     struct run *again = run_new();
-    if (asks)
+    if (retrials->len)
         collect_findings(again, before, NULL);
-    FOR_EACH (struct finding, finding, result->after->findings) {
-        if (was_there(finding, run_finding(result->before, finding->id)) ||
-            was_there(finding, run_finding(again, finding->id)))
+    FOR_EACH (const struct finding, finding, result->after->findings) {
+        bool is_old = was_there(finding, run_finding(result->before, finding->id)) ||
+                      was_there(finding, run_finding(again, finding->id));
+        if (!is_old && was_hidden(verifier, finding, retrials))
+            list_add(result->unmasked, finding->id);
+        if (is_old || list_has(result->unmasked, finding->id))
             list_add(result->unchanged, finding->id);
     }
     run_free(again);
@@ -258,7 +317,8 @@ struct verification *verify_builds(struct subject *before, struct subject *after
     struct verification *result = g_new(struct verification, 1);
     *result = (struct verification){.before = collect_start(before, &settings->search, error),
                                     .gone = list_new(),
-                                    .unchanged = list_new()};
+                                    .unchanged = list_new(),
+                                    .unmasked = list_new()};
     result->after = result->before ? collect_start(after, &settings->search, error) : NULL;
     if (!result->after || !compare(result, before, after, settings, error))
         g_clear_pointer(&result, verify_free);
@@ -284,5 +344,6 @@ void verify_free(struct verification *verification)
     run_free(verification->after);
     g_ptr_array_unref(verification->gone);
     g_ptr_array_unref(verification->unchanged);
+    g_ptr_array_unref(verification->unmasked);
     g_free(verification);
 }

@@ -17,6 +17,7 @@ struct verification {
     struct run *after;    /* a finding is `seen_before` if the old code has it */
     GPtrArray *gone;      /* the ids of the old findings that the patch is proven to remove */
     GPtrArray *unchanged; /* the ids of the new code's findings that the old has too, and no less */
+    GPtrArray *unmasked;  /* those of them that another of its bugs had hidden */
     bool has_unproven;    /* a test of an old finding could not be judged, or fails in a new way */
     unsigned sequences;   /* the sequential tests that were compared */
     const char

@@ -27,10 +27,8 @@ static void free_proposal(void *proposal)
 static const GPtrArray *flags_for(const struct recipe *recipe, const char *path)
 {
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    FOR_EACH (const struct unit, unit, recipe->units)
-        if (g_str_equal(unit->source, absolute))
-            return unit->flags;
-    return recipe->headers.flags;
+    const struct unit *unit = recipe_unit(recipe, absolute);
+    return unit ? unit->flags : recipe->headers.flags;
 }
 
 static void propose_in(const struct source *source, const struct evidence *evidence,

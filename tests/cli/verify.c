@@ -69,6 +69,26 @@ TEST(verify_judges_the_patch_and_not_the_library)
     EXPECT_PART(output(), "new or worse");
 }
 
+/* In the old code, the third `enter` keeps the lock, so no test gets to the bug in `next`. */
+TEST(verify_accepts_a_patch_that_unmasks_an_older_bug_but_not_one_that_adds_it)
+{
+    fixture_begin();
+    fixture_write("door.h", "int enter(void);\nint next(void);\n");
+    fixture_write("door.c",
+                  "#include <pthread.h>\nstatic pthread_mutex_t m;\nstatic _Atomic int in, last;\n"
+                  "int enter(void)\n{\n#ifdef FIXED\n    return ++in;\n#endif\n    int n = in + "
+                  "1;\n    in = n;\n"
+                  "    if (n == 3)\n        pthread_mutex_lock(&m);\n    return n;\n}\n"
+                  "int next(void)\n{\n    pthread_mutex_lock(&m);\n    pthread_mutex_unlock(&m);\n"
+                  "    return in < 3 ? 0 : (last = last + 1);\n}\n");
+    EXPECT_EXIT(0, "mkdir old && cp door.[hc] old && sed -i '1i #define FIXED' door.c && "
+                   "duet verify door.h door.c --before old " BUDGET);
+    EXPECT_PART(output(), "unmasked");
+    EXPECT_EXIT(1, "sed -i 's/last = last + 1/++last/' old/door.c && "
+                   "duet verify door.h door.c --before old " BUDGET);
+    EXPECT_PART(output(), "new or worse");
+}
+
 TEST(accepted_gaps_prove_no_patch)
 {
     fixture_begin();
