@@ -4,40 +4,74 @@
 
 #include <string.h>
 
-/* An atomic update from 0 to 1 takes a lock if the same call later clears the word. Returns the
- * event that clears it, or NO_EVENT. */
-static int find_custom_unlock(const struct annotated_trace *trace, int index)
+/* A lock that is built from atomics is free at 0 and held at 1. With a futex, 2 means held with
+ * waiters (Drepper, Futexes Are Tricky). */
+enum { WORD_FREE, WORD_HELD, WORD_CONTENDED };
+
+static bool may_take_word(const struct traced_event *event)
 {
-    const struct traced_event *take = trace_event(trace, index);
-    if (take->event.kind != EVENT_UPDATE || !(take->event.flags & EVENT_ACQUIRES) ||
-        take->event.value || take->after != 1)
-        return NO_EVENT;
-    for (int i = index + 1; i < trace_length(trace); i++) {
+    return event->event.kind == EVENT_UPDATE && event->event.flags & EVENT_ACQUIRES &&
+           event->event.value == WORD_FREE &&
+           (event->after == WORD_HELD || event->after == WORD_CONTENDED);
+}
+
+/* Returns the next event that changes the word in another way than a waiter does, or NO_EVENT. */
+static int find_word_change(const struct annotated_trace *trace, int take)
+{
+    const struct event *taking = &trace_event(trace, take)->event;
+    uint64_t word = trace_event(trace, take)->after;
+    for (int i = take + 1; i < trace_length(trace); i++) {
         const struct traced_event *later = trace_event(trace, i);
-        if (later->event.address != take->event.address || later->after == take->after)
+        if (later->event.address != taking->address || later->pending || later->after == word)
             continue;
-        bool own = later->event.thread == take->event.thread && later->call == take->call;
-        return own && !later->after ? i : NO_EVENT;
+        if (later->event.thread == taking->thread || later->after != WORD_CONTENDED)
+            return i;
+        word = later->after;
     }
     return NO_EVENT;
 }
 
+/* Such an update takes a lock if the same call later clears the word. So does one whose call
+ * never ends, on a word that is among the `locks` already. */
+static void find_word_lock(const struct annotated_trace *trace, int take, GHashTable *locks)
+{
+    const struct traced_event *taking = trace_event(trace, take);
+    void *word = GSIZE_TO_POINTER(taking->event.address);
+    int give = find_word_change(trace, take);
+    const struct traced_event *giving = give == NO_EVENT ? NULL : trace_event(trace, give);
+    if (giving ? giving->event.thread != taking->event.thread || giving->call != taking->call ||
+                     giving->after != WORD_FREE
+               : !g_hash_table_contains(locks, word) ||
+                     trace_call_state(trace, taking->call) == CALL_RETURNED)
+        return;
+    g_hash_table_add(locks, word);
+    trace->annotations[take].action = LOCK_TAKES;
+    if (giving)
+        trace->annotations[give].action = LOCK_GIVES;
+    for (int i = take + 1; i < (giving ? give : trace_length(trace)); i++) {
+        const struct event *event = &trace_event(trace, i)->event;
+        trace->annotations[i].contends |= event->address == taking->event.address &&
+                                          event->thread != taking->event.thread &&
+                                          !event_is_plain(event->kind);
+    }
+}
+
 static void find_lock_actions(const struct annotated_trace *trace)
 {
+    g_autoptr(GHashTable) locks = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < trace_length(trace); i++) {
         enum event_kind kind = trace_event(trace, i)->event.kind;
         struct annotation *annotation = &trace->annotations[i];
-        int unlock = find_custom_unlock(trace, i);
         if (trace_event(trace, i)->pending && trace->raw->failing_thread < 0)
             continue; /* its thread waits for the lock, and has not taken it */
-        if (kind == EVENT_LOCK || unlock != NO_EVENT)
+        if (kind == EVENT_LOCK)
             annotation->action = LOCK_TAKES;
-        else if (kind == EVENT_READ_LOCK)
+        else if (kind == EVENT_READ_LOCK && !(trace_event(trace, i)->event.flags & EVENT_MOMENTARY))
             annotation->action = LOCK_SHARES;
         else if (kind == EVENT_UNLOCK || kind == EVENT_READ_UNLOCK)
             annotation->action = LOCK_GIVES;
-        if (unlock != NO_EVENT)
-            trace->annotations[unlock].action = LOCK_GIVES;
+        else if (may_take_word(trace_event(trace, i)))
+            find_word_lock(trace, i, locks);
     }
 }
 
@@ -74,6 +108,28 @@ static void complete_path(const struct annotated_trace *trace, int index)
     memcpy(path->frames, before->frames, callers * sizeof *path->frames);
 }
 
+/* Marks the critical section if it lies within one call from a line of the sources to prebuilt
+ * code, or if its lock is a word at a place that is not known, as that of a stream in libc is. */
+static void find_borrowed_section(const struct annotated_trace *trace, int take)
+{
+    const struct call_path *path = trace_path(trace, take);
+    const struct event *taking = &trace_event(trace, take)->event;
+    bool unknown = !path->depth && taking->kind == EVENT_UPDATE;
+    if (!unknown && !(path->depth && path->frames[path->depth - 1].line && code_module(taking->pc)))
+        return;
+    for (int at = trace->annotations[take].next; at != NO_EVENT; at = trace->annotations[at].next) {
+        const struct event *event = &trace_event(trace, at)->event;
+        if (trace_path(trace, at)->depth &&
+            !(unknown ? code_module(event->pc) || event->pc == taking->pc
+                      : code_module(event->pc) && trace_same_place(trace, take, at)))
+            return;
+        if (trace->annotations[at].action == LOCK_GIVES && event->address == taking->address) {
+            trace->annotations[take].borrowed = trace->annotations[at].borrowed = true;
+            return;
+        }
+    }
+}
+
 static void annotate(const struct annotated_trace *trace)
 {
     int last[MAX_THREADS];
@@ -91,7 +147,8 @@ static void annotate(const struct annotated_trace *trace)
         if (annotation->previous == NO_EVENT)
             continue;
         trace->annotations[previous].next = i;
-        if (event->stack >= 0 && trace->raw->stacks[event->stack].lacks_callers)
+        if (event->stack >= 0 && (trace->raw->stacks[event->stack].lacks_callers ||
+                                  trace->raw->stacks[event->stack].depth == MAX_FRAMES))
             complete_path(trace, i);
         enum lock_action before = trace->annotations[previous].action;
         annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES
@@ -101,6 +158,10 @@ static void annotate(const struct annotated_trace *trace)
                given_back(trace, annotation->holder, i))
             annotation->holder = trace->annotations[annotation->holder].holder;
     }
+    for (int i = 0; i < trace_length(trace); i++)
+        if (trace->annotations[i].action == LOCK_TAKES ||
+            trace->annotations[i].action == LOCK_SHARES)
+            find_borrowed_section(trace, i);
 }
 
 struct annotated_trace *trace_annotate(struct debuginfo *debuginfo, const struct api *api,
@@ -152,7 +213,7 @@ const struct call_path *trace_stack_path(const struct annotated_trace *trace, in
 {
     struct call_path *path = &trace->paths[stack < 0 ? (int)trace->raw->stack_count : stack];
     if (stack >= 0 && !path->frames)
-        *path = debuginfo_path(trace->debuginfo, &trace->raw->stacks[stack]);
+        *path = debuginfo_path(trace->debuginfo, &trace->raw->stacks[stack], PATH_OF_SUBJECT);
     return path;
 }
 
@@ -185,8 +246,13 @@ struct location trace_locate(const struct annotated_trace *trace, const struct t
         if (reached && path->frames[i].line)
             return path->frames[i];
     }
-    return path->depth ? path->frames[path->depth - 1]
-                       : debuginfo_locate(trace->debuginfo, event->event.pc);
+    if (path->depth)
+        return path->frames[path->depth - 1];
+    /* After a tail call, as of free, only the stub of the call is left on the stack. */
+    struct location location = debuginfo_locate(trace->debuginfo, event->event.pc);
+    return debuginfo_is_stub(location.function) && event->call != NO_CALL
+               ? debuginfo_function(trace->debuginfo, trace_function(trace, event->call))
+               : location;
 }
 
 struct place_name trace_name(const struct annotated_trace *trace, const struct traced_event *event)

@@ -12,10 +12,12 @@ enum lock_action { LOCK_NONE, LOCK_TAKES, LOCK_SHARES, LOCK_GIVES };
 /* What is known of an event beyond what the worker recorded. */
 struct annotation {
     enum lock_action action; /* a lock that the subject builds from atomics counts too */
-    int holder;              /* the event that took the latest lock which the thread still has */
-    int previous;            /* the thread's event before this, in the same call */
-    int next;                /* the one after it */
-    bool named;              /* `name` has been looked up */
+    bool borrowed; /* its critical section lies within one call of prebuilt code, as of malloc */
+    bool contends; /* it is an atomic attempt on such a lock, while another thread has it */
+    int holder;    /* the event that took the latest lock which the thread still has */
+    int previous;  /* the thread's event before this, in the same call */
+    int next;      /* the one after it */
+    bool named;    /* `name` has been looked up */
     struct place_name name;
 };
 
@@ -67,10 +69,11 @@ static inline bool trace_is_data(const struct annotated_trace *trace, int index)
 {
     const struct traced_event *event = trace_event(trace, index);
     return event->shared && event->event.kind < EVENT_LOCK &&
-           trace->annotations[index].action == LOCK_NONE;
+           trace->annotations[index].action == LOCK_NONE && !trace->annotations[index].contends;
 }
 
-/* Returns the call path of a stack snapshot, which is empty for NO_STACK. The trace owns it. */
+/* Returns the subject's part of the call path of a stack snapshot, which is empty for NO_STACK. The
+ * trace owns it. */
 const struct call_path *trace_stack_path(const struct annotated_trace *trace, int stack);
 
 static inline const struct call_path *trace_path(const struct annotated_trace *trace, int index)

@@ -12,6 +12,11 @@ static const struct window *window_at(const GArray *windows, unsigned index)
     return &g_array_index(windows, struct window, index);
 }
 
+static bool is_blocking(const struct annotated_trace *trace)
+{
+    return trace->raw->kind == KIND_HANG || trace->raw->kind == KIND_DEADLOCK;
+}
+
 static void mark_common(const struct suspects *suspects)
 {
     for (unsigned i = 0; i < suspects->list->len; i++)
@@ -191,10 +196,21 @@ static void lone_race(struct suspects *suspects)
             conflicts_add_window(suspects, window_at(windows, i));
 }
 
-/* Whether a thread reads the event's address in the stretch that ends with its wait. */
+/* Returns the first event of the check that ends in a wait. A condition variable that is built on a
+ * futex lets go of the lock in between. */
+static int start_of_check(const struct annotated_trace *trace, int wait)
+{
+    struct stretch stretch = locks_stretch(trace, wait);
+    bool unlocks_first = stretch.start != NO_EVENT &&
+                         trace->annotations[stretch.start].action == LOCK_GIVES &&
+                         trace_kind(trace, stretch.start) != EVENT_UNLOCK;
+    return unlocks_first ? locks_stretch(trace, stretch.start).first : stretch.first;
+}
+
+/* Whether a thread reads the event's address in the check that ends with its wait. */
 static bool is_awaited(const struct annotated_trace *trace, int wait, int index)
 {
-    for (int at = locks_stretch(trace, wait).first; at < wait; at = trace->annotations[at].next)
+    for (int at = start_of_check(trace, wait); at < wait; at = trace->annotations[at].next)
         if (!event_writes(trace_kind(trace, at)) &&
             events_conflict(&trace_event(trace, at)->event, &trace_event(trace, index)->event))
             return true;
@@ -229,6 +245,60 @@ static void missed_wakeup(struct suspects *suspects)
         for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
             if (trace_is_data(trace, i) && is_awaited(trace, wait, i))
                 add_waker(suspects, wait, i);
+    }
+}
+
+/* Returns the last event that writes where this one does before it, or NO_EVENT. */
+static int find_write_before(const struct annotated_trace *trace, int index)
+{
+    int at = index - 1;
+    while (at >= 0 &&
+           !(event_writes(trace_kind(trace, at)) &&
+             events_overlap(&trace_event(trace, at)->event, &trace_event(trace, index)->event)))
+        at--;
+    return at;
+}
+
+/* Returns the read with which the call goes on to poll what the event has written, if nothing
+ * changes that again, or NO_EVENT. */
+static int find_endless_poll(const struct annotated_trace *trace, int write)
+{
+    const struct traced_event *writing = trace_event(trace, write);
+    int poll = NO_EVENT;
+    bool again = false;
+    for (int i = write + 1; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (!events_overlap(&event->event, &writing->event))
+            continue;
+        if (event_writes(event->event.kind) && event->after != writing->after)
+            return NO_EVENT;
+        if (event->event.thread != writing->event.thread || event->call != writing->call)
+            continue;
+        again |= poll != NO_EVENT;
+        poll = poll == NO_EVENT ? i : poll;
+    }
+    return again && trace_call_state(trace, writing->call) != CALL_RETURNED ? poll : NO_EVENT;
+}
+
+/* A thread resets a flag after another has set it, and then polls it for ever. */
+static void erased_wakeup(struct suspects *suspects)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    for (int i = 0; i < trace_length(trace) && is_blocking(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (!trace_is_data(trace, i) || event->stack < 0 || event->after == event->event.value ||
+            (event->event.kind != EVENT_WRITE && event->event.kind != EVENT_STORE))
+            continue;
+        int erased = find_write_before(trace, i), poll = find_endless_poll(trace, i);
+        if (poll == NO_EVENT || erased == NO_EVENT ||
+            trace_event(trace, erased)->event.thread == event->event.thread)
+            continue;
+        int read = trace->annotations[i].previous;
+        while (read != NO_EVENT && !events_overlap(&trace_event(trace, read)->event, &event->event))
+            read = trace->annotations[read].previous;
+        if (read == NO_EVENT || event->call == NO_CALL)
+            suspects_add_frame(suspects, trace_path(trace, i),
+                               suspects_spanning_depth(trace, i, poll), event, i);
     }
 }
 
@@ -301,18 +371,20 @@ static bool is_left_stuck(const struct annotated_trace *trace, const struct trac
            (event->call != NO_CALL && trace_call_state(trace, event->call) != CALL_RETURNED);
 }
 
-/* Whether the failure is a hang in which no thread that is left stuck makes the event or meets it.
- */
+/* Whether threads are left stuck, and none of them makes the event or meets it. When only an
+ * observer hangs, none is. */
 static bool is_apart_from_hang(const struct annotated_trace *trace, int index)
 {
-    if (trace->raw->kind != KIND_HANG)
-        return false;
-    for (int i = 0; index != NO_EVENT && i < trace_length(trace); i++)
-        if (is_left_stuck(trace, trace_event(trace, i)) &&
-            (i == index ||
-             events_conflict(&trace_event(trace, i)->event, &trace_event(trace, index)->event)))
+    bool stuck = false;
+    for (int i = 0; is_blocking(trace) && i < trace_length(trace); i++) {
+        if (!is_left_stuck(trace, trace_event(trace, i)))
+            continue;
+        if (i == index ||
+            events_conflict(&trace_event(trace, i)->event, &trace_event(trace, index)->event))
             return false;
-    return true;
+        stuck = true;
+    }
+    return stuck && !trace->raw->by_observer;
 }
 
 /* The last resort suspects each place where a call stopped, and then each concurrent call: first
@@ -335,16 +407,24 @@ static const struct rule {
     void (*apply)(struct suspects *suspects);
     enum window_kind strength; /* of its suspects, unless it rates them itself */
 } rules[] = {
-    {missing_order, WINDOW_LOST_UPDATE}, {double_unlock, WINDOW_LOST_UPDATE},
-    {lone_race, WINDOW_LOST_UPDATE},     {kept_lock, WINDOW_LOST_UPDATE},
-    {lock_order, WINDOW_LOST_UPDATE},    {unchecked_wait, WINDOW_LOST_UPDATE},
-    {ignored_lock, WINDOW_LOST_UPDATE},  {preempted_window, WINDOW_LOST_UPDATE},
-    {missed_wakeup, WINDOW_EXPOSED},     {telling_observer, WINDOW_EXPOSED},
-    {any_window, WINDOW_RETRIED},        {any_race, WINDOW_RETRIED},
+    {missing_order, WINDOW_LOST_UPDATE},
+    {double_unlock, WINDOW_LOST_UPDATE},
+    {lone_race, WINDOW_LOST_UPDATE},
+    {kept_lock, WINDOW_LOST_UPDATE},
+    {lock_order, WINDOW_LOST_UPDATE},
+    {unchecked_wait, WINDOW_LOST_UPDATE},
+    {erased_wakeup, WINDOW_LOST_UPDATE},
+    {ignored_lock, WINDOW_LOST_UPDATE},
+    {preempted_window, WINDOW_LOST_UPDATE},
+    {missed_wakeup, WINDOW_EXPOSED},
+    {telling_observer, WINDOW_EXPOSED},
+    {any_window, WINDOW_RETRIED},
+    {any_race, WINDOW_RETRIED},
     {any_call, WINDOW_ONE_WAY},
 };
 
-/* Threads that finish, and share nothing in the window with those that hang, are bystanders. */
+/* Threads that finish, and share nothing in the window with those that hang, are bystanders. A test
+ * keeps them if it is given, or if the time ends before it is shrunk. */
 static void drop_bystanders(const struct annotated_trace *trace, GArray *windows)
 {
     for (unsigned i = windows->len; i-- > 0;)

@@ -20,15 +20,29 @@ static int compare_protection(const struct annotated_trace *trace, int a, int b)
     return order ? order : event_writes(trace_kind(trace, a)) - event_writes(trace_kind(trace, b));
 }
 
+/* Whether the user of a block holds a lock that lies outside it, and which the call that frees it
+ * has not taken for writing. That call then cannot have made sure that there is no user. */
+static bool frees_past_lock(const struct annotated_trace *trace, int freer, int user)
+{
+    int take = trace->annotations[user].holder;
+    if (take == NO_EVENT || locks_its_block(trace, user))
+        return false;
+    for (int at = freer; at != NO_EVENT; at = trace->annotations[at].previous)
+        if (trace->annotations[at].action == LOCK_TAKES &&
+            trace_holds(trace, user, trace_event(trace, at)->event.address))
+            return false;
+    return true;
+}
+
 /* Whether the event frees its block, or takes it apart just before that. A thread does so when it
  * takes itself for the last user, so the one that still uses the block is to blame. */
-static bool tears_down(const struct annotated_trace *trace, int index)
+static bool tears_down(const struct annotated_trace *trace, int index, int user)
 {
     for (int at = index; at != NO_EVENT && trace->annotations[at].action == LOCK_NONE;
          at = trace->annotations[at].next)
         if (trace_kind(trace, at) == EVENT_FREE &&
             trace_event(trace, at)->block == trace_event(trace, index)->block)
-            return true;
+            return !frees_past_lock(trace, index, user);
     return false;
 }
 
@@ -43,7 +57,8 @@ static enum side weaker_side(const struct annotated_trace *trace, const struct w
         return SIDE_NEITHER;
     bool races = locks_race(trace, MIN(own, other), MAX(own, other));
     if (compare_protection(trace, own, other) > 0 &&
-        (locks_span(trace, window->opens, window->closes) || (races && !tears_down(trace, other))))
+        (locks_span(trace, window->opens, window->closes) ||
+         (races && !tears_down(trace, other, own))))
         return SIDE_OTHER;
     return races ? SIDE_OWN : SIDE_NEITHER;
 }
@@ -112,7 +127,7 @@ void conflicts_add_window(struct suspects *suspects, const struct window *window
         locks_protection(trace, intrudes) == locks_protection(trace, window->opens))
         suspects_add_access(suspects, intrudes);
     if (window->kind != WINDOW_LOST_UPDATE && precedes != NO_EVENT && precedes != intrudes &&
-        !tears_down(trace, precedes) &&
+        !tears_down(trace, precedes, window->closes) &&
         trace_event(trace, precedes)->event.thread == trace_event(trace, intrudes)->event.thread &&
         trace_event(trace, precedes)->call == trace_event(trace, intrudes)->call &&
         !locks_span(trace, MIN(intrudes, precedes), MAX(intrudes, precedes)))
@@ -124,7 +139,7 @@ void conflicts_add_race(struct suspects *suspects, const struct traced_race *rac
 {
     const struct annotated_trace *trace = suspects->trace;
     int first = (int)race->earlier, second = (int)race->later;
-    int freeing = tears_down(trace, first) - tears_down(trace, second);
+    int freeing = tears_down(trace, first, second) - tears_down(trace, second, first);
     int order = freeing ? freeing : compare_protection(trace, first, second);
     bool second_first = order ? order > 0 : !event_writes(trace_kind(trace, first));
     suspects_add_access(suspects, second_first ? second : first);

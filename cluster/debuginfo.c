@@ -15,6 +15,7 @@ struct debuginfo {
     Dwfl_Module *modules[MAX_MODULES];
     GArray *statics[MAX_MODULES]; /* of struct static_variable, by offset; read on first use */
     GHashTable *places, *sources;
+    GHashTable *internal; /* the functions of those places that only their own file can call */
 };
 
 static void free_place(void *data)
@@ -34,6 +35,7 @@ struct debuginfo *debuginfo_open(const GPtrArray *modules)
     debuginfo->directory = g_strconcat(directory, "/", NULL);
     debuginfo->places = g_hash_table_new_full(NULL, NULL, NULL, free_place);
     debuginfo->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
+    debuginfo->internal = g_hash_table_new(NULL, NULL);
     return debuginfo;
 }
 
@@ -45,6 +47,7 @@ void debuginfo_close(struct debuginfo *debuginfo)
     }
     g_hash_table_unref(debuginfo->places);
     g_hash_table_unref(debuginfo->sources);
+    g_hash_table_unref(debuginfo->internal);
     g_ptr_array_unref(debuginfo->paths);
     g_free(debuginfo->directory);
     g_free(debuginfo);
@@ -156,6 +159,11 @@ static bool find_inner_scope(Dwarf_Die *outer, Dwarf_Addr pc, Dwarf_Die *inner)
     return false;
 }
 
+static bool is_header(const char *file)
+{
+    return g_pattern_match_simple("*.h", file) || g_pattern_match_simple("*.h??", file);
+}
+
 /* `location` has the instruction's own line, and the function that its symbol names. */
 static void add_scopes(const struct debuginfo *debuginfo, struct code_place *place, Dwarf_Die die,
                        struct location *location)
@@ -168,6 +176,9 @@ static void add_scopes(const struct debuginfo *debuginfo, struct code_place *pla
         if (dwarf_tag(&die) != DW_TAG_lexical_block && *function_name(&die) &&
             (place->scopes->len || !*location->function))
             location->function = function_name(&die);
+        if (dwarf_tag(&die) != DW_TAG_lexical_block && dwarf_decl_file(&die) &&
+            !dwarf_hasattr_integrate(&die, DW_AT_external) && !is_header(dwarf_decl_file(&die)))
+            g_hash_table_add(debuginfo->internal, (void *)location->function);
         struct scope scope = {die, place->frames->len};
         g_array_append_val(place->scopes, scope);
     }
@@ -250,9 +261,29 @@ struct location debuginfo_function(struct debuginfo *debuginfo, const char *name
     return location;
 }
 
+bool debuginfo_is_internal(const struct debuginfo *debuginfo, const char *function)
+{
+    return g_hash_table_contains(debuginfo->internal, function);
+}
+
+/* Code in a header may only wrap a prebuilt subject. Any other source is the subject itself, and
+ * the prebuilt code that it calls is not. */
+static bool is_borrowed(struct location frame, const GArray *callers)
+{
+    bool has_source = false;
+    for (unsigned i = 0; i < callers->len; i++) {
+        const struct location *caller = &g_array_index(callers, struct location, i);
+        has_source |= caller->line && !is_header(caller->file);
+    }
+    return (has_source && !frame.line) || g_str_has_prefix(frame.function, "std::") ||
+           g_str_has_prefix(frame.function, "__gnu_cxx::") ||
+           g_str_has_prefix(frame.function, "__gthread_");
+}
+
 /* The compiler may split a function into a head that calls the rest, or turn recursion into a loop.
  * So a function that calls itself is one frame. */
-struct call_path debuginfo_path(struct debuginfo *debuginfo, const struct stack_snapshot *stack)
+struct call_path debuginfo_path(struct debuginfo *debuginfo, const struct stack_snapshot *stack,
+                                enum path_extent extent)
 {
     GArray *path = g_array_new(false, false, sizeof(struct location));
     const char *caller = NULL;
@@ -260,7 +291,8 @@ struct call_path debuginfo_path(struct debuginfo *debuginfo, const struct stack_
         const GArray *frames = debuginfo_place(debuginfo, stack->frames[i].pc)->frames;
         for (unsigned j = 0; j < frames->len; j++) {
             struct location frame = g_array_index(frames, struct location, j);
-            if (!*frame.function || debuginfo_is_stub(frame.function))
+            if (!*frame.function || debuginfo_is_stub(frame.function) ||
+                (extent == PATH_OF_SUBJECT && is_borrowed(frame, path)))
                 continue;
             g_array_set_size(path, path->len - (frame.function == caller));
             g_array_append_val(path, frame);

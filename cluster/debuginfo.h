@@ -58,9 +58,18 @@ struct location debuginfo_function(struct debuginfo *debuginfo, const char *name
 /* Returns all that surrounds that instruction. `debuginfo` owns it. */
 const struct code_place *debuginfo_place(struct debuginfo *debuginfo, code_address code);
 
+/* Whether a function of some place that has been looked up is static, and in no header. */
+bool debuginfo_is_internal(const struct debuginfo *debuginfo, const char *function);
+
+enum path_extent {
+    PATH_WHOLE,
+    PATH_OF_SUBJECT, /* without the C++ library, and prebuilt code that the sources call */
+};
+
 /* Returns the call path of a snapshot, without duet's stubs and functions that have no name. The
  * caller frees its frames. */
-struct call_path debuginfo_path(struct debuginfo *debuginfo, const struct stack_snapshot *stack);
+struct call_path debuginfo_path(struct debuginfo *debuginfo, const struct stack_snapshot *stack,
+                                enum path_extent extent);
 
 /* Whether the function is one that duet has added to the subject. */
 static inline bool debuginfo_is_stub(const char *function)

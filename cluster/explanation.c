@@ -34,11 +34,19 @@ static void fill_calls(struct finding *finding, const struct annotated_trace *tr
     }
 }
 
+/* The caller frees the frames. */
+static struct call_path whole_path(const struct annotated_trace *trace, int stack)
+{
+    return stack < 0 ? (struct call_path){0}
+                     : debuginfo_path(trace->debuginfo, &trace->raw->stacks[stack], PATH_WHOLE);
+}
+
 static void fill_stack(struct finding *finding, const struct annotated_trace *trace)
 {
-    const struct call_path *path = trace_stack_path(trace, trace->raw->failing_stack);
-    for (unsigned i = path->depth; i-- > 0;)
-        *APPEND(finding->stack, struct location) = path->frames[i];
+    struct call_path path = whole_path(trace, trace->raw->failing_stack);
+    for (unsigned i = path.depth; i-- > 0;)
+        *APPEND(finding->stack, struct location) = path.frames[i];
+    g_free(path.frames);
 }
 
 G_GNUC_PRINTF(2, 3) static void say(struct finding *finding, const char *format, ...)

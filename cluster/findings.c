@@ -131,6 +131,21 @@ static void offer_weak(struct finding *finding, const GPtrArray *members)
                             reader, reader));
 }
 
+static void explain_releasers(struct finding *finding, const GPtrArray *members, const char *type)
+{
+    g_autoptr(GPtrArray) functions = list_new();
+    FOR_EACH (const struct blamed, member, members)
+        if (!list_has(functions, member->cause->function))
+            list_add(functions, member->cause->function);
+    list_sort(functions);
+    g_autofree char *text = list_join(functions, ", ");
+    g_ptr_array_add(
+        finding->explanation,
+        g_strdup_printf("Each of %s gives up a count in a %s, and goes on while another "
+                        "may free it.",
+                        text, type));
+}
+
 const char *findings_id(const char *cause, unsigned attempt)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, cause, -1);
@@ -171,6 +186,8 @@ static void add_finding(const struct collector *collector, const char *key,
         collector->guarding ? unguarded_name(collector->guarding, example->trace) : NULL;
     if (finding->unguarded)
         unguarded_explain(collector->guarding, example->trace, finding->explanation);
+    else if (example->released)
+        explain_releasers(finding, members, example->released);
     else if (wrong_statistic(example->trace))
         offer_weak_statistics(finding, example->trace->api);
     else

@@ -93,6 +93,15 @@ static bool goes_with(const struct annotated_trace *trace, const struct traced_r
     return related;
 }
 
+static bool runs_function(const struct annotated_trace *trace, const char *function)
+{
+    for (int i = 0; i < trace_length(trace); i++)
+        for (unsigned depth = 0; depth < trace_path(trace, i)->depth; depth++)
+            if (trace_path(trace, i)->frames[depth].function == function)
+                return true;
+    return false;
+}
+
 /* Makes the cause of a harmful failure a suspect of each lone race that goes with it. */
 static void link_races(const struct blamed *harmful, const GPtrArray *all)
 {
@@ -106,7 +115,8 @@ static void link_races(const struct blamed *harmful, const GPtrArray *all)
         FOR_EACH (struct blamed, lone, all)
             if (blamed_is_lone_race(lone) && trace_race(lone->trace) &&
                 trace_race_signature(lone->trace, trace_race(lone->trace)) == signature &&
-                !find_suspect(lone, key_of(&cause, cause.stale)))
+                !find_suspect(lone, key_of(&cause, cause.stale)) &&
+                runs_function(lone->trace, cause.function))
                 g_array_append_val(lone->suspects, cause);
     }
 }
@@ -265,6 +275,60 @@ static void join_through_unnamed_helpers(const GPtrArray *all)
     }
 }
 
+/* Returns the first event that counts down a field of the block and is not `thread`'s, or NO_EVENT.
+ */
+static int find_count_down(const struct annotated_trace *trace, uint64_t block, int thread)
+{
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (event->block == block && event->event.thread != thread && trace_is_data(trace, i) &&
+            event_writes(event->event.kind) && event->after + 1 == event->event.value)
+            return i;
+    }
+    return NO_EVENT;
+}
+
+/* If two threads each give up a count in a block and one then frees it, returns the interned name
+ * of its type, or else NULL. */
+static const char *released_type(const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct event *event = &trace_event(trace, i)->event;
+        int own = event->kind == EVENT_FREE ? find_count_down(trace, event->address, -1) : NO_EVENT;
+        const char *field =
+            own == NO_EVENT ? NULL : trace_name(trace, trace_event(trace, own)).field;
+        if (field && find_count_down(trace, event->address,
+                                     trace_event(trace, own)->event.thread) != NO_EVENT)
+            return intern_printf("%.*s", (int)strcspn(field, "."), field);
+    }
+    return NULL;
+}
+
+/* Several functions release one object, and fail against each other. None is the victim of the
+ * rest: the cause is how they agree on who frees it. */
+static void join_releasers(const GPtrArray *all)
+{
+    g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL), /* by key */
+        functions = g_hash_table_new(NULL, NULL), shared = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct blamed, blamed, all) {
+        void *type = (void *)released_type(blamed->trace);
+        if (!type || blamed->cause->stale)
+            continue;
+        g_hash_table_insert(types, (void *)blamed->key, type);
+        if (blamed_is_lone_race(blamed))
+            continue;
+        const char *other = g_hash_table_lookup(functions, type);
+        if (other && other != blamed->cause->function)
+            g_hash_table_add(shared, type);
+        g_hash_table_insert(functions, type, (void *)blamed->cause->function);
+    }
+    FOR_EACH (struct blamed, blamed, all) {
+        const char *type = g_hash_table_lookup(types, blamed->key);
+        blamed->released = type && g_hash_table_contains(shared, type) ? type : NULL;
+        blamed->key = blamed->released ? intern_printf("release of %s", type) : blamed->key;
+    }
+}
+
 /* A lone race goes to a harmful cause if it can, and only then to another lone race. */
 static void dissolve_explained(GPtrArray *groups, const GPtrArray *all)
 {
@@ -317,5 +381,6 @@ GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *disc
     join_through_helpers(groups);
     dissolve_explained(groups, all);
     join_through_unnamed_helpers(all);
+    join_releasers(all);
     return all;
 }

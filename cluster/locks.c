@@ -41,6 +41,8 @@ static void learn_section(struct discipline *discipline, const struct annotated_
         return;
     add_lock(discipline->owners, taking->frames[depth - 1].function, lock_name(trace, take));
     add_functions(discipline->wrappers, taking, depth);
+    if (debuginfo_is_internal(trace->debuginfo, taking->frames[depth - 1].function))
+        g_hash_table_add(discipline->inner, (void *)lock_name(trace, take));
 }
 
 static void learn(struct discipline *discipline, GHashTable *written,
@@ -81,6 +83,7 @@ struct discipline *discipline_learn(const GPtrArray *traces)
     *discipline = (struct discipline){.guarded = g_hash_table_new_full(NULL, NULL, NULL, free_list),
                                       .owners = g_hash_table_new_full(NULL, NULL, NULL, free_list),
                                       .wrappers = g_hash_table_new(NULL, NULL),
+                                      .inner = g_hash_table_new(NULL, NULL),
                                       .called = g_hash_table_new(NULL, NULL),
                                       .helpers = g_hash_table_new(NULL, NULL)};
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
@@ -94,6 +97,7 @@ void discipline_free(struct discipline *discipline)
 {
     g_hash_table_unref(discipline->guarded);
     g_hash_table_unref(discipline->called);
+    g_hash_table_unref(discipline->inner);
     g_hash_table_unref(discipline->helpers);
     g_hash_table_unref(discipline->owners);
     g_hash_table_unref(discipline->wrappers);
@@ -125,15 +129,40 @@ bool discipline_locks_for(const struct discipline *discipline, const struct anno
     return taken && !locks;
 }
 
+bool discipline_locks_outside(const struct discipline *discipline,
+                              const struct annotated_trace *trace, int index)
+{
+    const GPtrArray *locks = guards_of(discipline, trace, index);
+    for (unsigned i = 0; locks && i < locks->len; i++)
+        if (g_hash_table_contains(discipline->inner, list_at(locks, i)))
+            return false;
+    return locks;
+}
+
+/* By a wide convention, the name of a function says if its caller must hold the lock. */
+bool discipline_is_helper(const struct discipline *discipline, const char *function)
+{
+    return g_hash_table_contains(discipline->helpers, function) ||
+           g_regex_match_simple("_(locked|unlocked|no_?lock)_*$", function, 0, 0);
+}
+
+/* A borrowed lock bounds only the stretches that it protects. */
+static bool bounds_stretch(const struct annotation *annotation, bool borrowed)
+{
+    return annotation->action != LOCK_NONE && (borrowed || !annotation->borrowed);
+}
+
 struct stretch locks_stretch(const struct annotated_trace *trace, int index)
 {
     const struct annotation *annotations = trace->annotations;
+    int take = annotations[index].holder;
+    bool borrowed = annotations[index].borrowed || (take != NO_EVENT && annotations[take].borrowed);
     struct stretch stretch = {index, index, annotations[index].previous, index};
-    while (stretch.start != NO_EVENT && annotations[stretch.start].action == LOCK_NONE) {
+    while (stretch.start != NO_EVENT && !bounds_stretch(&annotations[stretch.start], borrowed)) {
         stretch.first = stretch.start;
         stretch.start = annotations[stretch.start].previous;
     }
-    while (stretch.end != NO_EVENT && annotations[stretch.end].action == LOCK_NONE) {
+    while (stretch.end != NO_EVENT && !bounds_stretch(&annotations[stretch.end], borrowed)) {
         stretch.last = stretch.end;
         stretch.end = annotations[stretch.end].next;
     }
@@ -143,7 +172,8 @@ struct stretch locks_stretch(const struct annotated_trace *trace, int index)
 bool locks_is_plain(const struct annotated_trace *trace, int index)
 {
     const struct event *event = &trace_event(trace, index)->event;
-    return trace->annotations[index].action == LOCK_NONE && guards_is_data(event->kind, event->pc);
+    return trace->annotations[index].action == LOCK_NONE && !trace->annotations[index].contends &&
+           !(event->address & TRACE_ABSTRACT) && guards_is_data(event->kind, event->pc);
 }
 
 enum protection locks_protection(const struct annotated_trace *trace, int index)

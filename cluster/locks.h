@@ -11,6 +11,7 @@ struct discipline {
     GHashTable *guarded;  /* fields that change, with the locks under which they are accessed */
     GHashTable *owners;   /* functions that hold a whole critical section, with its locks */
     GHashTable *wrappers; /* functions that take a lock for their caller */
+    GHashTable *inner;    /* locks that some static function holds for a whole critical section */
     GHashTable *called;   /* functions that are called with a lock held */
     GHashTable *helpers;  /* those of them that cannot take that lock again */
 };
@@ -27,6 +28,14 @@ bool discipline_guards(const struct discipline *discipline, const struct annotat
  * nothing is known of the field. */
 bool discipline_locks_for(const struct discipline *discipline, const struct annotated_trace *trace,
                           const char *function, int index);
+
+/* Whether the event's field is guarded, and only by locks that no static function is seen to take.
+ */
+bool discipline_locks_outside(const struct discipline *discipline,
+                              const struct annotated_trace *trace, int index);
+
+/* Whether the function relies on its caller to hold the lock. */
+bool discipline_is_helper(const struct discipline *discipline, const char *function);
 
 /* The events of a stretch are those of one call from `first` to `last`. */
 struct stretch {

@@ -136,7 +136,8 @@ static bool in_focus(const struct focus *focus, const struct event *event)
 static bool shows_blocking(const struct annotated_trace *trace, int index)
 {
     const struct traced_event *event = trace_event(trace, index);
-    bool waiting = trace->raw->kind == KIND_HANG &&
+    bool sleeps = !event->event.size;
+    bool waiting = trace->raw->kind == KIND_HANG && !sleeps &&
                    (event->event.kind == EVENT_WAIT || event->event.kind == EVENT_SIGNAL);
     bool locking = trace->raw->kind == KIND_DEADLOCK || trace->raw->kind == KIND_LOCK_MISUSE;
     return event->stack >= 0 &&
@@ -146,8 +147,8 @@ static bool shows_blocking(const struct annotated_trace *trace, int index)
 static bool is_shared_data(const struct annotated_trace *trace, int index)
 {
     const struct traced_event *event = trace_event(trace, index);
-    return event->shared && event->stack >= 0 && !(event->event.address & TRACE_ABSTRACT) &&
-           event->event.kind < EVENT_LOCK && trace->annotations[index].action == LOCK_NONE;
+    return trace_is_data(trace, index) && event->stack >= 0 &&
+           !(event->event.address & TRACE_ABSTRACT);
 }
 
 static void widen(struct focus *focus, const struct annotated_trace *trace, int index)

@@ -95,9 +95,11 @@ static int first_access(const struct suspects *suspects, int index, unsigned dep
         bool in_wrapper =
             stretch.start != NO_EVENT &&
             common_depth(trace, at, stretch.start) > common_depth(trace, index, stretch.start);
-        if (in_wrapper || trace_event(trace, at)->on_stack || trace_event(trace, at)->own_block ||
-            trace_kind(trace, at) == EVENT_FREE || common_depth(trace, at, index) < depth ||
-            !name_at(suspects, at).field ||
+        if (in_wrapper ||
+            trace->annotations[at].holder != trace->annotations[stretch.first].holder ||
+            trace->annotations[at].borrowed || trace_event(trace, at)->on_stack ||
+            trace_event(trace, at)->own_block || trace_kind(trace, at) == EVENT_FREE ||
+            common_depth(trace, at, index) < depth || !name_at(suspects, at).field ||
             (name_at(suspects, at).variable && trace_event(trace, index)->block))
             continue;
         if (first == NO_EVENT || comes_before(suspects, at, first))
@@ -149,14 +151,15 @@ static unsigned innermost_depth(const struct suspects *suspects, int index)
            path->frames[depth - 1].function != name_at(suspects, index).user &&
            !(locks_is_plain(suspects->trace, index) &&
              suspects->trace->annotations[index].holder == NO_EVENT &&
-             g_hash_table_contains(suspects->discipline->helpers, path->frames[depth].function)))
+             discipline_is_helper(suspects->discipline, path->frames[depth].function)))
         depth++;
     return depth;
 }
 
 /* Returns the depth of the innermost function that locks on other paths, or else that has all that
- * the stretch does to shared data. The functions outside it only pass the call on. Under the lock
- * of another object, it is the function with the access. */
+ * the stretch does to shared data. The functions outside it only pass the call on, unless it is
+ * static and the subject takes that lock in no such function. Under the lock of another object, it
+ * is the function with the access. */
 static unsigned working_depth(const struct suspects *suspects, int index)
 {
     const struct annotated_trace *trace = suspects->trace;
@@ -175,9 +178,13 @@ static unsigned working_depth(const struct suspects *suspects, int index)
         const struct traced_event *event = trace_event(trace, at);
         if (needs_guard(suspects, at) ||
             (!is_guarded(suspects, index) && trace_path(trace, at)->depth && event->shared &&
-             !event->own_block && locks_is_plain(trace, at)))
+             name_at(suspects, at).field && !event->own_block && locks_is_plain(trace, at)))
             depth = MIN(depth, common_depth(trace, at, index));
     }
+    while (depth > 1 && discipline_locks_outside(suspects->discipline, trace, index) &&
+           debuginfo_is_internal(trace->debuginfo,
+                                 trace_path(trace, index)->frames[depth - 1].function))
+        depth--;
     return MAX(depth, outermost_depth(trace, index));
 }
 
@@ -208,7 +215,8 @@ static bool find_update(const struct annotated_trace *trace, int index, int *rea
     g_autoptr(GHashTable) writes = g_hash_table_new(NULL, NULL);
     for (int at = stretch.last; at >= index; at = trace->annotations[at].previous)
         if (event_writes(trace_kind(trace, at)) && trace_kind(trace, at) != EVENT_FREE &&
-            trace_is_data(trace, at) && trace_path(trace, at)->depth)
+            trace_is_data(trace, at) && trace_path(trace, at)->depth &&
+            trace_name(trace, trace_event(trace, at)).field)
             g_hash_table_insert(writes, GSIZE_TO_POINTER(trace_event(trace, at)->event.address),
                                 GINT_TO_POINTER(at));
     for (*read = stretch.first; *read != NO_EVENT && *read <= index;
@@ -224,21 +232,34 @@ static bool find_update(const struct annotated_trace *trace, int index, int *rea
     return false;
 }
 
+/* Whether the event accesses a static variable that no lock guards: it belongs to one function, or
+ * the call has only locked an object, of which there may be many. */
+static bool is_loose_static(const struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int take = trace->annotations[index].holder;
+    return name_at(suspects, index).owner ||
+           (name_at(suspects, index).variable && take != NO_EVENT &&
+            trace_event(trace, take)->block &&
+            locks_protection(trace, index) == PROTECTION_EXCLUSIVE);
+}
+
 /* Data that no lock guards anywhere is a cause of its own, apart from the rest of the stretch, if
  * the stretch updates it or if it is a static variable. Returns whether it has added that. */
 static bool add_unguarded_data(struct suspects *suspects, int index)
 {
     const struct annotated_trace *trace = suspects->trace;
     int first = index, last = index;
-    if (!find_update(trace, index, &first, &last)) {
+    if ((is_loose_static(suspects, index) && !name_at(suspects, index).owner) ||
+        !find_update(trace, index, &first, &last)) {
         if (!name_at(suspects, index).variable)
             return false;
         first = last = index;
     }
     struct place_name name = name_at(suspects, first);
     const struct call_path *path = trace_path(trace, first);
-    if (!name.field || (is_guarded(suspects, first) && !name.owner) ||
-        (is_guarded(suspects, index) && !name_at(suspects, index).owner))
+    if (!name.field || (is_guarded(suspects, first) && !is_loose_static(suspects, first)) ||
+        (is_guarded(suspects, index) && !is_loose_static(suspects, index)))
         return false;
     unsigned depth =
         MIN(suspects_spanning_depth(trace, first, last), innermost_depth(suspects, first));
@@ -348,6 +369,49 @@ static void add_first_guarded(struct suspects *suspects, int index)
                 innermost_depth(suspects, first));
 }
 
+/* A call that changes shared data under a read lock needs the write lock, for all that it does in
+ * that critical section. Returns whether the event is in such a section, and has added that. */
+static bool add_read_section(struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int take = trace->annotations[index].holder;
+    if (take == NO_EVENT || locks_protection(trace, index) == PROTECTION_EXCLUSIVE)
+        return false;
+    bool writes = false;
+    for (int at = trace->annotations[take].next;
+         at != NO_EVENT && trace_holds(trace, at, trace_event(trace, take)->event.address);
+         at = trace->annotations[at].next)
+        writes |= trace_is_data(trace, at) && event_writes(trace_kind(trace, at)) &&
+                  locks_is_plain(trace, at) && locks_protection(trace, at) == PROTECTION_NONE &&
+                  !name_at(suspects, at).owner;
+    unsigned depth = writes ? suspects_spanning_depth(trace, take, index) : 0;
+    if (depth)
+        suspects_add(suspects,
+                     (struct suspect){.field = fields_data(name_at(suspects, take)),
+                                      .location = trace_path(trace, take)->frames[depth - 1],
+                                      .opens = index,
+                                      .closes = index,
+                                      .depth = depth});
+    return depth;
+}
+
+/* Locks of other data, such as an allocator's, cut a call that lacks its own lock into stretches.
+ * The cause may then be known by an earlier one. */
+static void add_earlier_stretches(struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int start = locks_stretch(trace, index).start;
+    if (!is_guarded(suspects, index) || trace->annotations[index].holder != NO_EVENT)
+        return;
+    while (start != NO_EVENT && trace->annotations[start].previous != NO_EVENT &&
+           !discipline_guards(suspects->discipline, trace, start, index)) {
+        int first = first_guarded(suspects, start);
+        if (needs_guard(suspects, first) && trace->annotations[first].holder == NO_EVENT)
+            add_first_guarded(suspects, first);
+        start = locks_stretch(trace, start).start;
+    }
+}
+
 /* A stretch that lacks the lock for some of its data most likely lacks it for all. An update that
  * is marked expected stays a cause of its own, so that its verdict does not cover the rest. */
 void suspects_add_access(struct suspects *suspects, int index)
@@ -358,13 +422,17 @@ void suspects_add_access(struct suspects *suspects, int index)
     bool apart = trace->failure->expected || name_at(suspects, index).variable;
     bool follows = is_guarded(suspects, index) || trace_event(trace, index)->own_block ||
                    (!apart && first_guarded(suspects, index) != index);
-    if (follows && !name_at(suspects, index).owner)
+    bool loose = is_loose_static(suspects, index);
+    if (!loose && add_read_section(suspects, index))
+        return;
+    if (follows && !loose)
         add_first_guarded(suspects, index);
     if (add_unguarded_data(suspects, index) && name_at(suspects, index).owner)
         return;
     add_callers(suspects, index, index, working_depth(suspects, index),
                 innermost_depth(suspects, index));
     add_first_guarded(suspects, index);
+    add_earlier_stretches(suspects, index);
 }
 
 void suspects_add_pointee(struct suspects *suspects, int load, int use)

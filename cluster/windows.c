@@ -11,6 +11,7 @@ static bool contend(const struct annotated_trace *trace, int a, int b)
     if (first->thread == second->thread || !events_conflict(first, second))
         return false;
     if (trace->annotations[a].action != LOCK_NONE || trace->annotations[b].action != LOCK_NONE ||
+        trace->annotations[a].contends || trace->annotations[b].contends ||
         first->kind == EVENT_TRY_FAILED || second->kind == EVENT_TRY_FAILED)
         return events_race(first, second);
     bool queues = first->kind >= EVENT_WAIT && second->kind >= EVENT_WAIT;

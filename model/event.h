@@ -38,6 +38,8 @@ enum event_flag {
 
 enum {
     EVENT_RECURSIVE = EVENT_LOCKED, /* a lock that its holder may take again, with no event */
+    EVENT_MOMENTARY =
+        EVENT_LOCKED, /* a read lock that is never held: a pthread_once that is done */
     EVENT_ACQ_REL = EVENT_ACQUIRES | EVENT_RELEASES,
     EVENT_FULL_FENCE = EVENT_ACQ_REL | EVENT_SEQ_CST,
 };

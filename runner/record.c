@@ -225,6 +225,13 @@ static int16_t take_stack(int16_t reused)
     return index;
 }
 
+/* The models keep their state in the worker's static variables; see end(3). */
+static bool is_state_of_model(uintptr_t address)
+{
+    extern char etext, end;
+    return address >= (uintptr_t)&etext && address < (uintptr_t)&end;
+}
+
 static void annotate(struct traced_event *entry, const struct event *event)
 {
     const struct block *block = heap_find(event->address);
@@ -234,6 +241,8 @@ static void annotate(struct traced_event *entry, const struct event *event)
         block = heap_find(event->address - back);
     entry->event = *event;
     entry->event.pc = modules_encode(event->pc);
+    if (event->kind < EVENT_LOCK && is_state_of_model(event->address))
+        entry->event.address |= TRACE_ABSTRACT;
     entry->block = block ? block->start : 0;
     entry->own_block = entry->block - heap_region_start(event->thread) < HEAP_REGION_SIZE;
     entry->on_stack = engine_stacks_hold(event->address);

@@ -2,13 +2,16 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "base/table.h"
 #include "search/guards.h"
 #include "search/observers.h"
 
 /* A concurrent execution may do SLACK_FACTOR times the work of a serial one and SLACK_WORK more.
  * It counts as a hang only when it outlasts LONGEST_WORK, or twice its budget if that is more. Once
- * a function has done so, HANG_FACTOR times the budget is enough for the search. */
+ * a function has done so, HANG_FACTOR times the budget is enough for the search, and in the same
+ * loop twice the budget is. The last LOOP_EVENTS events show the loop. */
 enum { SLACK_FACTOR = 16, SLACK_WORK = 8192, HANG_FACTOR = 64, LONGEST_WORK = 1 << 24 };
+enum { LOOP_EVENTS = 1024 };
 
 struct judge {
     struct serial_source source; /* first, so that pointers convert */
@@ -21,6 +24,7 @@ struct judge {
     uint32_t function; /* the call that the execution ended in, or else its first */
     uint64_t needed;   /* a budget under which that execution would end otherwise, or 0 */
     bool outlasts[API_MAX_FUNCTIONS], spins[API_MAX_FUNCTIONS]; /* it has been seen to hang so */
+    struct table endless; /* the code of the loops in which executions have hung */
     struct decision decisions[MAX_DECISIONS];
 };
 
@@ -74,6 +78,17 @@ static uint32_t count_leaked(struct serial_source *source)
     return runner_state(test_length(judge_of(source)->oracle.test)).leaked;
 }
 
+/* Whether the trace ends in code that is known to loop for ever. With `learn`, it is from now on.
+ */
+static bool ends_in_endless_loop(struct judge *judge, const struct trace *trace, bool learn)
+{
+    bool known = trace->event_count >= LOOP_EVENTS;
+    for (uint32_t i = trace->event_count - MIN(trace->event_count, LOOP_EVENTS);
+         i < trace->event_count; i++)
+        known &= (*table_at(&judge->endless, trace->events[i].pc) |= learn) != 0;
+    return known;
+}
+
 static struct result run_longer(struct serial_source *source, const struct recording *recording)
 {
     struct judge *judge = judge_of(source);
@@ -81,12 +96,17 @@ static struct result run_longer(struct serial_source *source, const struct recor
     uint64_t budget = longer.plan.work_budget, longest = MAX(2 * budget, (uint64_t)LONGEST_WORK);
     bool known = (judge->outlasts[judge->function] || guards_test_is_exposed(judge->search)) &&
                  runner_budget_factor() == 1;
+    longer.plan.work_budget = 2 * budget;
+    const struct execution *execution = known ? replayable_run(&longer, judge->oracle.test) : NULL;
     longer.plan.work_budget = known ? MIN(HANG_FACTOR * budget, longest) : longest;
-    const struct execution *execution = replayable_run(&longer, judge->oracle.test);
-    if (result_has_reason(execution->ending->result, REASON_BUDGET))
+    if (!execution || !ends_in_endless_loop(judge, &execution->trace, false))
+        execution = replayable_run(&longer, judge->oracle.test);
+    if (result_has_reason(execution->ending->result, REASON_BUDGET)) {
         judge->outlasts[judge->function] = true;
-    else if (execution->work < longest / 2)
+        ends_in_endless_loop(judge, &execution->trace, true);
+    } else if (execution->work < longest / 2) {
         judge->needed = 2 * MAX(execution->work, budget);
+    }
     return execution->ending->result;
 }
 
@@ -151,6 +171,7 @@ struct judge *judge_new(struct search *search, bool replaying)
     judge->oracle = (struct oracle){search->api,    &search->test, search->facts,
                                     &judge->source, replaying,     search->statistics->excused};
     judge->search = search;
+    judge->endless.limit = 1 << 16;
     judge->cache = serial_cache_new(search);
     return judge;
 }

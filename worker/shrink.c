@@ -66,10 +66,12 @@ static bool still_fails(struct shrinker *shrinker, unsigned faults)
     return shrinker->listener.satisfied;
 }
 
-/* The signature of a wide test's failure may lie in a call that has no part in it. */
-static bool has_firm_signature(const struct shrinker *shrinker)
+/* A signature is the first preemption or the last event. That may lie in a call that has no part in
+ * the failure: one of a wide test, or one that the variant leaves out. */
+static bool has_firm_signature(const struct shrinker *shrinker, const struct test *variant)
 {
-    return shrinker->kind == KIND_DATA_RACE || shrinker->test.concurrent <= 2;
+    return shrinker->kind == KIND_DATA_RACE ||
+           (shrinker->test.concurrent <= 2 && variant->concurrent == shrinker->test.concurrent);
 }
 
 static bool may_go_on(const struct shrinker *shrinker)
@@ -84,16 +86,35 @@ static bool shrink_once(struct shrinker *shrinker, uint32_t *index)
     struct test base;
     test_copy(&base, &shrinker->test);
     base.observers = 0;
-    shrinker->keeps_signature = has_firm_signature(shrinker);
     for (; may_go_on(shrinker) && gen_smaller(search->api, &base, *index, &search->test);
          ++*index) {
         bool same =
             test_length(&search->test) == test_length(&base) &&
             memcmp(search->test.calls, base.calls, test_length(&base) * sizeof *base.calls) == 0;
+        shrinker->keeps_signature = has_firm_signature(shrinker, &search->test);
         if (!same && still_fails(shrinker, shrinker->schedule.faults))
             return true;
     }
     return false;
+}
+
+/* With threads of the subject's own, one thread of the test may fail alone. That is cheap to try,
+ * while each variant that is only one call smaller may have hundreds of serial orders to explore.
+ */
+static void try_single_threads(struct shrinker *shrinker)
+{
+    struct test *test = &shrinker->search->test;
+    const struct test *best = &shrinker->test;
+    for (uint32_t kept = test_concurrent(best)[best->concurrent - 1].thread; kept; kept--) {
+        test_copy(test, best);
+        test->observers = 0;
+        for (uint32_t at = best->prefix + best->concurrent; at-- > best->prefix;)
+            if (best->calls[at].thread != kept)
+                test_remove(shrinker->search->api, test, at);
+        shrinker->keeps_signature = has_firm_signature(shrinker, test);
+        if (still_fails(shrinker, shrinker->schedule.faults))
+            return;
+    }
 }
 
 /* The last observer is the one that shows the failure, so it stays. */
@@ -136,7 +157,7 @@ static void shrink(struct shrinker *shrinker, struct failure_record *record)
     shrinker->kind = record->kind;
     shrinker->signature = record->signature;
     shrinker->end = runner_cost() + MAX(MIN_BUDGET, share);
-    shrinker->keeps_signature = has_firm_signature(shrinker);
+    shrinker->keeps_signature = has_firm_signature(shrinker, &shrinker->test);
     runner_use_sites(&shrinker->schedule);
     search->memory = shrinker->schedule.memory;
     if (shrinker->schedule.memory != MEMORY_SC)
@@ -145,6 +166,8 @@ static void shrink(struct shrinker *shrinker, struct failure_record *record)
         test_copy(&search->test, &shrinker->test);
         still_fails(shrinker, 0);
     }
+    if (!shrinker->given && shrinker->test.concurrent > 2)
+        try_single_threads(shrinker);
     for (bool shrunk = !shrinker->given; shrunk;) {
         shrunk = false;
         for (uint32_t index = 0; shrink_once(shrinker, &index);)

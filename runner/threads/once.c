@@ -24,7 +24,8 @@ static void end_attempt(const struct attempt *attempt)
 int once_call(pthread_once_t *once, void (*routine)(void), uintptr_t pc)
 {
     engine_wait((struct wait_condition){(uint32_t *)once, RUNNING, false}, EVENT_READ_LOCK, pc);
-    trace_access(*once ? EVENT_READ_LOCK : EVENT_LOCK, EVENT_ACQUIRES, once, sizeof *once, pc);
+    trace_access(*once ? EVENT_READ_LOCK : EVENT_LOCK,
+                 EVENT_ACQUIRES | (*once ? EVENT_MOMENTARY : 0), once, sizeof *once, pc);
     if (*once)
         return 0;
     *once = RUNNING;
