@@ -2,12 +2,20 @@
 #include "cli/print.h"
 #include "fix/fix.h"
 
+enum { END_LINES = 8 }; /* that are shown at each end of a long region */
+
 static void print_region(const struct region *region, struct debuginfo *debuginfo)
 {
     printf("\n  %s-%u in %s\n", text_printable(location_text(region->first)), region->last_line,
            text_printable(region->first.function));
-    for (struct location at = region->first; at.line <= region->last_line; at.line++)
+    for (struct location at = region->first; at.line <= region->last_line; at.line++) {
+        if (at.line == region->first.line + END_LINES &&
+            at.line + 2 * END_LINES < region->last_line) {
+            puts("    ... |");
+            at.line = region->last_line - END_LINES + 1;
+        }
         printf("  %5u | %s\n", at.line, text_printable(debuginfo_source(debuginfo, at)));
+    }
     if (region->lock)
         printf("  The lock that guards these fields elsewhere is %s.\n",
                text_printable(region->lock));
@@ -16,12 +24,19 @@ static void print_region(const struct region *region, struct debuginfo *debuginf
 static void print_regions(const struct advice *advice, struct debuginfo *debuginfo)
 {
     const struct regions *regions = &advice->regions;
-    if (!regions->schedules || regions->removed != regions->schedules) {
+    bool is_stuck = advice->kind == KIND_HANG || advice->kind == KIND_DEADLOCK;
+    if (!regions->list->len || (is_stuck && regions->removed != regions->schedules)) {
         puts("No atomic region removes this: it can fail with no preemption inside a call, or with "
              "one\nat a wait. Look at what is waited for, and at who signals it.");
         return;
     }
-    if (advice->enumeration == ENUMERATION_COMPLETE)
+    if (advice->kind == KIND_DATA_RACE)
+        puts("These lines need a lock in common with the other access, or atomic operations:");
+    else if (regions->removed != regions->schedules)
+        printf("The test fails in at least %u ways, and no atomic region removes all.\nIt fails in "
+               "%u fewer if this runs as one step:\n",
+               regions->schedules, regions->removed);
+    else if (advice->enumeration == ENUMERATION_COMPLETE)
         printf("The test fails in %s, and in none if this runs as one step:\n",
                text_counted(regions->schedules, "way"));
     else
@@ -49,6 +64,8 @@ static void print_damage(const struct advice *advice)
     else if (advice->repair == REPAIR_NOT_FOUND)
         printf("\nThe state is damaged, and no change of up to %d fields repairs it.\n",
                MAX_PATCHES);
+    else if (advice->kind == KIND_LEAK && !advice->damage->len)
+        puts("\nApart from the leak, the state that is left is valid.");
     else if (!advice->damage->len)
         puts("\nThe state that is left is valid.");
     else

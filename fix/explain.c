@@ -24,7 +24,7 @@ static GPtrArray *describe_damage(const struct repair *repair, const struct anno
 }
 
 /* The first failure in the log is the stored one, and the repair is of its state. */
-static struct advice *advise(struct subject *subject, const char *test)
+static struct advice *advise(struct subject *subject, const char *test, enum kind kind)
 {
     const struct repair *repair = &subject->channel.output->repair;
     g_autoptr(GPtrArray) failures = failures_confirmed(subject);
@@ -32,6 +32,7 @@ static struct advice *advise(struct subject *subject, const char *test)
         trace_annotate_all(subject_debuginfo(subject), subject->api, failures);
     struct advice *advice = g_new(struct advice, 1);
     advice->test = g_intern_string(test);
+    advice->kind = kind;
     advice->repair = repair->state;
     advice->enumeration = subject->channel.output->enumeration;
     if (advice->enumeration == ENUMERATION_COMPLETE &&
@@ -39,10 +40,10 @@ static struct advice *advise(struct subject *subject, const char *test)
         advice->enumeration = ENUMERATION_UNFINISHED;
     advice->damage = describe_damage(repair, traces->len ? traces->pdata[0] : NULL);
     g_autoptr(GPtrArray) ways = g_ptr_array_new();
-    /* The enumeration has found the first again. */
-    for (unsigned i = traces->len > 1; i < traces->len; i++)
+    /* The enumeration has found the first again, but maybe with another race. */
+    for (unsigned i = traces->len > 1 && kind != KIND_DATA_RACE; i < traces->len; i++)
         g_ptr_array_add(ways, traces->pdata[i]);
-    advice->regions = regions_find(ways);
+    advice->regions = regions_find(ways, kind);
     advice->traces = g_steal_pointer(&traces);
     advice->failures = g_steal_pointer(&failures);
     return advice;
@@ -57,7 +58,7 @@ struct advice *explain_finding(const struct stored_finding *stored, uint32_t wor
     if (!record || !record_is_confirmed(record) || !pool_run(stored->subject, &enumerate, error) ||
         !pool_run(stored->subject, &replay, error))
         return NULL;
-    struct advice *advice = advise(stored->subject, record->test);
+    struct advice *advice = advise(stored->subject, record->test, record->kind);
     if (!pool_interrupted())
         return advice;
     explain_free(advice);

@@ -7,6 +7,7 @@
 
 struct advice {
     const char *test; /* the interned text of the test that fails */
+    enum kind kind;
     struct regions regions;
     enum enumeration_end enumeration;
     enum repair_state repair;

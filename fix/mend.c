@@ -29,12 +29,17 @@ static void free_candidate(void *candidate)
 }
 
 /* A new lock is one for all objects, so it is the last resort however small its patch is. */
+static int class_of(const struct proposal *proposal)
+{
+    return 2 * proposal->adds_lock + proposal->is_long_shot;
+}
+
 static int compare_sizes(const void *left, const void *right)
 {
     const struct candidate *a = *(const struct candidate *const *)left,
                            *b = *(const struct candidate *const *)right;
-    int by_lock = a->proposal->adds_lock - b->proposal->adds_lock;
-    return by_lock ? by_lock : (int)a->size - (int)b->size;
+    int by_class = class_of(a->proposal) - class_of(b->proposal);
+    return by_class ? by_class : (int)a->size - (int)b->size;
 }
 
 static unsigned size_of(const char *diff)

@@ -184,10 +184,36 @@ static void drop_needless(struct regions *regions, const GArray *windows)
     }
 }
 
-struct regions regions_find(const GPtrArray *traces)
+/* A data race needs no preemption. Its region is each side that holds no lock, or both if they hold
+ * different ones. */
+static void add_race(struct regions *regions, const GPtrArray *traces,
+                     const struct annotated_trace *trace)
+{
+    const struct traced_race *race = trace_race(trace);
+    if (!race)
+        return;
+    const int sides[] = {(int)race->earlier, (int)race->later};
+    for (unsigned i = 0; i < 2; i++) {
+        const struct traced_event *event = trace_event(trace, sides[i]);
+        struct location location = trace_locate(trace, event);
+        if (!location.line || (!is_bare(trace, sides[i]) && is_bare(trace, sides[!i])))
+            continue;
+        g_autoptr(GArray) before = regions->list;
+        regions->list = with_window(
+            before, &(struct window){.region = {location, location.line, guard_of(traces, event)}});
+    }
+    regions->removed++;
+}
+
+struct regions regions_find(const GPtrArray *traces, enum kind kind)
 {
     g_autoptr(GArray) windows = g_array_new(false, false, sizeof(struct window));
     struct regions regions = {g_array_new(false, false, sizeof(struct region)), traces->len, 0};
+    if (kind == KIND_DATA_RACE) {
+        FOR_EACH (const struct annotated_trace, trace, traces)
+            add_race(&regions, traces, trace);
+        return regions;
+    }
     struct discipline *discipline = discipline_learn(traces);
     for (unsigned i = 0; i < traces->len; i++)
         find_windows(windows, traces, discipline, i);

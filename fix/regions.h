@@ -17,8 +17,8 @@ struct regions {
     unsigned removed;   /* how many of them the regions rule out */
 };
 
-/* `traces` has a struct annotated_trace for each way in which one test fails. The caller frees the
- * list in the result. */
-struct regions regions_find(const GPtrArray *traces);
+/* `traces` has a struct annotated_trace for each way in which one test fails, and `kind` is that of
+ * the finding. The caller frees the list in the result. */
+struct regions regions_find(const GPtrArray *traces, enum kind kind);
 
 #endif

@@ -7,7 +7,7 @@ struct edit {
 
 struct edits edits_start(const struct source *source)
 {
-    return (struct edits){source, g_array_new(false, false, sizeof(struct edit)), false};
+    return (struct edits){source, g_array_new(false, false, sizeof(struct edit)), false, false};
 }
 
 void edits_replace(struct edits *edits, unsigned begin, unsigned end, const char *text)

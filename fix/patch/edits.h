@@ -7,7 +7,8 @@
 struct edits {
     const struct source *source;
     GArray *list;
-    bool adds_lock; /* they define a lock that the source has not */
+    bool adds_lock;    /* they define a lock that the source has not */
+    bool is_long_shot; /* it leaves out part of what must be atomic */
 };
 
 /* The caller hands the result to edits_finish. */

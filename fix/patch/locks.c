@@ -52,9 +52,10 @@ static const char *role_key(const struct statement *call)
                : call->callee;
 }
 
-struct locking locking_find(const struct source *source, const struct evidence *evidence)
+struct locking *locking_find(struct source *source, const struct evidence *evidence,
+                             const GPtrArray *files)
 {
-    struct locking locking = {source, g_hash_table_new(NULL, NULL)};
+    struct locking locking = {source, evidence, files, g_hash_table_new(NULL, NULL)};
     g_autoptr(GPtrArray) calls = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* deeds, by role_key */
     FOR_EACH (const struct routine, routine, source->routines)
@@ -73,12 +74,15 @@ struct locking locking_find(const struct source *source, const struct evidence *
             role = role_by_deeds(GPOINTER_TO_UINT(g_hash_table_lookup(seen, role_key(call))));
         g_hash_table_insert(locking.roles, call, GUINT_TO_POINTER(role));
     }
-    return locking;
+    return g_memdup2(&locking, sizeof locking);
 }
 
-void locking_clear(struct locking *locking)
+void locking_free(void *data)
 {
+    struct locking *locking = data;
     g_hash_table_unref(locking->roles);
+    source_free(locking->source);
+    g_free(locking);
 }
 
 enum lock_role locking_role(const struct locking *locking, const struct statement *statement)
@@ -177,11 +181,19 @@ static void add_pairs(GPtrArray *pairs, const struct locking *locking, const str
     }
 }
 
+/* The locks that the failing executions take are the likeliest. */
 GPtrArray *locking_pairs(const struct locking *locking, const struct routine *routine, bool borrows)
 {
     GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
     add_pairs(pairs, locking, routine, routine, UINT_MAX);
     unsigned limit = pairs->len + (borrows ? MAX_BORROWED : 0);
+    FOR_EACH (const struct location, seen, locking->evidence->functions) {
+        FOR_EACH (const struct locking, file, locking->files) {
+            const struct routine *other = source_routine(file->source, seen->function);
+            if (other)
+                add_pairs(pairs, file, other, routine, limit);
+        }
+    }
     FOR_EACH (const struct routine, other, locking->source->routines)
         add_pairs(pairs, locking, other, routine, limit);
     return pairs;

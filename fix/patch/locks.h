@@ -14,14 +14,17 @@ struct lock_pair {
 };
 
 struct locking {
-    const struct source *source;
-    GHashTable *roles; /* the enum lock_role of each statement that has one */
+    struct source *source;
+    const struct evidence *evidence;
+    const GPtrArray *files; /* a struct locking for each file that the failure involves */
+    GHashTable *roles;      /* the enum lock_role of each statement that has one */
 };
 
-/* A call has a role if it was seen to do only the one, or if its name says so. The caller frees the
- * result with locking_clear. */
-struct locking locking_find(const struct source *source, const struct evidence *evidence);
-void locking_clear(struct locking *locking);
+/* A call has a role if it was seen to do only the one, or if its name says so. The result takes
+ * over `source`, and the caller frees it with locking_free. */
+struct locking *locking_find(struct source *source, const struct evidence *evidence,
+                             const GPtrArray *files);
+void locking_free(void *locking);
 
 enum lock_role locking_role(const struct locking *locking, const struct statement *statement);
 
@@ -30,7 +33,8 @@ enum lock_role locking_role_for(const struct locking *locking, const struct stat
                                 const struct lock_pair *pair);
 
 /* Returns the function's own locks, as an array of struct lock_pair that the caller frees. With
- * `borrows`, it adds those of the other functions, in terms of this one's variables. */
+ * `borrows`, it adds those of other functions, in any of the files, in terms of this one's
+ * variables. */
 GPtrArray *locking_pairs(const struct locking *locking, const struct routine *routine,
                          bool borrows);
 

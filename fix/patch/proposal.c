@@ -14,8 +14,9 @@ void proposal_add(const struct proposer *proposer, struct edits *edits, const ch
     va_start(arguments, format);
     g_autofree char *summary = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    *APPEND(proposer->proposals, struct proposal) = (struct proposal){
-        proposer->source->path, g_intern_string(summary), edits->adds_lock, g_steal_pointer(&text)};
+    *APPEND(proposer->proposals, struct proposal) =
+        (struct proposal){proposer->source->path, g_intern_string(summary), edits->adds_lock,
+                          edits->is_long_shot, g_steal_pointer(&text)};
 }
 
 static void free_proposal(void *proposal)
@@ -31,12 +32,12 @@ static const GPtrArray *flags_for(const struct recipe *recipe, const char *path)
     return unit ? unit->flags : recipe->headers.flags;
 }
 
-static void propose_in(const struct source *source, const struct evidence *evidence,
-                       GPtrArray *proposals)
+static void propose_in(const struct locking *locking, GPtrArray *proposals)
 {
-    struct locking locking = locking_find(source, evidence);
+    const struct source *source = locking->source;
+    const struct evidence *evidence = locking->evidence;
     g_autoptr(GPtrArray) routines = g_ptr_array_new();
-    struct proposer proposer = {source, evidence, &locking, routines, 0, proposals};
+    struct proposer proposer = {source, evidence, locking, routines, 0, proposals};
     for (unsigned i = 0; i < evidence->functions->len && routines->len < MAX_FUNCTIONS; i++) {
         const struct location *location = evidence->functions->pdata[i];
         const struct routine *routine = source_routine(source, location->function);
@@ -50,22 +51,21 @@ static void propose_in(const struct source *source, const struct evidence *evide
         propose_rewrites(&proposer);
         propose_sections(&proposer);
     }
-    locking_clear(&locking);
 }
 
 GPtrArray *proposals_make(const struct evidence *evidence, const struct recipe *recipe)
 {
     GPtrArray *proposals = g_ptr_array_new_with_free_func(free_proposal);
-    g_autoptr(GPtrArray) files = list_new();
+    g_autoptr(GPtrArray) paths = list_new(), files = g_ptr_array_new_with_free_func(locking_free);
     FOR_EACH (const struct location, location, evidence->functions) {
-        if (g_path_is_absolute(location->file) || list_has(files, location->file))
+        if (g_path_is_absolute(location->file) || list_has(paths, location->file))
             continue;
-        list_add(files, location->file);
+        list_add(paths, location->file);
         struct source *source = source_parse(location->file, flags_for(recipe, location->file));
-        if (!source)
-            continue;
-        propose_in(source, evidence, proposals);
-        source_free(source);
+        if (source)
+            g_ptr_array_add(files, locking_find(source, evidence, files));
     }
+    FOR_EACH (const struct locking, file, files)
+        propose_in(file, proposals);
     return proposals;
 }

@@ -9,7 +9,8 @@ struct proposal {
     const char *path;    /* of the one file that it changes */
     const char *summary; /* an interned clause, as in "hold the lock across lines 3 to 5 of pop" */
     bool adds_lock;
-    char *text; /* the whole of the new file */
+    bool is_long_shot; /* it leaves out part of what must be atomic */
+    char *text;        /* the whole of the new file */
 };
 
 /* What each kind of repair works with, for one file. */

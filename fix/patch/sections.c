@@ -222,6 +222,24 @@ static struct lock_pair new_lock(const struct routine *routine)
         intern_printf("static pthread_mutex_t %s = PTHREAD_MUTEX_INITIALIZER;", name)};
 }
 
+static bool covers_region(const struct section *section)
+{
+    const struct region *region =
+        evidence_region(section->proposer->evidence, section->first->routine);
+    return region && section->first->line <= region->first.line &&
+           region->last_line <= section->last->last_line;
+}
+
+/* Where the function has the lock already, a section may end short of the region and join that. */
+static bool is_long_shot(const struct section *section)
+{
+    const struct regions *regions = &section->proposer->evidence->advice->regions;
+    FOR_EACH (const struct statement, statement, section->first->routine->statements)
+        if (role_of(section, statement))
+            return false;
+    return regions->list->len && regions->removed == regions->schedules && !covers_region(section);
+}
+
 static void propose_section(struct section section)
 {
     if (holds_new_lock_in_wait(&section))
@@ -230,6 +248,7 @@ static void propose_section(struct section section)
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
     define_lock(&edits, section.pair, section.first->routine);
     guard(&edits, section, copied);
+    edits.is_long_shot = is_long_shot(&section);
     proposal_add(section.proposer, &edits, "hold %s lock from line %u to line %u of %s",
                  section.pair->definition ? "a new" : "the", section.first->line,
                  section.last->last_line, section.first->routine->name);

@@ -51,6 +51,22 @@ TEST(a_patch_has_the_style_and_the_wrappers_of_its_file)
     expect_patch("+\t{\r\n+\t\tLEAVE(&guard);\r\n \t\treturn -1;\r\n+\t}\r\n");
 }
 
+TEST(a_patch_takes_the_lock_as_another_file_does)
+{
+    fixture_begin();
+    fixture_write("pair.h", "void bump(void);\nint gap(void);\n");
+    fixture_write("own.inc", "extern int a, b;\nvoid enter(void), leave(void);\n");
+    fixture_write("bump.c",
+                  "#include <pthread.h>\nint a, b;\nstatic pthread_mutex_t m;\n"
+                  "void enter(void) { pthread_mutex_lock(&m); }\nvoid leave(void) { "
+                  "pthread_mutex_unlock(&m); }\n"
+                  "void bump(void)\n{\n    enter();\n    a++;\n    b++;\n    leave();\n}\n");
+    fixture_write(
+        "gap.c",
+        "#include \"own.inc\"\nint gap(void)\n{\n    int n = a;\n    n -= b;\n    return n;\n}\n");
+    expect_patch("+    enter();\n     int n = a;\n     n -= b;\n+    leave();\n");
+}
+
 TEST(an_update_becomes_atomic_where_there_is_no_lock)
 {
     fixture_begin();

@@ -80,6 +80,20 @@ TEST(explain_names_the_region_the_lock_and_the_damage)
     CU_ASSERT(!strstr(output(), "quorum.c:"));
 }
 
+TEST(explain_shows_the_side_of_a_data_race_that_has_no_lock)
+{
+    fixture_begin();
+    fixture_write("flag.h", "#include <pthread.h>\nstatic pthread_mutex_t m;\nstatic int flag;\n"
+                            "static inline void hoist(void) { pthread_mutex_lock(&m); flag = 1; "
+                            "pthread_mutex_unlock(&m); }\n"
+                            "static inline int peek(void) { return flag; }\n");
+    EXPECT_EXIT(1, "duet run flag.h --test '{ hoist() } || { peek() }'");
+    EXPECT_EXIT(0, "duet explain %s", fixture_id(0));
+    EXPECT_PART(output(), "flag.h:5-5 in peek");
+    EXPECT_PART(output(), "elsewhere is m.");
+    CU_ASSERT(!strstr(output(), "in hoist"));
+}
+
 TEST(an_invariant_is_an_oracle_and_judges_repairs)
 {
     fixture_begin();
