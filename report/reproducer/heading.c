@@ -61,7 +61,14 @@ static const char *include_name(const struct header_set *headers, const char *pa
     return strpbrk(name, "\"\n\r") ? NULL : name;
 }
 
-static void put_flags(GString *out, const struct header_set *headers)
+/* The file that forces a schedule needs C11. */
+static bool is_left_out(const char *flag, bool forces)
+{
+    return g_str_has_prefix(flag, "-Wno-") ||
+           (forces && g_regex_match_simple("^-(ansi|pedantic.*|std=.*(89|9.))$", flag, 0, 0));
+}
+
+static void put_flags(GString *out, const struct header_set *headers, bool forces)
 {
     const GPtrArray *flags = headers->flags;
     for (unsigned i = 0; i < flags->len; i++) {
@@ -70,7 +77,7 @@ static void put_flags(GString *out, const struct header_set *headers)
             i++;
         else if (g_str_equal(list_at(flags, i), "-idirafter") && !g_str_has_prefix(next, "/usr/"))
             put_word(out, intern_printf("-I%s", list_at(flags, ++i)));
-        else if (!g_str_has_prefix(list_at(flags, i), "-Wno-"))
+        else if (!is_left_out(list_at(flags, i), forces))
             put_word(out, list_at(flags, i));
     }
 }
@@ -87,7 +94,7 @@ void heading_put_build_line(GString *out, const struct draft *draft, bool forces
 {
     const struct recipe *recipe = draft->subject->recipe;
     g_string_append_printf(out, " *     cc%s", sanitizer_for(draft->finding->kind, forces));
-    put_flags(out, &recipe->headers);
+    put_flags(out, &recipe->headers, forces);
     if (forces)
         g_string_append_printf(out, " -g -O0 %s",
                                reproducer_file_name(draft->finding, REPRODUCER_PREEMPT));

@@ -5,7 +5,7 @@ int main(void)
     int round, status;
     for (round = 0; round < ROUNDS && fork() != 0; round++)
         if (wait(&status) < 0 || status != 0)
-            return printf("round %d %s\n", round + 1, status == SIGALRM ? "hangs" : "fails"), 1;
+            return printf("\nround %d %s\n", round + 1, status == SIGALRM ? "hangs" : "fails"), 1;
     if (round < ROUNDS)
         alarm(5);
     else if (ROUNDS)

@@ -19,7 +19,8 @@ enum { TURNS = sizeof turns / sizeof *turns, TRAP_FLAG = 0x100, LONGEST_INSTRUCT
 enum {
     MAX_RANGES = 64,
     MAX_BYTES = 4096,
-    MAX_STEPS = 100000,
+    MAX_STEPS = 200000,
+    LAST_STEPS = 5000,
     MAX_DELAY = 32,
     NAP = 100,
     PATIENCE = 40
@@ -158,6 +159,12 @@ static void nap(long microseconds)
     syscall(SYS_nanosleep, &(struct timespec){0, microseconds * 1000}, NULL);
 }
 
+/* Steps are slow, so a long turn that has no stop goes on without them. */
+static int runs_free(int index)
+{
+    return index >= 0 && index < TURNS && !turns[index].file && steps > LAST_STEPS;
+}
+
 /* A thread that takes no step for a while is blocked or gone, and so its turn is over. */
 static void await_turn(void)
 {
@@ -166,7 +173,7 @@ static void await_turn(void)
         unsigned seen_steps = steps;
         nap(NAP);
         naps = seen >= 0 && seen == turn && seen_steps == steps ? naps + 1 : 0;
-        if (naps > (unsigned)PATIENCE << round_number % 3)
+        if (naps > (unsigned)PATIENCE << (runs_free(seen) ? 5 : round_number % 3))
             end_turn(seen);
     }
 }
@@ -260,7 +267,7 @@ static void on_step(int signal, siginfo_t *info, void *context)
         take_step(registers);
     else if (registers[REG_RCX] == registers[REG_RIP]) /* a system call has just returned */
         nap(1000);
-    if (turn < TURNS) {
+    if (turn < TURNS && !(has_turn() && runs_free(turn))) {
         keep_traps_unblocked(registers);
         registers[REG_EFL] |= TRAP_FLAG;
     }
