@@ -108,6 +108,15 @@ static void complete_path(const struct annotated_trace *trace, int index)
     memcpy(path->frames, before->frames, callers * sizeof *path->frames);
 }
 
+/* Whether the event is in prebuilt code that a line of the sources calls. */
+static bool is_borrowed_code(const struct annotated_trace *trace, int index)
+{
+    const struct call_path *path = trace_path(trace, index);
+    code_address pc = trace_event(trace, index)->event.pc;
+    return code_module(pc) && path->depth && path->frames[path->depth - 1].line &&
+           path->frames[path->depth - 1].file != debuginfo_locate(trace->debuginfo, pc).file;
+}
+
 /* Marks the critical section if it lies within one call from a line of the sources to prebuilt
  * code, or if its lock is a word at a place that is not known, as that of a stream in libc is. */
 static void find_borrowed_section(const struct annotated_trace *trace, int take)
@@ -115,7 +124,7 @@ static void find_borrowed_section(const struct annotated_trace *trace, int take)
     const struct call_path *path = trace_path(trace, take);
     const struct event *taking = &trace_event(trace, take)->event;
     bool unknown = !path->depth && taking->kind == EVENT_UPDATE;
-    if (!unknown && !(path->depth && path->frames[path->depth - 1].line && code_module(taking->pc)))
+    if (!unknown && !is_borrowed_code(trace, take))
         return;
     for (int at = trace->annotations[take].next; at != NO_EVENT; at = trace->annotations[at].next) {
         const struct event *event = &trace_event(trace, at)->event;
@@ -272,6 +281,14 @@ bool trace_holds(const struct annotated_trace *trace, int index, uint64_t lock)
     for (int take = trace->annotations[index].holder; take != NO_EVENT;
          take = trace->annotations[take].holder)
         if (trace_event(trace, take)->event.address == lock && !given_back(trace, take, index))
+            return true;
+    return false;
+}
+
+bool trace_needs_order(const struct annotated_trace *trace)
+{
+    for (uint32_t i = 0; i < trace->raw->stale_count; i++)
+        if (!is_borrowed_code(trace, (int)trace->raw->stale[i].event))
             return true;
     return false;
 }

@@ -104,6 +104,10 @@ static inline uint64_t trace_race_signature(const struct annotated_trace *trace,
                           trace->raw->events[race->later].event.pc);
 }
 
+/* Whether the failure needs a stronger order in the subject. If only prebuilt code that it calls
+ * reads stale values, the subject has shared what that code takes for its own. */
+bool trace_needs_order(const struct annotated_trace *trace);
+
 /* Returns the race that has the failure's signature, or else the first race, or else NULL. */
 const struct traced_race *trace_race(const struct annotated_trace *trace);
 

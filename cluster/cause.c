@@ -28,7 +28,9 @@ static void mark_common(const struct suspects *suspects)
 static void missing_order(struct suspects *suspects)
 {
     const struct failure_trace *raw = suspects->trace->raw;
-    for (uint32_t i = 0; raw->stale_count && i < raw->advice.count; i++)
+    if (!trace_needs_order(suspects->trace))
+        return;
+    for (uint32_t i = 0; i < raw->advice.count; i++)
         suspects_add_ordering(suspects, (int)raw->advice.changes[i].event);
     unsigned advised = suspects->list->len;
     for (uint32_t i = 0; i < raw->stale_count; i++) {

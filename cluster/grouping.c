@@ -37,6 +37,12 @@ static const char *use_of(const struct suspect *suspect, const char *field)
     return intern_printf("%s %s", suspect->code, field);
 }
 
+static bool starts_earlier(const struct suspect *suspect, const struct suspect *other)
+{
+    return !other || suspect->field_line < other->field_line ||
+           (suspect->field_line == other->field_line && strcmp(suspect->field, other->field) < 0);
+}
+
 /* Notes the suspect for each field that its code touches, unless one starts earlier. */
 static void note_uses(GHashTable *firsts, const struct annotated_trace *trace,
                       struct suspect *suspect)
@@ -46,26 +52,48 @@ static void note_uses(GHashTable *firsts, const struct annotated_trace *trace,
         if (trace_event(trace, at)->stack < 0)
             continue;
         const char *use = use_of(suspect, fields_data(trace_name(trace, trace_event(trace, at))));
-        const struct suspect *first = g_hash_table_lookup(firsts, use);
-        if (!first || suspect->field_line < first->field_line ||
-            (suspect->field_line == first->field_line && strcmp(suspect->field, first->field) < 0))
+        if (starts_earlier(suspect, g_hash_table_lookup(firsts, use)))
             g_hash_table_insert(firsts, (void *)use, suspect);
     }
 }
 
+/* Returns the earliest suspect whose code touches this one's field, or NULL. The critical sections
+ * around a gap are linked by any data that the lock guards. */
+static const struct suspect *find_first_use(GHashTable *firsts, const struct annotated_trace *trace,
+                                            const struct discipline *discipline,
+                                            const struct suspect *suspect)
+{
+    const struct suspect *first = g_hash_table_lookup(firsts, use_of(suspect, suspect->field));
+    for (int at = suspect->first; suspect->is_gap && at != NO_EVENT && at <= suspect->last;
+         at = trace->annotations[at].next) {
+        struct place_name name = trace_name(trace, trace_event(trace, at));
+        const struct suspect *other = g_hash_table_lookup(firsts, use_of(suspect, fields_data(name)));
+        if (other && g_hash_table_contains(discipline->guarded, name.place) && starts_earlier(other, first))
+            first = other;
+    }
+    return first;
+}
+
 /* A path that skips the first access of some code is still that code. */
-static void unify_paths(const GPtrArray *all)
+static void unify_paths(const GPtrArray *all, const struct discipline *discipline)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct blamed, blamed, all)
         FOR_EACH_SUSPECT (suspect, blamed)
             if (suspect->code && *suspect->field)
                 note_uses(firsts, blamed->trace, suspect);
-    FOR_EACH (const struct blamed, blamed, all) {
-        FOR_EACH_SUSPECT (suspect, blamed) {
-            const struct suspect *first =
-                suspect->code ? g_hash_table_lookup(firsts, use_of(suspect, suspect->field)) : NULL;
-            suspect->field = first ? first->field : suspect->field;
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH (const struct blamed, blamed, all) {
+            FOR_EACH_SUSPECT (suspect, blamed) {
+                const struct suspect *first =
+                    suspect->code ? find_first_use(firsts, blamed->trace, discipline, suspect) : NULL;
+                if (!first || first->field == suspect->field || (*suspect->field && !starts_earlier(first, suspect)))
+                    continue;
+                suspect->field = first->field;
+                suspect->field_line = first->field_line;
+                changed = true;
+            }
         }
     }
 }
@@ -369,7 +397,7 @@ GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *disc
     FOR_EACH (const struct annotated_trace, trace, traces)
         *APPEND(all, struct blamed) =
             (struct blamed){.trace = trace, .suspects = cause_find_suspects(trace, discipline)};
-    unify_paths(all);
+    unify_paths(all, discipline);
     FOR_EACH (const struct blamed, blamed, all)
         if (!blamed_is_lone_race(blamed))
             link_races(blamed, all);

@@ -40,6 +40,7 @@ static void learn_section(struct discipline *discipline, const struct annotated_
     if (!depth || address_of(trace, take) != address_of(trace, give))
         return;
     add_lock(discipline->owners, taking->frames[depth - 1].function, lock_name(trace, take));
+    add_lock(discipline->files, taking->frames[depth - 1].file, lock_name(trace, take));
     add_functions(discipline->wrappers, taking, depth);
     if (debuginfo_is_internal(trace->debuginfo, taking->frames[depth - 1].function))
         g_hash_table_add(discipline->inner, (void *)lock_name(trace, take));
@@ -82,6 +83,7 @@ struct discipline *discipline_learn(const GPtrArray *traces)
     GDestroyNotify free_list = (GDestroyNotify)g_ptr_array_unref;
     *discipline = (struct discipline){.guarded = g_hash_table_new_full(NULL, NULL, NULL, free_list),
                                       .owners = g_hash_table_new_full(NULL, NULL, NULL, free_list),
+                                      .files = g_hash_table_new_full(NULL, NULL, NULL, free_list),
                                       .wrappers = g_hash_table_new(NULL, NULL),
                                       .inner = g_hash_table_new(NULL, NULL),
                                       .called = g_hash_table_new(NULL, NULL),
@@ -100,6 +102,7 @@ void discipline_free(struct discipline *discipline)
     g_hash_table_unref(discipline->inner);
     g_hash_table_unref(discipline->helpers);
     g_hash_table_unref(discipline->owners);
+    g_hash_table_unref(discipline->files);
     g_hash_table_unref(discipline->wrappers);
     g_free(discipline);
 }
@@ -118,15 +121,27 @@ bool discipline_guards(const struct discipline *discipline, const struct annotat
     return locks && list_has(locks, lock_name(trace, operation));
 }
 
+static bool share_lock(const GPtrArray *taken, const GPtrArray *locks)
+{
+    for (unsigned i = 0; taken && locks && i < taken->len; i++)
+        if (list_has(locks, list_at(taken, i)))
+            return true;
+    return false;
+}
+
 bool discipline_locks_for(const struct discipline *discipline, const struct annotated_trace *trace,
                           const char *function, int index)
 {
     const GPtrArray *taken = g_hash_table_lookup(discipline->owners, function),
                     *locks = guards_of(discipline, trace, index);
-    for (unsigned i = 0; taken && locks && i < taken->len; i++)
-        if (list_has(locks, list_at(taken, i)))
-            return true;
-    return taken && !locks;
+    return share_lock(taken, locks) || (taken && !locks);
+}
+
+bool discipline_locks_in(const struct discipline *discipline, const struct annotated_trace *trace,
+                         const char *file, int index)
+{
+    return share_lock(g_hash_table_lookup(discipline->files, file),
+                      guards_of(discipline, trace, index));
 }
 
 bool discipline_locks_outside(const struct discipline *discipline,

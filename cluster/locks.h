@@ -10,6 +10,7 @@
 struct discipline {
     GHashTable *guarded;  /* fields that change, with the locks under which they are accessed */
     GHashTable *owners;   /* functions that hold a whole critical section, with its locks */
+    GHashTable *files; /* the files of those functions, with the same */
     GHashTable *wrappers; /* functions that take a lock for their caller */
     GHashTable *inner;    /* locks that some static function holds for a whole critical section */
     GHashTable *called;   /* functions that are called with a lock held */
@@ -28,6 +29,10 @@ bool discipline_guards(const struct discipline *discipline, const struct annotat
  * nothing is known of the field. */
 bool discipline_locks_for(const struct discipline *discipline, const struct annotated_trace *trace,
                           const char *function, int index);
+
+/* Whether some function in the file is known to take a lock that guards the event's field. */
+bool discipline_locks_in(const struct discipline *discipline, const struct annotated_trace *trace,
+                         const char *file, int index);
 
 /* Whether the event's field is guarded, and only by locks that no static function is seen to take.
  */

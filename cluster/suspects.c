@@ -28,7 +28,7 @@ static unsigned common_depth(const struct annotated_trace *trace, int a, int b)
 void suspects_add(struct suspects *suspects, struct suspect suspect)
 {
     suspect.function = suspect.location.function;
-    suspect.stale = suspects->trace->raw->stale_count;
+    suspect.stale = trace_needs_order(suspects->trace);
     suspect.strength = suspects->strength;
     for (unsigned i = 0; i < suspects->list->len; i++) {
         const struct suspect *known = &g_array_index(suspects->list, struct suspect, i);
@@ -82,6 +82,20 @@ static bool comes_before(const struct suspects *suspects, int a, int b)
     return order ? order < 0 : a < b;
 }
 
+/* Whether the event touches the field that has the lock of the operation, as a wrapper of it does. */
+static bool touches_lock(const struct suspects *suspects, int index, int operation)
+{
+    return operation != NO_EVENT && name_at(suspects, index).field == name_at(suspects, operation).field;
+}
+
+/* Whether the event ends a critical section that lies wholly in a callee of the function at `depth`. */
+static bool ends_callees_section(const struct annotated_trace *trace, int index, unsigned depth)
+{
+    return index != NO_EVENT && trace->annotations[index].action == LOCK_GIVES &&
+           trace->annotations[index].holder != NO_EVENT &&
+           common_depth(trace, trace->annotations[index].holder, index) > depth;
+}
+
 /* Returns the stretch's access to a field that comes first in the source of the function at `depth`
  * on the way to the event. A new object does not count, nor what a lock's wrapper touches, nor a
  * global flag or table when the event is about an object. */
@@ -95,7 +109,7 @@ static int first_access(const struct suspects *suspects, int index, unsigned dep
         bool in_wrapper =
             stretch.start != NO_EVENT &&
             common_depth(trace, at, stretch.start) > common_depth(trace, index, stretch.start);
-        if (in_wrapper ||
+        if (in_wrapper || touches_lock(suspects, at, stretch.start) || touches_lock(suspects, at, stretch.end) ||
             trace->annotations[at].holder != trace->annotations[stretch.first].holder ||
             trace->annotations[at].borrowed || trace_event(trace, at)->on_stack ||
             trace_event(trace, at)->own_block || trace_kind(trace, at) == EVENT_FREE ||
@@ -113,13 +127,19 @@ static unsigned line_at(const struct annotated_trace *trace, int index, unsigned
     return trace_path(trace, index)->frames[depth - 1].line;
 }
 
+/* Identifies the code of a function that follows its own operation on a lock, or that follows none. */
+static const char *code_of(const char *function, unsigned line, enum lock_action action)
+{
+    return intern_printf("%s:%u:%d", function, line, (int)action);
+}
+
 /* Returns the suspect for the event's stretch, in the function at `depth` of its path. */
 static struct suspect of_stretch(const struct suspects *suspects, int index, unsigned depth)
 {
     const struct annotated_trace *trace = suspects->trace;
     int first = first_access(suspects, index, depth), start = locks_stretch(trace, index).start;
     struct location location = trace_path(trace, index)->frames[depth - 1];
-    bool starts_here = start != NO_EVENT && common_depth(trace, start, index) >= depth;
+    bool starts_here = start != NO_EVENT && common_depth(trace, start, index) >= depth && !ends_callees_section(trace, start, depth);
     return (struct suspect){
         .field = fields_data(name_at(suspects, first)),
         .location = location,
@@ -127,9 +147,8 @@ static struct suspect of_stretch(const struct suspects *suspects, int index, uns
         .closes = index,
         .first = locks_stretch(trace, index).first,
         .last = locks_stretch(trace, index).last,
-        .code = intern_printf("%s:%u:%d", location.function,
-                              starts_here ? line_at(trace, start, depth) : 0,
-                              starts_here ? (int)trace->annotations[start].action : 0),
+        .code = code_of(location.function, starts_here ? line_at(trace, start, depth) : 0,
+                              starts_here ? trace->annotations[start].action : LOCK_NONE),
         .field_line = line_at(trace, first, depth),
         .depth = depth};
 }
@@ -156,10 +175,31 @@ static unsigned innermost_depth(const struct suspects *suspects, int index)
     return depth;
 }
 
+/* Returns the depth, at most `depth`, at which the subject would take the event's lock. That is in a
+ * file whose functions take it, and not in a container that they use. If they are all public, so is
+ * this one, unless it is just the last before a helper that expects the lock. */
+static unsigned customary_depth(const struct suspects *suspects, int index, unsigned depth)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct discipline *discipline = suspects->discipline;
+    const struct call_path *path = trace_path(trace, index);
+    unsigned at = depth;
+    while (at && !discipline_locks_in(discipline, trace, path->frames[at - 1].file, index))
+        at--;
+    if (!at)
+        return depth;
+    if (!discipline_locks_outside(discipline, trace, index) ||
+        (at < path->depth && discipline_is_helper(discipline, path->frames[at].function)))
+        return at;
+    for (unsigned outer = at; outer && path->frames[outer - 1].file == path->frames[at - 1].file; outer--)
+        if (!debuginfo_is_internal(trace->debuginfo, path->frames[outer - 1].function))
+            return outer;
+    return at;
+}
+
 /* Returns the depth of the innermost function that locks on other paths, or else that has all that
- * the stretch does to shared data. The functions outside it only pass the call on, unless it is
- * static and the subject takes that lock in no such function. Under the lock of another object, it
- * is the function with the access. */
+ * the stretch does to shared data. The functions outside it only pass the call on. Under the lock
+ * of another object, it is the function with the access. */
 static unsigned working_depth(const struct suspects *suspects, int index)
 {
     const struct annotated_trace *trace = suspects->trace;
@@ -181,11 +221,7 @@ static unsigned working_depth(const struct suspects *suspects, int index)
              name_at(suspects, at).field && !event->own_block && locks_is_plain(trace, at)))
             depth = MIN(depth, common_depth(trace, at, index));
     }
-    while (depth > 1 && discipline_locks_outside(suspects->discipline, trace, index) &&
-           debuginfo_is_internal(trace->debuginfo,
-                                 trace_path(trace, index)->frames[depth - 1].function))
-        depth--;
-    return MAX(depth, outermost_depth(trace, index));
+    return MAX(customary_depth(suspects, index, depth), outermost_depth(trace, index));
 }
 
 /* The function at `depth` comes first. The others on the way to the event may be the cause if
@@ -296,7 +332,7 @@ static int find_section_before(const struct suspects *suspects, int index)
     int give = locks_stretch(trace, index).start;
     if (give == NO_EVENT || trace->annotations[give].action != LOCK_GIVES ||
         !discipline_guards(suspects->discipline, trace, give, index) ||
-        working_depth(suspects, index) > outermost_depth(trace, index))
+        working_depth(suspects, index) > outermost_depth(trace, index) || ends_callees_section(trace, give, common_depth(trace, give, index)))
         return NO_EVENT;
     for (int at = trace->annotations[give].previous;
          at != NO_EVENT && trace->annotations[at].action == LOCK_NONE;
@@ -349,7 +385,8 @@ static void add_gap(struct suspects *suspects, int opens, int closes, unsigned d
     suspect.opens = opens;
     suspect.closes = closes;
     if (locked) {
-        suspect.code = suspect.location.function;
+        suspect.code = ends_callees_section(trace, end, depth) ? code_of(suspect.location.function, 0, LOCK_NONE) : suspect.location.function;
+        suspect.is_gap = true;
         suspect.last = locks_stretch(trace, opens).last;
     }
     if (locked && end != NO_EVENT && common_depth(trace, opens, end) >= depth)

@@ -18,6 +18,7 @@ struct suspect {
     const char *code;
     int first, last;
     unsigned field_line;
+    bool is_gap; /* that code is a critical section, which ends too soon */
 
     enum window_kind strength; /* as for a window of this kind */
     unsigned depth;            /* of the function in the call path */
