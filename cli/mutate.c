@@ -1,6 +1,5 @@
 /* duet mutate */
-#include "cli/options.h"
-#include "report/report.h"
+#include "cli/print.h"
 
 static enum status mutate(const struct options *options, GError **error)
 {
@@ -10,13 +9,8 @@ static enum status mutate(const struct options *options, GError **error)
                                           .seeds = options->seeds,
                                           .suite = options->suite};
     struct subject *subject = options_subject(options, error);
-    g_autoptr(GPtrArray) mutants = subject ? mutate_subject(subject, &settings, error) : NULL;
-    g_autofree char *text = mutants ? mutants_text(mutants, options->search.seed) : NULL;
-    if (text)
-        fputs(text, stdout);
-    if (text && !*error && mutants->len)
-        printf("They are shown on the source in %s/" MUTANTS_HTML "\n",
-               text_printable(options->out));
+    if (subject)
+        print_mutants(mutate_subject(subject, &settings, error), options, error);
     subject_close(subject);
     return STATUS_CLEAN;
 }

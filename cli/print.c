@@ -53,3 +53,14 @@ enum status print_run(struct run *run, const struct options *options)
     run_free(run);
     return status;
 }
+
+void print_mutants(struct mutant_results results, const struct options *options, GError **error)
+{
+    g_autoptr(GPtrArray) mutants = results.mutants;
+    g_autofree char *text = mutants ? mutants_text(&results) : NULL;
+    if (text)
+        fputs(text, stdout);
+    if (text && !*error && mutants->len)
+        printf("They are shown on the source in %s/" MUTANTS_HTML "\n",
+               text_printable(options->out));
+}

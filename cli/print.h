@@ -18,4 +18,7 @@ void print_gone(const struct finding *finding);
  * error. */
 enum status print_run(struct run *run, const struct options *options);
 
+/* Prints the survivors and the score, and unrefs the mutants. They may be NULL after an error. */
+void print_mutants(struct mutant_results results, const struct options *options, GError **error);
+
 #endif

@@ -42,6 +42,30 @@ static bool locks_on_heap(const struct annotated_trace *trace)
     return false;
 }
 
+/* A call on a child may change its parent, which another thread is given at the same time. Returns
+ * the class of such a parent if it is among `classes`, and otherwise NO_CLASS. */
+static int class_changed_through_child(const struct annotated_trace *trace, const bool *classes)
+{
+    const struct test *test = trace->test;
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        if (!is_contested_write(event) || !event->block || event->call == NO_CALL)
+            continue;
+        for (const struct call *other = test_concurrent(test);
+             other < test_concurrent(test) + test->concurrent; other++) {
+            struct argument parent = other->arguments[0];
+            if (other->thread == event->event.thread || parent.form != FORM_VARIABLE ||
+                parent.value >= test->prefix || trace->raw->variables[parent.value] != event->block)
+                continue;
+            uint32_t class =
+                trace->api->functions[test->calls[parent.value].function].product.index;
+            if (classes[class])
+                return (int)class;
+        }
+    }
+    return NO_CLASS;
+}
+
 static int shared_class(const struct guarding *guarding, const struct annotated_trace *trace)
 {
     const struct api *api = trace->api;
@@ -57,7 +81,9 @@ static int shared_class(const struct guarding *guarding, const struct annotated_
         suspected[i] = marks[i] || (!api->classes[i].unshared && (never || presumed));
     }
     int class = sharing_class_of_test(api, trace->test, trace->raw->variables, suspected);
-    if (on_objects || class == NO_CLASS || marks[class])
+    if (class == NO_CLASS)
+        return class_changed_through_child(trace, suspected);
+    if (on_objects || marks[class])
         return class;
     return sharing_class_of_test(api, trace->test, trace->raw->variables, marks);
 }

@@ -38,21 +38,15 @@ static struct location locate(struct debuginfo *debuginfo, const struct mutation
                 1];
 }
 
-static void free_mutant(void *data)
+/* Returns the place of a branch, with its line of source if that can be read. */
+static const char *describe_barrier(struct debuginfo *debuginfo, code_address code)
 {
-    struct mutant *mutant = data;
-    g_array_unref(mutant->places);
-    g_free(mutant);
-}
-
-static int compare_mutants(const void *a, const void *b)
-{
-    const struct mutant *first = *(const struct mutant *const *)a,
-                        *second = *(const struct mutant *const *)b;
-    int order = strcmp(first->location.file, second->location.file);
-    if (!order && first->location.line != second->location.line)
-        order = first->location.line < second->location.line ? -1 : 1;
-    return order ? order : (int)first->mutation - (int)second->mutation;
+    struct location location = debuginfo_locate(debuginfo, code);
+    const char *source = debuginfo_source(debuginfo, location);
+    bool has_source = location.line;
+    location.line = has_source ? location.line : (unsigned)code_offset(code);
+    return intern_printf("%s%s%s", mutant_place_text(location, has_source), *source ? ": " : "",
+                         source);
 }
 
 /* Shards may reach different places, so a mutant's shard depends on that mutant alone. */
@@ -72,7 +66,7 @@ static bool is_in_stubs(const struct subject *subject, struct location location)
 static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t shards)
 {
     const struct place_log *log = &subject->channel.output->places;
-    GPtrArray *mutants = g_ptr_array_new_with_free_func(free_mutant);
+    GPtrArray *mutants = g_ptr_array_new_with_free_func(mutant_free);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     for (const struct mutation_place *place = log->places; place < log->places + log->count;
          place++) {
@@ -83,8 +77,7 @@ static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t
             found.location.line = (unsigned)code_offset(place_code(place));
         if (is_in_stubs(subject, found.location) || shard_of(&found, shards) != shard)
             continue;
-        const char *key =
-            intern_printf("%u %u %s", found.mutation, found.location.line, found.location.file);
+        const char *key = mutant_key(&found);
         struct mutant *mutant = g_hash_table_lookup(known, key);
         if (!mutant) {
             found.places = g_array_new(false, false, sizeof *place);
@@ -92,12 +85,15 @@ static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t
             *mutant = found;
             g_hash_table_insert(known, (void *)key, mutant);
         }
+        if (place->barrier && !mutant->barrier &&
+            !is_in_stubs(subject, debuginfo_locate(subject_debuginfo(subject), place->barrier)))
+            mutant->barrier = describe_barrier(subject_debuginfo(subject), place->barrier);
         if (place->reached) {
             mutant->state = MUTANT_SURVIVED;
             g_array_append_val(mutant->places, *place);
         }
     }
-    g_ptr_array_sort(mutants, compare_mutants);
+    mutants_sort(mutants);
     return mutants;
 }
 

@@ -28,8 +28,9 @@ struct mutation_place {
     code_address calls[MAX_PLACE_DEPTH];
     uint32_t offsets[MAX_PLACE_DEPTH];
 
-    code_address unlock; /* the call by which that function unlocks, or 0 */
-    code_address split;  /* for MUTATION_SPLIT_SECTION: the write before which the lock is let go */
+    code_address unlock;  /* the call by which that function unlocks, or 0 */
+    code_address barrier; /* if it is not reached: the last branch on the way that was, or 0 */
+    code_address split; /* for MUTATION_SPLIT_SECTION: the write before which the lock is let go */
 };
 
 static inline code_address place_code(const struct mutation_place *place)

@@ -281,13 +281,16 @@ static bool may_fail_serially(const struct question *question)
     return false;
 }
 
-/* A call that does not end in a serial order either may only be long. */
+/* A call that does not end in a serial order either, with the same faults, may only be long. */
 static bool serial_order_is_long(const struct question *question)
 {
     struct serial_source *source = question->oracle->source;
     for (struct orders orders = all_orders(question);
          question->kind == KIND_HANG && orders_next(&orders);)
-        if (result_has_reason(source->run(source, &orders.order, false)->usual, REASON_BUDGET))
+        if (result_has_reason(source->run(source, &orders.order, false)->usual, REASON_BUDGET) ||
+            (question->seen && question->seen->with_fault &&
+             !result_passed(question->seen->history.ending) &&
+             with_same_faults(question, &orders.order)->overruns))
             return true;
     return false;
 }

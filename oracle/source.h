@@ -21,6 +21,7 @@ struct serial_set {
     struct result usual;             /* how it ends under the usual schedule, with no fault */
     bool complete;                   /* every schedule has run */
     bool fails;                      /* some schedule does */
+    bool overruns;                   /* some schedule spends its budget */
     bool unlocks_twice;              /* that is how one of them fails */
     bool reaches_allocation;         /* some schedule makes the allocation that the order names */
     uint8_t reached[MAX_CONCURRENT]; /* by call: the set of faults that some schedule offered */

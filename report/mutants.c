@@ -7,8 +7,9 @@
 
 EMBED(mutants_style, "report/mutants.css");
 
-enum { CONTEXT_LINES = 4 };
+enum { CONTEXT_LINES = 4, SHOWN_BARRIERS = 20 };
 
+#define MAX_COUNT 0x1p53 /* the largest that JSON holds exactly */
 #define PUT(...) g_string_append_printf(out, __VA_ARGS__)
 
 static const char *const state_names[] = {"killed", "survived", "unreached"};
@@ -27,14 +28,46 @@ const char *mutation_name(enum mutation mutation)
     return names[mutation];
 }
 
+void mutant_free(void *data)
+{
+    struct mutant *mutant = data;
+    g_clear_pointer(&mutant->places, g_array_unref);
+    g_free(mutant);
+}
+
+const char *mutant_key(const struct mutant *mutant)
+{
+    return intern_printf("%u %u %s", mutant->mutation, mutant->location.line,
+                         mutant->location.file);
+}
+
+static int compare_mutants(const void *a, const void *b)
+{
+    const struct mutant *first = *(const struct mutant *const *)a,
+                        *second = *(const struct mutant *const *)b;
+    int order = strcmp(first->location.file, second->location.file);
+    if (!order && first->location.line != second->location.line)
+        order = first->location.line < second->location.line ? -1 : 1;
+    return order ? order : (int)first->mutation - (int)second->mutation;
+}
+
+void mutants_sort(GPtrArray *mutants)
+{
+    g_ptr_array_sort(mutants, compare_mutants);
+}
+
+const char *mutant_place_text(struct location location, bool has_source)
+{
+    g_autofree char *library = g_path_get_basename(location.file);
+    return intern_printf("%s%s%s",
+                         has_source ? location_text(location)
+                                    : intern_printf("%s+0x%x", library, location.line),
+                         *location.function ? " in " : "", location.function);
+}
+
 static const char *place_of(const struct mutant *mutant)
 {
-    const struct location *location = &mutant->location;
-    g_autofree char *library = g_path_get_basename(location->file);
-    return intern_printf("%s%s%s",
-                         mutant->has_source ? location_text(*location)
-                                            : intern_printf("%s+0x%x", library, location->line),
-                         *location->function ? " in " : "", location->function);
+    return mutant_place_text(mutant->location, mutant->has_source);
 }
 
 const char *mutant_title(const struct mutant *mutant)
@@ -73,26 +106,66 @@ static void put_score(GString *out, const GPtrArray *mutants, uint64_t seed)
         100 * killed / mutants->len, seed);
 }
 
-char *mutants_text(const GPtrArray *mutants, uint64_t seed)
+struct barrier {
+    const char *text;
+    unsigned mutants;
+};
+
+static int compare_barriers(const void *a, const void *b)
 {
+    return (int)((const struct barrier *)b)->mutants - (int)((const struct barrier *)a)->mutants;
+}
+
+/* Lists the branches that keep the most mutants unreached. */
+static void put_barriers(GString *out, const GPtrArray *mutants)
+{
+    g_autoptr(GArray) barriers = g_array_new(false, true, sizeof(struct barrier));
+    FOR_EACH (const struct mutant, mutant, mutants) {
+        if (mutant->state != MUTANT_UNREACHED || !mutant->barrier)
+            continue;
+        unsigned at = 0;
+        while (at < barriers->len &&
+               g_array_index(barriers, struct barrier, at).text != mutant->barrier)
+            at++;
+        g_array_set_size(barriers, MAX(barriers->len, at + 1));
+        g_array_index(barriers, struct barrier, at).text = mutant->barrier;
+        g_array_index(barriers, struct barrier, at).mutants++;
+    }
+    g_array_sort(barriers, compare_barriers);
+    if (barriers->len)
+        PUT("\nNo test went the other way at these branches:\n");
+    for (unsigned i = 0; i < MIN(barriers->len, SHOWN_BARRIERS); i++) {
+        const struct barrier *barrier = &g_array_index(barriers, struct barrier, i);
+        PUT("%12s  %s\n", text_counted(barrier->mutants, "mutant"), text_printable(barrier->text));
+    }
+    if (barriers->len > SHOWN_BARRIERS)
+        PUT("%12s  and %u more\n", "", barriers->len - SHOWN_BARRIERS);
+}
+
+char *mutants_text(const struct mutant_results *results)
+{
+    const GPtrArray *mutants = results->mutants;
     GString *out = g_string_new(NULL);
     for (enum mutant_state state = MUTANT_UNREACHED; state > MUTANT_KILLED; state--)
         FOR_EACH (const struct mutant, mutant, mutants)
             if (mutant->state == state)
                 PUT("%-18s  %-13s  %s\n", fate_of(mutant), mutation_name(mutant->mutation),
                     text_printable(place_of(mutant)));
+    put_barriers(out, mutants);
     g_string_append(out, out->len ? "\n" : "");
-    put_score(out, mutants, seed);
+    put_score(out, mutants, results->seed);
     return g_string_free(out, false);
 }
 
-char *mutants_json(const GPtrArray *mutants, uint64_t seed)
+char *mutants_json(const struct mutant_results *results)
 {
     g_autoptr(cJSON) json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "format", MUTANTS_FORMAT);
-    cJSON_AddNumberToObject(json, "seed", (double)seed);
+    cJSON_AddNumberToObject(json, "seed", (double)results->seed);
+    cJSON_AddNumberToObject(json, "shard", results->shard);
+    cJSON_AddNumberToObject(json, "shards", results->shards);
     cJSON *list = cJSON_AddArrayToObject(json, "mutants");
-    FOR_EACH (const struct mutant, mutant, mutants) {
+    FOR_EACH (const struct mutant, mutant, results->mutants) {
         cJSON *entry = json_append_object(list);
         cJSON_AddStringToObject(entry, "file", text_printable(mutant->location.file));
         cJSON_AddNumberToObject(entry, "line", mutant->location.line);
@@ -101,6 +174,10 @@ char *mutants_json(const GPtrArray *mutants, uint64_t seed)
         cJSON_AddStringToObject(entry, "state", state_names[mutant->state]);
         cJSON_AddNumberToObject(entry, "search_cpu_seconds", mutant->first.search_cpu_seconds);
         cJSON_AddNumberToObject(entry, "executions", (double)mutant->first.executions);
+        if (!mutant->has_source)
+            cJSON_AddTrueToObject(entry, "prebuilt");
+        if (mutant->state == MUTANT_UNREACHED && mutant->barrier)
+            cJSON_AddStringToObject(entry, "branch", text_printable(mutant->barrier));
         if (mutant->hidden)
             cJSON_AddTrueToObject(entry, "behind_a_finding");
         if (mutant->cut_short)
@@ -113,12 +190,63 @@ char *mutants_json(const GPtrArray *mutants, uint64_t seed)
     return cJSON_Print(json);
 }
 
+static const char *text_in(const cJSON *entry, const char *key)
+{
+    return g_intern_string(json_text(entry, key));
+}
+
+/* Returns false if the entry has an operator or a state that this release does not know. */
+static bool read_mutant(const cJSON *entry, struct mutant *mutant)
+{
+    unsigned mutation = 0, state = 0, kind = 0;
+    while (mutation < MUTATION_COUNT &&
+           !g_str_equal(mutation_name(mutation), json_text(entry, "operator")))
+        mutation++;
+    while (state < G_N_ELEMENTS(state_names) &&
+           !g_str_equal(state_names[state], json_text(entry, "state")))
+        state++;
+    while (kind + 1 < KIND_COUNT && !g_str_equal(kind_name(kind), json_text(entry, "kind")))
+        kind++;
+    *mutant =
+        (struct mutant){mutation,
+                        {text_in(entry, "file"), text_in(entry, "function"),
+                         (unsigned)CLAMP(json_number(entry, "line"), 0, INT_MAX)},
+                        !cJSON_IsTrue(cJSON_GetObjectItem(entry, "prebuilt")),
+                        .state = state,
+                        .barrier = *json_text(entry, "branch") ? text_in(entry, "branch") : NULL,
+                        .hidden = cJSON_IsTrue(cJSON_GetObjectItem(entry, "behind_a_finding")),
+                        .cut_short = cJSON_IsTrue(cJSON_GetObjectItem(entry, "cut_short")),
+                        .first = {(uint64_t)CLAMP(json_number(entry, "executions"), 0, MAX_COUNT),
+                                  json_number(entry, "search_cpu_seconds")},
+                        .test = text_in(entry, "test"),
+                        .kind = kind};
+    return mutation < MUTATION_COUNT && state < G_N_ELEMENTS(state_names);
+}
+
+struct mutant_results mutants_load(const char *path, GError **error)
+{
+    g_autoptr(cJSON) json = json_read(path, MUTANTS_FORMAT, error);
+    g_autoptr(GPtrArray) mutants = g_ptr_array_new_with_free_func(mutant_free);
+    const cJSON *list = cJSON_GetObjectItem(json, "mutants"), *entry;
+    bool valid = cJSON_IsArray(list);
+    cJSON_ArrayForEach (entry, list)
+        valid &= read_mutant(entry, APPEND(mutants, struct mutant));
+    if (json && !valid)
+        refuse(error, "%s is no list of mutants", path);
+    return (struct mutant_results){valid ? g_steal_pointer(&mutants) : NULL,
+                                   (uint64_t)CLAMP(json_number(json, "seed"), 0, MAX_COUNT),
+                                   (uint32_t)CLAMP(json_number(json, "shard"), 1, INT_MAX),
+                                   (uint32_t)CLAMP(json_number(json, "shards"), 1, INT_MAX)};
+}
+
 static void put_fate(GString *out, const struct mutant *mutant, const char *title)
 {
     PUT("<div class=%s><b>%s</b>: %s", state_names[mutant->state], text_markup(title),
         fate_of(mutant));
     if (mutant->state == MUTANT_KILLED)
         PUT("<details><summary>test</summary>%s</details>", text_markup(mutant->test));
+    if (mutant->state == MUTANT_UNREACHED && mutant->barrier)
+        PUT(", behind %s", text_markup(mutant->barrier));
     PUT("</div>");
 }
 
@@ -164,14 +292,15 @@ static void put_file(GString *out, const GPtrArray *all, const struct mutant *fi
             put_fate(out, mutant, mutant_title(mutant));
 }
 
-char *mutants_html(const GPtrArray *mutants, uint64_t seed)
+char *mutants_html(const struct mutant_results *results)
 {
+    const GPtrArray *mutants = results->mutants;
     GString *out = g_string_new(NULL);
     PUT("<!doctype html>\n<html lang=en><meta charset=utf-8>\n<meta name=viewport "
         "content=\"width=device-width\">\n<title>duet: mutants</title>\n<style>\n%s</style>\n"
         "<h1>duet: mutants</h1>\n<pre>",
         mutants_style);
-    put_score(out, mutants, seed);
+    put_score(out, mutants, results->seed);
     PUT("</pre>\n<p>A mutant that is not killed shows a gap in the tests, or synchronisation that "
         "is not needed.</p>\n");
     const char *file = NULL;

@@ -100,6 +100,7 @@ static void note_execution(struct serial_cache *cache, struct serial_set *set,
     if (usual ? !result_passed(history->ending) : result_failed(history->ending))
         note_ending(cache, execution);
     set->fails |= result_failed(history->ending);
+    set->overruns |= result_has_reason(history->ending, REASON_BUDGET);
     set->unlocks_twice |= history->unlocked_twice;
     set->reaches_allocation |= history->reaches_allocation;
     /* A fault that breaks a serial order would only break the concurrent executions again. */

@@ -36,7 +36,11 @@ void mutate_survey(struct search *search)
 void mutate_list_unreached(struct search *search)
 {
     struct place_log *log = &search->shared->places;
-    runner_list_unreached(log->places, MIN(log->count, MAX_PLACES), log_place, log);
+    const struct feedback *feedback = &search->shared->feedback;
+    const struct code_run ran[RUN_LISTS] = {
+        {feedback->blocks, MIN(feedback->block_count, LENGTH(feedback->blocks))},
+        {feedback->judged, MIN(feedback->judged_count, LENGTH(feedback->judged))}};
+    runner_list_unreached(log->places, MIN(log->count, MAX_PLACES), ran, log_place, log);
 }
 
 struct trial *mutate_take_trial(struct worker_channel *channel)

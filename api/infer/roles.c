@@ -254,7 +254,7 @@ static void weigh_global(const struct candidate *candidate)
                  either(words_end_with(name, DESTROYING_WORDS " cleanup shutdown terminate exit"),
                         either(words_start_with(name, DESTROYING_WORDS),
                                provided(function->result.kind == TYPE_VOID,
-                                        words_have(name, "cleanup"))))));
+                                        letters_have(name, "cleanup closeall"))))));
 }
 
 static void weigh_constructor(const struct candidate *candidate)

@@ -2,6 +2,7 @@
 #include "base/table.h"
 #include "runner/loader/bind.h"
 #include "runner/loader/binding.h"
+#include "runner/mutation/flow.h"
 #include "runner/mutation/mutation.h"
 #include "runner/mutation/survey.h"
 
@@ -11,6 +12,7 @@ struct listing {
     struct table reached; /* by pc: the set of mutations; a wrapper's own call counts as reached */
     struct table holders; /* the pcs of the reached places of locks */
     struct table targets; /* by function: the set of mutations that a call of it allows */
+    struct flow *flow;
     place_watcher found;
     void *context;
 };
@@ -62,9 +64,10 @@ static void add_atomics(struct listing *listing)
 }
 
 /* What a reached place of a lock calls is a lock wrapper. */
-static void learn_wrapper(void *context, const struct scanned *scanned)
+static void learn(void *context, const struct scanned *scanned)
 {
     struct listing *listing = context;
+    flow_add(listing->flow, scanned);
     if (scanned->kind == SCANNED_CALL && table_get(&listing->holders, scanned->pc))
         *table_at(&listing->targets, scanned->target) |= bit(MUTATION_SKIP_LOCK);
 }
@@ -72,14 +75,16 @@ static void learn_wrapper(void *context, const struct scanned *scanned)
 static void list_place(void *context, const struct scanned *scanned)
 {
     struct listing *listing = context;
-    unsigned mutations = scanned->kind == SCANNED_UPDATE ? bit(MUTATION_SPLIT_UPDATE)
-                         : scanned->kind == SCANNED_FENCE
-                             ? bit(MUTATION_DROP_FENCE)
-                             : table_get(&listing->targets, scanned->target);
+    unsigned mutations = scanned->kind == SCANNED_UPDATE  ? bit(MUTATION_SPLIT_UPDATE)
+                         : scanned->kind == SCANNED_FENCE ? bit(MUTATION_DROP_FENCE)
+                         : scanned->kind == SCANNED_CALL
+                             ? table_get(&listing->targets, scanned->target)
+                             : 0;
     FOR_EACH_BIT (mutation, mutations & ~table_get(&listing->reached, scanned->pc))
-        listing->found(
-            listing->context,
-            &(struct mutation_place){mutation, false, 1, .calls = {modules_encode(scanned->pc)}});
+        listing->found(listing->context,
+                       &(struct mutation_place){
+                           mutation, false, 1, .calls = {modules_encode(scanned->pc)},
+                           .barrier = modules_encode(flow_barrier(listing->flow, scanned->pc))});
 }
 
 static void scan_subject(void (*visit)(void *, const struct scanned *), struct listing *listing)
@@ -94,10 +99,10 @@ static void scan_subject(void (*visit)(void *, const struct scanned *), struct l
 }
 
 void runner_list_unreached(const struct mutation_place *reached, uint32_t count,
-                           place_watcher found, void *context)
+                           const struct code_run ran[RUN_LISTS], place_watcher found, void *context)
 {
     const struct table empty = {.limit = 1 << 22};
-    struct listing listing = {empty, empty, empty, found, context};
+    struct listing listing = {empty, empty, empty, flow_new(), found, context};
     for (const struct mutation_place *place = reached; place < reached + count; place++) {
         for (uint32_t i = 0; i < place->depth; i++)
             *table_at(&listing.reached, modules_decode(place->calls[i])) |= bit(place->mutation);
@@ -106,6 +111,10 @@ void runner_list_unreached(const struct mutation_place *reached, uint32_t count,
     }
     add_models(&listing);
     add_atomics(&listing);
-    scan_subject(learn_wrapper, &listing);
+    scan_subject(learn, &listing);
+    flow_finish(listing.flow);
+    for (const struct code_run *list = ran; list < ran + RUN_LISTS; list++)
+        for (size_t i = 0; i < list->count; i++)
+            flow_note_run(listing.flow, modules_decode(list->places[i]));
     scan_subject(list_place, &listing);
 }

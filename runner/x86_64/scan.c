@@ -4,12 +4,13 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { REGISTERS = 16 };
+enum { REGISTERS = 16, MAX_CASES = 1024, MAX_CASE_DISTANCE = 1 << 15 };
 
 struct scan {
     ZydisDecoder decoder;
     struct area code, statics;
     uintptr_t registers[REGISTERS];
+    uintptr_t table; /* the constant that the last instruction has added, as a switch does */
     uintptr_t pc;
     ZydisDecodedInstruction instruction;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -68,6 +69,7 @@ static void follow_registers(struct scan *scan)
     uintptr_t value = mnemonic == ZYDIS_MNEMONIC_LEA   ? address_of(scan, &scan->operands[1])
                       : mnemonic == ZYDIS_MNEMONIC_MOV ? value_of(scan, &scan->operands[1])
                                                        : 0;
+    scan->table = mnemonic == ZYDIS_MNEMONIC_ADD ? value_of(scan, &scan->operands[1]) : 0;
     for (const ZydisDecodedOperand *operand = scan->operands;
          operand < scan->operands + scan->instruction.operand_count; operand++)
         if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand->reg.value) >= 0 &&
@@ -97,12 +99,38 @@ static bool classify(const struct scan *scan, struct scanned *scanned)
                                     past_plt(*scan, value_of(scan, scan->operands))};
         return scanned->target;
     }
+    ZydisInstructionCategory category = instruction->meta.category;
+    if (category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR ||
+        category == ZYDIS_CATEGORY_RET) {
+        *scanned = (struct scanned){
+            category == ZYDIS_CATEGORY_COND_BR ? SCANNED_BRANCH : SCANNED_JUMP,
+            scan->pc + instruction->length,
+            category == ZYDIS_CATEGORY_RET ? 0 : past_plt(*scan, value_of(scan, scan->operands))};
+        return true;
+    }
     bool locked = (instruction->attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
                   (instruction->mnemonic == ZYDIS_MNEMONIC_XCHG &&
                    scan->operands->type == ZYDIS_OPERAND_TYPE_MEMORY);
     bool updates = locked && scan->operands->mem.base != ZYDIS_REGISTER_RSP;
     *scanned = (struct scanned){updates ? SCANNED_UPDATE : SCANNED_FENCE, scan->pc + 1, 0};
     return locked || instruction->mnemonic == ZYDIS_MNEMONIC_MFENCE;
+}
+
+/* In position-independent code, the table of a switch has offsets from its own start. It lies with
+ * the constants, between the code and the statics, and nothing marks its end. */
+static void list_cases(const struct scan *scan, struct scanned jump,
+                       void (*found)(void *context, const struct scanned *scanned), void *context)
+{
+    const int32_t *entries = (const int32_t *)scan->table;
+    if (scan->table < scan->code.end || scan->table >= scan->statics.start ||
+        scan->table % sizeof *entries)
+        return;
+    for (size_t i = 0; i < MAX_CASES; i++) {
+        jump.target = scan->table + (uintptr_t)(intptr_t)entries[i];
+        if (jump.target - jump.pc + MAX_CASE_DISTANCE > 2 * (uintptr_t)MAX_CASE_DISTANCE)
+            return;
+        found(context, &jump);
+    }
 }
 
 void scan_code(struct area code, struct area statics,
@@ -113,8 +141,11 @@ void scan_code(struct area code, struct area statics,
     ZydisDecoderInit(&scan.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     for (uintptr_t pc = code.start; pc < code.end;) {
         bool decoded = decode(&scan, pc);
-        if (decoded && classify(&scan, &scanned))
+        if (decoded && classify(&scan, &scanned)) {
             found(context, &scanned);
+            if (scanned.kind == SCANNED_JUMP && !scanned.target)
+                list_cases(&scan, scanned, found, context);
+        }
         if (decoded)
             follow_registers(&scan);
         pc += decoded ? scan.instruction.length : 1U;

@@ -1,4 +1,4 @@
-/* Reads machine code from start to end, for the instructions that may synchronise. */
+/* Reads machine code from start to end, for the instructions that may synchronise or branch. */
 #ifndef DUET_RUNNER_X86_64_SCAN_H
 #define DUET_RUNNER_X86_64_SCAN_H
 
@@ -7,9 +7,15 @@
 #include <stdint.h>
 
 struct scanned {
-    enum { SCANNED_CALL, SCANNED_UPDATE, SCANNED_FENCE } kind;
-    uintptr_t pc;     /* as its events have it */
-    uintptr_t target; /* of a call, past any entry of the PLT */
+    enum {
+        SCANNED_CALL,
+        SCANNED_UPDATE,
+        SCANNED_FENCE,
+        SCANNED_BRANCH, /* it may also go on with the next instruction */
+        SCANNED_JUMP,   /* one through a table is given once for each entry */
+    } kind;
+    uintptr_t pc;     /* as its events have it; for a call, a branch or a jump, just after it */
+    uintptr_t target; /* past any entry of the PLT; 0 for a jump that returns or is not known */
 };
 
 /* Gives `found` each such instruction of `code`, but only the calls whose target is a constant or

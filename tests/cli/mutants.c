@@ -83,13 +83,37 @@ TEST(each_operator_can_be_killed)
     }
 }
 
-TEST(shards_divide_the_mutants)
+TEST(shards_divide_the_mutants_and_merge_joins_them)
 {
     begin_with_till();
     EXPECT_EXIT(0, "for i in 1 2 3; do " MUTATE_TILL
                    "till.c --shard $i/3 --out $i >/dev/null; done && "
                    "cat ?/duet-mutants.json | grep -c operator");
     EXPECT_TEXT(output(), "7\n");
+    EXPECT_EXIT(3, "duet merge 1 3");
+    EXPECT_PART(output(), "shard 2 of 3 are missing");
+    EXPECT_EXIT(0, "duet merge 3 1 2 && grep -q 'enter(t);' duet-out/duet-mutants.html");
+    EXPECT_PART(output(), "killed 4 of 7 mutants: 57%");
+    expect_fates_of_till();
+    EXPECT_EXIT(2, "sed -i s/skip-lock/other/ ?/duet-mutants.json && duet merge 1 2 3");
+    EXPECT_PART(output(), "is no list of mutants");
+}
+
+TEST(an_unreached_mutant_names_the_branch_that_tests_stop_at)
+{
+    fixture_begin();
+    fixture_write("lib.h", "void tick(int code);\n");
+    fixture_write("lib.c", "#include <pthread.h>\nstatic pthread_mutex_t lock;\nint rare, ticks;\n"
+                           "static void count(void) {\n"
+                           "    pthread_mutex_lock(&lock);\n    ticks++;\n"
+                           "    pthread_mutex_unlock(&lock);\n}\n"
+                           "void tick(int code) {\n"
+                           "    if (rare)\n        if (code)\n            count();\n}\n");
+    EXPECT_EXIT(0, "duet mutate lib.[hc]" OPTIONS);
+    EXPECT_PART(output(), "1 mutant  lib.c:10 in tick: if (rare)");
+    EXPECT_EXIT(
+        0, "gcc -O2 -shared -fPIC lib.c -o libtick.so && duet mutate lib.h libtick.so" OPTIONS);
+    EXPECT_PART(output(), "1 mutant  libtick.so+0x");
 }
 
 TEST(bench_times_the_mutants_that_some_strategy_kills)
