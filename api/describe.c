@@ -46,7 +46,7 @@ static void describe_param(GString *out, const struct api *api, const struct par
         out, "%s%s%s%s%s", param->optional ? "optional " : "", param->consumes ? "consumes " : "",
         passings[param->passing], param->is_array ? "array of " : "",
         param->meaning ? meanings[param->meaning] : type_words(api, &param->type));
-    if (param->required || param->fixed)
+    if (param->required || (param->fixed && param->type.kind < TYPE_STRING))
         g_string_append(out, " (thread-safe)");
     if (param->type.kind == TYPE_CALLBACK && api->callbacks[param->type.index].callee[0])
         g_string_append_printf(out, " that calls %s", api->callbacks[param->type.index].callee);
@@ -79,6 +79,7 @@ char *api_describe(const struct api *api, uint32_t index)
         g_string_append_printf(out, ", after %s", api->functions[function->lock].name);
     if (function->unlock != NO_FUNCTION)
         g_string_append_printf(out, ", then %s", api->functions[function->unlock].name);
+    g_string_append(out, function->enables_locking ? ", on each new object" : "");
     g_string_append(out, function->alone ? ", alone" : "");
     g_string_append(out, function->weakness ? ", weak" : "");
     g_string_append(out,

@@ -2,7 +2,7 @@ libdriver_a_SOURCES += \
 	api/infer/attributes.c api/infer/attributes.h api/infer/callbacks.c api/infer/callbacks.h \
 	api/infer/comments.c api/infer/comments.h api/infer/corrections.c api/infer/corrections.h \
 	api/infer/evidence.c api/infer/evidence.h api/infer/handles.c api/infer/handles.h \
-	api/infer/ownership.c api/infer/ownership.h \
+	api/infer/enablers.c api/infer/enablers.h api/infer/ownership.c api/infer/ownership.h \
 	api/infer/bases.c api/infer/bases.h api/infer/callers.c api/infer/callers.h \
 	api/infer/descriptors.c api/infer/descriptors.h api/infer/samples.c api/infer/samples.h \
 	api/api.h api/clang_flags.c api/clang_flags.h api/config.c api/config.h api/describe.c \

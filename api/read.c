@@ -7,6 +7,7 @@
 #include "api/infer/contract.h"
 #include "api/infer/corrections.h"
 #include "api/infer/descriptors.h"
+#include "api/infer/enablers.h"
 #include "api/infer/fields.h"
 #include "api/infer/locks.h"
 #include "api/infer/nodes.h"
@@ -115,6 +116,7 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     describe_functions(reader);
     roles_assign(reader);
     ownership_assign(reader);
+    enablers_find(reader);
     bases_assign(reader);
     nodes_provide(reader);
     locks_pair(reader);
@@ -123,6 +125,7 @@ static GPtrArray *run_stages(struct reader *reader, GError **error)
     reachability_resolve(reader);
     reader_add_constant(reader, "NULL", 0, &reader->api->null_expression);
     selection_drop_idle_helpers(reader);
+    enablers_require(reader);
     fields_provide(reader);
     if (reader->full_table) {
         refuse(error, "the API has more than the limit of %s. Name fewer headers.",

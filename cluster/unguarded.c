@@ -66,11 +66,22 @@ static int class_changed_through_child(const struct annotated_trace *trace, cons
     return NO_CLASS;
 }
 
+/* Whether the API only hands such an object to the makers of others, as it does an allocator. */
+static bool is_only_lent(const struct api *api, uint32_t class)
+{
+    for (const struct function *function = api->functions;
+         function < api->functions + api->function_count; function++)
+        if (function->role == ROLE_OPERATION && api_first_class(api, function) == (int)class)
+            return false;
+    return true;
+}
+
 static int shared_class(const struct guarding *guarding, const struct annotated_trace *trace)
 {
     const struct api *api = trace->api;
     const struct guards *guards = guarding->guards;
-    bool suspected[API_MAX_CLASSES] = {false}, marks[API_MAX_CLASSES] = {false};
+    bool suspected[API_MAX_CLASSES] = {false}, operands[API_MAX_CLASSES] = {false},
+         marks[API_MAX_CLASSES] = {false};
     bool on_objects = !conflicts_only_on_statics(trace), locks = locks_on_heap(trace);
     for (uint32_t i = 0; i < api->class_count; i++) {
         bool never = !guards_seen(guards, i) && guards->classes[i].used &&
@@ -79,8 +90,9 @@ static int shared_class(const struct guarding *guarding, const struct annotated_
                         !guards->classes[i].guarded_functions;
         marks[i] = !api->classes[i].unshared && guards_are_exceptions(guards, i);
         suspected[i] = marks[i] || (!api->classes[i].unshared && (never || presumed));
+        operands[i] = suspected[i] && !(locks && is_only_lent(api, i));
     }
-    int class = sharing_class_of_test(api, trace->test, trace->raw->variables, suspected);
+    int class = sharing_class_of_test(api, trace->test, trace->raw->variables, operands);
     if (class == NO_CLASS)
         return class_changed_through_child(trace, suspected);
     if (on_objects || marks[class])
@@ -106,18 +118,6 @@ static GPtrArray *bare_setters(const struct guarding *guarding, const struct api
             api_first_class(api, &api->functions[i]) == class)
             list_add(names, api->functions[i].name);
     return names;
-}
-
-/* Libraries expect their global callbacks, such as an allocator, to be set before all else. */
-static bool installs_hooks(const struct api *api, const struct function *setter)
-{
-    const struct param *params = api_params(api, setter->params);
-    bool hooks = false;
-    for (uint32_t i = 0; i < setter->params.count; i++)
-        hooks |= params[i].type.kind == TYPE_CALLBACK ||
-                 (params[i].type.kind == TYPE_STRUCT &&
-                  api_params(api, params[i].type.members)->type.kind == TYPE_CALLBACK);
-    return hooks && api_first_class(api, setter) == NO_CLASS;
 }
 
 /* The access that ends the execution is marked as no conflict. */
@@ -146,7 +146,9 @@ static const struct function *racing_setter(const struct guarding *guarding,
              !list_has(guarding->presumed, setters_name(trace->api, class))))
             continue;
         g_autoptr(GPtrArray) setters = bare_setters(guarding, trace->api, class);
-        if (setters->len >= MIN_SETTERS || installs_hooks(trace->api, function) ||
+        /* Libraries expect their global callbacks, such as an allocator, to be set before all else.
+         */
+        if (setters->len >= MIN_SETTERS || function_installs_hooks(trace->api, function) ||
             list_has(guarding->presumed, setters_name(trace->api, class)))
             return function;
     }

@@ -11,12 +11,14 @@
 enum { RECENT_VALUES = 8, LONG_BUFFER = 40, MAX_DRAWN_LENGTH = 1024, LETTERS = 26 };
 
 static bool offers(const struct api *api, const struct scope *scope, uint32_t variable,
-                   uint32_t class)
+                   uint32_t class, uint32_t taker)
 {
     const struct call *maker = &scope->test->calls[variable];
     return variable >= scope->first && scope->usable[variable] &&
            api_makes(api, &api->functions[maker->function], class) &&
-           (!maker->thread || maker->thread == scope->thread);
+           (!maker->thread || maker->thread == scope->thread) &&
+           (api->functions[taker].enables_locking ||
+            ownership_is_ready(api, scope->test, scope->length, variable));
 }
 
 /* Prefers an object that the call does not have yet. False when there is none. */
@@ -25,7 +27,7 @@ static bool draw_object(struct generator *gen, const struct scope *scope, uint32
 {
     uint32_t chosen = 0, weight = 0;
     for (uint32_t i = 0; i < scope->length; i++) {
-        if (!offers(gen->api, scope, i, class))
+        if (!offers(gen->api, scope, i, class, call->function))
             continue;
         uint32_t share = call_uses(gen->api, call, i) ? 1 : scope->test->calls[i].thread ? 64 : 16;
         weight += share;
@@ -235,7 +237,8 @@ int gen_missing_class(const struct generator *gen, const struct scope *scope, ui
         uint32_t variable = 0;
         if (type->kind != TYPE_OBJECT || input->param->expressions.count || input->param->optional)
             continue;
-        while (variable < scope->length && !offers(gen->api, scope, variable, type->index))
+        while (variable < scope->length &&
+               !offers(gen->api, scope, variable, type->index, function))
             variable++;
         if (variable == scope->length)
             return (int)type->index;

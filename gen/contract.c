@@ -93,16 +93,6 @@ static bool leaves_alone(const struct generator *gen, const struct scope *scope,
     return !function->alone;
 }
 
-static bool takes_path(const struct api *api, const struct call *call, struct argument path)
-{
-    struct range range = api->functions[call->function].params;
-    for (const struct param *param = api_params(api, range); range.count--; param++)
-        if (param->is_path && call->arguments[param->slot].form == path.form &&
-            call->arguments[param->slot].value == path.value)
-            return true;
-    return false;
-}
-
 /* A large API has functions that just load and save files, and what one reads while another writes
  * is no fault of the library's. A small one may well be about those files. */
 static bool meet_in_file(const struct api *api, const struct call *a, const struct call *b)
@@ -112,7 +102,7 @@ static bool meet_in_file(const struct api *api, const struct call *a, const stru
         (a->arguments->form == FORM_VARIABLE && call_uses(api, b, (uint32_t)a->arguments->value)))
         return false;
     for (const struct param *param = api_params(api, range); range.count--; param++)
-        if (param->is_path && takes_path(api, b, a->arguments[param->slot]))
+        if (param->is_path && call_takes_path(api, b, a->arguments[param->slot]))
             return true;
     return false;
 }

@@ -67,6 +67,17 @@ void gen_learn(struct generator *gen, const struct call *call, uint64_t left, ui
         remember(gen, &gen->repeats, larger);
 }
 
+void gen_learn_constant(struct generator *gen, uint32_t function, uint64_t value)
+{
+    struct input inputs[MAX_SLOTS];
+    uint32_t count = values_inputs(gen->api, function, inputs);
+    for (const struct input *input = inputs; value >= SMALL_VALUE && input < inputs + count;
+         input++)
+        if (input->param->type.kind == TYPE_INT &&
+            (value <= MAX_SIZE || input->param->type.size < sizeof(size_t)))
+            remember(gen, gen_operands(gen, function, input->slot), value);
+}
+
 void gen_learn_text(struct generator *gen, const struct call *call, const char *argument,
                     const char *other)
 {

@@ -16,7 +16,8 @@ struct pool {
 /* How the calls of one function have fared. */
 struct track_record {
     uint64_t successes, failures;
-    struct call example; /* the first that worked */
+    struct call example;  /* the first that worked */
+    bool zero_is_success; /* one has worked and returned 0 */
 };
 
 struct generator {
@@ -27,6 +28,7 @@ struct generator {
     struct pool *operands; /* by function and slot: values that the argument was compared with */
     struct pool repeats;   /* small operands of any comparison */
     uint64_t learnt_texts;
+    bool zero_is_success;          /* of some function, which suggests it for all */
     struct track_record *records;  /* by function */
     bool owned[API_MAX_CLASSES];   /* each object belongs to one thread at a time */
     bool counted[API_MAX_CLASSES]; /* some function adds a reference to one */
@@ -49,6 +51,9 @@ void gen_start(struct generator *gen, const struct api *api, const struct facts 
 /* Takes in the operands of a comparison of `size` bytes that the call made. */
 void gen_learn(struct generator *gen, const struct call *call, uint64_t left, uint64_t right,
                unsigned size);
+
+/* Takes in a number that the function compares something with, which may be any of its integers. */
+void gen_learn_constant(struct generator *gen, uint32_t function, uint64_t value);
 
 /* Takes in a comparison of two strings, if the call was passed one that starts with `argument`. */
 void gen_learn_text(struct generator *gen, const struct call *call, const char *argument,

@@ -18,6 +18,13 @@ bool gen_is_hopeless(const struct generator *gen, uint32_t function)
            gen->records[function].failures >= FAILURES_TO_DESPAIR;
 }
 
+bool gen_zero_is_success(const struct generator *gen, uint32_t function)
+{
+    const struct track_record *record = &gen->records[function];
+    return record->zero_is_success ||
+           (gen->zero_is_success && record->failures < 4 * FAILURES_TO_DESPAIR);
+}
+
 /* The object that a function works on, and what duet.json or thread safety fixes, stay. */
 static bool is_negotiable(const struct generator *gen, const struct call *call,
                           const struct input *input)

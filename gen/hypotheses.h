@@ -11,6 +11,10 @@ void gen_note_outcome(struct generator *gen, const struct call *call, bool worke
 /* Whether the function has failed often, and never worked. */
 bool gen_is_hopeless(const struct generator *gen, uint32_t function);
 
+/* Whether another result of the function means that it has failed, even if it gives an object, as
+ * some do that only carries the error. */
+bool gen_zero_is_success(const struct generator *gen, uint32_t function);
+
 /* Changes the drawn arguments of a call, if its function mostly fails. */
 void hypotheses_revise(struct generator *gen, struct call *call);
 

@@ -94,6 +94,19 @@ static bool is_open(const struct generator *gen, const struct test *test, uint32
     return false;
 }
 
+bool ownership_is_ready(const struct api *api, const struct test *test, uint32_t length,
+                        uint32_t variable)
+{
+    const struct function *maker = &api->functions[test->calls[variable].function];
+    if (!api->classes[maker->product.index].needs_locking || maker->role == ROLE_RETAIN ||
+        test->calls[variable].thread)
+        return true;
+    for (const struct call *call = &test->calls[variable]; call < test->calls + length; call++)
+        if (api->functions[call->function].enables_locking && call_uses(api, call, variable))
+            return true;
+    return false;
+}
+
 bool ownership_allows(const struct generator *gen, const struct test *test, uint32_t length,
                       const struct call *call)
 {
@@ -106,7 +119,9 @@ bool ownership_allows(const struct generator *gen, const struct test *test, uint
         if (argument.form != FORM_VARIABLE)
             continue;
         uint32_t variable = (uint32_t)argument.value;
-        if (is_linked_elsewhere(gen, test, call, variable))
+        if (is_linked_elsewhere(gen, test, call, variable) ||
+            ownership_is_ready(gen->api, test, length, variable) ==
+                gen->api->functions[call->function].enables_locking)
             return false;
         if (has_bit(facts->keeps, i) && call->arguments->form == FORM_VARIABLE &&
             is_within(gen, test, length, call->arguments->value, variable, 0))

@@ -15,4 +15,9 @@ bool ownership_allows(const struct generator *gen, const struct test *test, uint
 /* Whether both calls would adopt the same object. */
 bool ownership_contested(const struct generator *gen, const struct call *a, const struct call *b);
 
+/* Whether the first `length` calls have turned the locking of the variable's object on, if it needs
+ * that. Only the call that does so may take one that is not ready. */
+bool ownership_is_ready(const struct api *api, const struct test *test, uint32_t length,
+                        uint32_t variable);
+
 #endif

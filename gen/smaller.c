@@ -59,7 +59,8 @@ static bool without_prefix_calls(const struct api *api, struct test *test, uint3
             if ((*index)--)
                 continue;
             for (uint32_t at = end; at-- > end - size;)
-                if (api->functions[test->calls[at].function].role != ROLE_STARTUP)
+                if (api->functions[test->calls[at].function].role != ROLE_STARTUP &&
+                    !api->functions[test->calls[at].function].enables_locking)
                     test_remove(api, test, at);
             return true;
         }

@@ -109,9 +109,10 @@ struct object_class {
     bool of_system;  /* a stream, a descriptor or a va_list, which duet makes itself */
     bool has_base;   /* its struct begins with the fields of `base`, which it may be passed as */
     uint32_t base;
-    bool is_bound; /* only the thread that has made an object may use it */
-    bool unshared; /* by duet.json, each object belongs to one thread at a time */
-    bool confined; /* one thread at a time uses it, like an iterator or a list node */
+    bool is_bound;      /* only the thread that has made an object may use it */
+    bool needs_locking; /* some function `enables_locking` on a new object */
+    bool unshared;      /* by duet.json, each object belongs to one thread at a time */
+    bool confined;      /* one thread at a time uses it, like an iterator or a list node */
 };
 
 enum callback_role {
@@ -127,6 +128,7 @@ enum callback_role {
 struct callback {
     uint32_t signature; /* callbacks that differ only in what they do have the same one */
     enum callback_role role;
+    bool hears_cancellation;  /* it can be told that its work was cancelled, so it is always due */
     char callee[NAME_SIZE];   /* a function of the API that it calls first, or empty */
     uint32_t callee_argument; /* its parameter that it passes to that */
     struct type result;
@@ -163,7 +165,8 @@ struct function {
     bool setter;    /* it configures its object, which many libraries allow only before sharing */
     bool statistic; /* it reports totals or a last error, which show other calls half done */
     bool opens;     /* most other calls on its object fail until this one has been made */
-    bool built_in;  /* it is duet's own, and gives an object that is `of_system` */
+    bool enables_locking; /* it makes its object thread-safe, so it comes before any other use */
+    bool built_in;        /* it is duet's own, and gives an object that is `of_system` */
     bool awaits; /* when it returns, the caller may end the object beside the call that woke it */
     bool one_thread; /* its name or comment says that only one thread may call it */
     bool alone;      /* by duet.json, it never runs beside a call on its object */
@@ -256,6 +259,21 @@ static inline int api_first_class(const struct api *api, const struct function *
         if (params[i].type.kind == TYPE_OBJECT && param_is_input(&params[i]))
             return (int)params[i].type.index;
     return NO_CLASS;
+}
+
+/* Whether it takes no object, but a callback or a table of them. */
+static inline bool function_installs_hooks(const struct api *api, const struct function *function)
+{
+    struct range range = function->params;
+    bool hooks = false;
+    for (const struct param *param = api_params(api, range); range.count--; param++) {
+        struct range fields =
+            param->type.kind == TYPE_STRUCT ? param->type.members : (struct range){0};
+        hooks |= param->type.kind == TYPE_CALLBACK;
+        for (const struct param *field = api_params(api, fields); fields.count--; field++)
+            hooks |= field->type.kind == TYPE_CALLBACK;
+    }
+    return hooks && api_first_class(api, function) == NO_CLASS;
 }
 
 /* Whether "alone" keeps the function from every call, as it does one that takes no object. */

@@ -22,7 +22,8 @@ struct variation {
 /* What became of a callback that a thread handed to an object, before it ended that object. */
 enum handover {
     HANDOVER_NONE,      /* the test is not of that shape, or another call or thread has made it */
-    HANDOVER_SETTLED,   /* the destructor has made it, as one does that cancels or drains work */
+    HANDOVER_SETTLED,   /* the destructor has made it, or it can hear of a cancellation and was made
+                         */
     HANDOVER_ABANDONED, /* nothing has made it */
 };
 

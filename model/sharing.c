@@ -33,10 +33,26 @@ static bool is_owned(const struct families *families, uint64_t variable)
     return class_of(families, variable) != NO_CLASS;
 }
 
+/* Returns the first object of an owned class that the first `limit` calls have opened at a path of
+ * the call's, or -1. In a small API, calls that meet in a file may be what the API is for. */
+static int opened_at_same_path(const struct families *families, const struct call *call,
+                               uint32_t limit)
+{
+    const struct api *api = families->api;
+    struct range range = api->functions[call->function].params;
+    for (const struct param *param = api_params(api, range); range.count--; param++)
+        for (uint32_t i = 0; param->is_path && api->function_count > SMALL_API && i < limit; i++)
+            if (is_owned(families, i) &&
+                call_takes_path(api, &families->test->calls[i], call->arguments[param->slot]))
+                return (int)i;
+    return -1;
+}
+
 /* Lists the call's variables that are of an owned class or are passed as one, and returns how many
- * there are. A handle that any thread may signal is still owned as its base. */
+ * there are. A handle that any thread may signal is still owned as its base, and a path stands for
+ * the object that has the file open. */
 static uint32_t owned_arguments(const struct families *families, const struct call *call,
-                                uint32_t variables[MAX_SLOTS])
+                                uint32_t before, uint32_t variables[MAX_SLOTS + 1])
 {
     struct range range = families->api->functions[call->function].params;
     uint32_t count = 0;
@@ -50,6 +66,9 @@ static uint32_t owned_arguments(const struct families *families, const struct ca
                 variables[count++] = (uint32_t)argument.value;
         }
     }
+    int opened = opened_at_same_path(families, call, MIN(before, families->test->prefix));
+    if (opened >= 0)
+        variables[count++] = (uint32_t)opened;
     return count;
 }
 
@@ -68,8 +87,8 @@ static void join(struct families *families, uint32_t a, uint32_t b)
 
 static void add_call(struct families *families, uint32_t index, const uint64_t *values)
 {
-    uint32_t members[MAX_SLOTS + 1];
-    uint32_t count = owned_arguments(families, &families->test->calls[index], members);
+    uint32_t members[MAX_SLOTS + 2];
+    uint32_t count = owned_arguments(families, &families->test->calls[index], index, members);
     families->elders[index] = index;
     if (is_owned(families, index)) {
         members[count++] = index;
@@ -89,9 +108,9 @@ int sharing_common_class(const struct api *api, const struct test *test, const u
     families.api = api;
     families.test = test;
     families.owned = owned;
-    uint32_t left[MAX_SLOTS], right[MAX_SLOTS], length = test->prefix;
-    uint32_t left_count = owned_arguments(&families, a, left);
-    uint32_t right_count = left_count ? owned_arguments(&families, b, right) : 0;
+    uint32_t left[MAX_SLOTS + 1], right[MAX_SLOTS + 1], length = test->prefix;
+    uint32_t left_count = owned_arguments(&families, a, length, left);
+    uint32_t right_count = left_count ? owned_arguments(&families, b, length, right) : 0;
     if (!right_count)
         return NO_CLASS;
     for (uint32_t i = 0; i < left_count; i++)

@@ -68,3 +68,13 @@ void test_remove(const struct api *api, struct test *test, uint32_t index)
         test->calls[kept++] = call;
     }
 }
+
+bool call_takes_path(const struct api *api, const struct call *call, struct argument path)
+{
+    struct range range = api->functions[call->function].params;
+    for (const struct param *param = api_params(api, range); range.count--; param++)
+        if (param->is_path && call->arguments[param->slot].form == path.form &&
+            call->arguments[param->slot].value == path.value)
+            return true;
+    return false;
+}

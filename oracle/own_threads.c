@@ -69,7 +69,7 @@ static bool leaks_by_schedule(const struct oracle *oracle, const struct recordin
 }
 
 /* A library may drop the work that is left when its object ends. But one whose destructor settles
- * such work in other schedules has lost it. */
+ * such work in other schedules has lost it, and so has one that has a way to cancel it. */
 static bool loses_work(const struct oracle *oracle, const struct recording *seen,
                        const struct recording *serial)
 {

@@ -22,7 +22,7 @@ libworker_a_SOURCES += \
 	runner/memory/hooks.h runner/memory/journal.c runner/memory/journal.h \
 	runner/memory/snapshot.c runner/memory/snapshot.h runner/memory/string.c \
 	runner/memory/walk.c runner/memory/walk.h \
-	runner/mutation/flow.c runner/mutation/flow.h \
+	runner/calls/constants.c runner/calls/constants.h runner/mutation/flow.c runner/mutation/flow.h \
 	runner/mutants.h runner/mutation/locks.c runner/mutation/mutation.c \
 	runner/mutation/mutation.h runner/mutation/survey.c runner/mutation/survey.h \
 	runner/mutation/unreached.c runner/threads/rwlock.h runner/threads/spinlock.h \

@@ -5,6 +5,7 @@
 #ifndef DUET_RUNNER_RUNNER_H
 #define DUET_RUNNER_RUNNER_H
 
+#include "runner/calls/constants.h"
 #include "runner/calls/new_code.h"
 #include "runner/execute.h"
 #include "runner/mutants.h"

@@ -108,9 +108,9 @@ struct callbacks {
     struct callback_log {
         uint64_t hash, questions; /* of the callbacks that return nothing, and of the others */
         uint32_t count;
-    } made[MAX_THREADS];                    /* in each foreground thread's current call */
-    uint64_t background, releases;          /* see struct outcome */
-    uint64_t all_made, made_by_destructors; /* filters of their indexes */
+    } made[MAX_THREADS];           /* in each foreground thread's current call */
+    uint64_t background, releases; /* see struct outcome */
+    uint64_t all_made, settled;    /* filters of their indexes; see enum handover */
     unsigned unlocked; /* the calls that have made one, or polled, after letting go of a lock */
     unsigned looping;  /* those of them that have polled */
     uint32_t unlocked_at[MAX_CONCURRENT]; /* the number of visible events before the first such */

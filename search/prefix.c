@@ -14,13 +14,30 @@ void prefix_clear(struct search *search)
     runner_reset();
 }
 
+/* Whether it writes its object to a parameter, and returns a number. */
+static bool makes_with_status(const struct function *function)
+{
+    return function->role == ROLE_CONSTRUCTOR && function->product_param != NO_PARAM &&
+           (function->result.kind == TYPE_INT || function->result.kind == TYPE_ENUM);
+}
+
+/* Whether the call after the prefix has ended well, and gave no object that only carries an error.
+ */
+static bool may_stay(const struct search *search, const struct call_run *run)
+{
+    uint32_t function = search->test.calls[search->test.prefix].function;
+    return run->end == CALL_END_CLEAN &&
+           !(makes_with_status(&search->api->functions[function]) && run->result.values[0] &&
+             gen_zero_is_success(&search->gen, function));
+}
+
 /* A constructor that fails leaves nothing to test, and a failed startup or open leaves it unusable.
  */
 static bool has_succeeded(const struct search *search, const struct call_run *run)
 {
     uint32_t index = search->test.prefix;
     const struct function *function = &search->api->functions[search->test.calls[index].function];
-    if (run->end != CALL_END_CLEAN)
+    if (!may_stay(search, run))
         return false;
     if (function->role == ROLE_STARTUP || (function->opens && function->product.kind == TYPE_VOID))
         return !runner_variable(index).value;
@@ -53,8 +70,24 @@ static void log_unfinished(struct search *search, uint32_t function, const struc
                           search_describe_ending(run->ending));
 }
 
+static void learn_constants(struct search *search, uint32_t function)
+{
+    uint64_t values[POOL_SIZE];
+    const struct track_record *record = &search->gen.records[function];
+    if (record->successes || record->failures || !gen_has_values(search->api, function))
+        return;
+    for (uint32_t i = runner_compared_constants(function, values, POOL_SIZE); i-- > 0;)
+        gen_learn_constant(&search->gen, function, values[i]);
+}
+
 static void learn_from(struct search *search, const struct call *call, const struct call_run *run)
 {
+    const struct function *function = &search->api->functions[call->function];
+    learn_constants(search, call->function);
+    if (has_succeeded(search, run) && !run->result.values[0] &&
+        (makes_with_status(function) ||
+         (function->role == ROLE_STARTUP && function->result.kind == TYPE_INT)))
+        search->gen.zero_is_success = search->gen.records[call->function].zero_is_success = true;
     if (run->end == CALL_END_BROKEN || run->end == CALL_END_CLEAN)
         gen_note_outcome(&search->gen, call, has_succeeded(search, run));
     if (run->end == CALL_END_CLEAN)
@@ -113,7 +146,7 @@ void prefix_rebuild(struct search *search)
     uint32_t length = test->prefix;
     prefix_clear(search);
     while (test->prefix < length &&
-           runner_call(test, test->prefix, NULL, CALL_BUDGET)->end == CALL_END_CLEAN)
+           may_stay(search, runner_call(test, test->prefix, NULL, CALL_BUDGET)))
         prefix_accept(search);
     /* What the failed call has left is no state to go on from. */
     if (test->prefix < length)

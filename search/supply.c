@@ -121,19 +121,28 @@ static bool supply_and_draw(struct search *search, uint32_t function, enum draw 
     return search->scope.length >= length && gen_may_follow(&search->gen, &search->scope, call);
 }
 
-/* A stream does little until its caller has given it buffers. */
-static void assign_fields(struct search *search, uint32_t variable, enum draw draw)
+/* Gives a new object what it needs before all else: its locking, and a stream its buffers. */
+static void equip(struct search *search, uint32_t variable, enum draw draw)
 {
     const struct api *api = search->api;
-    const struct type *made = &api->functions[search->test.calls[variable].function].product;
+    const struct function *maker = &api->functions[search->test.calls[variable].function];
+    uint32_t first = search->scope.first;
     struct call call;
-    /* Assignments come last in the API. */
-    for (uint32_t i = api->function_count; i-- > 0 && api->functions[i].role == ROLE_ASSIGNMENT;) {
-        if (api_first_class(api, &api->functions[i]) != (int)made->index ||
-            !gen_call(&search->gen, &search->scope, i, draw, &call))
+    if (maker->product.kind != TYPE_OBJECT ||
+        (!api->classes[maker->product.index].needs_locking && maker->role != ROLE_INITIALISER &&
+         maker->role != ROLE_STORAGE))
+        return;
+    for (uint32_t i = 0; i < api->function_count && variable < search->scope.length; i++) {
+        const struct function *function = &api->functions[i];
+        if ((function->role != ROLE_ASSIGNMENT && !function->enables_locking) ||
+            api_first_class(api, function) != (int)maker->product.index ||
+            !search_may_call(search, i) || !search->scope.usable[variable])
             continue;
-        call.arguments[0] = (struct argument){FORM_VARIABLE, variable};
-        prefix_append(search, &call, NULL);
+        search->scope.first = variable;
+        bool drawn = gen_call(&search->gen, &search->scope, i, draw, &call);
+        search->scope.first = first;
+        if (drawn)
+            prefix_append(search, &call, NULL);
     }
 }
 
@@ -149,13 +158,13 @@ static bool append_maker(struct search *search, int class, enum draw draw, unsig
         supply_operands(search, &call, &coverage);
         return false;
     }
-    if (search->api->functions[function].role == ROLE_INITIALISER ||
-        search->api->functions[function].role == ROLE_STORAGE)
-        assign_fields(search, search->test.prefix - 1, draw);
+    uint32_t variable = search->test.prefix - 1;
+    equip(search, variable, draw);
     if (search->api->functions[function].role == ROLE_CONSTRUCTOR && depth + 1 < MAX_DEPTH &&
+        variable < search->scope.length &&
         choose_preparer(search, (uint32_t) class, true) != NO_FUNCTION &&
         !rng_one_in(search_rng(search), 4))
-        prepare(search, search->test.prefix - 1, true, depth + 1);
+        prepare(search, variable, true, depth + 1);
     return true;
 }
 

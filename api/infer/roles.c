@@ -426,6 +426,18 @@ static const char *names_statistic(const char *name)
                                                       words_end_with(name, "info"))));
 }
 
+/* Matches the verb in setenv and setopt too. */
+static const char *names_setter(const char *name, const char *class)
+{
+    g_auto(GStrv) words = words_split(name);
+    for (char **word = words; *word; word++)
+        if ((g_str_has_prefix(*word, "set") || g_str_has_prefix(*word, "unset")) &&
+            !words_have(class, *word) && !word_in(*word, "set sets setup") &&
+            !g_str_has_prefix(*word, "sett"))
+            return g_intern_string(*word);
+    return has_own_word(name, class, "set enable disable configure");
+}
+
 static void assign_traits(const struct reader *reader, struct function *function)
 {
     const char *name = function->name;
@@ -433,8 +445,7 @@ static void assign_traits(const struct reader *reader, struct function *function
     int class = api_first_class(reader->api, function);
     const char *class_name = class == NO_CLASS ? "" : reader->api->classes[class].name;
     evidence_from_name(topic, CLAIM_SETTER, LIKELY,
-                       provided(function->role == ROLE_OPERATION,
-                                has_own_word(name, class_name, "set enable disable configure")));
+                       provided(function->role == ROLE_OPERATION, names_setter(name, class_name)));
     evidence_from_name(topic, CLAIM_OPENS, LIKELY,
                        provided(function->role == ROLE_OPERATION && class != NO_CLASS &&
                                     function->product.kind == TYPE_VOID &&

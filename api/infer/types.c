@@ -52,6 +52,20 @@ static bool describe_callback_param(struct reader *reader, CXType type, struct p
     return true;
 }
 
+/* A long enum is the library's list of all errors, which promises nothing about this callback. */
+static bool hears_cancellation(const struct api *api, struct range range)
+{
+    enum { FEW_STATUSES = 4 };
+    for (const struct param *param = api_params(api, range); range.count--; param++)
+        for (uint32_t i = 0;
+             param->type.kind == TYPE_ENUM && param->type.members.count <= FEW_STATUSES &&
+             i < param->type.members.count;
+             i++)
+            if (letters_have(api->constants[param->type.members.first + i].text, "cancel"))
+                return true;
+    return false;
+}
+
 static bool describe_callback(struct reader *reader, CXType type, const char *name,
                               struct type *described)
 {
@@ -71,6 +85,7 @@ static bool describe_callback(struct reader *reader, CXType type, const char *na
     memcpy(reader_add_params(reader, (uint32_t)arity, &callback.params), params,
            (size_t)arity * sizeof *params);
     callback.result = result.type;
+    callback.hears_cancellation = hears_cancellation(reader->api, callback.params);
     callback.signature = reader->api->callback_count;
     *described = (struct type){.kind = TYPE_CALLBACK,
                                .size = POINTER_SIZE,

@@ -19,7 +19,7 @@ enum {
 void callbacks_begin_execution(void)
 {
     runtime.callbacks.background = runtime.callbacks.releases = runtime.callbacks.unlocked = 0;
-    runtime.callbacks.all_made = runtime.callbacks.made_by_destructors = 0;
+    runtime.callbacks.all_made = runtime.callbacks.settled = 0;
     runtime.callbacks.looping = 0;
 }
 
@@ -58,7 +58,7 @@ enum handover callbacks_handover(void)
         runtime.execution.history.outcome.results[1].state != CALL_RETURNED)
         return HANDOVER_NONE;
     uint64_t handed = passed_by(calls, 1);
-    return handed & runtime.callbacks.made_by_destructors     ? HANDOVER_SETTLED
+    return handed & runtime.callbacks.settled                 ? HANDOVER_SETTLED
            : handed && !(handed & runtime.callbacks.all_made) ? HANDOVER_ABANDONED
                                                               : HANDOVER_NONE;
 }
@@ -144,13 +144,15 @@ static void record(unsigned index, const duet_word *words)
             hash = hash_mix(hash, results_hash_value(&params[i].type, words[i]));
     struct callback_log *log = &runtime.callbacks.made[runtime.log.thread];
     runtime.callbacks.all_made |= filter_of(index);
+    if (callback->hears_cancellation)
+        runtime.callbacks.settled |= filter_of(index);
     if (runtime.log.thread >= FIRST_BACKGROUND) {
         runtime.callbacks.background += hash_mix(hash, 1);
         return;
     }
     int current = execution_current_call(&runtime.execution, runtime.log.thread);
     if (current != NO_CALL && is_destructor(&test_concurrent(runtime.subject.test)[current]))
-        runtime.callbacks.made_by_destructors |= filter_of(index);
+        runtime.callbacks.settled |= filter_of(index);
     uint64_t *kept = callback->result.kind == TYPE_VOID ? &log->hash : &log->questions;
     *kept = hash_mix(*kept, hash);
     log->count++;

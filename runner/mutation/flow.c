@@ -37,7 +37,7 @@ struct flow *flow_new(void)
 void flow_add(void *context, const struct scanned *scanned)
 {
     struct flow *flow = context;
-    if (scanned->kind == SCANNED_UPDATE || scanned->kind == SCANNED_FENCE ||
+    if ((scanned->kind != SCANNED_CALL && scanned->kind < SCANNED_BRANCH) ||
         flow->edge_count == MAX_EDGES)
         return;
     flow->edges[flow->edge_count++] = (struct edge){scanned->target, scanned->pc};

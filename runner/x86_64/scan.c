@@ -10,6 +10,7 @@ struct scan {
     ZydisDecoder decoder;
     struct area code, statics;
     uintptr_t registers[REGISTERS];
+    uint64_t subtracted[REGISTERS]; /* the constant last taken from each, to test a range */
     uintptr_t table; /* the constant that the last instruction has added, as a switch does */
     uintptr_t pc;
     ZydisDecodedInstruction instruction;
@@ -61,6 +62,20 @@ static uintptr_t value_of(const struct scan *scan, const ZydisDecodedOperand *op
     return value;
 }
 
+static uint64_t subtracted_by(const struct scan *scan)
+{
+    const ZydisDecodedOperand *source = &scan->operands[1];
+    if (scan->instruction.mnemonic == ZYDIS_MNEMONIC_LEA)
+        return source->mem.base != ZYDIS_REGISTER_RIP && source->mem.disp.value < 0
+                   ? (uint64_t)-source->mem.disp.value
+                   : 0;
+    return scan->instruction.mnemonic == ZYDIS_MNEMONIC_SUB &&
+                   source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
+                   scan->operands->reg.value != ZYDIS_REGISTER_RSP
+               ? source->imm.value.u
+               : 0;
+}
+
 /* Follows what is loaded from statics, since many libraries lock through a table of functions. It
  * ignores branches, which seldom change the register that leads to such a table. */
 static void follow_registers(struct scan *scan)
@@ -71,10 +86,13 @@ static void follow_registers(struct scan *scan)
                                                        : 0;
     scan->table = mnemonic == ZYDIS_MNEMONIC_ADD ? value_of(scan, &scan->operands[1]) : 0;
     for (const ZydisDecodedOperand *operand = scan->operands;
-         operand < scan->operands + scan->instruction.operand_count; operand++)
-        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && number_of(operand->reg.value) >= 0 &&
-            (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) && mnemonic != ZYDIS_MNEMONIC_POP)
-            scan->registers[number_of(operand->reg.value)] = value;
+         operand < scan->operands + scan->instruction.operand_count; operand++) {
+        if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER || number_of(operand->reg.value) < 0 ||
+            !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) || mnemonic == ZYDIS_MNEMONIC_POP)
+            continue;
+        scan->registers[number_of(operand->reg.value)] = value;
+        scan->subtracted[number_of(operand->reg.value)] = subtracted_by(scan);
+    }
     if (mnemonic == ZYDIS_MNEMONIC_CALL)
         scan->registers[number_of(ZYDIS_REGISTER_RAX)] = 0;
 }
@@ -96,23 +114,36 @@ static bool classify(const struct scan *scan, struct scanned *scanned)
     const ZydisDecodedInstruction *instruction = &scan->instruction;
     if (instruction->mnemonic == ZYDIS_MNEMONIC_CALL) {
         *scanned = (struct scanned){SCANNED_CALL, scan->pc + instruction->length,
-                                    past_plt(*scan, value_of(scan, scan->operands))};
+                                    .target = past_plt(*scan, value_of(scan, scan->operands))};
         return scanned->target;
+    }
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_CMP) {
+        if (scan->operands->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            scan->operands[1].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+            return false;
+        uint64_t constant = scan->operands[1].imm.value.u,
+                 start = scan->subtracted[number_of(scan->operands->reg.value)];
+        *scanned = (struct scanned){SCANNED_COMPARISON, scan->pc + 1,
+                                    .least = start ? start : constant, .most = start + constant};
+        return true;
     }
     ZydisInstructionCategory category = instruction->meta.category;
     if (category == ZYDIS_CATEGORY_COND_BR || category == ZYDIS_CATEGORY_UNCOND_BR ||
         category == ZYDIS_CATEGORY_RET) {
-        *scanned = (struct scanned){
-            category == ZYDIS_CATEGORY_COND_BR ? SCANNED_BRANCH : SCANNED_JUMP,
-            scan->pc + instruction->length,
-            category == ZYDIS_CATEGORY_RET ? 0 : past_plt(*scan, value_of(scan, scan->operands))};
+        *scanned =
+            (struct scanned){category == ZYDIS_CATEGORY_COND_BR ? SCANNED_BRANCH : SCANNED_JUMP,
+                             scan->pc + instruction->length,
+                             .target = category == ZYDIS_CATEGORY_RET
+                                           ? 0
+                                           : past_plt(*scan, value_of(scan, scan->operands))};
         return true;
     }
     bool locked = (instruction->attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
                   (instruction->mnemonic == ZYDIS_MNEMONIC_XCHG &&
                    scan->operands->type == ZYDIS_OPERAND_TYPE_MEMORY);
     bool updates = locked && scan->operands->mem.base != ZYDIS_REGISTER_RSP;
-    *scanned = (struct scanned){updates ? SCANNED_UPDATE : SCANNED_FENCE, scan->pc + 1, 0};
+    *scanned =
+        (struct scanned){updates ? SCANNED_UPDATE : SCANNED_FENCE, scan->pc + 1, .target = 0};
     return locked || instruction->mnemonic == ZYDIS_MNEMONIC_MFENCE;
 }
 

@@ -43,3 +43,67 @@ TEST(a_caller_sets_the_buffers_of_its_stream)
     EXPECT_PART(fixture_titles(), "in pack");
     expect_reproducers_to_fail();
 }
+
+TEST(locking_is_turned_on_before_an_object_is_used)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <pthread.h>\n#include <stdlib.h>\nstatic int threaded;\n"
+        "struct tin { pthread_mutex_t lock; int locks, coins; };\n"
+        "static inline void tin_use_pthreads(void) { threaded = 1; }\n"
+        "static inline struct tin *tin_new(void) { return calloc(1, sizeof(struct tin)); }\n"
+        "static inline void tin_enable_locking(struct tin *t, void *own_lock) {\n"
+        "    t->locks = threaded && !own_lock;\n}\n"
+        "static inline int tin_add(struct tin *t) {\n"
+        "    if (t->locks) pthread_mutex_lock(&t->lock);\n    int coins = ++t->coins;\n"
+        "    if (t->locks) pthread_mutex_unlock(&t->lock);\n    return coins;\n}\n"
+        "#ifndef FIXED\nstatic inline int tin_count(struct tin *t) { return t->coins; }\n"
+        "#endif\n");
+    EXPECT_EXIT(0, SEARCH "lib.h -DFIXED");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    EXPECT_TEXT(fixture_titles(), "data-race in tin_count");
+    EXPECT_PART(output(), "tin_enable_locking(t, NULL)");
+    fixture_write("duet.json",
+                  "{\"format\": 1, \"roles\": {\"tin_enable_locking\": \"ordinary\"}}");
+    EXPECT_EXIT(1, SEARCH "lib.h -DFIXED --out plain");
+}
+
+TEST(a_prebuilt_function_gets_the_numbers_that_it_compares_with)
+{
+    fixture_begin();
+    fixture_write("lib.h", "int tick(int code);\nint tock(int code);\n");
+    fixture_write("lib.c",
+                  "volatile int ticks, tocks;\n"
+                  "int tick(int code) { return code == 31337 ? ticks++ : 0; }\n"
+                  "int tock(int code) { return code > 700 && code < 705 ? tocks++ : 0; }\n");
+    EXPECT_EXIT(1, "gcc -O2 -shared -fPIC lib.c -o libtick.so && " SEARCH "lib.h libtick.so");
+    EXPECT_TEXT(fixture_titles(), "wrong-result in tick; wrong-result in tock");
+}
+
+TEST(an_object_that_only_carries_its_constructors_error_is_not_used)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "#include <stdlib.h>\nstruct dock { int error; _Atomic int ships; };\n"
+                  "static inline int docks_init(void) { return 0; }\n"
+                  "static inline int dock_open(int depth, struct dock **made) {\n"
+                  "    *made = calloc(1, sizeof **made);\n"
+                  "    return *made ? (*made)->error = depth % 2 : 1;\n}\n"
+                  "static inline int dock_moor(struct dock *d) {\n"
+                  "    return d->error == BROKEN ? d->ships = d->ships + 1 : ++d->ships;\n}\n");
+    EXPECT_EXIT(0, SEARCH "lib.h -DBROKEN=1");
+    EXPECT_EXIT(1, SEARCH "lib.h -DBROKEN=0");
+}
+
+TEST(a_library_keeps_its_own_locks)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "struct lock_ops { int version; void (*lock)(void *); };\n"
+                  "static inline void lib_set_lock_callbacks(const struct lock_ops *ops) {}\n"
+                  "static inline void lib_set_log_callback(void (*log)(int)) {}\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT_PART(output(), "those that duet makes do not lock");
+    EXPECT_PART(output(), "1 of 2 functions can be called");
+}

@@ -329,7 +329,26 @@ TEST(a_large_api_does_not_load_a_file_while_it_saves_it)
     EXPECT_EXIT(0, SEARCH "lib.h --calls 1 --threads 2");
 }
 
-TEST(work_is_lost_only_if_the_destructor_settles_it_in_other_schedules)
+TEST(objects_that_have_one_file_open_are_shared)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <fcntl.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+        "struct log { int fd, lines; };\n"
+        "static inline struct log *log_open(const char *path) {\n"
+        "    struct log *l = calloc(1, sizeof *l);\n"
+        "    if (l) l->fd = open(path, O_CREAT | O_WRONLY | O_APPEND, 0600);\n"
+        "    if (l) l->lines = (int)lseek(l->fd, 0, SEEK_END);\n    return l;\n}\n"
+        "static inline int log_put(struct log *l) {\n"
+        "    return l->lines += (int)(write(l->fd, \"a\", 1) + write(l->fd, \"b\", 1));\n}\n");
+    fixture_write("duet.json", "{\"format\": 1, \"unshared\": [\"log\"]}");
+    EXPECT_EXIT(1, SEARCH "lib.h --out small");
+    EXPECT_EXIT(0, "seq 25 | sed 's/.*/static inline void idle&(void) {}/' >>lib.h");
+    EXPECT_EXIT(0, SEARCH "lib.h --calls 1 --threads 2");
+}
+
+TEST(work_is_lost_only_if_the_library_has_a_way_to_settle_it)
 {
     begin();
     EXPECT_EXIT(1, SEARCH "chores.h");
@@ -339,6 +358,8 @@ TEST(work_is_lost_only_if_the_destructor_settles_it_in_other_schedules)
     EXPECT(fixture_reproduce(fixture_id(0), "gcc -DFIXED") == 0, "%s", output());
     EXPECT_EXIT(0, SEARCH "chores.h -DFIXED --out fixed --tests 200");
     EXPECT_EXIT(0, SEARCH "chores.h -DDROPS --out drops --tests 200");
+    EXPECT_EXIT(1, SEARCH "chores.h -DDROPS -DSAYS_WHY --out says --tests 200");
+    EXPECT_PART(output(), "its callback is never made");
 }
 
 TEST(an_event_loop_is_not_one_step_but_may_miss_a_wakeup)

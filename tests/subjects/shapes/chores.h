@@ -1,11 +1,18 @@
 /* A thread that takes chores from an inbox, and keeps those that are not due. The destructor
- * cancels what it keeps. Without FIXED it forgets the inbox. With DROPS it cancels nothing. */
+ * cancels what it keeps. Without FIXED it forgets the inbox. With DROPS it cancels nothing,
+ * though with SAYS_WHY the type of the callback promises that. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifdef SAYS_WHY
+typedef enum { CHORE_DUE, CHORE_CANCELLED } chore_status;
+#else
+typedef int chore_status;
+#endif
+
 struct chore {
-    void (*done)(int cancelled);
+    void (*done)(chore_status);
     uint64_t time;
 };
 
@@ -45,7 +52,7 @@ static inline struct chores *chores_new(void)
     return c;
 }
 
-static inline void chores_post(struct chores *c, void (*done)(int cancelled), uint64_t time)
+static inline void chores_post(struct chores *c, void (*done)(chore_status), uint64_t time)
 {
     pthread_mutex_lock(&c->lock);
     if (c->inbox.done)
