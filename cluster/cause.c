@@ -336,6 +336,14 @@ static void telling_observer(struct suspects *suspects)
         add_call(suspects, observer);
 }
 
+/* The destructor forgets work that it could have settled, whatever window left the work there. */
+static void lost_work(struct suspects *suspects)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    if (trace->raw->kind == KIND_LEAK && trace->raw->abandons)
+        add_call(suspects, trace->test->prefix + trace->test->concurrent - 1);
+}
+
 /* Whether the call goes round a loop after its wait, and reads again what it read before. */
 static bool checks_again(const struct annotated_trace *trace, int wait, int relock)
 {
@@ -409,19 +417,13 @@ static const struct rule {
     void (*apply)(struct suspects *suspects);
     enum window_kind strength; /* of its suspects, unless it rates them itself */
 } rules[] = {
-    {missing_order, WINDOW_LOST_UPDATE},
-    {double_unlock, WINDOW_LOST_UPDATE},
-    {lone_race, WINDOW_LOST_UPDATE},
-    {kept_lock, WINDOW_LOST_UPDATE},
-    {lock_order, WINDOW_LOST_UPDATE},
-    {unchecked_wait, WINDOW_LOST_UPDATE},
-    {erased_wakeup, WINDOW_LOST_UPDATE},
-    {ignored_lock, WINDOW_LOST_UPDATE},
-    {preempted_window, WINDOW_LOST_UPDATE},
-    {missed_wakeup, WINDOW_EXPOSED},
-    {telling_observer, WINDOW_EXPOSED},
-    {any_window, WINDOW_RETRIED},
-    {any_race, WINDOW_RETRIED},
+    {missing_order, WINDOW_LOST_UPDATE},  {double_unlock, WINDOW_LOST_UPDATE},
+    {lost_work, WINDOW_LOST_UPDATE},      {lone_race, WINDOW_LOST_UPDATE},
+    {kept_lock, WINDOW_LOST_UPDATE},      {lock_order, WINDOW_LOST_UPDATE},
+    {unchecked_wait, WINDOW_LOST_UPDATE}, {erased_wakeup, WINDOW_LOST_UPDATE},
+    {ignored_lock, WINDOW_LOST_UPDATE},   {preempted_window, WINDOW_LOST_UPDATE},
+    {missed_wakeup, WINDOW_EXPOSED},      {telling_observer, WINDOW_EXPOSED},
+    {any_window, WINDOW_RETRIED},         {any_race, WINDOW_RETRIED},
     {any_call, WINDOW_ONE_WAY},
 };
 

@@ -17,7 +17,10 @@ static const char *names_descriptor(const struct declaration *declaration, int p
                             type_pointee(declaration->types[0]).kind == CXType_Record,
                         words_end_with(declaration->name, "fd fdesc fileno"));
     const char *name = declaration->names[place];
-    g_autofree char *alias = type_name_hints(type, "");
+    /* Portable code often names the type of a socket with a macro. */
+    g_autofree char *written =
+        cursor_first_word(clang_Cursor_getArgument(declaration->cursor, (unsigned)place));
+    g_autofree char *alias = type_name_hints(type, g_str_has_suffix(written, "_t") ? written : "");
     return either(either(provided(!words_have(name, "max min num n count"),
                                   words_end_with(name, DESCRIPTOR_WORDS " sock socket")),
                          provided(is_only_int(declaration, place),

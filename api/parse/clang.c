@@ -16,6 +16,21 @@ CXFile cursor_file(CXCursor cursor)
     return file;
 }
 
+char *cursor_first_word(CXCursor cursor)
+{
+    CXFile file;
+    unsigned start;
+    size_t size = 0;
+    clang_getExpansionLocation(clang_getRangeStart(clang_getCursorExtent(cursor)), &file, NULL,
+                               NULL, &start);
+    const char *text =
+        file ? clang_getFileContents(clang_Cursor_getTranslationUnit(cursor), file, &size) : NULL;
+    size_t end = start;
+    while (text && end < size && (g_ascii_isalnum(text[end]) || text[end] == '_'))
+        end++;
+    return end > start ? g_strndup(text + start, end - start) : g_strdup("");
+}
+
 CXType type_pointee(CXType type)
 {
     type = clang_getCanonicalType(type);

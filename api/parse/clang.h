@@ -11,6 +11,10 @@ char *take_string(CXString string);
 /* Returns the file that holds the cursor, or that holds the macro call which produced it. */
 CXFile cursor_file(CXCursor cursor);
 
+/* Returns the word that the declaration begins with, before macros are expanded. The caller frees
+ * it. */
+char *cursor_first_word(CXCursor cursor);
+
 /* Returns the canonical type that a pointer points to, or that an array or a function decays to a
  * pointer to. For any other type the result is invalid. */
 CXType type_pointee(CXType type);

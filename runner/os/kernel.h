@@ -10,6 +10,8 @@
 
 /* The same on every machine, so that a schedule replays on all. */
 enum { PROCESS_ID = 4000000 };
+#define MEMORY_BYTES (UINT64_C(16) << 30)
+#define FREE_BYTES (MEMORY_BYTES / 2)
 
 struct kernel {
     struct slot *slots; /* by descriptor */

@@ -12,8 +12,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#define MEMORY_BYTES (UINT64_C(16) << 30)
-
 enum { TICKS_IN_SECOND = 100 };
 
 static long model_getaffinity(pid_t thread, size_t size, void *set)
@@ -56,7 +54,7 @@ static long model_prlimit(pid_t process, int resource, const void *wanted, struc
 static long model_sysinfo(struct sysinfo *result)
 {
     static const struct sysinfo machine = {
-        .totalram = MEMORY_BYTES, .freeram = MEMORY_BYTES / 2, .procs = 1, .mem_unit = 1};
+        .totalram = MEMORY_BYTES, .freeram = FREE_BYTES, .procs = 1, .mem_unit = 1};
     kernel_put(result, &machine, sizeof machine);
     return 0;
 }

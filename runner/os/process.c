@@ -54,6 +54,8 @@ static long model_sysconf(int name)
 {
     if (name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF)
         return PROCESSORS;
+    if (name == _SC_PHYS_PAGES || name == _SC_AVPHYS_PAGES)
+        return (long)((name == _SC_PHYS_PAGES ? MEMORY_BYTES : FREE_BYTES) / PAGE_BYTES);
     return name == _SC_OPEN_MAX ? MAX_DESCRIPTORS : sysconf(name);
 }
 

@@ -107,3 +107,12 @@ TEST(a_library_keeps_its_own_locks)
     EXPECT_PART(output(), "those that duet makes do not lock");
     EXPECT_PART(output(), "1 of 2 functions can be called");
 }
+
+TEST(a_macro_may_name_the_type_of_a_descriptor)
+{
+    fixture_begin();
+    fixture_write("lib.h", "#define lib_socket_t int\n#define lib_count_t int\n"
+                           "static inline void watch(lib_count_t, lib_socket_t);\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT_PART(output(), "(integer, descriptor)");
+}

@@ -353,6 +353,7 @@ TEST(work_is_lost_only_if_the_library_has_a_way_to_settle_it)
     begin();
     EXPECT_EXIT(1, SEARCH "chores.h");
     EXPECT_CLUSTER("leak", "chores_free");
+    EXPECT_TEXT(fixture_titles(), "leak in chores_free");
     EXPECT_PART(output(), "its callback is never made");
     EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1, "%s", output());
     EXPECT(fixture_reproduce(fixture_id(0), "gcc -DFIXED") == 0, "%s", output());
