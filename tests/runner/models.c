@@ -526,14 +526,10 @@ TEST(time_passes_in_sleeps_and_in_spins)
     CHECK(NULL, 0, "1 -", watch_clock, await);
 }
 
-static uint64_t free_gibibytes(void)
-{
-    return (uint64_t)(LIBC(sysconf)(_SC_AVPHYS_PAGES) * LIBC(sysconf)(_SC_PAGESIZE)) >> 30;
-}
-
 TEST(the_free_memory_is_not_that_of_the_real_machine)
 {
-    CHECK(NULL, 0, "8 8", free_gibibytes, free_gibibytes);
+    long (*ask)(int) = (long (*)(int))bind_model("sysconf");
+    CU_ASSERT(ask(_SC_AVPHYS_PAGES) * ask(_SC_PAGESIZE) == 8L << 30);
 }
 
 static uint64_t draw_around_a_point(void)
