@@ -1,9 +1,13 @@
 /* A verification takes long. So each patch must first pass the finding's test, and each test by
- * which an earlier patch has been rejected. */
+ * which an earlier patch has been rejected. A search seldom passes NULL for an object, so those
+ * tests are also run with NULL: a lock that is taken too early would come before the check for it.
+ */
 #include "fix/mend.h"
 
 #include "fix/patch/proposal.h"
 #include "fix/patched_tree.h"
+#include "fix/reference.h"
+#include "fix/sequences.h"
 #include "report/report.h"
 
 enum { MAX_TRIED = 200, MAX_VERIFICATIONS = 12 };
@@ -17,7 +21,8 @@ struct candidate {
 struct mender {
     const struct stored_finding *stored;
     const struct verify_settings *settings;
-    GPtrArray *tests; /* of struct posting */
+    GPtrArray *tests;     /* of struct posting */
+    GPtrArray *sequences; /* on which a patch must change nothing */
     unsigned verifications;
     const char *objection; /* to the last patch that was verified */
 };
@@ -78,15 +83,26 @@ static bool passes_tests(const struct mender *mender, struct subject *patched, G
             record_is_confirmed(record) || failures_problem(record))
             return false;
     }
-    return true;
+    const struct reference original = {
+        .build = mender->stored->subject, .name = "the old code", .sequences = mender->sequences};
+    return !mender->sequences->len || reference_agrees(patched, &original, error);
+}
+
+static void learn_test(struct mender *mender, const struct finding *finding)
+{
+    if (finding->sequential) {
+        list_add(mender->sequences, finding->test);
+        return;
+    }
+    *APPEND(mender->tests, struct posting) = failures_posting(finding);
+    sequences_add_with_null(mender->stored->subject->api, finding->test, mender->sequences);
 }
 
 static void learn_tests(struct mender *mender, const struct verification *result)
 {
     FOR_EACH (const struct finding, finding, result->after->findings)
-        if (!finding->sequential && (finding->id == mender->stored->finding->id ||
-                                     !list_has(result->unchanged, finding->id)))
-            *APPEND(mender->tests, struct posting) = failures_posting(finding);
+        if (finding->id == mender->stored->finding->id || !list_has(result->unchanged, finding->id))
+            learn_test(mender, finding);
 }
 
 static bool is_verified(struct mender *mender, struct subject *patched, GError **error)
@@ -168,7 +184,8 @@ struct mending mend_finding(const struct stored_finding *stored,
     explain_free(advice);
     g_autoptr(GPtrArray) candidates = rank(stored->subject, proposals, error);
     g_autoptr(GPtrArray) tests = g_ptr_array_new_with_free_func(g_free);
-    struct mender mender = {stored, settings, tests, 0, NULL};
-    *APPEND(tests, struct posting) = failures_posting(stored->finding);
+    g_autoptr(GPtrArray) sequences = list_new();
+    struct mender mender = {stored, settings, tests, sequences, 0, NULL};
+    learn_test(&mender, stored->finding);
     return candidates ? try_all(&mender, candidates, error) : (struct mending){0};
 }

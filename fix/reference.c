@@ -218,6 +218,15 @@ unsigned reference_compare(struct subject *subject, const struct reference *refe
     return compared;
 }
 
+bool reference_agrees(struct subject *subject, const struct reference *reference, GError **error)
+{
+    struct run *run = run_new();
+    find_differences(subject, reference, false, run, error);
+    bool agrees = !*error && !run->findings->len && !run->gaps->len;
+    run_free(run);
+    return agrees;
+}
+
 struct finding *reference_replay(const struct stored_finding *stored, GError **error)
 {
     g_autoptr(GPtrArray) tests = list_new();

@@ -10,6 +10,9 @@
 unsigned reference_compare(struct subject *subject, const struct reference *reference,
                            struct run *run, GError **error);
 
+/* Whether the builds agree on the reference's own sequences, wherever it does not fail. */
+bool reference_agrees(struct subject *subject, const struct reference *reference, GError **error);
+
 /* Runs the test of a stored sequential finding on both builds again. Returns the finding that it
  * now gives, which the caller frees with finding_free. Returns NULL on error, and also, with no
  * error, when the builds agree. */

@@ -2,8 +2,8 @@
 
 #include "fix/old_tree.h"
 #include "fix/reference.h"
+#include "fix/sequences.h"
 #include "model/test_parse.h"
-#include "model/test_print.h"
 #include "report/report.h"
 
 /* The shares of the time that is left, for the search of the old code and then of the new. */
@@ -39,17 +39,6 @@ struct verifier {
     struct finding *finding_of[MAX_FAILURES]; /* for the search that ended last */
 };
 
-/* Returns the text of a seed that makes the test's prefix and concurrent calls one after another.
- * It changes `test`. */
-static char *seed_from(const struct api *api, struct test *test)
-{
-    test->prefix = MIN(test->prefix + test->concurrent, MAX_PREFIX);
-    test->concurrent = test->observers = 0;
-    for (uint32_t i = 0; i < test->prefix; i++)
-        test->calls[i].thread = 0;
-    return test_text(api, test);
-}
-
 /* Has each failing test of the old code explored again in the new. They become seeds too, so that
  * the search tries the tests near them. */
 static void post_old_failures(struct verifier *verifier)
@@ -67,7 +56,7 @@ static void post_old_failures(struct verifier *verifier)
                                         finding->verdict, finding->preemptions};
         old->finding = finding;
         old->record = failures_post(verifier->after, &posting, &old->problem);
-        g_ptr_array_add(verifier->seeds, seed_from(before->api, test));
+        g_ptr_array_add(verifier->seeds, sequences_flatten(before->api, test));
     }
 }
 

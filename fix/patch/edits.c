@@ -127,6 +127,21 @@ void edits_surround(struct edits *edits, const struct statement *statement, cons
         edits_replace(edits, end, end, has_line ? intern_printf("\n%s}", outer) : " }");
 }
 
+const char *edits_conditional(const struct source *source, const struct statement *choice,
+                              const char *condition)
+{
+    const struct statement *branch = choice->parts->pdata[0];
+    const char *head = source_text(source, choice->begin, branch->begin);
+    const char *open = strchr(head, '('), *close = strrchr(head, ')');
+    if (!open || !close)
+        return NULL;
+    g_autoptr(GString) text = g_string_new_len(head, open + 1 - head);
+    g_string_append_printf(text, "%s%s%s", condition, close,
+                           source_text(source, branch->begin, branch->end));
+    g_string_replace(text, intern_printf("\n%s", indent_at(source, choice->begin)), "\n", 0);
+    return g_intern_string(text->str);
+}
+
 void edits_remove(struct edits *edits, const struct statement *statement)
 {
     const struct source *source = edits->source;

@@ -27,6 +27,11 @@ void edits_replace(struct edits *edits, unsigned begin, unsigned end, const char
 void edits_surround(struct edits *edits, const struct statement *statement, const char *before,
                     const char *text, const char *after);
 
+/* Returns the text of an `if` statement and its first branch with another condition, as lines for
+ * edits_surround. */
+const char *edits_conditional(const struct source *source, const struct statement *choice,
+                              const char *condition);
+
 /* Removes the statement, with its line if it has that to itself. */
 void edits_remove(struct edits *edits, const struct statement *statement);
 

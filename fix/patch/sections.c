@@ -9,6 +9,7 @@ struct section {
     const struct proposer *proposer;
     const struct statement *first, *last;
     const struct lock_pair *pair;
+    const char *null_check; /* a statement to put before the lock is taken, or NULL */
 };
 
 struct sectioning {
@@ -191,7 +192,11 @@ static void guard(struct edits *edits, struct section section, GPtrArray *copied
         section, holdings_find(section.proposer->locking, routine, section.pair), edits, copied};
     if (holdings_at(work.holdings.before, section.first) != HOLDING_HELD &&
         role_of(&section, section.first) != ROLE_TAKES)
-        edits_surround(edits, section.first, section.pair->take, NULL, NULL);
+        edits_surround(edits, section.first,
+                       section.null_check
+                           ? intern_printf("%s\n%s", section.null_check, section.pair->take)
+                           : section.pair->take,
+                       NULL, NULL);
     FOR_EACH (const struct statement, statement, routine->statements)
         if (is_inside(&section, statement))
             guard_statement(&work, statement);
@@ -240,10 +245,36 @@ static bool is_long_shot(const struct section *section)
     return regions->list->len && regions->removed == regions->schedules && !covers_region(section);
 }
 
-static void propose_section(struct section section)
+/* `context` is a pattern for what must follow the variable. */
+static bool mentions(const char *text, const char *variable, const char *context)
 {
-    if (holds_new_lock_in_wait(&section))
-        return;
+    return g_regex_match_simple(intern_printf("(?<![\\w.>])%s\\b%s", variable, context), text,
+                                G_REGEX_RAW, 0);
+}
+
+/* The section may start with a check such as `if (!q || !q->size) return 0;`, where the lock is in
+ * `q`. Returns a statement that makes the first half of that check alone, or else NULL. */
+static const char *null_check_for(const struct section *section)
+{
+    const struct source *source = section->proposer->source;
+    const struct statement *check = section->first;
+    if (check->kind != STATEMENT_IF || !check->parts->len)
+        return NULL;
+    const struct statement *branch = check->parts->pdata[0], *leave = branch;
+    if (branch->kind == STATEMENT_BLOCK && branch->parts->len == 1)
+        leave = branch->parts->pdata[0];
+    if (leave->kind != STATEMENT_RETURN)
+        return NULL;
+    const char *condition = source_text(source, check->begin, branch->begin);
+    FOR_EACH (const struct local, local, check->routine->locals)
+        if (*local->name && mentions(section->pair->arguments, local->name, "") &&
+            mentions(condition, local->name, "(?!\\s*(->|\\[|\\.))"))
+            return edits_conditional(source, check, intern_printf("!%s", local->name));
+    return NULL;
+}
+
+static void propose_guarded(struct section section)
+{
     struct edits edits = edits_start(section.proposer->source);
     g_autoptr(GPtrArray) copied = g_ptr_array_new();
     define_lock(&edits, section.pair, section.first->routine);
@@ -252,6 +283,16 @@ static void propose_section(struct section section)
     proposal_add(section.proposer, &edits, "hold %s lock from line %u to line %u of %s",
                  section.pair->definition ? "a new" : "the", section.first->line,
                  section.last->last_line, section.first->routine->name);
+}
+
+static void propose_section(struct section section)
+{
+    if (holds_new_lock_in_wait(&section))
+        return;
+    propose_guarded(section);
+    section.null_check = null_check_for(&section);
+    if (section.null_check)
+        propose_guarded(section);
 }
 
 static bool is_involved(const struct proposer *proposer, const struct statement *statement)
@@ -280,7 +321,7 @@ static GPtrArray *find_ends(const struct proposer *proposer, const struct statem
 static struct section involved_part(const struct proposer *proposer, const struct statement *block,
                                     const struct lock_pair *pair)
 {
-    struct section section = {proposer, NULL, NULL, pair};
+    struct section section = {.proposer = proposer, .pair = pair};
     FOR_EACH (const struct statement, part, block->parts) {
         if (is_involved(proposer, part)) {
             section.first = section.first ? section.first : part;
@@ -300,7 +341,7 @@ static void propose_in_block(const struct proposer *proposer, const struct state
         return;
     for (unsigned i = 0; i < ends->len && tries_all; i++) {
         for (unsigned j = i; j < ends->len; j++) {
-            struct section section = {proposer, ends->pdata[i], ends->pdata[j], pair};
+            struct section section = {proposer, ends->pdata[i], ends->pdata[j], pair, NULL};
             if (!region ? section.first->begin <= involved.last->begin &&
                               involved.first->begin <= section.last->begin
                         : (section.first->line <= region->last_line &&
@@ -362,7 +403,7 @@ static void propose_unlocks(const struct proposer *proposer, const struct routin
 {
     struct edits edits = edits_start(proposer->source);
     const GPtrArray *parts = routine->body->parts;
-    struct sectioning work = {{proposer, parts->pdata[0], parts->pdata[parts->len - 1], pair},
+    struct sectioning work = {{proposer, parts->pdata[0], parts->pdata[parts->len - 1], pair, NULL},
                               holdings_find(proposer->locking, routine, pair),
                               &edits,
                               NULL};

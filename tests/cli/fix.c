@@ -67,6 +67,22 @@ TEST(a_patch_takes_the_lock_as_another_file_does)
     expect_patch("+    enter();\n     int n = a;\n     n -= b;\n+    leave();\n");
 }
 
+TEST(a_patch_takes_no_lock_before_the_check_for_null)
+{
+    fixture_begin();
+    fixture_write("jar.h", "typedef struct jar jar;\njar *jar_new(void);\nvoid jar_add(jar *j);\n"
+                           "int jar_take(jar *j);\n");
+    fixture_write("jar.c", "#include \"jar.h\"\n#include <pthread.h>\n#include <stdlib.h>\n"
+                           "struct jar { pthread_mutex_t m; int n; };\n"
+                           "jar *jar_new(void) { return calloc(1, sizeof(jar)); }\n"
+                           "void jar_add(jar *j)\n{\n    pthread_mutex_lock(&j->m);\n    j->n++;\n"
+                           "    pthread_mutex_unlock(&j->m);\n}\n"
+                           "int jar_take(jar *j)\n{\n    if (!j || !j->n)\n        return -1;\n"
+                           "    pthread_mutex_lock(&j->m);\n    int n = --j->n;\n"
+                           "    pthread_mutex_unlock(&j->m);\n    return n;\n}\n");
+    expect_patch("+    if (!j)\n");
+}
+
 TEST(an_update_becomes_atomic_where_there_is_no_lock)
 {
     fixture_begin();
