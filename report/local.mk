@@ -18,10 +18,11 @@ test_driver_SOURCES += \
 
 EXTRA_DIST += \
 	report/mutants.css \
-	report/page.css report/page.js report/reproducer/main.in.c report/reproducer/preempt.in.c
+	report/page.css report/page.js report/reproducer/main.in.c \
+	report/reproducer/parallel.in.c report/reproducer/preempt.in.c
 
 # Files that are built into the driver.
 report/libdriver_a-mutants.$(OBJEXT): report/mutants.css
 report/libdriver_a-html.$(OBJEXT): report/page.css report/page.js
 report/reproducer/libdriver_a-reproducer.$(OBJEXT): report/reproducer/main.in.c
-report/reproducer/libdriver_a-preempt.$(OBJEXT): report/reproducer/preempt.in.c
+report/reproducer/libdriver_a-preempt.$(OBJEXT): report/reproducer/parallel.in.c report/reproducer/preempt.in.c

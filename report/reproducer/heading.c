@@ -96,7 +96,8 @@ void heading_put_build_line(GString *out, const struct draft *draft, bool forces
     g_string_append_printf(out, " *     cc%s", sanitizer_for(draft->finding->kind, forces));
     put_flags(out, &recipe->headers, forces);
     if (forces)
-        g_string_append_printf(out, " -g -O0 %s",
+        g_string_append_printf(out, " %s %s",
+                               preempt_parallel_need(draft->finding) ? "-DROUNDS=10000" : "-g -O0",
                                reproducer_file_name(draft->finding, REPRODUCER_PREEMPT));
     put_word(out, reproducer_file_name(draft->finding, REPRODUCER_TEST));
     if (recipe->units->len > MAX_NAMED_SOURCES)
@@ -118,6 +119,14 @@ static void put_advice(GString *out, const struct draft *draft,
     if (need)
         g_string_append_printf(
             out, " * The bug takes %s, which real threads cannot be forced into.\n", need);
+    else if (preempt_is_offered(finding) && preempt_parallel_need(finding))
+        g_string_append_printf(
+            out,
+            " * The bug takes %s, which cannot be forced%s.\n * For a bug "
+            "report, %s makes it likelier on real threads.\n",
+            preempt_parallel_need(finding),
+            g_strcmp0(finding->memory, "c11") == 0 ? ", and which x86 may never show" : "",
+            reproducer_file_name(finding, REPRODUCER_PREEMPT));
     else if (preempt_is_offered(finding))
         g_string_append_printf(
             out, " * For a bug report, %s forces the failing schedule on real threads.\n",

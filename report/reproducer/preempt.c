@@ -6,25 +6,33 @@
 #include <inttypes.h>
 
 EMBED(preempt_text, "report/reproducer/preempt.in.c");
+EMBED(parallel_text, "report/reproducer/parallel.in.c");
 
 enum { MAX_TURNS = 64 };
+enum { FORCED_FAULTS = 1 << FAULT_ALLOCATION | 1 << FAULT_TIMEOUT | 1 << FAULT_SPURIOUS_WAKEUP };
+
+const char *preempt_parallel_need(const struct finding *finding)
+{
+    FOR_EACH (const struct turn, turn, finding->turns)
+        if (turn->splits_instruction)
+            return "two cores in one instruction at once";
+    return finding->memory ? "weak memory" : NULL;
+}
 
 const char *preempt_unforceable_need(const struct finding *finding)
 {
-    if (finding->memory)
-        return "weak memory";
     if (has_bit(finding->faults, FAULT_WEAK_CAS))
         return fault_name(FAULT_WEAK_CAS);
-    FOR_EACH (const struct turn, turn, finding->turns)
-        if (turn->splits_instruction)
-            return "a preemption inside one instruction";
+    if (preempt_parallel_need(finding))
+        return finding->faults & FORCED_FAULTS ? "a fault beside weak memory or a split instruction"
+                                               : NULL;
     return finding->turns->len > MAX_TURNS ? intern_printf("%u turns", finding->turns->len) : NULL;
 }
 
 /* ThreadSanitizer sees a race without a preemption. */
 bool preempt_is_offered(const struct finding *finding)
 {
-    return finding->turns->len && finding->kind != KIND_DATA_RACE &&
+    return (finding->turns->len || finding->memory) && finding->kind != KIND_DATA_RACE &&
            !preempt_unforceable_need(finding);
 }
 
@@ -45,11 +53,30 @@ static void put_turn(GString *out, const struct turn *turn)
     g_string_append(out, "},\n");
 }
 
+static char *parallel_source(const struct draft *draft)
+{
+    const struct test *test = draft->test;
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(
+        out,
+        "/* Starts the threads of duet's finding %s on separate cores at once, on Linux:\n *\n",
+        draft->finding->id);
+    heading_put_build_line(out, draft, true);
+    g_string_append_printf(
+        out,
+        " * The bug takes %s, so it shows only in some rounds.\n */\nenum { THREADS = %u };\n\n%s",
+        preempt_parallel_need(draft->finding), test_concurrent(test)[test->concurrent - 1].thread,
+        parallel_text);
+    return g_string_free(out, false);
+}
+
 char *preempt_source(const struct draft *draft, const struct expectation *expectation)
 {
     const struct finding *finding = draft->finding;
     if (!preempt_is_offered(finding))
         return NULL;
+    if (preempt_parallel_need(finding))
+        return parallel_source(draft);
     GString *out = g_string_new(NULL);
     g_string_append_printf(
         out, "/* Forces the schedule of duet's finding %s on real threads, on x86-64 Linux:\n *\n",

@@ -38,7 +38,15 @@ TEST(a_reproducer_says_what_real_threads_cannot_be_forced_into)
 {
     const char *id = find("seq-position");
     EXPECT_EXIT(0, "grep 'takes weak memory' duet-out/reproducers/test_%s.c", id);
-    EXPECT_EXIT(0, "test ! -e duet-out/reproducers/preempt_%s.c", id);
+}
+
+/* Whether a real core shows the bug in a round is a matter of chance, so this runs only the fix. */
+TEST(a_reproducer_starts_threads_in_parallel_for_weak_memory)
+{
+    const char *id = find("peterson-acqrel");
+    EXPECT_EXIT(0, "grep 'THREADS = 2' duet-out/reproducers/preempt_%s.c", id);
+    EXPECT(fixture_stress("preempt", id, WARNINGS "-DFIXED -UROUNDS -DROUNDS=5") == 0, "%s",
+           output());
 }
 
 TEST(a_difference_from_the_reference_has_a_reproducer)
