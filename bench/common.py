@@ -25,11 +25,16 @@ def answer(subject: Path) -> dict:
     return json.loads((subject / "case.json").read_text())
 
 
+def brevity(known: dict) -> list[str]:
+    """Returns the options that cut a search short, if one call of the subject takes very long."""
+    return ["--tests", "2"] if "long-call" in known.get("needs", []) else []
+
+
 def budget(known: dict) -> list[str]:
     """Returns the options that are enough for the bugs of a subject, given its case.json."""
     budgets = json.loads((ROOT / "targets/budgets.json").read_text())
     keys = [key for key in budgets if key in ("default", known["tier"], *known.get("needs", []))]
-    return budgets[keys[-1]].split()
+    return budgets[keys[-1]].split() + brevity(known)
 
 
 def cases() -> list[Path]:
