@@ -191,9 +191,11 @@ static void add_if_nothing_raced(struct run *run)
             return;
     if (run_status(run) == STATUS_FINDINGS)
         return;
+    bool is_program = cJSON_GetArraySize(cJSON_GetObjectItem(run->config, "program")) > 0;
     gaps_add(run, GAP_NOTHING_RACED, WHOLE_SEARCH,
-             (struct obstacle){"judged no two calls that ran at the same time",
-                               "`duet api` shows how each function is called."});
+             is_program ? (struct obstacle){"judged no execution of the program", NULL}
+                        : (struct obstacle){"judged no two calls that ran at the same time",
+                                            "`duet api` shows how each function is called."});
 }
 
 void gaps_settle(struct run *run)

@@ -85,7 +85,10 @@ static struct input *try_stubs(const struct build *build)
     struct input *input = source_input(
         build->stubs, "The file that calls the API, with the expressions of duet.json,");
     g_ptr_array_set_size(build->stubs->flags, 0);
-    list_add_all(build->stubs->flags, build->recipe->headers.flags);
+    /* The stubs of a program include none of its headers, which may be C++. */
+    FOR_EACH (const char, flag, build->recipe->headers.flags)
+        if (!build->recipe->command || g_str_has_prefix(flag, "-DDUET_"))
+            list_add(build->stubs->flags, flag);
     input->forced = true;
     job_run(plan(build, input));
     return input;

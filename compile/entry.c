@@ -6,22 +6,31 @@
 EMBED(entry_interface, "model/stubs.h");
 EMBED(entry_text, "compile/entry.in.c");
 
+static void put_bytes(GString *out, const char *text)
+{
+    for (size_t i = 0; i <= strlen(text); i++)
+        g_string_append_printf(out, "%d, ", text[i]);
+}
+
 /* The arguments lie one after another in writable memory, as the kernel has them. A program that
  * sets its title relies on that. */
 char *entry_source(const GPtrArray *command)
 {
     GString *out = g_string_new(REWRITE_END "\n");
     g_autoptr(GString) words = g_string_new(NULL);
+    g_autofree char *directory = g_get_current_dir();
     size_t offset = 0;
     g_string_append_printf(out, "%sstatic char duet_text[] = {", entry_interface);
     FOR_EACH (const char, word, command) {
-        for (size_t i = 0; i <= strlen(word); i++)
-            g_string_append_printf(out, "%d, ", word[i]);
+        put_bytes(out, word);
         g_string_append_printf(words, "duet_text + %zu, ", offset);
         offset += strlen(word) + 1;
     }
-    g_string_append_printf(out, "};\nstatic char *duet_words[] = {%s0};\n%s", words->str,
-                           entry_text);
+    g_string_append_printf(
+        out, "};\nstatic char *duet_words[] = {%s0};\nstatic const char duet_directory[] = {",
+        words->str);
+    put_bytes(out, directory);
+    g_string_append_printf(out, "};\n%s", entry_text);
     return g_string_free(out, false);
 }
 

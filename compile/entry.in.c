@@ -1,8 +1,10 @@
-/* This text ends the stubs of a program. `duet_words` is its argument vector. */
+/* This text ends the stubs of a program. `duet_words` is its argument vector, and `duet_directory`
+ * the one in which it starts. */
 
 extern char **environ;
 extern const int __start_duet_assembly[] __attribute__((weak)),
     __stop_duet_assembly[] __attribute__((weak));
+extern char duet_main_is_void __attribute__((weak)); /* see compile/rewrite.c */
 int main(int count, char **words, char **environment);
 
 #ifdef __clang__
@@ -23,7 +25,11 @@ __typeof__(duet_assert) CU_assertImplementation __attribute__((weak, alias("duet
 
 DUET_PLAIN static int duet_main(void)
 {
+    extern int duet_chdir(const char *) __asm__("chdir");
+    duet_chdir(duet_directory);
     int status = main(sizeof duet_words / sizeof *duet_words - 1, duet_words, environ);
+    if (&duet_main_is_void)
+        status = 0;
 #ifdef DUET_WAIT_FOR_THREADS
     extern void duet_exit_thread(void *) __asm__("pthread_exit");
     if (!status)

@@ -27,7 +27,7 @@ struct rewriting {
     const char *at;
     bool is_gcc, is_cxx;
     bool in_system_header;
-    bool has_sync_builtins;
+    bool has_sync_builtins, has_void_main;
     bool in_sanitizer_list; /* between no_sanitize and its closing parenthesis */
 };
 
@@ -74,6 +74,14 @@ static bool is_sync_update(const char *name)
            !g_str_has_prefix(name, "__sync_synchronize");
 }
 
+/* The exit status of such a program is unspecified. */
+static bool is_void_main(const char *name, size_t length)
+{
+    return is(name, length, "void") &&
+           strncmp(name + length + strspn(name + length, " \t\r\n"), "main", strlen("main")) == 0 &&
+           g_regex_match_simple("void\\s+main\\s*\\(", name, G_REGEX_RAW, G_REGEX_MATCH_ANCHORED);
+}
+
 /* A raw string of C++ or GNU C is R"delimiter( ... )delimiter". */
 static void copy_raw_string(struct rewriting *rewriting)
 {
@@ -99,6 +107,7 @@ static void rewrite_name(struct rewriting *rewriting)
         is_inlined_builtin(rewriting, length))
         g_string_append(rewriting->out, "duet_");
     rewriting->has_sync_builtins |= is_sync_update(name);
+    rewriting->has_void_main |= !rewriting->is_cxx && is_void_main(name, length);
     rewriting->in_sanitizer_list = is_attribute(name, length, "no_sanitize");
     copy(rewriting, length);
     if (name[length] == '"' && name[length - 1] == 'R' && length <= strlen("u8R"))
@@ -177,6 +186,8 @@ GString *rewrite_source(const char *preprocessed, const struct compiler *compile
             rewriting.out,
             "\n__attribute__((__weak__, __visibility__(\"default\"))) char " DUET_SYNC_MARK
             " = 1;\n");
+    if (rewriting.has_void_main)
+        g_string_append(rewriting.out, "\n__attribute__((__weak__)) char duet_main_is_void;\n");
     if (!rewriting.is_gcc)
         g_string_append(rewriting.out, "\n__asm__(\"" ASSEMBLY_SCOPE_END "\");\n");
     return rewriting.out;

@@ -30,8 +30,19 @@ const char *obstacles_budget_advice(const struct search_settings *settings)
                                                              : "");
 }
 
-const char *obstacles_advice(enum reason reason)
+static const char *advice_for_program(enum reason reason)
 {
+    return reason == REASON_BUDGET || reason == REASON_LIMIT
+               ? "Shorten the program's loops: with --arg or -D, or under #ifdef DUET_TEST."
+           : reason == REASON_UNMODELLED
+               ? "Keep the program off that path: with --arg or -D, or under #ifdef DUET_TEST."
+               : NULL;
+}
+
+const char *obstacles_advice(const struct api *api, enum reason reason)
+{
+    if (api->is_program)
+        return advice_for_program(reason);
     switch (reason) {
     case REASON_BUDGET:
     case REASON_LIMIT:
@@ -67,7 +78,8 @@ static struct obstacle in_workers(const struct searched *searched, uint32_t inde
     FOR_EACH (const struct worker_loss, loss, searched->subject->losses)
         if (loss->function == index)
             return (struct obstacle){loss->reason,
-                                     loss->stalled ? obstacles_advice(REASON_BUDGET) : NULL};
+                                     loss->stalled ? obstacles_advice(searched->api, REASON_BUDGET)
+                                                   : NULL};
     return none;
 }
 
@@ -80,7 +92,7 @@ static struct obstacle in_tests(const struct searched *searched, uint32_t index)
     return (struct obstacle){intern_printf(misuse ? "has no valid test: even in a serial order, %s"
                                                   : "has no test that could be judged: %s",
                                            counts->detail),
-                             obstacles_advice(counts->obstacle.reason)};
+                             obstacles_advice(searched->api, counts->obstacle.reason)};
 }
 
 /* Why no call of the function alone has ended cleanly. */
@@ -102,11 +114,11 @@ static struct obstacle in_calls(const struct searched *searched, uint32_t index)
         counts->misuses ? intern_printf("; in other calls it %s", counts->misuse) : "";
     if (counts->note[0] && counts->misuses + counts->overruns < counts->calls)
         return (struct obstacle){intern_printf("%s%s", counts->note, otherwise),
-                                 obstacles_advice(REASON_UNMODELLED)};
+                                 obstacles_advice(searched->api, REASON_UNMODELLED)};
     if (counts->overruns)
         return (struct obstacle){
             intern_printf("does not return within duet's limit for one call%s", otherwise),
-            obstacles_advice(REASON_BUDGET)};
+            obstacles_advice(searched->api, REASON_BUDGET)};
     return none;
 }
 

@@ -14,6 +14,6 @@ bool obstacles_are_certain(const struct searched *searched, uint32_t function);
 const char *obstacles_budget_advice(const struct search_settings *settings);
 
 /* Returns the static advice for executions that were not judged for this reason, or NULL. */
-const char *obstacles_advice(enum reason reason);
+const char *obstacles_advice(const struct api *api, enum reason reason);
 
 #endif

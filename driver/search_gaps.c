@@ -34,7 +34,8 @@ static void add_functions(struct run *run, const struct searched *searched)
         gaps_add(run, loss->stalled ? GAP_OVERRUN : GAP_WORKER_DIED,
                  searched->api->functions[loss->function].name,
                  (struct obstacle){loss->reason,
-                                   loss->stalled ? obstacles_advice(REASON_BUDGET) : NULL});
+                                   loss->stalled ? obstacles_advice(searched->api, REASON_BUDGET)
+                                                 : NULL});
 }
 
 /* The line is part of the word so that shards which were built differently hardly share any. */
@@ -116,7 +117,7 @@ static void add_group(struct run *run, const struct searched *searched,
                  (struct obstacle){
                      intern_printf("has code%s%s that no judged execution ran: it %.*s",
                                    *place ? " at " : "", place, MESSAGE_SIZE, example->message),
-                     obstacles_advice(example->reason)});
+                     obstacles_advice(searched->api, example->reason)});
     if (run->shards == 1)
         return;
     g_autoptr(GPtrArray) words = list_new();
@@ -177,17 +178,26 @@ static struct obstacle why_unfinished(const struct searched *searched)
     for (unsigned reason = 0; reason < REASON_COUNT; reason++)
         if (searched->total.unknown[reason])
             return (struct obstacle){"has executions that could not be finished or judged",
-                                     obstacles_advice(reason)};
+                                     obstacles_advice(searched->api, reason)};
     return (struct obstacle){"was not explored to its end within the budget",
                              intern_printf("%s Or sample its schedules with --scheduler random.",
                                            obstacles_budget_advice(searched->settings))};
+}
+
+/* duet explores a program no further once it has failed. */
+static bool has_failed_program(const struct run *run, const struct searched *searched)
+{
+    FOR_EACH (const struct finding, finding, run->findings)
+        if (finding->kind != KIND_DATA_RACE && finding->verdict != VERDICT_EXPECTED)
+            return searched->api->is_program;
+    return false;
 }
 
 static void add_given_tests(struct run *run, const struct searched *searched)
 {
     const struct statistics *total = &searched->total;
     if (searched->settings->source == TESTS_GIVEN && !searched->settings->sample &&
-        !total->complete && !was_ended(run, searched))
+        !total->complete && !was_ended(run, searched) && !has_failed_program(run, searched))
         gaps_add(run, GAP_UNFINISHED, "the test", why_unfinished(searched));
     if (searched->settings->source == TESTS_SUITE &&
         total->tests + total->stale < searched->settings->lines->len / run->shards)

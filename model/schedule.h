@@ -44,7 +44,7 @@ const char *fault_name(enum fault fault);
 typedef uint64_t code_address;
 
 /* Module 0 is the compiled subject, and the others are prebuilt libraries. */
-enum { MODULE_SHIFT = 48, MAX_MODULES = 64 };
+enum { MODULE_SHIFT = 48, MAX_MODULES = 256 };
 
 static inline unsigned code_module(code_address code)
 {

@@ -12,7 +12,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { MAX_TLS_MODULES = 32, PARKED_STACK = 1 << 16 };
+enum { MAX_TLS_MODULES = MAX_MODULES, PARKED_STACK = 1 << 16 };
 
 static struct tls_module {
     size_t id, image_size, size;

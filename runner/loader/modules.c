@@ -2,10 +2,10 @@
 
 #include "base/bits.h"
 #include "base/fatal.h"
+#include "runner/fiber/engine.h"
 #include "runner/fiber/tls.h"
 #include "runner/loader/libc.h"
 #include "runner/memory/snapshot.h"
-#include "runner/runtime.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -62,7 +62,7 @@ void modules_note_own(void)
 static void add(const struct dl_phdr_info *info)
 {
     if (runtime.module_count == MAX_MODULES)
-        fatal("the subject loads more than %d libraries", MAX_MODULES);
+        engine_unmodelled("needs more than %d libraries", MAX_MODULES);
     runtime.modules[runtime.module_count] = describe(info);
     snapshot_cover(runtime.modules[runtime.module_count++].data);
     for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;

@@ -103,12 +103,13 @@ static void begin_hook(struct machine_access access)
     emit_push_of(access);
 }
 
+/* Inline assembly may wait for a word on its own stack, as the node of a queue lock is. */
 static unsigned slot_for(const struct machine_access *access)
 {
-    if (access->kind > EVENT_WRITE)
+    if (access->kind > EVENT_WRITE || access->in_assembly)
         return SLOT_ACCESS;
-    if (access->in_assembly || access->repeats || job.library.is_libc ||
-        count_bits(access->size) != 1 || lowest_bit(access->size) >= GLUE_PLAIN_SIZES)
+    if (access->repeats || job.library.is_libc || count_bits(access->size) != 1 ||
+        lowest_bit(access->size) >= GLUE_PLAIN_SIZES)
         return SLOT_UNLESS_PRIVATE;
     return SLOT_PLAIN + access->kind * (unsigned)GLUE_PLAIN_SIZES + lowest_bit(access->size);
 }

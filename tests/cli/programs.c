@@ -53,6 +53,11 @@ static const struct program {
      "q = &c; return *p == *q; }",
      "", JOIN "return f(0xbe)"},
     {NULL, "_Atomic int never;", "while (!never) continue", "return 0"},
+    {NULL,
+     "int *_Atomic p; int data; int load(int *at) { int n; __asm__ volatile(\"movl %1, %0\" : "
+     "\"=r\"(n) : \"m\"(*at)); return n; }",
+     "while (!p) continue; data = 1; __atomic_store_n(p, 1, __ATOMIC_RELEASE)",
+     "int go = 0; p = &go; while (!load(&go)) continue; assert(data)" JOIN},
     {"lock-misuse", "pthread_barrier_t b;", "pthread_barrier_wait(&b)", JOIN},
     {NULL, "sem_t s;", "sem_post(&s)",
      "struct timespec t = {time(0) + 5}; assert(malloc(1) && !sem_timedwait(&s, &t))" JOIN},
@@ -72,6 +77,30 @@ TEST(programs_get_their_known_answers)
                              : status == 0 && strstr(output(), "in full"),
                "%s || %s: exit %d\n%s", program->work, program->rest, status, output());
     }
+}
+
+TEST(a_program_reads_the_files_of_the_working_directory_and_changes_none)
+{
+    fixture_begin();
+    write_program("", "", JOIN "assert(!access(\"program.c\", R_OK) && !unlink(\"program.c\"))");
+    EXPECT_EXIT(0, TEST_PROGRAM " && test -f program.c");
+}
+
+TEST(a_main_that_returns_nothing_has_no_exit_status)
+{
+    fixture_begin();
+    fixture_write("program.c",
+                  "static int three(void) { return 3; }\nvoid\nmain(void) { three(); }\n");
+    EXPECT_EXIT(0, TEST_PROGRAM);
+    EXPECT_EXIT(1, "sed -i 's/three();/exit(three());/' program.c && " TEST_PROGRAM
+                   " -- -include stdlib.h");
+}
+
+TEST(a_program_may_have_flags_that_are_only_for_cxx)
+{
+    fixture_begin();
+    fixture_write("program.cc", "std::atomic<int> n;\nint main() { return n; }\n");
+    EXPECT_EXIT(0, "duet test program.cc -j 1 -- -include atomic");
 }
 
 TEST(a_program_can_be_made_to_wait_for_its_threads)
