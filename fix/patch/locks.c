@@ -60,7 +60,8 @@ struct locking *locking_find(struct source *source, const struct evidence *evide
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* deeds, by role_key */
     FOR_EACH (const struct routine, routine, source->routines)
         FOR_EACH (struct statement, statement, routine->statements)
-            if (statement->callee)
+            if (statement_only_calls(statement) ||
+                (statement->callee && is_like("lock$", statement->callee)))
                 g_ptr_array_add(calls, statement);
     FOR_EACH (const struct statement, call, calls) {
         unsigned deeds = GPOINTER_TO_UINT(g_hash_table_lookup(seen, role_key(call)));
@@ -91,9 +92,36 @@ enum lock_role locking_role(const struct locking *locking, const struct statemen
                      : ROLE_OTHER;
 }
 
+/* A call is given without what checks its result. */
 static const char *text_of(const struct locking *locking, const struct statement *statement)
 {
-    return source_text(locking->source, statement->begin, statement->end);
+    return statement->callee && !statement_only_calls(statement)
+               ? intern_printf("%s(%s);", statement->callee, statement->arguments)
+               : source_text(locking->source, statement->begin, statement->end);
+}
+
+const struct statement *locking_check(const struct locking *locking, const struct statement *call)
+{
+    const struct statement *next =
+        locking_role(locking, call) && call->result ? statement_sibling(call, 1) : NULL;
+    return next && next->kind == STATEMENT_IF && next->parts->len == 1 &&
+                   is_like(
+                       intern_printf("^if\\s*\\(\\s*%s\\s*((!=|<)\\s*\\w+\\s*)?\\)", call->result),
+                       source_text(locking->source, next->begin, next->end))
+               ? next
+               : NULL;
+}
+
+void locking_remove(const struct locking *locking, struct edits *edits,
+                    const struct statement *call)
+{
+    const struct statement *check = locking_check(locking, call);
+    if (call->result && call->kind == STATEMENT_PLAIN && !check)
+        edits_replace(edits, call->begin, call->end, intern_printf("%s = 0;", call->result));
+    else
+        edits_remove(edits, call);
+    if (check)
+        edits_remove(edits, check);
 }
 
 enum lock_role locking_role_for(const struct locking *locking, const struct statement *statement,
@@ -265,7 +293,8 @@ static enum holding follow(const struct flow *flow, const struct statement *stat
         state = HOLDING_UNREACHED;
     } else if (role) {
         state = role == ROLE_TAKES ? HOLDING_HELD : HOLDING_FREE;
-    } else {
+    } else if (!statement->parent ||
+               statement != locking_check(flow->locking, statement_sibling(statement, -1))) {
         state = follow_compound(flow, statement, state);
     }
     g_hash_table_insert(flow->holdings.after, (void *)statement, GUINT_TO_POINTER(state));

@@ -2,6 +2,7 @@
 #ifndef DUET_FIX_PATCH_LOCKS_H
 #define DUET_FIX_PATCH_LOCKS_H
 
+#include "fix/patch/edits.h"
 #include "fix/patch/evidence.h"
 
 enum lock_role { ROLE_OTHER, ROLE_TAKES, ROLE_GIVES };
@@ -28,7 +29,14 @@ void locking_free(void *locking);
 
 enum lock_role locking_role(const struct locking *locking, const struct statement *statement);
 
-/* The same, but ROLE_OTHER for any other lock than this one. */
+/* Returns the `if` that follows a lock or unlock and handles its failure, or NULL. */
+const struct statement *locking_check(const struct locking *locking, const struct statement *call);
+
+/* Removes a lock or unlock, with what handles its failure. */
+void locking_remove(const struct locking *locking, struct edits *edits,
+                    const struct statement *call);
+
+/* As locking_role, but ROLE_OTHER for any other lock than this one. */
 enum lock_role locking_role_for(const struct locking *locking, const struct statement *statement,
                                 const struct lock_pair *pair);
 

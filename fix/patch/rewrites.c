@@ -100,9 +100,11 @@ static void propose_address_order(const struct proposer *proposer, const struct 
     struct edits edits = edits_start(proposer->source);
     for (unsigned i = 0; i < 2; i++) {
         const struct statement *own = i ? second : first, *other = i ? first : second;
-        edits_replace(&edits, own->begin, own->end,
-                      intern_printf("%s(%s < %s ? %s : %s);", own->callee, first->arguments,
-                                    second->arguments, own->arguments, other->arguments));
+        const char *choice = intern_printf("(%s < %s ? %s : %s)", first->arguments,
+                                           second->arguments, own->arguments, other->arguments);
+        edits_replace(
+            &edits, own->begin, own->end,
+            replaced(text_of(proposer, own), intern_printf("(%s)", own->arguments), choice));
     }
     proposal_add(proposer, &edits, "take the locks of %s in the order of their addresses",
                  first->routine->name);
@@ -132,7 +134,7 @@ static void propose_for_unlock(const struct proposer *proposer, const struct sta
     if (kind != KIND_LOCK_MISUSE)
         return;
     struct edits edits = edits_start(proposer->source);
-    edits_remove(&edits, unlock);
+    locking_remove(proposer->locking, &edits, unlock);
     proposal_add(proposer, &edits, "remove the unlock at line %u of %s", unlock->line,
                  unlock->routine->name);
 }

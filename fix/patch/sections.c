@@ -85,7 +85,7 @@ static void define_variant(const struct sectioning *work, const struct routine *
     edits_replace(&edits, callee->body->end, (unsigned)strlen(source->text), "");
     FOR_EACH (const struct statement, statement, callee->statements)
         if (locking_role_for(section->proposer->locking, statement, pair))
-            edits_remove(&edits, statement);
+            locking_remove(section->proposer->locking, &edits, statement);
     g_autofree char *copy = edits_finish(&edits);
     g_autofree char *parameters =
         g_strchomp(g_strdup(source_text(source, name_end, callee->body->begin)));
@@ -157,7 +157,7 @@ static void guard_statement(const struct sectioning *work, const struct statemen
     enum lock_role role = role_of(section, statement);
     if (role == ROLE_TAKES ? statement != section->first
                            : role && !keeps_unlock(section, statement)) {
-        edits_remove(work->edits, statement);
+        locking_remove(section->proposer->locking, work->edits, statement);
     } else if (was_free && leaves(section, statement)) {
         if (!keeps_unlock(section, statement_sibling(statement, -1)))
             unlock_before_jump(work, statement, true);

@@ -144,20 +144,30 @@ static enum CXChildVisitResult find_call(CXCursor cursor, CXCursor parent, CXCli
     return CXChildVisit_Break;
 }
 
+/* The call may be all of a statement, or of the condition of an `if` that has no `else`. Its
+ * result may be assigned to a variable, and in a condition be compared with a constant. */
 static void note_call(const struct source *source, struct statement *statement)
 {
-    g_autoptr(GRegex) call = g_regex_new("^(?:\\(void\\)\\s*)?(\\w+)\\s*\\((.*)\\)\\s*;$",
-                                         G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    bool is_if = statement->kind == STATEMENT_IF;
+    const struct statement *branch = is_if ? statement->parts->pdata[0] : NULL;
+    g_autoptr(GRegex) start =
+        g_regex_new(is_if ? "^if\\s*[(!\\s]+(?:(\\w+)\\s*=\\s*)?(\\w+)\\s*\\("
+                          : "^(?:\\(void\\)\\s*|(\\w+)\\s*=\\s*)?(\\w+)\\s*\\(",
+                    G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    int begin, end;
-    if (!g_regex_match(call, source_text(source, statement->begin, statement->end), 0, &match))
+    unsigned end = branch ? branch->begin : statement->end;
+    int length;
+    if (!g_regex_match(start, source_text(source, statement->begin, end), 0, &match))
         return;
-    g_match_info_fetch_pos(match, 2, &begin, &end);
-    if (scan_to(source->text, statement->begin + (unsigned)begin - 1, ')') !=
-        statement->begin + (unsigned)end + 1)
+    g_match_info_fetch_pos(match, 0, NULL, &length);
+    unsigned open = statement->begin + (unsigned)length,
+             close = scan_to(source->text, open - 1, ')');
+    if (!close || !g_regex_match_simple(is_if ? "^[)\\s]*([!=<]=?\\s*\\w+[)\\s]*)?$" : "^\\s*;$",
+                                        source_text(source, close, end), G_REGEX_RAW, 0))
         return;
-    g_autofree char *callee = g_match_info_fetch(match, 1),
-                    *arguments = g_match_info_fetch(match, 2);
+    g_autofree char *result = g_match_info_fetch(match, 1), *callee = g_match_info_fetch(match, 2),
+                    *arguments = g_strdup(source_text(source, open, close - 1));
+    statement->result = *result ? g_intern_string(result) : NULL;
     statement->callee = g_intern_string(callee);
     statement->arguments = g_intern_string(g_strstrip(arguments));
 }
@@ -206,7 +216,8 @@ static const struct statement *read_statement(const struct parsing *parsing, CXC
         MIN(statement->kind == STATEMENT_BLOCK || !end ? end_of(cursor) : end, parsing->length);
     statement->line = line_at(parsing, cursor, begin);
     statement->last_line = line_at(parsing, cursor, statement->end);
-    if (statement->kind == STATEMENT_PLAIN)
+    if (statement->kind == STATEMENT_PLAIN ||
+        (statement->kind == STATEMENT_IF && statement->parts->len == 1))
         note_call(parsing->source, statement);
     if (statement->callee && find_call(cursor, cursor, &statement->expansion) != CXChildVisit_Break)
         clang_visitChildren(cursor, find_call, &statement->expansion);

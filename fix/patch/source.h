@@ -26,7 +26,8 @@ struct statement {
     enum statement_kind kind;
     unsigned begin, end;
     unsigned line, last_line;
-    const char *callee, *arguments; /* if it is one call and no more; otherwise NULL */
+    const char *callee, *arguments; /* if it is one call, or an `if` on one; otherwise NULL */
+    const char *result;             /* the variable that gets the result of that call, or NULL */
     const char *expansion;          /* the first function that it calls once macros are expanded */
     const struct statement *parent; /* NULL for the body of a function */
     const struct routine *routine;
@@ -80,6 +81,12 @@ const struct statement *statement_sibling(const struct statement *statement, int
 static inline bool statement_holds(const struct statement *outer, const struct statement *inner)
 {
     return outer->begin <= inner->begin && inner->end <= outer->end;
+}
+
+/* Whether it is a call whose result is not used. */
+static inline bool statement_only_calls(const struct statement *statement)
+{
+    return statement->callee && !statement->result && statement->kind == STATEMENT_PLAIN;
 }
 
 static inline bool statement_jumps(const struct statement *statement)

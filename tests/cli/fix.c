@@ -83,6 +83,25 @@ TEST(a_patch_takes_no_lock_before_the_check_for_null)
     expect_patch("+    if (!j)\n");
 }
 
+TEST(a_patch_knows_locks_whose_results_are_checked)
+{
+    static const char *const locks[] = {
+        "if (pthread_mutex_lock(&m) != 0)\n        return -2;",
+        "error = pthread_mutex_lock(&m);\n    if (error)\n        return -2;"};
+    for (size_t i = 0; i < G_N_ELEMENTS(locks); i++) {
+        fixture_begin();
+        fixture_write("next.h", "int next(void);\n");
+        fixture_write(
+            "next.c",
+            intern_printf("#include <pthread.h>\nstatic pthread_mutex_t m;\nstatic int last;\n"
+                          "int next(void)\n{\n    int error, n;\n    %1$s\n    n = last + 1;\n"
+                          "    pthread_mutex_unlock(&m);\n    %1$s\n    last = n;\n"
+                          "    pthread_mutex_unlock(&m);\n    return n;\n}\n",
+                          locks[i]));
+        expect_patch("-        return -2;\n     last = n;\n");
+    }
+}
+
 TEST(an_update_becomes_atomic_where_there_is_no_lock)
 {
     fixture_begin();
