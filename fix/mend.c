@@ -33,7 +33,8 @@ static void free_candidate(void *candidate)
     g_free(candidate);
 }
 
-/* A new lock is one for all objects, so it is the last resort however small its patch is. */
+/* A new lock is one for all objects, so it is the last resort however small its patch is. Of
+ * two patches of one size, the narrower holds a lock for less long. */
 static int class_of(const struct proposal *proposal)
 {
     return 2 * proposal->adds_lock + proposal->is_long_shot;
@@ -44,7 +45,8 @@ static int compare_sizes(const void *left, const void *right)
     const struct candidate *a = *(const struct candidate *const *)left,
                            *b = *(const struct candidate *const *)right;
     int by_class = class_of(a->proposal) - class_of(b->proposal);
-    return by_class ? by_class : (int)a->size - (int)b->size;
+    int by_size = (int)a->size - (int)b->size;
+    return by_class ? by_class : by_size ? by_size : (int)a->proposal->span - (int)b->proposal->span;
 }
 
 static unsigned size_of(const char *diff)

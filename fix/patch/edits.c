@@ -26,6 +26,16 @@ static int compare_edits(const void *left, const void *right)
     return a->begin != b->begin ? (int)a->begin - (int)b->begin : (int)a->end - (int)b->end;
 }
 
+unsigned edits_span(const struct edits *edits)
+{
+    unsigned begin = UINT_MAX, end = 0;
+    for (unsigned i = 0; i < edits->list->len; i++) {
+        begin = MIN(begin, g_array_index(edits->list, struct edit, i).begin);
+        end = MAX(end, g_array_index(edits->list, struct edit, i).end);
+    }
+    return end - MIN(begin, end);
+}
+
 char *edits_finish(struct edits *edits)
 {
     g_autoptr(GArray) list = edits->list;

@@ -14,6 +14,9 @@ struct edits {
 /* The caller hands the result to edits_finish. */
 struct edits edits_start(const struct source *source);
 
+/* Returns the number of bytes from the first edit to the last. */
+unsigned edits_span(const struct edits *edits);
+
 /* Frees the edits, and returns the new text, which the caller frees. Returns NULL if there is no
  * edit, or if two overlap. */
 char *edits_finish(struct edits *edits);

@@ -4,6 +4,7 @@ enum { MAX_FUNCTIONS = 10 };
 
 void proposal_add(const struct proposer *proposer, struct edits *edits, const char *format, ...)
 {
+    unsigned span = edits_span(edits);
     g_autofree char *text = edits_finish(edits);
     if (!text || g_str_equal(text, proposer->source->text))
         return;
@@ -16,7 +17,7 @@ void proposal_add(const struct proposer *proposer, struct edits *edits, const ch
     va_end(arguments);
     *APPEND(proposer->proposals, struct proposal) =
         (struct proposal){proposer->source->path, g_intern_string(summary), edits->adds_lock,
-                          edits->is_long_shot, g_steal_pointer(&text)};
+                          edits->is_long_shot, span, g_steal_pointer(&text)};
 }
 
 static void free_proposal(void *proposal)
