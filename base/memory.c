@@ -17,8 +17,7 @@ enum { MAX_SPARSE = 4 };
 static char *arena;
 static size_t used, capacity;
 
-/* A sparse range has only the first page of each chunk mapped, until the chunk is touched. That
- * page holds on to the chunk's shared memory, so any process can grow it with no descriptor. */
+/* A sparse range has only the first page of each chunk mapped, until the chunk is touched. */
 static struct sparse_range {
     uintptr_t start;
     size_t size;
@@ -79,7 +78,7 @@ bool memory_map_chunks(uintptr_t start, size_t size)
 void memory_open_arena(uintptr_t address)
 {
     capacity = memory_is_limited() ? SPARSE_ARENA_SIZE : ARENA_SIZE;
-    arena = reserve_sparsely(address, capacity, MAP_SHARED);
+    arena = reserve_sparsely(address, capacity, MAP_PRIVATE);
 }
 
 void *memory_reserve(size_t size)

@@ -23,7 +23,7 @@ void memory_open_arena(uintptr_t address);
  * lasts as long as the process. */
 void *memory_reserve(size_t size);
 
-/* The same, but private to the process and at a fixed address. */
+/* The same, but at a fixed address. */
 void *memory_reserve_at(uintptr_t address, size_t size);
 
 /* The same for a large range of whole chunks. */

@@ -74,7 +74,7 @@ static const char *note_on(const struct searched *searched, uint32_t index)
 static enum pair_state pair_state_of(uint8_t flags)
 {
     return flags & (PAIR_FAILED | PAIR_FAILED_BY_FAULT | PAIR_RACY) ? PAIR_STATE_FAILED
-           : flags & PAIR_SAMPLED                                   ? PAIR_STATE_SAMPLED
+           : flags & (PAIR_SAMPLED | PAIR_GLANCED)                  ? PAIR_STATE_SAMPLED
            : flags & PAIR_COMPLETE                                  ? PAIR_STATE_COMPLETE
                                                                     : PAIR_STATE_SKIPPED;
 }

@@ -56,3 +56,19 @@ void gen_place(const struct api *api, struct call *call, uint32_t thread)
         if (param->meaning == MEANS_THREAD && !param->expressions.count)
             call->arguments[param->slot].value = thread;
 }
+
+bool gen_set_operand(const struct api *api, struct call *call, uint32_t slot, uint64_t operand)
+{
+    struct input inputs[MAX_SLOTS];
+    uint32_t count = values_inputs(api, call->function, inputs);
+    for (const struct input *input = inputs; input < inputs + count; input++) {
+        const struct type *type = &input->param->type;
+        if (input->slot != slot || !values_in_series(input->param) ||
+            call->arguments[slot].form != FORM_LITERAL)
+            continue;
+        call->arguments[slot].value = values_is_text(type) ? operand : type_fit(type, operand);
+        values_fit_lengths(api, call);
+        return true;
+    }
+    return false;
+}

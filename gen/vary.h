@@ -16,4 +16,8 @@ bool gen_mirror(const struct api *api, struct call *call);
 /* Puts a call on a thread, and updates any argument that stands for the thread's number. */
 void gen_place(const struct api *api, struct call *call, uint32_t thread);
 
+/* Gives an argument a value from its pool of operands. Returns false if that is not free to choose.
+ */
+bool gen_set_operand(const struct api *api, struct call *call, uint32_t slot, uint64_t operand);
+
 #endif

@@ -28,7 +28,9 @@ unsigned inputs_varying_calls(const struct oracle *oracle, unsigned inputs)
 bool inputs_explain(const struct oracle *oracle, const struct recording *seen, unsigned inputs)
 {
     struct linearization found;
-    struct comparison_mode mode = {true, true, inputs_varying_calls(oracle, inputs)};
+    struct comparison_mode mode = {.every_schedule = true,
+                                   .same_clock = true,
+                                   .varying = inputs_varying_calls(oracle, inputs)};
     if (!mode.varying)
         return false;
     linearize(oracle, seen, mode, &found);

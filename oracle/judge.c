@@ -7,6 +7,8 @@
 #include "oracle/program.h"
 #include "oracle/rules.h"
 
+enum { FEW_CALLS = 3 }; /* these have so few orders that running all costs less than observers */
+
 /* Returns the question's failure, unless a rule overturns it. */
 static struct result confirm(const struct question *question)
 {
@@ -23,17 +25,21 @@ static struct state_comparison judge_state(const struct oracle *oracle,
     struct state state = oracle->source->state(oracle->source, seen);
     struct question question = {.oracle = oracle, .seen = seen};
     uint32_t most_leaked = 0;
+    uint64_t key = hash_mix(0, state.hash);
     bool same = false;
     for (uint32_t i = 0; i < found->match_count; i++) {
         struct state serial = oracle->source->state(oracle->source, found->matches[i]);
         question.serial = serial.leaked >= most_leaked ? found->matches[i] : question.serial;
         most_leaked = MAX(most_leaked, serial.leaked);
         same |= serial.hash == state.hash;
+        key += serial.hash;
         if (same && state.leaked <= most_leaked)
             return comparison;
     }
-    if (!same)
+    if (!same && !table_get(oracle->alike, key)) {
         comparison = observers_compare(oracle, seen, found->matches, found->match_count);
+        *table_at(oracle->alike, key) = result_passed(comparison.result);
+    }
     if (result_passed(comparison.result) && state.leaked > most_leaked &&
         !rules_excuse(RULE_ALLOWS_UNREACHED, &question))
         comparison.result = result_fail(KIND_LEAK);
@@ -80,8 +86,12 @@ static bool hangs_whatever_the_orders(const struct oracle *oracle, const struct 
 static struct judgement judge_outcome(const struct oracle *oracle, const struct recording *seen)
 {
     struct linearization found;
-    struct comparison_mode mode = {0};
+    struct comparison_mode mode = {.hasty = oracle->test->concurrent > FEW_CALLS &&
+                                            !seen->history.blocked};
     struct state_comparison compared = compare_with_orders(oracle, seen, mode, &found);
+    mode.hasty = false;
+    if (result_failed(compared.result) && found.cut_short)
+        compared = compare_with_orders(oracle, seen, mode, &found);
     mode.every_schedule = true;
     if (result_failed(compared.result) && found.incomplete)
         compared = compare_with_orders(oracle, seen, mode, &found);

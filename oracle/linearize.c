@@ -5,6 +5,8 @@
 #include "oracle/orders.h"
 #include "oracle/rules.h"
 
+enum { ORDERS_AFTER_MATCH = 8 };
+
 struct attempt {
     const struct oracle *oracle;
     const struct recording *seen;
@@ -70,7 +72,8 @@ static void add_blocking(struct linearization *found, unsigned blocked,
     found->passed = found->blocked_last;
 }
 
-static void compare_with(struct attempt *attempt, const struct recording *serial)
+/* Returns the calls whose results do not fit. */
+static unsigned compare_with(struct attempt *attempt, const struct recording *serial)
 {
     struct linearization *found = attempt->found;
     const struct history *seen = &attempt->seen->history;
@@ -88,7 +91,7 @@ static void compare_with(struct attempt *attempt, const struct recording *serial
     if (count_bits(misfits) < count_bits(found->fewest_misfits))
         found->fewest_misfits = misfits;
     if (misfits)
-        return;
+        return misfits;
     found->closest = serial;
     attempt->needed =
         attempt->omitted | compare_misfits(&seen->outcome, outcome,
@@ -97,25 +100,34 @@ static void compare_with(struct attempt *attempt, const struct recording *serial
         add_blocking(found, seen->blocked, serial);
     else if (compare_callbacks(&seen->outcome, &serial->history.outcome))
         add_match(found, attempt->seen, serial);
+    return 0;
 }
 
-/* Returns true as soon as one order passes. */
+/* Returns true as soon as one order passes, or haste ends the search. */
 static bool try_orders(struct attempt *attempt)
 {
     struct linearization *found = attempt->found;
     const struct history *seen = &attempt->seen->history;
     unsigned calls = (attempt->finished | seen->blocked) & ~attempt->omitted;
     struct orders orders = orders_for(attempt->oracle->test, calls, seen);
+    unsigned since_match = 0;
     while (!found->passed && orders_next(&orders)) {
+        if (attempt->mode.hasty && found->match_count && ++since_match > ORDERS_AFTER_MATCH) {
+            found->cut_short = true;
+            return true;
+        }
         const struct serial_set *set =
             linearize_order(attempt->oracle, &orders.order, seen, attempt->mode);
         found->reaches_allocation |= set->reaches_allocation;
         found->incomplete |= !set->complete;
         for (unsigned call = 0; call < attempt->oracle->test->concurrent; call++)
             found->reached[call] |= set->reached[call];
+        unsigned misfits = 0;
         for (const struct recording *serial = set->first; serial && !found->passed;
              serial = serial->next)
-            compare_with(attempt, serial);
+            misfits = compare_with(attempt, serial);
+        if (attempt->mode.hasty && misfits)
+            found->cut_short |= orders_skip_past(&orders, misfits);
     }
     return found->passed;
 }

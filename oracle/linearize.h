@@ -8,6 +8,7 @@ enum { MAX_MATCHES = 256 };
 
 /* How hard to look for an explanation. Each step costs more than the one before. */
 struct comparison_mode {
+    bool hasty; /* it skips orders that start like a misfit, and stops soon after a match */
     bool every_schedule; /* of each order, and not only the usual one */
     bool same_clock;     /* each call sees the times that it saw in the concurrent execution */
     unsigned varying; /* these calls are not compared with an order that gave them other inputs */
@@ -17,6 +18,7 @@ struct comparison_mode {
 struct linearization {
     bool passed;             /* an order left the very same memory, or explains the blocked calls */
     bool incomplete;         /* some order may have outcomes that were not compared */
+    bool cut_short;          /* haste has left some orders out */
     bool same_timers;        /* in some order as many of the subject's own deadlines passed */
     bool reaches_allocation; /* some order makes the allocation that failed */
     unsigned other_inputs;   /* the set of inputs of which some order got other values */

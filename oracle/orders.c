@@ -58,3 +58,13 @@ bool orders_next(struct orders *orders)
             return false;
     return true;
 }
+
+bool orders_skip_past(struct orders *orders, unsigned calls)
+{
+    unsigned kept = 1, count = orders->order.count;
+    while (kept < count && !has_bit(calls, orders->order.calls[kept - 1]))
+        kept++;
+    while (orders->order.count > kept)
+        orders->left |= bit(orders->order.calls[--orders->order.count]);
+    return kept + 1 < count;
+}

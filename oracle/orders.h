@@ -22,4 +22,8 @@ struct orders orders_for(const struct test *test, unsigned calls, const struct h
 /* Moves to the first order, or the next. Returns false when there is none left. */
 bool orders_next(struct orders *orders);
 
+/* Makes orders_next skip the orders that start as the current one does, up to its first of `calls`.
+ * Returns whether there may be any. */
+bool orders_skip_past(struct orders *orders, unsigned calls);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef DUET_ORACLE_SOURCE_H
 #define DUET_ORACLE_SOURCE_H
 
+#include "base/table.h"
 #include "model/facts.h"
 #include "model/history.h"
 
@@ -89,6 +90,7 @@ struct oracle {
     struct serial_source *source;
     bool replaying;    /* the failure is a stored one, and `facts` may have nothing from a search */
     uint64_t *excused; /* by rule: how often it has excused something */
+    struct table *alike; /* the states that observers could not tell apart; empty for a new test */
 };
 
 /* Returns the set of all concurrent calls. */

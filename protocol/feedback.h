@@ -24,7 +24,8 @@ enum pair_flag {
     PAIR_COMPLETE = 2, /* every schedule ran and was judged */
     PAIR_FAILED = 4,
     PAIR_FAILED_BY_FAULT = 8,
-    PAIR_RACY = 16, /* it failed by a data race alone */
+    PAIR_RACY = 16,    /* it failed by a data race alone */
+    PAIR_GLANCED = 32, /* a glance was cut short, and no test with a whole budget has ended since */
 };
 
 /* A place that a run reached which could not be finished or judged, and that no judged execution

@@ -68,7 +68,9 @@ uintptr_t runner_prefix_thread(void)
 
 bool runner_is_private(uintptr_t address)
 {
-    return engine_stacks_hold(address) || snapshot_lacks(address);
+    if (heap_holds(address))
+        return snapshot_lacks(address);
+    return engine_stacks_hold(address) || tls_holds(address);
 }
 
 bool runner_owns(uintptr_t address)

@@ -31,7 +31,7 @@ unsigned runner_background_threads(void);
 /* Returns what pthread_self gives the calls of a prefix. */
 uintptr_t runner_prefix_thread(void);
 
-/* Whether the address is on a stack, or in a block that the saved state does not have. */
+/* Whether the address is on a stack, thread-local, or in a block that the saved state lacks. */
 bool runner_is_private(uintptr_t address);
 
 /* Whether the address is in the worker's own memory, as the state of the models and thread-local

@@ -93,7 +93,7 @@ void baseline_ballerina(struct search *search)
                append(search, &call))
             gen_vary(search->api, &call, false);
         if (!(*table_at(&states, runner_state_hash(search->test.prefix)))++)
-            corpus_add(search, NULL, NULL, NOVELTY_NONE);
+            corpus_add(search, NULL, NOVELTY_NONE);
         runner_save_prefix();
         for (unsigned pair = 0; pair < PAIRS_PER_PREFIX && !budget_finished(search); pair++)
             race_random_calls(search, 2, 1);

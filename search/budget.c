@@ -1,6 +1,7 @@
 #include "search/budget.h"
 
-enum { BARREN_ROUNDS = 2000, CHECKS_BETWEEN_CLOCKS = 64, COST_BETWEEN_CLOCKS = 1 << 17 };
+enum { BARREN_ROUNDS = 2000, IDLE_STREAK = 64 };
+enum { CHECKS_BETWEEN_CLOCKS = 64, COST_BETWEEN_CLOCKS = 1 << 17 };
 
 double budget_cpu_seconds(struct search *search)
 {
@@ -29,5 +30,13 @@ bool budget_finished(struct search *search)
 
 bool budget_allows_round(struct search *search, uint64_t round)
 {
-    return !budget_finished(search) && (round < BARREN_ROUNDS || search->statistics->tests);
+    struct budget *budget = &search->budget;
+    const struct statistics *statistics = search->statistics;
+    if (budget->tests_seen != statistics->tests)
+        budget->last_fruitful_round = round;
+    budget->tests_seen = statistics->tests;
+    budget->idle_rounds += statistics->tests && round > budget->last_fruitful_round + IDLE_STREAK;
+    return !budget_finished(search) && (round < BARREN_ROUNDS || statistics->tests) &&
+           statistics->tests + budget->idle_rounds <= search->request->tests - 1 &&
+           statistics->executions + budget->idle_rounds <= search->request->executions - 1;
 }

@@ -17,7 +17,8 @@ static inline bool budget_spent(const struct search *search)
 bool budget_finished(struct search *search);
 
 /* Whether a strategy should start its round of this number. It gives up when many rounds have made
- * no test. */
+ * no test. Once it has run out of things to race, each round counts as a test and an execution, so
+ * that a budget of those comes to an end. */
 bool budget_allows_round(struct search *search, uint64_t round);
 
 /* Brings the CPU time in the statistics up to date, and returns it. */

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 #include "search/budget.h"
+#include "search/effort.h"
 #include "search/failure_sink.h"
 #include "search/guards.h"
 #include "search/pace.h"
@@ -9,10 +10,14 @@
 
 enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32 };
 
+uint64_t check_young_budget(uint64_t budget)
+{
+    return MIN(budget, FIRST_BUDGET + runner_cost() / BUDGET_SHARES);
+}
+
 uint64_t check_scale_budget(uint64_t budget)
 {
-    return runner_background_threads() ? MIN(budget, FIRST_BUDGET + runner_cost() / BUDGET_SHARES)
-                                       : budget;
+    return runner_background_threads() ? check_young_budget(budget) : budget;
 }
 
 static uint8_t *flags_of(const struct search *search, const struct call *a, const struct call *b)
@@ -25,7 +30,11 @@ static bool is_harmful(unsigned kinds)
     return kinds & ~bit(KIND_DATA_RACE);
 }
 
-static void count_pair(struct search *search, const struct explored *explored, bool by_fault)
+struct manner {
+    bool is_glance, by_fault;
+};
+
+static void count_pair(struct search *search, const struct explored *explored, struct manner manner)
 {
     const struct call *calls = test_concurrent(&search->test);
     for (uint32_t i = 0; i < 2 && explored->kinds == bit(KIND_DATA_RACE); i++)
@@ -34,14 +43,17 @@ static void count_pair(struct search *search, const struct explored *explored, b
         search->statistic_failures += search->api->functions[calls[i].function].statistic;
     uint8_t *flags = flags_of(search, &calls[0], &calls[1]);
     enum pair_flag flag = is_harmful(explored->kinds)
-                              ? (by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)
-                          : explored->kinds            ? PAIR_RACY
-                          : explored_in_full(explored) ? PAIR_COMPLETE
-                                                       : PAIR_SAMPLED;
+                              ? (manner.by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)
+                          : explored->kinds                                       ? PAIR_RACY
+                          : explored_in_full(explored)                            ? PAIR_COMPLETE
+                          : manner.is_glance && result_passed(explored->obstacle) ? PAIR_GLANCED
+                                                                                  : PAIR_SAMPLED;
     /* A test that the end of the search cuts short takes nothing from those that were finished. */
     bool cut_short = budget_spent(search) && result_passed(explored->obstacle) && *flags;
-    if (!(*flags & flag) && (flag != PAIR_SAMPLED || !cut_short))
+    if (!(*flags & flag) && (!(flag & (PAIR_SAMPLED | PAIR_GLANCED)) || !cut_short))
         *flags |= (uint8_t)flag;
+    if (flag == PAIR_COMPLETE && !manner.is_glance && (*flags & PAIR_GLANCED))
+        *flags &= (uint8_t)~PAIR_GLANCED;
 }
 
 static void count_call(struct search *search, uint32_t call, const struct explored *explored,
@@ -67,7 +79,7 @@ static void count_call(struct search *search, uint32_t call, const struct explor
     }
 }
 
-static void count_test(struct search *search, const struct explored *explored, bool by_fault,
+static void count_test(struct search *search, const struct explored *explored, struct manner manner,
                        uint64_t cost)
 {
     const struct test *test = &search->test;
@@ -80,7 +92,7 @@ static void count_test(struct search *search, const struct explored *explored, b
     /* A call that only ever spun has shown nothing of the pair. */
     if (test->concurrent == 2 && test_concurrent(test)[1].thread == 2 &&
         (explored->kinds || !(explored->spun & ~explored->judged)))
-        count_pair(search, explored, by_fault);
+        count_pair(search, explored, manner);
     if (search->request->lists_tests)
         search_list_test(search);
 }
@@ -88,7 +100,7 @@ static void count_test(struct search *search, const struct explored *explored, b
 /* Reusing freed memory multiplies the schedules, and seldom matters with only two calls. */
 static unsigned faults_to_inject(struct search *search, unsigned offered)
 {
-    bool spares_reuse = search->test.concurrent <= 2 || rng_one_in(search_rng(search), 2);
+    bool spares_reuse = !rng_one_in(search_rng(search), search->test.concurrent <= 2 ? 8 : 2);
     offered &= FAULTS_INJECTED;
     return spares_reuse && search->request->source != TESTS_GIVEN ? offered & ~bit(FAULT_REUSE)
                                                                   : offered;
@@ -115,15 +127,18 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
     /* If the worker dies, the test's functions take the blame in turn. */
     search->status->function =
         (int)test_concurrent(test)[statistics->tests % test->concurrent].function;
+    effort_begin(search, budget);
     struct explored explored = explore(search, &exploration);
     exploration.faults = faults_to_inject(search, runner_useful_faults(explored.faults_offered));
     faults &= exploration.faults && !explored_is_misuse(&explored) && !is_harmful(explored.kinds);
-    if (faults) {
+    if (faults && !effort_is_spent(search)) {
         exploration.only_for_faults = true;
         struct explored faulty = explore(search, &exploration);
         explored_add(&explored, &faulty);
     }
-    count_test(search, &explored, faults, runner_cost() - cost);
+    explored.exhausted &= effort_end(search);
+    count_test(search, &explored, (struct manner){budget <= GLANCE_BUDGET, faults},
+               runner_cost() - cost);
     pace_charge_test(search, start);
     if (result_has_reason(explored.obstacle, REASON_BUDGET) && !budget_spent(search))
         runaways_note_test(search, explored.function);

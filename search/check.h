@@ -2,13 +2,17 @@
 #ifndef DUET_SEARCH_CHECK_H
 #define DUET_SEARCH_CHECK_H
 
+#include "search/effort.h"
 #include "search/exploration.h"
 
 /* The budgets for a test of two calls, and for a wider one; see runner_cost. */
 enum { PAIR_BUDGET = 200000, WIDE_BUDGET = 80000 };
 
-/* The subject's own threads multiply the schedules of every test. So that the first few tests do
- * not hold up all others, this returns a part of `budget` then, which grows with the search. */
+/* Returns a part of `budget` that grows with the search, so that the first few tests do not hold up
+ * all others. */
+uint64_t check_young_budget(uint64_t budget);
+
+/* The same, but only if the subject has threads of its own, which multiply the schedules. */
 uint64_t check_scale_budget(uint64_t budget);
 
 /* Checks the search's test, whose prefix must be the runner's saved one. With `faults`, a test that

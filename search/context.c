@@ -10,7 +10,7 @@
 #include "search/judge.h"
 #include "search/pace.h"
 #include "search/pairs.h"
-#include "search/probe.h"
+#include "search/prospects.h"
 #include "search/recipes.h"
 #include "search/runaways.h"
 
@@ -44,6 +44,8 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->prober = prober_new();
     search->recipes = recipes_new();
     search->runaways = runaways_new();
+    search->footprints = footprints_new();
+    search->prospects = prospects_new();
     search->corpus = corpus_new();
     search->exchange = exchange_new();
     search->pair_selector = pair_selector_new();

@@ -9,9 +9,17 @@
 struct budget {
     bool limited; /* false in the jobs that only work on given tests */
     bool out_of_time;
-    unsigned checks;            /* the clock is read at only some of them */
-    uint64_t cost_at_clock;     /* or when much has run since this */
+    unsigned checks;        /* the clock is read at only some of them */
+    uint64_t cost_at_clock; /* or when much has run since this */
+    uint64_t tests_seen, last_fruitful_round, idle_rounds; /* see budget_allows_round */
     double earlier_cpu_seconds; /* of the processes that this one replaces */
+};
+
+/* See effort.h. All are costs. */
+struct effort {
+    uint64_t deep_cost;        /* of all tests so far, beyond their first looks */
+    uint64_t end_of_look, end; /* of the current test, or 0 */
+    bool is_cut;
 };
 
 struct explored;
@@ -31,6 +39,7 @@ struct search {
     struct statistics *statistics;
     struct worker_status *status;
     struct budget budget;
+    struct effort effort;
     struct generator gen;
     struct test_listener *test_listener; /* or NULL */
 
@@ -41,6 +50,8 @@ struct search {
     struct code_log *code_log;
     struct pace *pace;
     struct prober *prober;
+    struct footprints *footprints;
+    struct prospects *prospects;
     struct corpus *corpus;
     struct exchange *exchange;
     struct recipes *recipes;

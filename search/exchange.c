@@ -55,7 +55,7 @@ static void take(struct search *search, const struct test *offered)
     prefix_rebuild(search);
     if (search->test.prefix + 1 == offered->prefix && prefix_append(search, last, &coverage) &&
         probe_learn(search, last, &coverage) == NOVELTY_CODE)
-        corpus_add(search, NULL, NULL, NOVELTY_NONE);
+        corpus_add(search, NULL, NOVELTY_NONE);
 }
 
 /* An offer that is not yet written is skipped, since its worker may have died. */

@@ -2,28 +2,33 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
+#include "base/table.h"
 #include "search/budget.h"
 #include "search/check.h"
+#include "search/offers.h"
 #include "search/pace.h"
-#include "search/supply.h"
+#include "search/shares.h"
 #include "search/teardown.h"
 #include "search/wide.h"
 
 enum {
     DRAWS = DRAW_ANY + 1,
-    EXTRA_TESTS = 6,
+    TESTS_PER_CANDIDATE = 2,
     ENOUGH_STATISTIC_FAILURES = 3,
     COSTLY_CALL = 4000,
-    COST_BEFORE_WIDE = 20000,
+    OPERANDS_PER_PREFIX = 3, /* for each function */
 };
 
 struct expander {
     struct search *search;
-    uint64_t wide_cost;       /* of all wide tests */
-    uint64_t cost_at_novelty; /* of all else, when something was last new */
+    struct shares shares;
+    uint8_t operands_tried[API_MAX_FUNCTIONS][MAX_SLOTS]; /* how many of each pool */
+    struct effects *effects;
+    struct table paths; /* of those that have been probed here */
     const struct probe *focus;
     struct candidates candidates;
     uint32_t probe_count;
+    struct call_footprint *footprints[MAX_CANDIDATES]; /* of the probes */
     struct probe probes[MAX_CANDIDATES];
     uint64_t cheapest[API_MAX_FUNCTIONS]; /* the cost of a call of each function */
 };
@@ -32,7 +37,14 @@ struct expander *expander_new(struct search *search)
 {
     struct expander *expander = memory_reserve(sizeof *expander);
     expander->search = search;
+    expander->effects = effects_new();
+    expander->paths.limit = 1 << 20;
     return expander;
+}
+
+bool expander_has_probed(const struct expander *expander, uint64_t path)
+{
+    return table_get(&expander->paths, path);
 }
 
 static bool is_probed(const struct expander *expander, const struct call *call)
@@ -55,21 +67,6 @@ static bool is_needlessly_costly(struct expander *expander, const struct probe *
     return probe->cost > COSTLY_CALL + 8 * *least && !probe->novelty;
 }
 
-/* Keeps the prefix with the probed call at its end, if that leads to a state worth testing. */
-static void offer_to_corpus(struct search *search, const struct probe *probe, enum draw draw)
-{
-    const struct function *function = &search->api->functions[probe->call.function];
-    bool makes = function->product.kind != TYPE_VOID && runner_variable(search->test.prefix).live;
-    if (probe->end != CALL_END_CLEAN || !(probe->mutates || makes) ||
-        (function->opens && runner_variable(search->test.prefix).value) ||
-        supply_is_pointless(search, probe->call.function))
-        return;
-    /* A second object takes no new path, but lets calls interact in new ways. */
-    bool second = makes && function->role != ROLE_OPERATION && search->test.prefix <= 2;
-    if (probe->novelty || (second && draw == DRAW_FRESH))
-        corpus_add(search, &probe->call, NULL, MAX(probe->novelty, NOVELTY_PATH));
-}
-
 /* Statistics that are not exact fail beside nearly every function, and are one finding. */
 static bool is_spent_statistic(const struct search *search, uint32_t function)
 {
@@ -86,10 +83,13 @@ static bool add_probe(struct expander *expander, const struct call *call, enum d
         return false;
     struct probe *probe = &expander->probes[expander->probe_count++];
     probe->call = *call;
+    probe->draw = draw;
     probe_run(search, probe);
-    if (is_needlessly_costly(expander, probe) && probe != expander->focus)
+    *table_at(&expander->paths, probe->path) = 1;
+    if (is_needlessly_costly(expander, probe) && probe != expander->focus) {
+        probe->may_precede = false;
         return false;
-    offer_to_corpus(search, probe, draw);
+    }
     if ((probe->end == CALL_END_CLEAN || probe->end == CALL_END_BLOCKED) &&
         gen_may_race(&search->gen, call->function) && !is_spent_statistic(search, call->function)) {
         candidates->probes[candidates->count++] = probe;
@@ -108,6 +108,24 @@ static bool probe_both_ways(struct expander *expander, const struct call *call, 
     return novel;
 }
 
+/* Gives the call each value that one of its arguments has newly been compared with. */
+static bool probe_operands(struct expander *expander, const struct call *call)
+{
+    struct search *search = expander->search;
+    unsigned left = OPERANDS_PER_PREFIX;
+    bool novel = false;
+    for (uint32_t slot = 0; slot < search->api->functions[call->function].slots; slot++) {
+        const struct pool *pool = gen_operands(&search->gen, call->function, slot);
+        uint8_t *tried = &expander->operands_tried[call->function][slot];
+        for (; left && *tried < pool->count; left--) {
+            struct call changed = *call;
+            if (gen_set_operand(search->api, &changed, slot, pool->values[(*tried)++]))
+                novel |= add_probe(expander, &changed, DRAW_ANY);
+        }
+    }
+    return novel;
+}
+
 static bool probe_function(struct expander *expander, uint32_t function, unsigned draws)
 {
     struct search *search = expander->search;
@@ -122,6 +140,8 @@ static bool probe_function(struct expander *expander, uint32_t function, unsigne
         if (!gen_call(&search->gen, &search->scope, function, draw, &call))
             break;
         novel |= probe_both_ways(expander, &call, draw);
+        if (i + 1 == draws)
+            novel |= probe_operands(expander, &call);
     }
     return novel;
 }
@@ -134,50 +154,68 @@ static bool probe_all(struct expander *expander, const struct call *focus)
     expander->probe_count = expander->candidates.count = 0;
     expander->candidates.focus = NULL;
     expander->focus = focus ? expander->probes : NULL;
+    footprints_clear(search->footprints);
     bool novel = focus && probe_both_ways(expander, focus, DRAW_ANY);
     for (uint32_t i = 0; i < count && !budget_spent(search); i++)
         novel |= probe_function(expander, (start + i) % count, draws);
+    for (uint32_t i = 0; i < expander->probe_count; i++)
+        expander->footprints[i] = &expander->probes[i].footprint;
+    footprints_join(search->footprints, expander->footprints, expander->probe_count);
+    offer_probes(search, expander->effects, expander->probes, expander->probe_count);
     return novel;
 }
 
-/* Wide tests get a quarter of the cost, and up to two thirds as pairs stop finding new things. */
-static bool wide_is_due(const struct expander *expander)
+/* More tests than this after one prefix would mostly repeat each other. */
+static unsigned most_extra_tests(const struct expander *expander)
 {
-    const struct search_request *request = expander->search->request;
-    uint64_t since_novelty = runner_cost() - expander->wide_cost - expander->cost_at_novelty;
-    return (request->threads > 2 || request->calls > 1) &&
-           expander->wide_cost + COST_BEFORE_WIDE / 3 <
-               expander->cost_at_novelty / 3 + 2 * since_novelty;
+    return TESTS_PER_CANDIDATE * expander->candidates.count;
 }
 
-static void race_extra_tests(struct expander *expander)
+/* Returns whether a conflict was new. */
+static bool race_routine_pairs(struct expander *expander, const struct call *focus)
 {
     struct search *search = expander->search;
-    uint64_t end = runner_cost() + check_scale_budget(PAIR_BUDGET);
-    for (unsigned i = 0; i < EXTRA_TESTS && runner_cost() < end && !budget_finished(search); i++)
+    uint64_t start = runner_cost(), budget = shares_left(&expander->shares, SHARE_ROUTINE);
+    struct pairs_raced raced = pairs_race_new(search, &expander->candidates, budget);
+    if (!raced.all)
+        corpus_defer(search, focus);
+    uint64_t end = MIN(start + budget, runner_cost() + check_scale_budget(PAIR_BUDGET));
+    for (unsigned left = raced.all ? most_extra_tests(expander) : 0;
+         left-- && runner_cost() < end && !budget_finished(search);)
         pairs_race_least_tried(search, &expander->candidates);
-    for (unsigned i = 0; i < EXTRA_TESTS && wide_is_due(expander) && !budget_finished(search);
-         i++) {
-        uint64_t before = runner_cost();
+    shares_charge(&expander->shares, SHARE_ROUTINE);
+    return raced.any;
+}
+
+static void race_wide_tests(struct expander *expander)
+{
+    struct search *search = expander->search;
+    if (search->request->threads <= 2 && search->request->calls <= 1)
+        return;
+    for (unsigned left = most_extra_tests(expander);
+         left-- && shares_left(&expander->shares, SHARE_WIDE) && !budget_finished(search);) {
         wide_race(search, &expander->candidates);
-        expander->wide_cost += runner_cost() - before;
+        shares_charge(&expander->shares, SHARE_WIDE);
     }
 }
 
 bool expand_prefix(struct expander *expander, const struct call *focus)
 {
+    struct search *search = expander->search;
     runner_save_prefix();
     expander->candidates.has_threads = runner_background_threads();
     bool novel = probe_all(expander, focus);
-    struct pairs_raced raced = pairs_race_new(expander->search, &expander->candidates);
-    if (!raced.all || raced.put_off)
-        corpus_defer(expander->search, focus);
-    teardown_race(expander->search, &expander->candidates);
-    novel |= raced.any;
+    if (!expander->candidates.count)
+        return novel;
+    novel |= pairs_race_prospects(search, &expander->candidates);
+    teardown_race(search, &expander->candidates);
+    shares_earn(&expander->shares, corpus_has_new_code(search->corpus));
+    novel |= race_routine_pairs(expander, focus);
     if (novel)
-        expander->cost_at_novelty = runner_cost() - expander->wide_cost;
-    if (expander->candidates.count && !(raced.any && raced.put_off))
-        race_extra_tests(expander);
-    pairs_race_twins(expander->search, &expander->candidates);
+        shares_note_novelty(&expander->shares);
+    race_wide_tests(expander);
+    if (shares_left(&expander->shares, SHARE_TWINS))
+        pairs_race_twins(search, &expander->candidates);
+    shares_charge(&expander->shares, SHARE_TWINS);
     return novel;
 }

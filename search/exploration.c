@@ -3,12 +3,13 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "search/budget.h"
+#include "search/effort.h"
 #include "search/judge.h"
 #include "search/progress.h"
 
 #include <limits.h>
 
-enum { MIN_EXECUTIONS = 6, UNJUDGEABLE_EXECUTIONS = 4 };
+enum { FIRST_EXECUTIONS = 3, MIN_EXECUTIONS = 6, UNJUDGEABLE_EXECUTIONS = 4 };
 
 /* The reduction and the sampler take turns. Those of the reduction start at the cost FIRST_TURN and
  * double, and the sampler's are a share of them. After the last, the sampler gets a share of the
@@ -32,13 +33,21 @@ static bool must_stop(const struct progress *progress)
            budget_spent(progress->search);
 }
 
+/* A test gets some judged executions whatever they cost. */
+static bool has_had_enough(const struct progress *progress)
+{
+    return must_stop(progress) || (progress->explored.executions >= progress->least_executions &&
+                                   effort_is_spent(progress->search));
+}
+
 /* Runs schedules until the scheduler has none left, or the budget is spent. */
 static void run_with(struct progress *progress, struct scheduler *scheduler, uint64_t budget)
 {
     uint64_t end = runner_cost() + MIN(budget, UINT64_MAX / 2),
              least = progress->explored.executions + MIN_EXECUTIONS;
     progress->plan.scheduler = scheduler;
-    while (!must_stop(progress) && (progress->explored.executions < least || runner_cost() < end) &&
+    while (!has_had_enough(progress) &&
+           (progress->explored.executions < least || runner_cost() < end) &&
            scheduler->start(scheduler))
         progress_run_once(progress);
     progress->plan.scheduler = NULL;
@@ -51,7 +60,7 @@ static void take_turns(struct progress *progress, struct scheduler *reduction)
     struct sampler sampler =
         sampler_make(rng_next(search_rng(progress->search)), progress->explorer->archive);
     uint64_t budget = progress->exploration->budget, left = budget - MIN(budget, FIRST_TURN);
-    for (uint64_t turn = FIRST_TURN; left && !dpor_ended(dpor) && !must_stop(progress);
+    for (uint64_t turn = FIRST_TURN; left && !dpor_ended(dpor) && !has_had_enough(progress);
          turn = MIN(2 * turn, UINT64_MAX / 4)) {
         run_with(progress, &sampler.scheduler, MIN(MAX(turn / TURN_SHARE, FIRST_TURN), left));
         run_with(progress, reduction, MIN(turn, left));
@@ -59,7 +68,7 @@ static void take_turns(struct progress *progress, struct scheduler *reduction)
     }
     progress->novel = !dpor_ended(dpor) || dpor_outgrown(dpor);
     for (uint64_t start = runner_cost();
-         progress->novel && runner_cost() - start < budget && !must_stop(progress);) {
+         progress->novel && runner_cost() - start < budget && !has_had_enough(progress);) {
         progress->novel = false;
         run_with(progress, &sampler.scheduler, budget / SAMPLE_SHARE);
     }
@@ -136,6 +145,7 @@ struct explored explore(struct search *search, const struct exploration *explora
         runner_forget_offers();
     do {
         progress.restart = false;
+        progress.least_executions = progress.explored.executions + FIRST_EXECUTIONS;
         struct result serial = judge_begin(search->judge, &progress.plan.work_budget);
         if (result_has_reason(serial, REASON_MISUSE)) {
             progress_void_test(&progress);

@@ -12,6 +12,7 @@
 enum {
     MAX_WALK = 6,
     GROW_ODDS = 4,
+    BUSY_GROW_ODDS = 12, /* while new code waits to be expanded */
     RESTART_ODDS = 8,
     GROWTH_SHARE = 6,
     COST_BEFORE_GROWTH = 20000,
@@ -29,9 +30,9 @@ static bool extend(struct search *search, const struct call *call)
     enum novelty novelty = probe_learn(search, call, &coverage);
     if (novelty) {
         search->test.prefix--;
-        corpus_add(search, NULL, call, novelty);
+        corpus_add_focus(search, call, probe_path(call, &coverage), novelty);
         search->test.prefix++;
-        corpus_add(search, NULL, NULL, NOVELTY_PATH);
+        corpus_add(search, NULL, NOVELTY_PATH);
     }
     return true;
 }
@@ -122,6 +123,16 @@ static bool draw_prefix(struct search *search, bool first, const struct call **f
     return true;
 }
 
+/* An entry is no longer fresh once the path of its focus has been seen after another prefix. */
+static const struct corpus_entry *next_fresh(struct search *search, const struct expander *expander)
+{
+    const struct corpus_entry *entry;
+    while ((entry = corpus_next_fresh(search->corpus)) && entry->path &&
+           expander_has_probed(expander, entry->path))
+        continue;
+    return entry;
+}
+
 /* Where tests are slow to explore, prefixes would hardly grow if each were expanded. So growing has
  * a share of the cost, and no prefix is expanded while it is behind that share. */
 void guided_search(struct search *search)
@@ -132,23 +143,28 @@ void guided_search(struct search *search)
     double last_novelty = 0;
     struct sweep sweep = {0};
     seeds_load(search);
-    for (uint64_t round = 0; budget_allows_round(search, round); round++) {
-        while (!budget_finished(search) && sweep_step(search, &sweep))
+    for (uint64_t round = 0, attempts = 0; budget_allows_round(search, attempts); round++) {
+        while (round && !budget_finished(search) && sweep_step(search, &sweep))
             continue;
         exchange_take(search);
         uint64_t before = runner_cost();
         bool behind = GROWTH_SHARE * growth_cost + COST_BEFORE_GROWTH < before;
         const struct corpus_entry *entry =
-            behind || round % GROW_ODDS == GROW_ODDS - 1 ? NULL : corpus_next_fresh(search->corpus);
+            behind || (round + 1) %
+                              (corpus_has_new_code(search->corpus) ? BUSY_GROW_ODDS : GROW_ODDS) ==
+                          0
+                ? NULL
+                : next_fresh(search, expander);
         const struct call *focus = entry ? corpus_load(search, entry) : NULL;
         bool ready = entry || draw_prefix(search, !round, &focus);
         growth_cost += runner_cost() - before + 1;
+        attempts += !behind;
         if (!ready || behind)
             continue;
         bool new_state = !(*table_at(&states, runner_state_hash(search->test.prefix)))++;
         bool novel = expand_prefix(expander, focus);
         if (novel || (new_state && search->test.prefix <= 2 * MAX_WALK))
-            corpus_add(search, NULL, NULL, NOVELTY_NONE);
+            corpus_add(search, NULL, NOVELTY_NONE);
         double now = search->statistics->cpu_seconds;
         last_novelty = novel ? now : last_novelty;
         if (search->request->until_dry && now > DRY_SECONDS + DRY_FACTOR * last_novelty)

@@ -25,6 +25,7 @@ struct judge {
     uint64_t needed;   /* a budget under which that execution would end otherwise, or 0 */
     bool outlasts[API_MAX_FUNCTIONS], spins[API_MAX_FUNCTIONS]; /* it has been seen to hang so */
     struct table endless; /* the code of the loops in which executions have hung */
+    struct table alike;   /* the oracle's */
     struct decision decisions[MAX_DECISIONS];
 };
 
@@ -137,6 +138,7 @@ static void set_observers_aside(struct serial_source *source, bool aside)
 {
     struct judge *judge = judge_of(source);
     struct test *test = &judge->search->test;
+    table_clear(&judge->alike);
     if (aside) {
         test->observers = judge->observers.given;
         test_copy(&judge->given, test);
@@ -168,10 +170,15 @@ struct judge *judge_new(struct search *search, bool replaying)
                                            .observe = observe,
                                            .count_leaked = count_leaked,
                                            .constant = runner_constant};
-    judge->oracle = (struct oracle){search->api,    &search->test, search->facts,
-                                    &judge->source, replaying,     search->statistics->excused};
+    judge->oracle = (struct oracle){.api = search->api,
+                                    .test = &search->test,
+                                    .facts = search->facts,
+                                    .source = &judge->source,
+                                    .replaying = replaying,
+                                    .excused = search->statistics->excused,
+                                    .alike = &judge->alike};
     judge->search = search;
-    judge->endless.limit = 1 << 16;
+    judge->endless.limit = judge->alike.limit = 1 << 16;
     judge->cache = serial_cache_new(search);
     return judge;
 }
@@ -189,6 +196,7 @@ const struct serial_ending *judge_bad_ending(const struct judge *judge)
 void judge_reset(struct judge *judge)
 {
     serial_clear(judge->cache);
+    table_clear(&judge->alike);
     judge->needed = 0;
     judge->observers.given = judge->oracle.test->observers;
 }

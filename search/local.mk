@@ -1,4 +1,7 @@
 libworker_a_SOURCES += \
+	search/effort.c search/effort.h search/footprint.c search/footprint.h \
+	search/prospects.c search/prospects.h search/offers.c search/offers.h \
+	search/shares.c search/shares.h \
 	search/adoption.c search/adoption.h search/teardown.c search/teardown.h \
 	search/pace.c search/pace.h search/guards.c search/guards.h search/sweep.c search/sweep.h \
 	search/baselines.c search/baselines.h search/budget.c search/budget.h search/check.c \
@@ -14,4 +17,5 @@ libworker_a_SOURCES += \
 	search/runaways.c search/runaways.h search/seeds.c search/seeds.h search/serial.c search/serial.h search/strategy.c \
 	search/strategy.h search/supply.c search/supply.h search/wide.c search/wide.h
 
-test_worker_SOURCES += tests/search/judge_rig.c tests/search/judge_rig.h tests/search/search.c
+test_worker_SOURCES += tests/search/judge_rig.c tests/search/judge_rig.h tests/search/prospects.c \
+    tests/search/search.c

@@ -1,6 +1,7 @@
 #include "search/observers.h"
 
 #include "base/bits.h"
+#include "search/effort.h"
 #include "search/pace.h"
 
 enum { CALLS_PER_READER = 12, MAX_SEQUENCES = 64, SLOW_OBSERVER = OBSERVER_BUDGET / 16 };
@@ -107,11 +108,16 @@ static uint32_t gather_readers(struct search *search, struct replayable *serial,
 static bool choose_mutator(struct search *search, struct observer_choice *choice)
 {
     struct test *test = &search->test;
-    while (choice->next_function < search->api->function_count &&
-           choice->sequences < MAX_SEQUENCES) {
-        uint32_t function = choice->next_function++;
+    uint32_t count = search->api->function_count;
+    while (choice->next_function < count && choice->sequences < MAX_SEQUENCES) {
+        uint32_t function = (choice->first_function + choice->next_function++) % count;
         if (!may_observe(search, function) || is_reader(search, function))
             continue;
+        /* The next test that needs observers goes on from here. */
+        if (choice->sequences && effort_is_spent(search)) {
+            choice->first_function = function;
+            return false;
+        }
         test->observers = gen_observers(&search->gen, test, function,
                                         &test->calls[first_observer(test)], MAX_MUTATORS);
         if (!test->observers)
@@ -132,8 +138,10 @@ bool observers_choose(struct search *search, struct observer_choice *choice,
 {
     if (choice->given)
         return first;
-    if (pace_is_overdue(search))
+    if (pace_is_overdue(search)) {
+        effort_cut(search);
         return false;
+    }
     if (first) {
         choice->next_function = choice->sequences = 0;
         choice->reader_count = gather_readers(search, serial, choice->readers);

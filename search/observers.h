@@ -7,7 +7,7 @@
 /* Where the choice of observers stands. */
 struct observer_choice {
     uint32_t given; /* the observers that the test came with; if there are any, they are all */
-    uint32_t next_function, sequences;
+    uint32_t first_function, next_function, sequences; /* `next_function` counts from the first */
     uint32_t reader_count;
     struct call readers[MAX_READERS];
 };

@@ -8,34 +8,37 @@
 #include "search/guards.h"
 #include "search/pace.h"
 #include "search/prefix.h"
+#include "search/prospects.h"
 #include "search/recipes.h"
 
 #include <stdlib.h>
 
 enum {
     TOURNAMENT = 6,
+    MISUSES = 4, /* that do not count as partners of a call */
     TWINS_PER_PREFIX = 4,
     TWIN_ATTEMPTS = 8,
     CHEAP_CALL = 512,
     NEW_PAIRS_BUDGET = 3000000,
     FAIR_SHARES = 2, /* past this many shares of the cost, a pair only gets its new conflicts */
     COST_UNIT = 256,
-    TESTS_PER_TURN = 64,
-    UNLOCKED_TURNS = 4, /* for each turn at other conflicts */
     MIN_CONFLICTS = 1 << 14,
     CONFLICTS_PER_PAIR = 64,
 };
 
+/* How far a conflict has been raced. */
+enum { CONFLICT_NEW, CONFLICT_SEEN, CONFLICT_DONE /* with its faults too */ };
+
 struct pair_selector {
+    struct table footprints;        /* the signatures of the current candidates */
     struct table costs;             /* by pair of functions, in COST_UNIT */
     uint8_t repeats[MAX_CONFLICTS]; /* how often this worker has raced each conflict again */
-    struct table turns;             /* by path: the new conflicts in which it has been raced */
 };
 
 struct pair_selector *pair_selector_new(void)
 {
     struct pair_selector *selector = memory_reserve(sizeof *selector);
-    selector->costs.limit = selector->turns.limit = 1 << 24;
+    selector->costs.limit = selector->footprints.limit = 1 << 24;
     return selector;
 }
 
@@ -57,16 +60,21 @@ static bool is_worth_racing(const struct search *search, const struct probe *a,
            guards_allow_pair(search, &a->call, &b->call);
 }
 
-/* Returns the shared mark of whether the conflict between two calls has been raced. */
-static uint8_t *tries_of(const struct search *search, const struct probe *a, const struct probe *b,
-                         uint64_t conflict)
+/* A small API uses only a part of the marks, so that a short search touches few pages. */
+static uint8_t *mark_of(const struct search *search, uint64_t key)
 {
     size_t functions = search->api->function_count;
     size_t size =
         MIN(MAX(functions * functions * CONFLICTS_PER_PAIR, MIN_CONFLICTS), MAX_CONFLICTS);
-    bool exposed = guards_pair_is_exposed(search, &a->call, &b->call);
-    uint64_t key = hash_mix(a->path + b->path + (a == b) + (exposed ? 2 : 0), conflict);
     return &search->shared->feedback.conflicts[((key >> 32) * size) >> 32];
+}
+
+/* Returns the shared mark of how far the conflict between two calls has been raced. */
+static uint8_t *tries_of(const struct search *search, const struct probe *a, const struct probe *b,
+                         uint64_t conflict)
+{
+    bool exposed = guards_pair_is_exposed(search, &a->call, &b->call);
+    return mark_of(search, hash_mix(a->path + b->path + (a == b) + (exposed ? 2 : 0), conflict));
 }
 
 /* Makes the two calls the test's concurrent ones. Returns false when the contract forbids that. */
@@ -105,29 +113,36 @@ static bool place_probes(struct search *search, const struct probe *a, const str
     return place_calls(search, &a->call, &second);
 }
 
-static void race(struct search *search, const struct probe *a, const struct probe *b,
-                 uint8_t *tries)
+/* Faults multiply the cost of a test, so the first look at a prospect has none. Returns false if
+ * the two could not be raced. */
+static bool race(struct search *search, const struct probe *a, const struct probe *b,
+                 uint8_t *tries, bool is_prospect)
 {
     struct table *costs = &search->pair_selector->costs;
-    bool novel = !*tries;
-    uint8_t *count = novel ? tries : repeats_of(search, tries);
-    *count = (uint8_t)(*count + (*count < UINT8_MAX));
+    bool novel = *tries < CONFLICT_DONE;
+    uint8_t *repeats = repeats_of(search, tries);
+    if (novel)
+        *tries = is_prospect ? CONFLICT_SEEN : CONFLICT_DONE;
+    else
+        *repeats = (uint8_t)(*repeats + (*repeats < UINT8_MAX));
     if (!place_probes(search, a, b, novel))
-        return;
+        return false;
     uint64_t before = runner_cost();
     uint32_t *spent = table_at(costs, index_of_pair(search, a, b));
     if (!novel && (uint64_t)*spent * costs->count > FAIR_SHARES * (before / COST_UNIT))
-        return;
-    bool faults = novel || rng_one_in(search_rng(search), 4);
-    unsigned kinds = check_test(search, check_scale_budget(PAIR_BUDGET), faults).kinds;
+        return false;
+    bool faults = !is_prospect && (novel || rng_one_in(search_rng(search), 4));
+    uint64_t budget = is_prospect ? GLANCE_BUDGET : check_scale_budget(PAIR_BUDGET);
+    struct explored explored = check_test(search, budget, faults);
     /* A race between equal calls may only seem harmless because they write the same. */
-    if (novel && a == b && kinds == bit(KIND_DATA_RACE) && !budget_finished(search) &&
+    if (novel && a == b && explored.kinds == bit(KIND_DATA_RACE) && !budget_finished(search) &&
         gen_has_values(search->api, a->call.function)) {
         gen_vary(search->api,
                  &search->test.calls[search->test.prefix + search->test.concurrent - 1], false);
-        check_test(search, check_scale_budget(PAIR_BUDGET), false);
+        check_test(search, budget, false);
     }
     *spent += (uint32_t)((runner_cost() - before) / COST_UNIT);
+    return !explored_is_misuse(&explored);
 }
 
 /* Each shard takes its own part of the new conflicts. */
@@ -146,56 +161,117 @@ static int compare_costs(const void *a, const void *b)
     return order ? order : (int)(first - second);
 }
 
-/* Most bugs in a path show with any partner. So at first each path gets only a few, and the search
- * goes on to other prefixes before it comes back for the rest. */
-static bool take_turn(struct search *search, const struct probe *a, const struct probe *b)
+/* Returns the mark of the conflict between two calls, or NULL if they are not for this shard to
+ * race. */
+static uint8_t *find_conflict(const struct search *search, const struct probe *a,
+                              const struct probe *b)
 {
-    struct table *turns = &search->pair_selector->turns;
-    bool unlocked = probe_conflict_is_unlocked(a, b);
-    uint64_t keys[] = {a->path + unlocked, b->path + unlocked};
-    uint64_t limit =
-        (1 + search->statistics->tests / TESTS_PER_TURN) * (unlocked ? UNLOCKED_TURNS : 1);
-    if (MIN(table_get(turns, keys[0]), table_get(turns, keys[1])) >= limit)
-        return false;
-    ++*table_at(turns, keys[0]);
-    ++*table_at(turns, keys[1]);
-    return true;
+    uint64_t conflict = footprint_conflict(&a->footprint, &b->footprint);
+    if (!is_worth_racing(search, a, b, conflict))
+        return NULL;
+    uint8_t *tries = tries_of(search, a, b, conflict);
+    return is_mine(search, tries) ? tries : NULL;
+}
+
+struct match {
+    const struct probe *partner;
+    struct word_set served;
+    uint8_t *tries;
+};
+
+/* Returns the partner that serves most of the wanted words, if there is any. */
+static struct match find_partner(struct search *search, const struct candidates *candidates,
+                                 enum prospect prospect, const struct probe *probe)
+{
+    struct word_set wanted = prospects_wanted(search, prospect, probe);
+    struct match best = {0};
+    if (word_set_is_empty(wanted))
+        return best;
+    uint32_t count = candidates->count, start = rng_below(search_rng(search), count);
+    unsigned most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct probe *partner = candidates->probes[(start + i) % count];
+        if (word_set_size(footprint_conflicts(&probe->footprint, &partner->footprint, wanted)) <=
+            most)
+            continue;
+        struct word_set served = prospects_served(search, prospect, probe, partner, wanted);
+        uint8_t *tries =
+            word_set_size(served) > most ? find_conflict(search, probe, partner) : NULL;
+        if (tries && *tries == CONFLICT_NEW) {
+            best = (struct match){partner, served, tries};
+            most = word_set_size(served);
+        }
+    }
+    return best;
+}
+
+/* Returns whether it has raced the call at all. */
+static bool race_prospect(struct search *search, const struct candidates *candidates,
+                          enum prospect prospect, const struct probe *probe)
+{
+    bool any = false;
+    unsigned misuses = 0;
+    for (struct match match; (match = find_partner(search, candidates, prospect, probe)).partner &&
+                             !budget_finished(search);
+         any = true) {
+        if (race(search, probe, match.partner, match.tries, true) || ++misuses > MISUSES)
+            prospects_note(search, prospect, probe, match.partner, match.served);
+    }
+    return any;
+}
+
+/* Wrappers and other values mostly give the same footprint. Of those, this keeps a random one. */
+static void keep_distinct(struct search *search, const struct candidates *candidates,
+                          struct candidates *distinct)
+{
+    struct table *seen = &search->pair_selector->footprints;
+    uint32_t count = candidates->count, start = rng_below(search_rng(search), count);
+    table_clear(seen);
+    distinct->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct probe *probe = candidates->probes[(start + i) % count];
+        if (!(*table_at(seen, probe->footprint.signature + probe->end))++)
+            distinct->probes[distinct->count++] = probe;
+    }
+    qsort(distinct->probes, distinct->count, sizeof(struct probe *), compare_costs);
+}
+
+bool pairs_race_prospects(struct search *search, const struct candidates *candidates)
+{
+    struct candidates distinct;
+    bool any = false;
+    keep_distinct(search, candidates, &distinct);
+    for (enum prospect prospect = 0; prospect < PROSPECT_COUNT; prospect++)
+        for (uint32_t i = 0; i < distinct.count; i++)
+            any |= race_prospect(search, &distinct, prospect, distinct.probes[i]);
+    return any;
 }
 
 static void race_if_new(struct search *search, const struct probe *a, const struct probe *b,
                         uint64_t end, struct pairs_raced *raced)
 {
-    uint64_t conflict = probe_conflict(a, b);
-    if (!is_worth_racing(search, a, b, conflict))
+    uint8_t *tries = find_conflict(search, a, b);
+    if (!tries || *tries >= CONFLICT_DONE)
         return;
-    uint8_t *tries = tries_of(search, a, b, conflict);
-    if (*tries || !is_mine(search, tries))
-        return;
-    if (!take_turn(search, a, b)) {
-        raced->put_off = true;
-        return;
-    }
-    raced->all = !budget_finished(search) && runner_cost() <= end;
+    raced->all = !budget_finished(search) && runner_cost() < end;
     raced->any |= raced->all;
     if (raced->all)
-        race(search, a, b, tries);
+        race(search, a, b, tries, false);
 }
 
-struct pairs_raced pairs_race_new(struct search *search, struct candidates *candidates)
+struct pairs_raced pairs_race_new(struct search *search, const struct candidates *candidates,
+                                  uint64_t budget)
 {
-    const struct probe **probes = candidates->probes;
+    const struct probe *const *probes = candidates->probes;
     struct pairs_raced raced = {.all = true};
-    uint64_t end = runner_cost() + NEW_PAIRS_BUDGET;
-    qsort(probes, candidates->count, sizeof(struct probe *), compare_costs);
-    for (uint32_t j = 0; raced.all && j < candidates->count; j++)
-        for (uint32_t i = j + 1; raced.all && i-- > 0;)
-            if (probe_conflict_is_unlocked(probes[i], probes[j]))
-                race_if_new(search, probes[i], probes[j], end, &raced);
-    for (uint32_t i = 0; candidates->focus && raced.all && i < candidates->count; i++)
-        race_if_new(search, candidates->focus, probes[i], end, &raced);
-    for (uint32_t j = 0; raced.all && j < candidates->count; j++)
-        for (uint32_t i = j + 1; raced.all && i-- > 0;)
-            race_if_new(search, probes[i], probes[j], end, &raced);
+    uint64_t end = runner_cost() + MIN(budget, NEW_PAIRS_BUDGET);
+    uint32_t count = candidates->count, start = rng_below(search_rng(search), count);
+    for (uint32_t i = 0; candidates->focus && raced.all && i < count; i++)
+        race_if_new(search, candidates->focus, probes[(start + i) % count], end, &raced);
+    for (uint32_t gap = 0; raced.all && gap <= count / 2; gap++)
+        for (uint32_t i = 0; raced.all && i < count; i++)
+            race_if_new(search, probes[(start + i) % count], probes[(start + i + gap) % count], end,
+                        &raced);
     return raced;
 }
 
@@ -207,7 +283,7 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
     for (unsigned round = 1 + rng_below(rng, TOURNAMENT); round--;) {
         const struct probe *a = candidates->probes[rng_below(rng, candidates->count)];
         const struct probe *b = candidates->probes[rng_below(rng, candidates->count)];
-        uint64_t conflict = probe_conflict(a, b);
+        uint64_t conflict = footprint_conflict(&a->footprint, &b->footprint);
         if (!is_worth_racing(search, a, b, conflict))
             continue;
         uint8_t *tries = tries_of(search, a, b, conflict);
@@ -218,7 +294,7 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
         }
     }
     if (best[0])
-        race(search, best[0], best[1], fewest);
+        race(search, best[0], best[1], fewest, false);
 }
 
 void pairs_race_calls(struct search *search, const struct call *a, const struct call *b,
@@ -231,7 +307,7 @@ void pairs_race_calls(struct search *search, const struct call *a, const struct 
 static bool wants_twin(const struct search *search, const struct probe *probe)
 {
     const struct call *call = &probe->call;
-    return probe->writes_static && probe->end == CALL_END_CLEAN &&
+    return probe->footprint.writes_static && probe->end == CALL_END_CLEAN &&
            !pace_holds_back(search, call->function) &&
            api_first_class(search->api, &search->api->functions[call->function]) != NO_CLASS &&
            (!gen_compatible(&search->gen, &search->scope, call, call) ||
@@ -243,7 +319,7 @@ void pairs_race_twins(struct search *search, const struct candidates *candidates
     uint32_t length = search->test.prefix;
     for (uint32_t i = 0, raced = 0; i < candidates->count && raced < TWINS_PER_PREFIX; i++) {
         const struct probe *probe = candidates->probes[i];
-        uint8_t *tries = &search->shared->feedback.conflicts[probe->path % MAX_CONFLICTS];
+        uint8_t *tries = mark_of(search, probe->path);
         struct call twin;
         if (*tries >= TWIN_ATTEMPTS || !is_mine(search, tries) || budget_finished(search) ||
             search->test.prefix != length || !wants_twin(search, probe))

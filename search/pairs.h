@@ -16,17 +16,19 @@ struct candidates {
 };
 
 struct pairs_raced {
-    bool any;     /* it found a new conflict */
-    bool all;     /* the budget was enough for every new conflict */
-    bool put_off; /* some must wait, since their paths have had their turns */
+    bool any; /* it found a new conflict */
+    bool all; /* the budget was enough for every new conflict */
 };
 
 /* Returns the record of what each pair of functions has cost. It lasts as long as the process. */
 struct pair_selector *pair_selector_new(void);
 
-/* Races each new conflict: first those that no lock guards, then those of the focus, and then those
- * of cheap calls. It sorts the candidates by their cost. */
-struct pairs_raced pairs_race_new(struct search *search, struct candidates *candidates);
+/* Races the pairs that prospects.h picks, and returns whether there were any. */
+bool pairs_race_prospects(struct search *search, const struct candidates *candidates);
+
+/* Races each new conflict, starting with those of the focus, until it has cost `budget`. */
+struct pairs_raced pairs_race_new(struct search *search, const struct candidates *candidates,
+                                  uint64_t budget);
 
 /* Draws a few pairs, and races the one whose conflict has been tried least. */
 void pairs_race_least_tried(struct search *search, const struct candidates *candidates);

@@ -19,13 +19,14 @@ struct progress {
     const struct exploration *exploration;
     struct plan plan;
     struct explored explored;
-    uint64_t last_execution; /* the number at which it stops */
-    uint64_t last_of_model;  /* the number at which it leaves the plan's memory model */
-    unsigned stronger_kinds; /* those found under a stronger model, which are not told again */
-    uint32_t observers;      /* those that the test came with */
-    uint64_t least_budget;   /* the work that some execution has been seen to need */
-    unsigned weaker_models;  /* those that have been seen to allow more than the plan's */
-    bool lacks_stale;        /* see struct execution */
+    uint64_t least_executions; /* the number before which its cost does not stop it */
+    uint64_t last_execution;   /* the number at which it stops */
+    uint64_t last_of_model;    /* the number at which it leaves the plan's memory model */
+    unsigned stronger_kinds;   /* those found under a stronger model, which are not told again */
+    uint32_t observers;        /* those that the test came with */
+    uint64_t least_budget;     /* the work that some execution has been seen to need */
+    unsigned weaker_models;    /* those that have been seen to allow more than the plan's */
+    bool lacks_stale;          /* see struct execution */
     bool restart;
     bool needless;     /* none of the faults is worth injecting any more */
     bool novel;        /* an execution has run new code, or its calls have had new results */

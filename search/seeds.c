@@ -19,9 +19,9 @@ static void add_point(struct search *search, const struct call *next, enum novel
     struct call varied = *next;
     gen_vary(search->api, &varied, false);
     search->test.prefix--;
-    corpus_add(search, NULL, next, novelty);
+    corpus_add_focus(search, next, 0, novelty);
     if (novelty == NOVELTY_CODE)
-        corpus_add(search, NULL, &varied, NOVELTY_PATH);
+        corpus_add_focus(search, &varied, 0, NOVELTY_PATH);
     search->test.prefix++;
 }
 
@@ -41,7 +41,7 @@ static void load_seed(struct search *search, struct test *seed)
         bool novel = probe_learn(search, call, &coverage) == NOVELTY_CODE;
         add_point(search, call, novel || frees(&run->trace) ? NOVELTY_CODE : NOVELTY_PATH);
     }
-    corpus_add(search, NULL, NULL, NOVELTY_PATH);
+    corpus_add(search, NULL, NOVELTY_PATH);
 }
 
 void seeds_load(struct search *search)

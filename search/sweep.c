@@ -11,6 +11,7 @@
 enum {
     EAGER_PASSES = 3,
     MAX_PASSES = 40,
+    EAGER_SHARE = 2,
     COST_SHARE = 4,
     SWEEP_BUDGET = 3000,
 };
@@ -46,7 +47,7 @@ static bool runs_alone(struct search *search, const struct call *call)
     probe_run(search, &probe);
     bool runs = probe.end == CALL_END_CLEAN || probe.end == CALL_END_BLOCKED;
     if (runs && probe.novelty)
-        corpus_add(search, NULL, call, probe.novelty);
+        corpus_add_focus(search, call, probe.path, probe.novelty);
     return runs;
 }
 
@@ -88,8 +89,7 @@ static void race_retains(struct search *search)
 bool sweep_step(struct search *search, struct sweep *sweep)
 {
     uint64_t count = search->api->function_count, before = runner_cost();
-    if (count <= SMALL_API ||
-        (sweep->steps >= EAGER_PASSES * count && COST_SHARE * sweep->cost > before))
+    if ((sweep->steps < EAGER_PASSES * count ? EAGER_SHARE : COST_SHARE) * sweep->cost > before)
         return false;
     if (!sweep->steps) {
         sweep->start = rng_below(search_rng(search), (uint32_t)count);

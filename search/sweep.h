@@ -1,5 +1,5 @@
 /* Races each function against itself, on the shortest prefix that it needs. In a large API the
- * pairs after one prefix could take the whole budget, so the sweep comes first. */
+ * pairs after one prefix could take the whole budget, so the sweep has a share from the start. */
 #ifndef DUET_SEARCH_SWEEP_H
 #define DUET_SEARCH_SWEEP_H
 
@@ -12,8 +12,8 @@ struct sweep {
     uint32_t start;
 };
 
-/* If the sweep is due, tries one function that has not been raced and returns true. It is due
- * throughout its first passes, and then for a share of the cost. It replaces the search's test. */
+/* If the sweep is due, tries one function that has not been raced and returns true. It is due for
+ * half of the cost in its first passes, and then for less. It replaces the search's test. */
 bool sweep_step(struct search *search, struct sweep *sweep);
 
 #endif

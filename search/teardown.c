@@ -24,10 +24,8 @@ static bool works_on_object(const struct teardown *teardown, const struct probe 
  */
 static bool changes_object(const struct teardown *teardown, const struct probe *probe)
 {
-    uint64_t written = 0;
-    for (unsigned i = 0; i < FILTER_WORDS; i++)
-        written |= probe->written[i];
-    return probe->end == CALL_END_CLEAN && written && works_on_object(teardown, probe);
+    return probe->end == CALL_END_CLEAN && probe->footprint.writes &&
+           works_on_object(teardown, probe);
 }
 
 static void append(struct search *search, const struct probe *probe, uint32_t thread)

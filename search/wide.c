@@ -28,7 +28,8 @@ static const struct probe *pick_partner(struct search *search, const struct cand
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
         probe = pick(search, candidates);
         bool active = probe->mutates || probe->end == CALL_END_BLOCKED;
-        if ((!lead || probe_conflict(lead, probe)) && (active || rng_one_in(search_rng(search), 3)))
+        if ((!lead || footprint_conflict(&lead->footprint, &probe->footprint)) &&
+            (active || rng_one_in(search_rng(search), 3)))
             break;
     }
     return probe;
@@ -122,7 +123,7 @@ void wide_race(struct search *search, const struct candidates *candidates)
         if (search->test.concurrent > 2 && !known &&
             gen_valid_in_any_state(&search->gen, &search->scope) && guards_allow_test(search)) {
             bool faults = !(flags & PAIR_FAILED_BY_FAULT) && rng_one_in(rng, 2);
-            check_test(search, check_scale_budget(WIDE_BUDGET), faults);
+            check_test(search, check_young_budget(WIDE_BUDGET), faults);
             return;
         }
     }

@@ -331,9 +331,11 @@ void results_capture(uint32_t index, const struct layout *layout, const duet_wor
 
 uint64_t results_hash_value(const struct type *type, duet_word word)
 {
-    struct call_result result = {0};
-    capture_scalar(&(struct capture){&result, &(struct returned_pointers){0}, NULL, false, false},
-                   type, word);
+    struct call_result result;
+    struct returned_pointers returned;
+    memset(&result, 0, offsetof(struct call_result, values));
+    returned.count = 0;
+    capture_scalar(&(struct capture){&result, &returned, NULL, false, false}, type, word);
     return result.fresh || !result.count ? 1 : result.values[0];
 }
 

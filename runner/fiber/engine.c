@@ -17,7 +17,7 @@ enum {
     FAIR_STREAK = 256,
     LONG_TURNS_IN_BUDGET = 16,
     STEP_COST = 8,
-    RUN_COST = 24,
+    RUN_COST = 64,
     STACK_STAGGER = 320
 };
 

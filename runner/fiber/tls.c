@@ -98,7 +98,7 @@ struct area tls_area(unsigned thread, unsigned index)
 bool tls_holds(uintptr_t address)
 {
     for (unsigned i = 0; i < covered_count; i++)
-        for (unsigned thread = 0; thread < MAX_THREADS; thread++)
+        for (unsigned thread = 0; thread < runtime.happens_before.width; thread++)
             if (address - (uintptr_t)modules[i].blocks[thread] < modules[i].size)
                 return true;
     return false;

@@ -1,6 +1,7 @@
 #include "runner/os/sandbox.h"
 
 #include "base/fatal.h"
+#include "base/memory.h"
 #include "runner/fiber/engine.h"
 
 #include <errno.h>
@@ -131,7 +132,7 @@ void sandbox_enter(void)
     limit(RLIMIT_CORE, 0);
     limit(RLIMIT_FSIZE, MAX_FILE_SIZE);
     limit(RLIMIT_DATA, HEAP_SIZE + HEAP_SIZE / HEAP_GRANULE + MAX_THREADS * (rlim_t)STACK_SIZE +
-                           MAX_OTHER_MEMORY);
+                           ARENA_SIZE + MAX_OTHER_MEMORY);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     filter_calls(confine_writes());
 }

@@ -52,6 +52,17 @@ static unsigned count_orders(const struct test *test, unsigned calls, const uint
     return count;
 }
 
+TEST(skipping_leaves_out_the_orders_that_start_alike)
+{
+    static const struct test test = {
+        .concurrent = 4, .calls = {{.thread = 1}, {.thread = 2}, {.thread = 3}, {.thread = 3}}};
+    struct orders orders = orders_of(&test, 15, NULL);
+    CU_ASSERT(orders_next(&orders) && orders_skip_past(&orders, 1));
+    CU_ASSERT(orders_next(&orders) && !memcmp(orders.order.calls, "\1\0\2\3", 4));
+    CU_ASSERT(!orders_skip_past(&orders, 8) && orders_next(&orders));
+    CU_ASSERT(!memcmp(orders.order.calls, "\1\2\0\3", 4));
+}
+
 TEST(orders_keep_each_thread_and_real_time)
 {
     static const struct test test = {

@@ -39,6 +39,22 @@ TEST(other_bytes_are_no_failure_unless_observers_can_tell)
            .calls = {{1, PUSH, 1, .result = 1}, {2, PUSH, 2, .result = 1}});
 }
 
+/* Every order of these gives the same results, and only the last gives the second's state. */
+TEST(the_state_of_a_wide_test_may_be_that_of_any_order)
+{
+#define PUSHES                                                                                     \
+    {                                                                                              \
+        {1, PUSH, 1, .result = 1}, {2, PUSH, 2, .result = 1}, {3, PUSH, 3, .result = 1},           \
+        {                                                                                          \
+            3, PUSH, 4, .result = 1                                                                \
+        }                                                                                          \
+    }
+    queue_reset();
+    JUDGED("pass", "", "1234", .calls = PUSHES, .rearranged = true);
+    JUDGED("pass", "", "3421", .calls = PUSHES, .rearranged = true);
+    JUDGED("wrong-result", "", "4321", .calls = PUSHES);
+}
+
 TEST(the_state_must_be_that_of_an_order_with_the_same_results)
 {
     queue_reset();

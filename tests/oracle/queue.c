@@ -164,11 +164,14 @@ const struct oracle *queue_oracle(const struct queue_history *history)
                                           .observe = observe,
                                           .count_leaked = count_leaked,
                                           .constant = constant};
+    static struct table alike = {.limit = 1 << 8};
     static const struct oracle oracle = {.api = &api,
                                          .test = &test,
                                          .facts = queue_setting.facts,
                                          .source = &source,
-                                         .excused = excused};
+                                         .excused = excused,
+                                         .alike = &alike};
+    table_clear(&alike);
     current = history;
     memset(excused, 0, sizeof excused);
     run_count = test.concurrent = test.observers = 0;

@@ -8,7 +8,16 @@
 
 #include <stdlib.h>
 
-enum { ADD_ATOMICALLY, ADD_IN_TWO_STEPS, ADD_PLAINLY, LOAD, LOAD_OTHER, CRASH, RUN_A_BLOCK };
+enum {
+    ADD_ATOMICALLY,
+    ADD_IN_TWO_STEPS,
+    ADD_PLAINLY,
+    LOAD,
+    LOAD_OTHER,
+    CRASH,
+    RUN_A_BLOCK,
+    ADD_OFTEN
+};
 
 void __sanitizer_cov_trace_pc(void);
 
@@ -31,6 +40,10 @@ static uint64_t act(uint64_t number)
         return value;
     case ADD_PLAINLY:
         rig_write(words + 1, 1, 1);
+        return 0;
+    case ADD_OFTEN:
+        for (unsigned i = 0; i < 6; i++)
+            rig_add(words, 1, __ATOMIC_SEQ_CST);
         return 0;
     case RUN_A_BLOCK:
         __sanitizer_cov_trace_pc();
@@ -117,29 +130,59 @@ static struct probe probe_of(struct search *search, uint64_t number)
     return probe;
 }
 
-TEST(calls_conflict_only_if_one_writes_what_the_other_touches)
+TEST(a_probe_tells_whether_its_call_changes_the_state)
 {
     struct search *search = begin(LOAD, LOAD);
-    struct probe add = probe_of(search, ADD_ATOMICALLY), load = probe_of(search, LOAD),
-                 other = probe_of(search, LOAD_OTHER);
-    CU_ASSERT(add.mutates && !load.mutates);
-    CU_ASSERT(probe_conflict(&add, &load) && probe_conflict(&add, &add));
-    CU_ASSERT(!probe_conflict(&load, &load) && !probe_conflict(&add, &other));
+    CU_ASSERT(probe_of(search, ADD_ATOMICALLY).mutates);
+    CU_ASSERT_FALSE(probe_of(search, LOAD).mutates);
 }
 
 TEST(the_corpus_gives_each_fresh_entry_once_and_new_code_first)
 {
     struct search *search = begin(LOAD, LOAD);
     struct call by_path = probe_of(search, LOAD).call, by_code = probe_of(search, LOAD_OTHER).call;
-    corpus_add(search, NULL, &by_path, NOVELTY_PATH);
-    corpus_add(search, &by_path, &by_code, NOVELTY_CODE);
-    corpus_add(search, NULL, &by_path, NOVELTY_CODE);
+    corpus_add_focus(search, &by_path, 1, NOVELTY_PATH);
+    corpus_add_focus(search, &by_code, 2, NOVELTY_CODE);
+    corpus_add_focus(search, &by_path, 1, NOVELTY_CODE);
     const struct call *focus = corpus_load(search, corpus_next_fresh(search->corpus));
-    CU_ASSERT(focus && focus->arguments->value == LOAD_OTHER && search->test.prefix == 2);
+    CU_ASSERT(focus && focus->arguments->value == LOAD_OTHER && search->test.prefix == 1);
     focus = corpus_load(search, corpus_next_fresh(search->corpus));
-    CU_ASSERT(focus && focus->arguments->value == LOAD && search->test.prefix == 1);
+    CU_ASSERT(focus && focus->arguments->value == LOAD);
     CU_ASSERT_PTR_NULL(corpus_next_fresh(search->corpus));
     CU_ASSERT_PTR_NOT_NULL(corpus_pick(search->corpus, search_rng(search)));
+}
+
+TEST(the_corpus_gives_the_most_promising_entry_first_and_a_deferred_one_last)
+{
+    struct search *search = begin(LOAD, LOAD);
+    struct call dull = probe_of(search, LOAD).call, promising = probe_of(search, LOAD_OTHER).call;
+    corpus_defer(search, NULL);
+    corpus_add_promising(search, &dull, 1);
+    corpus_add_promising(search, &promising, 5);
+    corpus_load(search, corpus_next_fresh(search->corpus));
+    CU_ASSERT(search->test.prefix == 2 && search->test.calls[1].arguments->value == LOAD_OTHER);
+    corpus_load(search, corpus_next_fresh(search->corpus));
+    CU_ASSERT(search->test.prefix == 2 && search->test.calls[1].arguments->value == LOAD);
+    CU_ASSERT_EQUAL(corpus_next_fresh(search->corpus)->length, 1);
+}
+
+TEST(a_glance_is_cut_short_and_then_leaves_the_pair_unfinished)
+{
+    struct search *search = begin(ADD_OFTEN, ADD_OFTEN);
+    uint64_t before = runner_cost();
+    struct explored explored = check_test(search, GLANCE_BUDGET, false);
+    CU_ASSERT(explored.executions > 0 && !explored_in_full(&explored));
+    CU_ASSERT(runner_cost() - before < 2 * (uint64_t)GLANCE_BUDGET);
+    CU_ASSERT_EQUAL(check_pair_flags(search), PAIR_GLANCED);
+}
+
+TEST(a_test_that_is_explored_in_full_makes_up_for_a_glance)
+{
+    struct search *search = begin(ADD_OFTEN, ADD_OFTEN);
+    check_test(search, GLANCE_BUDGET, false);
+    struct explored explored = check_test(search, 100 * (uint64_t)PAIR_BUDGET, false);
+    CU_ASSERT(explored_in_full(&explored));
+    CU_ASSERT_EQUAL(check_pair_flags(search), PAIR_COMPLETE);
 }
 
 TEST(a_worker_keeps_anothers_prefix_if_it_reaches_new_code)

@@ -1,0 +1,44 @@
+#include "search/shares.h"
+
+#include "base/bits.h"
+#include "runner/runner.h"
+
+/* One hang costs as much as thousands of tests, and must not earn as much. */
+enum { USUAL_EARNING = 100000, EARNING_SHARE = 16 };
+
+#define FIRST_RATE 0.06
+#define COST_OF_YOUTH 5e7
+
+/* The credit for each unit of cost: while the search finds new things, and long after the last. */
+static const struct {
+    double fresh, stale;
+} weights[SHARE_COUNT] = {
+    [SHARE_ROUTINE] = {2, 4}, [SHARE_WIDE] = {1, 5}, [SHARE_TWINS] = {0.5, 0.5}};
+
+static uint64_t take_cost(struct shares *shares)
+{
+    uint64_t cost = runner_cost() - shares->counted;
+    shares->counted += cost;
+    return cost;
+}
+
+void shares_earn(struct shares *shares, bool has_new_code)
+{
+    uint64_t most = USUAL_EARNING + shares->counted / EARNING_SHARE, cost = take_cost(shares);
+    double rate = has_new_code ? MIN(FIRST_RATE + (double)runner_cost() / COST_OF_YOUTH, 1) : 1;
+    double freshness = (double)shares->last_novelty / (double)(shares->counted + 1);
+    for (enum share share = 0; share < SHARE_COUNT; share++) {
+        double weight = freshness * weights[share].fresh + (1 - freshness) * weights[share].stale;
+        shares->credits[share] += (int64_t)((double)MIN(cost, most) * rate * weight);
+    }
+}
+
+void shares_note_novelty(struct shares *shares)
+{
+    shares->last_novelty = shares->counted;
+}
+
+void shares_charge(struct shares *shares, enum share share)
+{
+    shares->credits[share] -= (int64_t)take_cost(shares);
+}
