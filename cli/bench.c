@@ -28,8 +28,8 @@ const struct command bench_command = {
     .name = "bench",
     .operands = SUBJECT_OPERANDS,
     .summary = "Measure each strategy's time to each bug, over many seeds.",
-    .groups =
-        GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_JOBS | GROUP_OUT | GROUP_BENCH,
+    .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_JOBS | GROUP_OUT |
+              GROUP_BENCH | GROUP_MUTANTS,
     .least = 0,
     .most = UINT_MAX,
     .run = bench,

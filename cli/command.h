@@ -25,6 +25,7 @@ enum option_group {
     GROUP_TEST = 1 << 14,
     GROUP_GENERATION = 1 << 15,
     GROUP_REFERENCE = 1 << 16,
+    GROUP_MUTANTS = 1 << 17,
 };
 
 struct options;

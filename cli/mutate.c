@@ -20,7 +20,7 @@ const struct command mutate_command = {
     .operands = SUBJECT_OPERANDS,
     .summary = "Show which faults in the subject's synchronisation a search would notice.",
     .groups = GROUP_SUBJECT | GROUP_SEARCH | GROUP_GENERATION | GROUP_RUN | GROUP_JOBS |
-              GROUP_SEEDS | GROUP_SUITE | GROUP_OUT,
+              GROUP_SEEDS | GROUP_SUITE | GROUP_OUT | GROUP_MUTANTS,
     .least = 0,
     .most = UINT_MAX,
     .run = mutate,

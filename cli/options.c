@@ -28,6 +28,7 @@ enum key {
     KEY_OUT,
     KEY_RUNS,
     KEY_MUTANTS,
+    KEY_OPERATOR,
     KEY_SEEDS,
     KEY_SUITE,
     KEY_REFERENCE,
@@ -79,6 +80,7 @@ static const struct argp_option table[] = {
     {"test", KEY_TEST, "TEXT", 0, "Explore this one test", GROUP_RUN},
     {"runs", KEY_RUNS, "N", 0, "Give each strategy N seeds (default: 10)", GROUP_BENCH},
     {"mutants", KEY_MUTANTS, NULL, 0, "Time the subject's mutants in place of its findings", GROUP_BENCH},
+    {"operator", KEY_OPERATOR, "NAME", 0, "Make only the mutants of this operator, such as skip-lock. It may be repeated", GROUP_MUTANTS},
     {"reference", KEY_REFERENCE, "FILE.c", 0, "Also compare with this simple implementation of the same header", GROUP_REFERENCE},
     {"seeds", KEY_SEEDS, "DIR", 0, "The recorded sequences (for record, default: duet-seeds)", GROUP_SEEDS},
     {"suite", KEY_SUITE, "FILE", 0, "The regression suite (for reduce, default: duet-suite.txt)", GROUP_SUITE},
@@ -186,6 +188,7 @@ static error_t parse_proof(int key, char *text, struct argp_state *state, struct
 
 static error_t parse_search(int key, char *text, struct argp_state *state, struct options *options)
 {
+    enum mutation mutation = MUTATION_SKIP_LOCK;
     switch (key) {
     case KEY_TIME:
         options->search.seconds = parse_seconds(state, text);
@@ -222,6 +225,13 @@ static error_t parse_search(int key, char *text, struct argp_state *state, struc
         break;
     case KEY_MUTANTS:
         options->mutants = true;
+        break;
+    case KEY_OPERATOR:
+        if (!mutation_parse(text, &mutation))
+            argp_error(state,
+                       "there is no operator '%s'. Their names are like skip-lock and drop-signal.",
+                       text);
+        options->search.operators |= 1U << mutation;
         break;
     case KEY_STRATEGY:
         options->strategy_given = true;

@@ -128,7 +128,7 @@ static GPtrArray *find_mutants(const struct comparison *comparison, struct subje
         if (!mutants_survey(subject, &search, (struct deadline){0}, error))
             return NULL;
     }
-    return mutants_list(subject, settings->search.shard, settings->search.shards, error);
+    return mutants_list(subject, &settings->search, error);
 }
 
 /* A mutant that no strategy kills with the first seed gets no other: most such are harmless, and

@@ -1,5 +1,6 @@
 #include "driver/mutants.h"
 
+#include "base/bits.h"
 #include "base/hash.h"
 #include "driver/pool.h"
 
@@ -63,7 +64,7 @@ static bool is_in_stubs(const struct subject *subject, struct location location)
     return g_str_has_prefix(path, subject->directory);
 }
 
-static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t shards)
+static GPtrArray *group_places(struct subject *subject, const struct search_settings *settings)
 {
     const struct place_log *log = &subject->channel.output->places;
     GPtrArray *mutants = g_ptr_array_new_with_free_func(mutant_free);
@@ -75,7 +76,9 @@ static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t
         found.has_source = found.location.line;
         if (!found.has_source)
             found.location.line = (unsigned)code_offset(place_code(place));
-        if (is_in_stubs(subject, found.location) || shard_of(&found, shards) != shard)
+        if (is_in_stubs(subject, found.location) ||
+            shard_of(&found, settings->shards) != settings->shard ||
+            (settings->operators && !has_bit(settings->operators, place->mutation)))
             continue;
         const char *key = mutant_key(&found);
         struct mutant *mutant = g_hash_table_lookup(known, key);
@@ -97,13 +100,14 @@ static GPtrArray *group_places(struct subject *subject, uint32_t shard, uint32_t
     return mutants;
 }
 
-GPtrArray *mutants_list(struct subject *subject, uint32_t shard, uint32_t shards, GError **error)
+GPtrArray *mutants_list(struct subject *subject, const struct search_settings *settings,
+                        GError **error)
 {
     if (!pool_run(subject, &(struct pool_job){.request = {.job = JOB_UNREACHED}, .workers = 1},
                   error))
         return NULL;
     if (subject->channel.output->places.count <= MAX_PLACES)
-        return group_places(subject, shard, shards);
+        return group_places(subject, settings);
     refuse(error, "the subject has more than %d places to mutate. Give fewer sources.", MAX_PLACES);
     return NULL;
 }

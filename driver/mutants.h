@@ -10,9 +10,11 @@
 bool mutants_survey(struct subject *subject, const struct search_settings *settings,
                     struct deadline deadline, GError **error);
 
-/* Follows the surveys. Returns a struct mutant for each that belongs to the shard, sorted by place,
- * or NULL on error. Those that were reached count as survivors. The caller frees the array. */
-GPtrArray *mutants_list(struct subject *subject, uint32_t shard, uint32_t shards, GError **error);
+/* Follows the surveys. Returns a struct mutant for each of the shard and the operators, sorted by
+ * place, or NULL on error. Those that were reached count as survivors. The caller frees the array.
+ */
+GPtrArray *mutants_list(struct subject *subject, const struct search_settings *settings,
+                        GError **error);
 
 /* Returns an array of those that were reached, which the caller frees. It owns none of them. */
 GPtrArray *mutants_reached(const GPtrArray *mutants);

@@ -34,7 +34,7 @@ struct mutant_results mutate_subject(struct subject *subject, const struct run_s
     search = trials_budget(&search);
     const struct search_settings survey = trials_survey_budget(&search);
     g_autoptr(GPtrArray) mutants = mutants_survey(subject, &survey, (struct deadline){0}, error)
-                                       ? mutants_list(subject, search.shard, search.shards, error)
+                                       ? mutants_list(subject, &search, error)
                                        : NULL;
     if (!mutants ||
         !trials_run(subject, &(struct trials){mutants, search, .take = take_result}, error))

@@ -14,6 +14,7 @@ struct search_settings {
     uint64_t seed;
     uint32_t workers;
     uint32_t shard, shards;  /* the shard counts from 1 */
+    unsigned operators;      /* the set of mutations to make, or 0 for all */
     uint32_t threads, calls; /* the most in a test, and the most on each thread */
 
     /* The budget, where 0 is no limit. With no limit at all, the search runs for a default time. */

@@ -76,7 +76,8 @@ static GPtrArray *sample_of(const GPtrArray *mutants)
 static bool find_killers(struct subject *subject, const struct search_settings *search,
                          struct deadline deadline, struct candidates *candidates, GError **error)
 {
-    g_autoptr(GPtrArray) mutants = mutants_list(subject, 1, 1, error);
+    g_autoptr(GPtrArray) mutants =
+        mutants_list(subject, &(struct search_settings){.shard = 1, .shards = 1}, error);
     if (!mutants)
         return false;
     g_autoptr(GPtrArray) sample = sample_of(mutants);

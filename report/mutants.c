@@ -28,6 +28,16 @@ const char *mutation_name(enum mutation mutation)
     return names[mutation];
 }
 
+bool mutation_parse(const char *name, enum mutation *mutation)
+{
+    for (unsigned i = 0; i < MUTATION_COUNT; i++) {
+        *mutation = i;
+        if (g_str_equal(name, mutation_name(*mutation)))
+            return true;
+    }
+    return false;
+}
+
 void mutant_free(void *data)
 {
     struct mutant *mutant = data;
@@ -198,10 +208,9 @@ static const char *text_in(const cJSON *entry, const char *key)
 /* Returns false if the entry has an operator or a state that this release does not know. */
 static bool read_mutant(const cJSON *entry, struct mutant *mutant)
 {
-    unsigned mutation = 0, state = 0, kind = 0;
-    while (mutation < MUTATION_COUNT &&
-           !g_str_equal(mutation_name(mutation), json_text(entry, "operator")))
-        mutation++;
+    enum mutation mutation;
+    bool is_known = mutation_parse(json_text(entry, "operator"), &mutation);
+    unsigned state = 0, kind = 0;
     while (state < G_N_ELEMENTS(state_names) &&
            !g_str_equal(state_names[state], json_text(entry, "state")))
         state++;
@@ -220,7 +229,7 @@ static bool read_mutant(const cJSON *entry, struct mutant *mutant)
                                   json_number(entry, "search_cpu_seconds")},
                         .test = text_in(entry, "test"),
                         .kind = kind};
-    return mutation < MUTATION_COUNT && state < G_N_ELEMENTS(state_names);
+    return is_known && state < G_N_ELEMENTS(state_names);
 }
 
 struct mutant_results mutants_load(const char *path, GError **error)

@@ -28,6 +28,9 @@ struct mutant {
 /* Returns the static name of the operator, such as "skip-lock". */
 const char *mutation_name(enum mutation mutation);
 
+/* Returns false if no operator has the name. */
+bool mutation_parse(const char *name, enum mutation *mutation);
+
 void mutant_free(void *mutant);
 
 /* Returns an interned text that only this mutation of this place has. */

@@ -5,7 +5,8 @@
 static bool is_only_int(const struct declaration *declaration, int place)
 {
     for (int i = 0; i < (int)MIN(declaration->arity, MAX_ARITY); i++)
-        if ((clang_getCanonicalType(declaration->types[i]).kind == CXType_Int) != (i == place))
+        if ((clang_getCanonicalType(declaration->types[i]).kind == CXType_Int) != (i == place) &&
+            (i != place || type_pointee(declaration->types[i]).kind != CXType_Int))
             return false;
     return true;
 }

@@ -157,6 +157,28 @@ static const char *stem_before(const char *name, const char *vocabulary)
                : NULL;
 }
 
+static const char *counting_stem(const struct declaration *declaration, const char *vocabulary)
+{
+    return declaration->arity == 1 && type_is_void_pointer(declaration->types[0])
+               ? stem_before(declaration->name, vocabulary)
+               : NULL;
+}
+
+/* Two functions that count the references of a `void *` which nothing makes are for objects of
+ * every type. Returns what they call their parameter, or NULL. */
+static const char *name_of_any_object(const struct reader *reader)
+{
+    FOR_EACH (const struct declaration, releaser, reader->chosen) {
+        const char *stem = counting_stem(releaser, "unref decref release");
+        if (!stem || !*releaser->names[0] || g_ptr_array_find(reader->families, stem, NULL))
+            continue;
+        FOR_EACH (const struct declaration, retainer, reader->chosen)
+            if (counting_stem(retainer, "ref incref retain") == stem)
+                return releaser->names[0];
+    }
+    return NULL;
+}
+
 /* A family has a function that makes a `void *` and one that ends it, with one stem. */
 void handles_find_families(struct reader *reader)
 {
@@ -170,6 +192,7 @@ void handles_find_families(struct reader *reader)
         if (stem && g_hash_table_remove(made, stem))
             g_ptr_array_add(reader->families, (void *)stem);
     }
+    reader->any_object = name_of_any_object(reader);
 }
 
 /* Where an API has several families, the longest stem of a function says whose handle it has. */
@@ -217,6 +240,9 @@ struct handle handles_at(const struct reader *reader, const struct declaration *
     else
         weigh_handle(&site);
     weigh_role(&site);
+    bool is_any = pointer && !site.handle.given && g_strcmp0(site.param, reader->any_object) == 0;
+    evidence_from_types(site.topic, CLAIM_OBJECT, STRONG, is_any,
+                        "the functions that count references give their parameter this name");
     claim_set plain =
         pointer || string ? CLAIM(ITEM) | CLAIM(BUFFER) | CLAIM(STRING) : CLAIM(NUMBER);
     bool configured = evidence_configured(site.topic, CLAIM_VALUE);
@@ -229,8 +255,9 @@ struct handle handles_at(const struct reader *reader, const struct declaration *
     if (claim == CLAIM_BLOCK)
         site.handle.class = BLOCK_CLASS;
     else if (claim == CLAIM_OBJECT)
-        site.handle.class = pointer  ? handles_pointer_class(reader, declaration)
-                            : string ? "handle string"
-                                     : "handle";
+        site.handle.class = is_any    ? ANY_CLASS
+                            : pointer ? handles_pointer_class(reader, declaration)
+                            : string  ? "handle string"
+                                      : "handle";
     return site.handle;
 }

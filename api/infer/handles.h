@@ -9,6 +9,7 @@
  */
 #define BLOCK_CLASS "block"
 #define POINTER_CLASS "handle pointer"
+#define ANY_CLASS "any object"
 
 struct handle {
     const char *class; /* interned; NULL if the place holds no handle */

@@ -19,11 +19,13 @@ static enum claim lock_role(const struct reader *reader, const struct function *
                        provided(!words_have(name, "is"),
                                 words_end_with(name, "unlocked locked nolock unsafe nosync")));
     evidence_from_name(topic, CLAIM_UNLOCKS, LIKELY,
-                       words_end_with(name, "unlock rdunlock wrunlock"));
+                       either(words_end_with(name, "unlock rdunlock wrunlock"),
+                              letters_end_with(name, "unlockfile")));
     evidence_from_name(
         topic, CLAIM_LOCKS, LIKELY,
         provided(!words_have(name, "get is has set"),
-                 words_end_with(name, "lock trylock rdlock wrlock tryrdlock trywrlock")));
+                 either(words_end_with(name, "lock trylock rdlock wrlock tryrdlock trywrlock"),
+                        letters_end_with(name, "flockfile trylockfile"))));
     return evidence_decide(
         topic, CLAIM(NO_LOCK) | CLAIM(NEEDS_LOCK) | CLAIM(LOCKS) | CLAIM(UNLOCKS), CLAIM_NONE);
 }

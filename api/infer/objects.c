@@ -168,7 +168,7 @@ static void survey_plain(struct reader *reader, const struct declaration *declar
     if (!handle.class)
         return;
     struct usage *usage = usage_named(reader, handle.class, handle.type);
-    usage->made |= handle.given;
+    usage->made |= handle.given || g_str_equal(handle.class, ANY_CLASS);
     usage->taken |= !handle.given;
 }
 

@@ -20,11 +20,12 @@ struct reader {
     GHashTable *usages;      /* struct usage, by name */
     GHashTable *known_types; /* the callbacks, enums and structs that `api` has, by spelling */
     GHashTable *evidence;
-    GHashTable *callers; /* see callers.h */
-    GPtrArray *families; /* the prefixes that tell plain handles apart; see handles.c */
-    GPtrArray *macros;   /* use reader_macros */
-    GPtrArray *limits;   /* where reader_note_limit adds: those of the function being described */
-    bool has_threads;    /* some function takes the number of its thread */
+    GHashTable *callers;    /* see callers.h */
+    GPtrArray *families;    /* the prefixes that tell plain handles apart; see handles.c */
+    const char *any_object; /* the name of a `void *` parameter that takes every object, or NULL */
+    GPtrArray *macros;      /* use reader_macros */
+    GPtrArray *limits; /* where reader_note_limit adds: those of the function being described */
+    bool has_threads;  /* some function takes the number of its thread */
     const char *full_table; /* names the first table of `api` that overflowed, or is NULL */
 };
 

@@ -322,9 +322,22 @@ static const struct function *find_destructor(const struct reader *reader, uint3
 {
     FOR_EACH_FUNCTION (function, reader->api)
         if (function->role == ROLE_DESTRUCTOR &&
-            candidate_of(reader, function).last->type.index == class)
+            api_class_fits(reader->api, class, candidate_of(reader, function).last->type.index))
             return function;
     return NULL;
+}
+
+/* An object with no destructor of its own is one of those whose references the API counts. */
+static void assign_any_base(const struct reader *reader, struct function *function)
+{
+    const struct usage *any = g_hash_table_lookup(reader->usages, ANY_CLASS);
+    struct object_class *class = &reader->api->classes[function->product.index];
+    if (!any || any->class < 0 || function->role != ROLE_CONSTRUCTOR || class->of_system ||
+        class->is_integer || !words_have(function->name, MAKING_WORDS) ||
+        find_destructor(reader, function->product.index))
+        return;
+    class->has_base = true;
+    class->base = (uint32_t)any->class;
 }
 
 /* A class with no other destructor may be ended by a word that often means less. */
@@ -462,10 +475,13 @@ static void assign_traits(const struct reader *reader, struct function *function
                                     reader_params(reader, function)->type.kind == TYPE_CALLBACK &&
                                     reader->api->function_count > SMALL_API,
                                 words_have(name, "register install")));
-    evidence_from_name(topic, CLAIM_STATISTIC, LIKELY,
-                       provided(reader->api->function_count > SMALL_API,
-                                class == NO_CLASS ? names_statistic(name)
-                                                  : words_have(name, "errcode errmsg errno")));
+    evidence_from_name(
+        topic, CLAIM_STATISTIC, LIKELY,
+        provided(reader->api->function_count > SMALL_API,
+                 class == NO_CLASS
+                     ? either(names_statistic(name), provided(words_have(name, "last"),
+                                                              words_have(name, "err error errno")))
+                     : words_have(name, "errcode errmsg errno")));
     function->statistic = has_trait(topic, CLAIM_STATISTIC);
     function->opens = has_trait(topic, CLAIM_OPENS);
     evidence_from_name(
@@ -482,7 +498,8 @@ static void assign_traits(const struct reader *reader, struct function *function
 void roles_assign(struct reader *reader)
 {
     static void (*const passes[])(const struct reader *, struct function *) = {
-        assign, assign_closer, assign_acquire, assign_shutdown, avoid_guessing, assign_traits};
+        assign,          assign_any_base, assign_closer, assign_acquire,
+        assign_shutdown, avoid_guessing,  assign_traits};
     for (size_t i = 0; i < G_N_ELEMENTS(passes); i++)
         FOR_EACH_FUNCTION (function, reader->api)
             passes[i](reader, function);

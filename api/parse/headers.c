@@ -76,11 +76,42 @@ struct gathering {
     bool own;    /* that file is a header that the user named */
 };
 
+/* These are in libc_nonshared.a or in the compiler, so dlsym does not find them. */
+static bool is_linked_statically(const char *name)
+{
+    static const char *const names[] = {"alloca", "atexit", "at_quick_exit", "pthread_atfork",
+                                        NULL};
+    return g_strv_contains(names, name);
+}
+
 static bool belongs_to_libc(const struct gathering *gathering, CXCursor cursor, const char *name)
 {
     return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-           (*name == '_' || strcmp(name, "atexit") == 0 || strcmp(name, "alloca") == 0 ||
-            dlsym(gathering->libc, name) || dlsym(gathering->libm, name));
+           (*name == '_' || is_linked_statically(name) || dlsym(gathering->libc, name) ||
+            dlsym(gathering->libm, name));
+}
+
+static enum CXVisitorResult choose_member(CXCursor field, CXClientData data)
+{
+    CXType *chosen = data, type = clang_getCursorType(field);
+    g_autofree char *name = take_string(clang_getCursorSpelling(field));
+    bool is_public = *name != '_';
+    *chosen = is_public || chosen->kind == CXType_Invalid ? type : *chosen;
+    return is_public ? CXVisit_Break : CXVisit_Continue;
+}
+
+/* A caller passes a transparent union as any of its members. libclang does not show the attribute,
+ * but prints it. */
+static CXType passed_as(CXType type)
+{
+    CXCursor declaration = clang_getTypeDeclaration(clang_getCanonicalType(type));
+    if (clang_getCursorKind(declaration) != CXCursor_UnionDecl)
+        return type;
+    g_autofree char *text = take_string(clang_getCursorPrettyPrinted(declaration, NULL));
+    CXType member = {CXType_Invalid};
+    if (strstr(text, "transparent_union"))
+        clang_Type_visitFields(clang_getCanonicalType(type), choose_member, &member);
+    return member.kind == CXType_Pointer ? member : type;
 }
 
 static void describe(struct declaration *declaration, CXCursor cursor)
@@ -92,7 +123,7 @@ static void describe(struct declaration *declaration, CXCursor cursor)
     declaration->result = clang_getResultType(type);
     declaration->arity = (unsigned)MAX(arity, 0);
     for (unsigned i = 0; i < MIN(declaration->arity, MAX_ARITY); i++) {
-        declaration->types[i] = clang_getArgType(type, i);
+        declaration->types[i] = passed_as(clang_getArgType(type, i));
         if (!declaration->names[i] || !*declaration->names[i]) {
             g_free(declaration->names[i]);
             declaration->names[i] =

@@ -116,3 +116,47 @@ TEST(a_macro_may_name_the_type_of_a_descriptor)
     EXPECT_EXIT(0, "duet api lib.h");
     EXPECT_PART(output(), "(integer, descriptor)");
 }
+
+TEST(a_transparent_union_is_passed_as_its_member)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <stdlib.h>\nstruct bare_jar;\nstruct jar { _Atomic int beans; };\n"
+        "typedef union { struct bare_jar *_bare; struct jar *jar; }\n"
+        "    __attribute__((transparent_union)) any_jar;\n"
+        "static inline struct jar *jar_new(void) { return calloc(1, 4); }\n"
+        "static inline int jar_add(any_jar j) { return j.jar->beans = j.jar->beans + 1; }\n");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    EXPECT_TEXT(fixture_titles(), "wrong-result in jar_add");
+}
+
+TEST(a_void_pointer_whose_references_are_counted_is_any_object)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <stdlib.h>\nstruct bell { _Atomic int refs; };\n"
+        "static inline struct bell *bell_new(void) {\n"
+        "    struct bell *b = malloc(sizeof *b);\n    if (b) b->refs = 1;\n    return b;\n}\n"
+        "static inline void bell_exit(struct bell *b) {}\n"
+        "static inline void lib_ref(void *obj) { ++*(_Atomic int *)obj; }\n"
+        "static inline void lib_unref(void *obj) {\n"
+        "    --*(_Atomic int *)obj;\n    if (!*(_Atomic int *)obj) free(obj);\n}\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT_PART(output(), "operation (struct bell)");
+    EXPECT_EXIT(1, SEARCH "lib.h");
+    EXPECT_PART(output(), "-> use-after-free");
+}
+
+TEST(streams_are_locked_as_in_stdio)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "struct es;\nstruct es *es_new(void);\nvoid es_flockfile(struct es *);\n"
+                  "int es_ftrylockfile(struct es *);\nvoid es_funlockfile(struct es *);\n"
+                  "int es_feof_unlocked(struct es *);\nint es_get_fd(struct es *, int *out);\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT_PART(output(), "after es_flockfile, then es_funlockfile");
+    EXPECT_PART(output(), "descriptor");
+}

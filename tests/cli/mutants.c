@@ -42,6 +42,15 @@ TEST(a_mutant_is_at_the_caller_of_a_lock_wrapper)
     EXPECT_PART(output(), "made no difference  skip-lock      till.c:52 in till_limit");
 }
 
+TEST(a_run_may_keep_to_some_operators)
+{
+    begin_with_till();
+    EXPECT_EXIT(0, MUTATE_TILL "till.c --operator split-section --operator wake-one");
+    EXPECT_PART(output(), "killed 2 of 2 mutants");
+    EXPECT_EXIT(2, MUTATE_TILL "till.c --operator skip");
+    EXPECT_PART(output(), "there is no operator 'skip'");
+}
+
 TEST(prebuilt_code_has_the_same_mutants)
 {
     begin_with_till();
