@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define CALL_STUB "duet_call_" /* with the index of its function; see compile/stubs.c */
+
 /* A lock that is built from atomics is free at 0 and held at 1. With a futex, 2 means held with
  * waiters (Drepper, Futexes Are Tricky). */
 enum { WORD_FREE, WORD_HELD, WORD_CONTENDED };
@@ -75,13 +77,39 @@ static void find_lock_actions(const struct annotated_trace *trace)
     }
 }
 
+static bool is_same_lock(const struct annotated_trace *trace, int a, int b)
+{
+    return trace_event(trace, a)->event.address == trace_event(trace, b)->event.address;
+}
+
+int trace_section_end(const struct annotated_trace *trace, int take)
+{
+    int at = trace->annotations[take].next;
+    while (at != NO_EVENT &&
+           !(trace->annotations[at].action == LOCK_GIVES && is_same_lock(trace, at, take)))
+        at = trace->annotations[at].next;
+    return at;
+}
+
+/* The lock of an object that the call has made for itself protects nothing from anyone. */
+static void forget_private_section(const struct annotated_trace *trace, int take)
+{
+    const struct traced_event *taking = trace_event(trace, take);
+    if (trace->annotations[take].action != LOCK_TAKES || !taking->own_block || taking->shared ||
+        trace->raw->kind == KIND_LOCK_MISUSE || trace->raw->kind == KIND_DEADLOCK)
+        return;
+    int give = trace_section_end(trace, take);
+    trace->annotations[take].action = LOCK_NONE;
+    if (give != NO_EVENT)
+        trace->annotations[give].action = LOCK_NONE;
+}
+
 /* Whether the lock that `take` took is given back before `index`. */
 static bool given_back(const struct annotated_trace *trace, int take, int index)
 {
     for (int at = trace->annotations[index].previous; at > take;
          at = trace->annotations[at].previous)
-        if (trace->annotations[at].action == LOCK_GIVES &&
-            trace_event(trace, at)->event.address == trace_event(trace, take)->event.address)
+        if (trace->annotations[at].action == LOCK_GIVES && is_same_lock(trace, at, take))
             return true;
     return false;
 }
@@ -139,11 +167,10 @@ static void find_borrowed_section(const struct annotated_trace *trace, int take)
     }
 }
 
-static void annotate(const struct annotated_trace *trace)
+static void link_calls(const struct annotated_trace *trace)
 {
     int last[MAX_THREADS];
     memset(last, NO_EVENT, sizeof last);
-    find_lock_actions(trace);
     for (int i = 0; i < trace_length(trace); i++) {
         const struct traced_event *event = trace_event(trace, i);
         struct annotation *annotation = &trace->annotations[i];
@@ -159,6 +186,16 @@ static void annotate(const struct annotated_trace *trace)
         if (event->stack >= 0 && (trace->raw->stacks[event->stack].lacks_callers ||
                                   trace->raw->stacks[event->stack].depth == MAX_FRAMES))
             complete_path(trace, i);
+    }
+}
+
+static void find_holders(const struct annotated_trace *trace)
+{
+    for (int i = 0; i < trace_length(trace); i++) {
+        struct annotation *annotation = &trace->annotations[i];
+        int previous = annotation->previous;
+        if (previous == NO_EVENT)
+            continue;
         enum lock_action before = trace->annotations[previous].action;
         annotation->holder = before == LOCK_TAKES || before == LOCK_SHARES
                                  ? previous
@@ -167,6 +204,15 @@ static void annotate(const struct annotated_trace *trace)
                given_back(trace, annotation->holder, i))
             annotation->holder = trace->annotations[annotation->holder].holder;
     }
+}
+
+static void annotate(const struct annotated_trace *trace)
+{
+    find_lock_actions(trace);
+    link_calls(trace);
+    for (int i = 0; i < trace_length(trace); i++)
+        forget_private_section(trace, i);
+    find_holders(trace);
     for (int i = 0; i < trace_length(trace); i++)
         if (trace->annotations[i].action == LOCK_TAKES ||
             trace->annotations[i].action == LOCK_SHARES)
@@ -218,11 +264,32 @@ GPtrArray *trace_annotate_all(struct debuginfo *debuginfo, const struct api *api
     return traces;
 }
 
+/* After a tail call, as of free, only the stub that has called the function is left on the stack.
+ */
+static void name_tail_caller(const struct annotated_trace *trace, code_address pc,
+                             struct call_path *path)
+{
+    const char *stub = debuginfo_locate(trace->debuginfo, pc).function;
+    guint64 index;
+    if (!g_str_has_prefix(stub, CALL_STUB) ||
+        !g_ascii_string_to_unsigned(stub + strlen(CALL_STUB), 10, 0, trace->api->function_count - 1,
+                                    &index, NULL))
+        return;
+    path->depth = 1;
+    path->frames = g_renew(struct location, path->frames, 1);
+    path->frames[0] =
+        debuginfo_function(trace->debuginfo, g_intern_string(trace->api->functions[index].name));
+}
+
 const struct call_path *trace_stack_path(const struct annotated_trace *trace, int stack)
 {
     struct call_path *path = &trace->paths[stack < 0 ? (int)trace->raw->stack_count : stack];
-    if (stack >= 0 && !path->frames)
-        *path = debuginfo_path(trace->debuginfo, &trace->raw->stacks[stack], PATH_OF_SUBJECT);
+    if (stack < 0 || path->frames)
+        return path;
+    const struct stack_snapshot *snapshot = &trace->raw->stacks[stack];
+    *path = debuginfo_path(trace->debuginfo, snapshot, PATH_OF_SUBJECT);
+    if (!path->depth && snapshot->depth)
+        name_tail_caller(trace, snapshot->frames[0].pc, path);
     return path;
 }
 
@@ -255,13 +322,8 @@ struct location trace_locate(const struct annotated_trace *trace, const struct t
         if (reached && path->frames[i].line)
             return path->frames[i];
     }
-    if (path->depth)
-        return path->frames[path->depth - 1];
-    /* After a tail call, as of free, only the stub of the call is left on the stack. */
-    struct location location = debuginfo_locate(trace->debuginfo, event->event.pc);
-    return debuginfo_is_stub(location.function) && event->call != NO_CALL
-               ? debuginfo_function(trace->debuginfo, trace_function(trace, event->call))
-               : location;
+    return path->depth ? path->frames[path->depth - 1]
+                       : debuginfo_locate(trace->debuginfo, event->event.pc);
 }
 
 struct place_name trace_name(const struct annotated_trace *trace, const struct traced_event *event)

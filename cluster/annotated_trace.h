@@ -12,12 +12,13 @@ enum lock_action { LOCK_NONE, LOCK_TAKES, LOCK_SHARES, LOCK_GIVES };
 /* What is known of an event beyond what the worker recorded. */
 struct annotation {
     enum lock_action action; /* a lock that the subject builds from atomics counts too */
-    bool borrowed; /* its critical section lies within one call of prebuilt code, as of malloc */
-    bool contends; /* it is an atomic attempt on such a lock, while another thread has it */
-    int holder;    /* the event that took the latest lock which the thread still has */
-    int previous;  /* the thread's event before this, in the same call */
-    int next;      /* the one after it */
-    bool named;    /* `name` has been looked up */
+    bool borrowed; /* its critical section lies within a callee with a lock of its own, as malloc */
+    unsigned lender; /* the depth of that callee if it is the subject's, or else 0 */
+    bool contends;   /* it is an atomic attempt on such a lock, while another thread has it */
+    int holder;      /* the event that took the latest lock which the thread still has */
+    int previous;    /* the thread's event before this, in the same call */
+    int next;        /* the one after it */
+    bool named;      /* `name` has been looked up */
     struct place_name name;
 };
 
@@ -80,6 +81,10 @@ static inline const struct call_path *trace_path(const struct annotated_trace *t
 {
     return trace_stack_path(trace, trace_event(trace, index)->stack);
 }
+
+/* Returns the event that gives back the lock which this one takes, in the same call, or NO_EVENT.
+ */
+int trace_section_end(const struct annotated_trace *trace, int take);
 
 /* Returns how many frames, from the outermost, are the same invocations in both paths. */
 unsigned paths_common_depth(const struct call_path *a, const struct call_path *b);

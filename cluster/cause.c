@@ -184,6 +184,77 @@ static void preempted_window(struct suspects *suspects)
         any_window(suspects);
 }
 
+/* Returns the last event that writes where this one does before it, or NO_EVENT. */
+static int find_write_before(const struct annotated_trace *trace, int index)
+{
+    int at = index - 1;
+    while (at >= 0 &&
+           !(event_writes(trace_kind(trace, at)) &&
+             events_overlap(&trace_event(trace, at)->event, &trace_event(trace, index)->event)))
+        at--;
+    return at;
+}
+
+/* Whether the event has the order, by itself or by a fence of its thread between `from` and `to`.
+ */
+static bool has_order(const struct annotated_trace *trace, int index, unsigned order, int from,
+                      int to)
+{
+    for (int at = from; at <= to; at++)
+        if ((at == index || trace_kind(trace, at) == EVENT_FENCE) &&
+            trace_event(trace, at)->event.flags & order &&
+            trace_event(trace, at)->event.thread == trace_event(trace, index)->event.thread)
+            return true;
+    return false;
+}
+
+static bool is_atomic_of(const struct annotated_trace *trace, int index, int other)
+{
+    const struct event *event = &trace_event(trace, index)->event;
+    return event->kind >= EVENT_LOAD && event->kind <= EVENT_UPDATE &&
+           !(event->flags & EVENT_MACHINE) &&
+           event->thread == trace_event(trace, other)->event.thread;
+}
+
+/* Suspects each atomic store and load that pass a value between the two accesses of a lone race, if
+ * `missing` of the two lack their half of the order. */
+static void add_missing_halves(struct suspects *suspects, unsigned missing)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct traced_race *race = trace_race(trace);
+    if (trace->raw->kind != KIND_DATA_RACE || !race)
+        return;
+    int earlier = (int)race->earlier, later = (int)race->later;
+    unsigned known = suspects->list->len;
+    for (int load = later - 1; load > earlier; load--) {
+        int store = is_atomic_of(trace, load, later) && trace_kind(trace, load) != EVENT_STORE
+                        ? find_write_before(trace, load)
+                        : NO_EVENT;
+        if (store <= earlier || !is_atomic_of(trace, store, earlier))
+            continue;
+        bool releases = has_order(trace, store, EVENT_RELEASES, earlier, store),
+             acquires = has_order(trace, load, EVENT_ACQUIRES, load, later);
+        if (!releases && 1U + !acquires == missing)
+            suspects_add_ordering(suspects, store);
+        if (!acquires && 1U + !releases == missing)
+            suspects_add_ordering(suspects, load);
+    }
+    for (unsigned i = known; i < suspects->list->len; i++)
+        g_array_index(suspects->list, struct suspect, i).stale = true;
+}
+
+/* A release with no acquire, or the reverse, was meant to order the two accesses. */
+static void half_ordered_race(struct suspects *suspects)
+{
+    add_missing_halves(suspects, 1);
+}
+
+/* Two relaxed operations may as well be a counter that has nothing to do with the race. */
+static void unordered_race(struct suspects *suspects)
+{
+    add_missing_halves(suspects, 2);
+}
+
 /* A race that needs a preemption may be only an effect of the window there. */
 static void lone_race(struct suspects *suspects)
 {
@@ -250,15 +321,20 @@ static void missed_wakeup(struct suspects *suspects)
     }
 }
 
-/* Returns the last event that writes where this one does before it, or NO_EVENT. */
-static int find_write_before(const struct annotated_trace *trace, int index)
+/* A caller may take and give back a resource by two calls. That another thread starts to wait in
+ * between is no fault of the caller's: the second callee should wake it. */
+static void wakeup_of_callee(struct suspects *suspects)
 {
-    int at = index - 1;
-    while (at >= 0 &&
-           !(event_writes(trace_kind(trace, at)) &&
-             events_overlap(&trace_event(trace, at)->event, &trace_event(trace, index)->event)))
-        at--;
-    return at;
+    const struct annotated_trace *trace = suspects->trace;
+    if (!suspects->windows->len || trace->raw->race_count)
+        return;
+    const struct window *window = window_at(suspects->windows, 0);
+    missed_wakeup(suspects);
+    const struct suspect *waker = (const struct suspect *)suspects->list->data;
+    if (suspects->list->len &&
+        (locks_stretch(trace, waker->opens).first != locks_stretch(trace, window->closes).first ||
+         waker->depth <= suspects_spanning_depth(trace, window->opens, window->closes)))
+        g_array_set_size(suspects->list, 0);
 }
 
 /* Returns the read with which the call goes on to poll what the event has written, if nothing
@@ -412,20 +488,61 @@ static void any_call(struct suspects *suspects)
         add_call(suspects, trace->test->prefix + call);
 }
 
+/* Whether the event races with the access of another thread that holds a lock. */
+static bool intrudes_on_section(const struct annotated_trace *trace, int index)
+{
+    const struct event *event = &trace_event(trace, index)->event;
+    for (int step = -1; step <= 1; step += 2) {
+        int at = index + step;
+        while (at >= 0 && at < trace_length(trace) &&
+               (trace_event(trace, at)->event.thread == event->thread ||
+                !events_conflict(event, &trace_event(trace, at)->event)))
+            at += step;
+        if (at >= 0 && at < trace_length(trace) && trace->annotations[at].holder != NO_EVENT &&
+            locks_race(trace, MIN(at, index), MAX(at, index)))
+            return true;
+    }
+    return false;
+}
+
+/* A write that ignores the lock breaks what all holders of the lock rely on. They may then fail in
+ * any way, far from that write. */
+static void unlocked_write(struct suspects *suspects)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int done[MAX_THREADS] = {0};
+    for (int i = 0; i < trace_length(trace); i++) {
+        const struct traced_event *event = trace_event(trace, i);
+        int *until = &done[event->event.thread % MAX_THREADS];
+        if (i < *until || event->stack < 0 || !trace_is_data(trace, i) ||
+            !event_writes(event->event.kind) || event->event.kind == EVENT_FREE ||
+            locks_protection(trace, i) != PROTECTION_NONE || !intrudes_on_section(trace, i))
+            continue;
+        suspects_add_access(suspects, i);
+        *until = locks_stretch(trace, i).last + 1;
+    }
+}
+
 /* The rules that need the plainest evidence come first. */
 static const struct rule {
     void (*apply)(struct suspects *suspects);
     enum window_kind strength; /* of its suspects, unless it rates them itself */
 } rules[] = {
-    {missing_order, WINDOW_LOST_UPDATE},  {double_unlock, WINDOW_LOST_UPDATE},
-    {lost_work, WINDOW_LOST_UPDATE},      {lone_race, WINDOW_LOST_UPDATE},
-    {kept_lock, WINDOW_LOST_UPDATE},      {lock_order, WINDOW_LOST_UPDATE},
-    {unchecked_wait, WINDOW_LOST_UPDATE}, {erased_wakeup, WINDOW_LOST_UPDATE},
-    {ignored_lock, WINDOW_LOST_UPDATE},   {preempted_window, WINDOW_LOST_UPDATE},
-    {missed_wakeup, WINDOW_EXPOSED},      {telling_observer, WINDOW_EXPOSED},
-    {any_window, WINDOW_RETRIED},         {any_race, WINDOW_RETRIED},
+    {missing_order, WINDOW_LOST_UPDATE}, {double_unlock, WINDOW_LOST_UPDATE},
+    {lost_work, WINDOW_LOST_UPDATE},     {half_ordered_race, WINDOW_LOST_UPDATE},
+    {lone_race, WINDOW_LOST_UPDATE},     {kept_lock, WINDOW_LOST_UPDATE},
+    {lock_order, WINDOW_LOST_UPDATE},    {unchecked_wait, WINDOW_LOST_UPDATE},
+    {erased_wakeup, WINDOW_LOST_UPDATE}, {ignored_lock, WINDOW_LOST_UPDATE},
+    {wakeup_of_callee, WINDOW_EXPOSED},  {preempted_window, WINDOW_LOST_UPDATE},
+    {missed_wakeup, WINDOW_EXPOSED},     {telling_observer, WINDOW_EXPOSED},
+    {any_window, WINDOW_RETRIED},        {any_race, WINDOW_RETRIED},
     {any_call, WINDOW_ONE_WAY},
 };
+
+/* These always apply. A failure goes to one of their suspects only if other failures show that
+ * cause by themselves. */
+static void (*const further_rules[])(struct suspects *suspects) = {unlocked_write, missed_wakeup,
+                                                                   unordered_race};
 
 /* Threads that finish, and share nothing in the window with those that hang, are bystanders. A test
  * keeps them if it is given, or if the time ends before it is shrunk. */
@@ -448,6 +565,14 @@ GArray *cause_find_suspects(const struct annotated_trace *trace,
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && !suspects.list->len; i++) {
         suspects.strength = rules[i].strength;
         rules[i].apply(&suspects);
+    }
+    unsigned likely = suspects.list->len;
+    for (size_t i = 0; i < G_N_ELEMENTS(further_rules); i++)
+        further_rules[i](&suspects);
+    for (unsigned i = likely; i < suspects.list->len; i++) {
+        struct suspect *suspect = &g_array_index(suspects.list, struct suspect, i);
+        suspect->aside = true;
+        suspect->common = false;
     }
     return suspects.list;
 }

@@ -101,7 +101,10 @@ static void explain_alternative(struct finding *finding, const struct annotated_
                                difference->result);
     }
     say(finding, "%s%s.", text->str,
-        alternative->difference_count ? "" : ": they differ in what is not shown");
+        alternative->difference_count   ? ""
+        : alternative->other_background ? ": the subject's own threads make other callbacks"
+        : alternative->other_releases ? ": items go to the release callback another number of times"
+                                      : ": they differ in what is not shown");
 }
 
 static void explain_wrong_result(struct finding *finding, const struct annotated_trace *trace)
@@ -111,17 +114,21 @@ static void explain_wrong_result(struct finding *finding, const struct annotated
         explain_alternative(finding, trace, &trace->raw->alternatives[i]);
 }
 
-/* Names the innermost frames, since the first is often only a wrapper of malloc or free. */
+/* Names the innermost frames, since the first is often only a wrapper of malloc or free. A snapshot
+ * with no frame at all is of duet's own code. */
 static void explain_site(struct finding *finding, const struct annotated_trace *trace, int stack,
                          const char *verb)
 {
     const struct call_path *path = trace_stack_path(trace, stack);
     g_autoptr(GString) text = g_string_new(NULL);
     for (unsigned i = path->depth; i-- > 0 && path->depth - i <= SHOWN_FRAMES;)
-        g_string_append_printf(text, "%s %s (%s)", text->len ? ", called by" : "in",
-                               path->frames[i].function, location_text(path->frames[i]));
+        g_string_append_printf(text, *path->frames[i].file ? "%s %s (%s)" : "%s %s%s",
+                               text->len ? ", called by" : "in", path->frames[i].function,
+                               location_text(path->frames[i]));
     if (text->len)
         say(finding, "The block was %s %s.", verb, text->str);
+    else if (stack != NO_STACK && !trace->raw->stacks[stack].depth)
+        say(finding, "The block was %s by the test, in an argument or a callback.", verb);
 }
 
 static bool has_own_threads(const struct annotated_trace *trace)

@@ -198,6 +198,11 @@ static bool find_object(const struct fields *fields, const struct traced_event *
         struct lvalue part = *object;
         if (object->address < event->block)
             break;
+        if (!i && event->block && object->field && is_record(object->type) &&
+            !variables_size_of(object->type)) {
+            *found = part; /* the inside of an opaque struct, such as a lock from a pool */
+            return true;
+        }
         if (!narrow(&part, event, object->field != NULL))
             continue;
         *found = part;

@@ -67,8 +67,10 @@ static const struct suspect *find_first_use(GHashTable *firsts, const struct ann
     for (int at = suspect->first; suspect->is_gap && at != NO_EVENT && at <= suspect->last;
          at = trace->annotations[at].next) {
         struct place_name name = trace_name(trace, trace_event(trace, at));
-        const struct suspect *other = g_hash_table_lookup(firsts, use_of(suspect, fields_data(name)));
-        if (other && g_hash_table_contains(discipline->guarded, name.place) && starts_earlier(other, first))
+        const struct suspect *other =
+            g_hash_table_lookup(firsts, use_of(suspect, fields_data(name)));
+        if (other && g_hash_table_contains(discipline->guarded, name.place) &&
+            starts_earlier(other, first))
             first = other;
     }
     return first;
@@ -87,8 +89,10 @@ static void unify_paths(const GPtrArray *all, const struct discipline *disciplin
         FOR_EACH (const struct blamed, blamed, all) {
             FOR_EACH_SUSPECT (suspect, blamed) {
                 const struct suspect *first =
-                    suspect->code ? find_first_use(firsts, blamed->trace, discipline, suspect) : NULL;
-                if (!first || first->field == suspect->field || (*suspect->field && !starts_earlier(first, suspect)))
+                    suspect->code ? find_first_use(firsts, blamed->trace, discipline, suspect)
+                                  : NULL;
+                if (!first || first->field == suspect->field ||
+                    (*suspect->field && !starts_earlier(first, suspect)))
                     continue;
                 suspect->field = first->field;
                 suspect->field_line = first->field_line;
@@ -130,6 +134,13 @@ static bool runs_function(const struct annotated_trace *trace, const char *funct
     return false;
 }
 
+/* Whether a lone race names the order that it lacks, with no stale access. */
+static bool shows_its_order(const struct blamed *lone)
+{
+    return g_array_index(lone->suspects, struct suspect, 0).stale &&
+           !trace_needs_order(lone->trace);
+}
+
 /* Makes the cause of a harmful failure a suspect of each lone race that goes with it. */
 static void link_races(const struct blamed *harmful, const GPtrArray *all)
 {
@@ -141,7 +152,7 @@ static void link_races(const struct blamed *harmful, const GPtrArray *all)
             continue;
         cause.opens = cause.closes = NO_EVENT;
         FOR_EACH (struct blamed, lone, all)
-            if (blamed_is_lone_race(lone) && trace_race(lone->trace) &&
+            if (blamed_is_lone_race(lone) && trace_race(lone->trace) && !shows_its_order(lone) &&
                 trace_race_signature(lone->trace, trace_race(lone->trace)) == signature &&
                 !find_suspect(lone, key_of(&cause, cause.stale)) &&
                 runs_function(lone->trace, cause.function))
@@ -241,7 +252,7 @@ static const char *find_other_cause(const GPtrArray *groups, const struct blamed
         for (unsigned flip = 0; flip <= lone; flip++) {
             const struct group *group = find_group(groups, key_of(suspect, suspect->stale != flip));
             if (group && group->key != blamed->key && group->members->len &&
-                (group->harmful || (lone && !harmful)))
+                !(suspect->aside && group->pinned) && (group->harmful || (lone && !harmful)))
                 return group->key;
         }
     }
@@ -390,6 +401,16 @@ static void free_blamed(void *data)
     g_free(data);
 }
 
+static void log_blame(const struct blamed *blamed)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    FOR_EACH_SUSPECT (suspect, blamed)
+        g_string_append_printf(text, " [%s, line %u]", key_of(suspect, suspect->stale),
+                               suspect->location.line);
+    g_debug("%s of %s goes to [%s], of%s", kind_name(blamed->trace->raw->kind),
+            blamed->trace->failure->test, blamed->key, text->str);
+}
+
 GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *discipline)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func(free_blamed);
@@ -410,5 +431,7 @@ GPtrArray *grouping_blame(const GPtrArray *traces, const struct discipline *disc
     dissolve_explained(groups, all);
     join_through_unnamed_helpers(all);
     join_releasers(all);
+    FOR_EACH (const struct blamed, blamed, all)
+        log_blame(blamed);
     return all;
 }

@@ -10,14 +10,16 @@
 struct discipline {
     GHashTable *guarded;  /* fields that change, with the locks under which they are accessed */
     GHashTable *owners;   /* functions that hold a whole critical section, with its locks */
-    GHashTable *files; /* the files of those functions, with the same */
+    GHashTable *files;    /* the files of those functions, with the same */
     GHashTable *wrappers; /* functions that take a lock for their caller */
     GHashTable *inner;    /* locks that some static function holds for a whole critical section */
     GHashTable *called;   /* functions that are called with a lock held */
-    GHashTable *helpers;  /* those of them that cannot take that lock again */
+    GHashTable *helpers;  /* those that cannot take it again, with the types that they then use */
+    GHashTable *depths;   /* locks, with the greatest depth of a function that holds a section */
 };
 
-/* Learns from an array of struct annotated_trace. The caller frees the result. */
+/* Learns from an array of struct annotated_trace, and marks in them as borrowed the critical
+ * sections of functions that others call under another lock. The caller frees the result. */
 struct discipline *discipline_learn(const GPtrArray *traces);
 void discipline_free(struct discipline *discipline);
 
@@ -39,17 +41,32 @@ bool discipline_locks_in(const struct discipline *discipline, const struct annot
 bool discipline_locks_outside(const struct discipline *discipline,
                               const struct annotated_trace *trace, int index);
 
-/* Whether the function relies on its caller to hold the lock. */
-bool discipline_is_helper(const struct discipline *discipline, const char *function);
+/* Returns the greatest depth at which a function takes a lock that guards the event's field. */
+unsigned discipline_deepest(const struct discipline *discipline,
+                            const struct annotated_trace *trace, int index);
+
+/* Whether the function relies on its caller to hold the lock for the event's data. */
+bool discipline_is_helper(const struct discipline *discipline, const struct annotated_trace *trace,
+                          const char *function, int index);
 
 /* The events of a stretch are those of one call from `first` to `last`. */
 struct stretch {
     int first, last;
     int start, end; /* the operations on locks around it, or NO_EVENT at an end of the call */
+    int holder;     /* as in the annotations of those events that are in no borrowed section */
 };
 
 /* Returns the stretch that has the event. An operation on a lock ends the stretch before it. */
 struct stretch locks_stretch(const struct annotated_trace *trace, int index);
+
+/* Returns the stretch's next event after `at` that is in no borrowed section, or NO_EVENT. */
+int locks_next(const struct annotated_trace *trace, struct stretch stretch, int at);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_IN_STRETCH(at, trace, stretch)                                                    \
+    for (int at = locks_next(trace, stretch, NO_EVENT); at != NO_EVENT;                            \
+         at = locks_next(trace, stretch, at))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* From the least protected to the most. */
 enum protection {

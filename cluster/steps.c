@@ -53,6 +53,20 @@ const char *steps_value(const struct annotated_trace *trace, const struct traced
     return intern_printf(name.is_signed ? "%" PRId64 : "%" PRIu64, type_fit(&type, value));
 }
 
+/* Names a block that has no known type, by the test's variable if there is one. */
+static const char *block_text(const struct annotated_trace *trace, uint64_t block)
+{
+    for (uint32_t i = 0; i < trace->test->prefix; i++) {
+        const char *call =
+            trace->raw->variables[i] == block ? shown_call_text(trace->api, trace->test, i) : "";
+        const char *end = strstr(call, " = ");
+        if (end && end < strchr(call, '('))
+            return intern_printf("%.*s", (int)(end - call), call);
+    }
+    const char *object = object_text(trace, block);
+    return object ? object : "a block";
+}
+
 static const char *action_text(const struct annotated_trace *trace,
                                const struct traced_event *event)
 {
@@ -79,8 +93,8 @@ static const char *action_text(const struct annotated_trace *trace,
     struct place_name name = trace_name(trace, event);
     const char *object = kind == EVENT_FREE ? object_text(trace, event->event.address) : name.shown;
     if (!object && event->block && kind != EVENT_FREE && kind < EVENT_LOCK)
-        object =
-            intern_printf("offset %" PRIu64 " of a block", event->event.address - event->block);
+        object = intern_printf("offset %" PRIu64 " of %s", event->event.address - event->block,
+                               block_text(trace, event->block));
     if (!object)
         object = kind == EVENT_FREE ? "a block" : kind >= EVENT_LOCK ? "a lock or queue" : "memory";
     if (event->event.address & TRACE_ABSTRACT && kind < EVENT_LOCK)
@@ -146,9 +160,7 @@ static bool shows_blocking(const struct annotated_trace *trace, int index)
 
 static bool is_shared_data(const struct annotated_trace *trace, int index)
 {
-    const struct traced_event *event = trace_event(trace, index);
-    return trace_is_data(trace, index) && event->stack >= 0 &&
-           !(event->event.address & TRACE_ABSTRACT);
+    return trace_is_data(trace, index) && trace_event(trace, index)->stack >= 0;
 }
 
 static void widen(struct focus *focus, const struct annotated_trace *trace, int index)
@@ -217,10 +229,12 @@ static bool repeats(const struct annotated_trace *trace, int index, const bool *
          trace_event(trace, at)->call == event->call;
          at--)
         if (shown[at] && trace_event(trace, at)->event.address == event->event.address &&
-            trace_event(trace, at)->after == event->after &&
-            (!event_writes(event->event.kind) ||
-             trace_event(trace, at)->event.kind == event->event.kind) &&
-            event->event.kind < EVENT_LOCK)
+            event->event.kind < EVENT_LOCK &&
+            (event->event.address & TRACE_ABSTRACT
+                 ? !event_writes(event->event.kind) || trace_same_place(trace, at, index)
+                 : trace_event(trace, at)->after == event->after &&
+                       (!event_writes(event->event.kind) ||
+                        trace_event(trace, at)->event.kind == event->event.kind)))
             return true;
     return false;
 }
@@ -260,7 +274,7 @@ static void add_waits(struct finding *finding, const struct annotated_trace *tra
     for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
         const struct traced_wait *wait = &trace->raw->waits[thread];
         /* The one call of a program is duet's own, and waits for the threads that matter. */
-        if (!wait->waits ||
+        if (!wait->waits || (!thread && wait->event.stack < 0) ||
             (wait->holder < 0 && (wait->event.call == NO_CALL) != trace->api->is_program))
             continue;
         const char *lock = trace_name(trace, &wait->event).shown;

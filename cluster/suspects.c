@@ -82,13 +82,16 @@ static bool comes_before(const struct suspects *suspects, int a, int b)
     return order ? order < 0 : a < b;
 }
 
-/* Whether the event touches the field that has the lock of the operation, as a wrapper of it does. */
+/* Whether the event touches the field that has the lock of the operation, as a wrapper of it does.
+ */
 static bool touches_lock(const struct suspects *suspects, int index, int operation)
 {
-    return operation != NO_EVENT && name_at(suspects, index).field == name_at(suspects, operation).field;
+    return operation != NO_EVENT &&
+           name_at(suspects, index).field == name_at(suspects, operation).field;
 }
 
-/* Whether the event ends a critical section that lies wholly in a callee of the function at `depth`. */
+/* Whether the event ends a critical section that lies wholly in a callee of the function at
+ * `depth`. */
 static bool ends_callees_section(const struct annotated_trace *trace, int index, unsigned depth)
 {
     return index != NO_EVENT && trace->annotations[index].action == LOCK_GIVES &&
@@ -104,14 +107,12 @@ static int first_access(const struct suspects *suspects, int index, unsigned dep
     const struct annotated_trace *trace = suspects->trace;
     struct stretch stretch = locks_stretch(trace, index);
     int first = NO_EVENT;
-    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
-         at = trace->annotations[at].next) {
+    FOR_EACH_IN_STRETCH (at, trace, stretch) {
         bool in_wrapper =
             stretch.start != NO_EVENT &&
             common_depth(trace, at, stretch.start) > common_depth(trace, index, stretch.start);
-        if (in_wrapper || touches_lock(suspects, at, stretch.start) || touches_lock(suspects, at, stretch.end) ||
-            trace->annotations[at].holder != trace->annotations[stretch.first].holder ||
-            trace->annotations[at].borrowed || trace_event(trace, at)->on_stack ||
+        if (in_wrapper || touches_lock(suspects, at, stretch.start) ||
+            touches_lock(suspects, at, stretch.end) || trace_event(trace, at)->on_stack ||
             trace_event(trace, at)->own_block || trace_kind(trace, at) == EVENT_FREE ||
             common_depth(trace, at, index) < depth || !name_at(suspects, at).field ||
             (name_at(suspects, at).variable && trace_event(trace, index)->block))
@@ -127,7 +128,8 @@ static unsigned line_at(const struct annotated_trace *trace, int index, unsigned
     return trace_path(trace, index)->frames[depth - 1].line;
 }
 
-/* Identifies the code of a function that follows its own operation on a lock, or that follows none. */
+/* Identifies the code of a function that follows its own operation on a lock, or that follows none.
+ */
 static const char *code_of(const char *function, unsigned line, enum lock_action action)
 {
     return intern_printf("%s:%u:%d", function, line, (int)action);
@@ -139,7 +141,8 @@ static struct suspect of_stretch(const struct suspects *suspects, int index, uns
     const struct annotated_trace *trace = suspects->trace;
     int first = first_access(suspects, index, depth), start = locks_stretch(trace, index).start;
     struct location location = trace_path(trace, index)->frames[depth - 1];
-    bool starts_here = start != NO_EVENT && common_depth(trace, start, index) >= depth && !ends_callees_section(trace, start, depth);
+    bool starts_here = start != NO_EVENT && common_depth(trace, start, index) >= depth &&
+                       !ends_callees_section(trace, start, depth);
     return (struct suspect){
         .field = fields_data(name_at(suspects, first)),
         .location = location,
@@ -148,7 +151,7 @@ static struct suspect of_stretch(const struct suspects *suspects, int index, uns
         .first = locks_stretch(trace, index).first,
         .last = locks_stretch(trace, index).last,
         .code = code_of(location.function, starts_here ? line_at(trace, start, depth) : 0,
-                              starts_here ? trace->annotations[start].action : LOCK_NONE),
+                        starts_here ? trace->annotations[start].action : LOCK_NONE),
         .field_line = line_at(trace, first, depth),
         .depth = depth};
 }
@@ -170,14 +173,15 @@ static unsigned innermost_depth(const struct suspects *suspects, int index)
            path->frames[depth - 1].function != name_at(suspects, index).user &&
            !(locks_is_plain(suspects->trace, index) &&
              suspects->trace->annotations[index].holder == NO_EVENT &&
-             discipline_is_helper(suspects->discipline, path->frames[depth].function)))
+             discipline_is_helper(suspects->discipline, suspects->trace,
+                                  path->frames[depth].function, index)))
         depth++;
     return depth;
 }
 
-/* Returns the depth, at most `depth`, at which the subject would take the event's lock. That is in a
- * file whose functions take it, and not in a container that they use. If they are all public, so is
- * this one, unless it is just the last before a helper that expects the lock. */
+/* Returns the depth, at most `depth`, at which the subject would take the event's lock. That is in
+ * a file whose functions take it, and not in a container that they use. If they are all public, so
+ * is this one, unless it is just the last before a helper that expects the lock. */
 static unsigned customary_depth(const struct suspects *suspects, int index, unsigned depth)
 {
     const struct annotated_trace *trace = suspects->trace;
@@ -189,10 +193,13 @@ static unsigned customary_depth(const struct suspects *suspects, int index, unsi
     if (!at)
         return depth;
     if (!discipline_locks_outside(discipline, trace, index) ||
-        (at < path->depth && discipline_is_helper(discipline, path->frames[at].function)))
+        (at < path->depth &&
+         discipline_is_helper(discipline, trace, path->frames[at].function, index)))
         return at;
-    for (unsigned outer = at; outer && path->frames[outer - 1].file == path->frames[at - 1].file; outer--)
-        if (!debuginfo_is_internal(trace->debuginfo, path->frames[outer - 1].function))
+    for (unsigned outer = at; outer && path->frames[outer - 1].file == path->frames[at - 1].file;
+         outer--)
+        if (outer <= discipline_deepest(discipline, trace, index) &&
+            !debuginfo_is_internal(trace->debuginfo, path->frames[outer - 1].function))
             return outer;
     return at;
 }
@@ -213,10 +220,10 @@ static unsigned working_depth(const struct suspects *suspects, int index)
         if (discipline_locks_for(suspects->discipline, trace,
                                  trace_path(trace, index)->frames[at - 1].function, index))
             return at;
-    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
-         at = trace->annotations[at].next) {
+    FOR_EACH_IN_STRETCH (at, trace, stretch) {
         const struct traced_event *event = trace_event(trace, at);
         if (needs_guard(suspects, at) ||
+            (event->event.kind == EVENT_SIGNAL && trace_path(trace, at)->depth) ||
             (!is_guarded(suspects, index) && trace_path(trace, at)->depth && event->shared &&
              name_at(suspects, at).field && !event->own_block && locks_is_plain(trace, at)))
             depth = MIN(depth, common_depth(trace, at, index));
@@ -316,8 +323,7 @@ static bool add_unguarded_data(struct suspects *suspects, int index)
 static int first_guarded(const struct suspects *suspects, int index)
 {
     struct stretch stretch = locks_stretch(suspects->trace, index);
-    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
-         at = suspects->trace->annotations[at].next)
+    FOR_EACH_IN_STRETCH (at, suspects->trace, stretch)
         if (needs_guard(suspects, at) && locks_is_plain(suspects->trace, at))
             return at;
     return index;
@@ -332,7 +338,8 @@ static int find_section_before(const struct suspects *suspects, int index)
     int give = locks_stretch(trace, index).start;
     if (give == NO_EVENT || trace->annotations[give].action != LOCK_GIVES ||
         !discipline_guards(suspects->discipline, trace, give, index) ||
-        working_depth(suspects, index) > outermost_depth(trace, index) || ends_callees_section(trace, give, common_depth(trace, give, index)))
+        working_depth(suspects, index) > outermost_depth(trace, index) ||
+        ends_callees_section(trace, give, common_depth(trace, give, index)))
         return NO_EVENT;
     for (int at = trace->annotations[give].previous;
          at != NO_EVENT && trace->annotations[at].action == LOCK_NONE;
@@ -344,8 +351,7 @@ static int find_section_before(const struct suspects *suspects, int index)
 
 static void note_fields(const struct suspects *suspects, struct stretch stretch, GHashTable *fields)
 {
-    for (int at = stretch.first; at != NO_EVENT && at <= stretch.last;
-         at = suspects->trace->annotations[at].next)
+    FOR_EACH_IN_STRETCH (at, suspects->trace, stretch)
         if (trace_path(suspects->trace, at)->depth && is_guarded(suspects, at))
             g_hash_table_add(fields, (void *)name_at(suspects, at).field);
 }
@@ -385,7 +391,9 @@ static void add_gap(struct suspects *suspects, int opens, int closes, unsigned d
     suspect.opens = opens;
     suspect.closes = closes;
     if (locked) {
-        suspect.code = ends_callees_section(trace, end, depth) ? code_of(suspect.location.function, 0, LOCK_NONE) : suspect.location.function;
+        suspect.code = ends_callees_section(trace, end, depth)
+                           ? code_of(suspect.location.function, 0, LOCK_NONE)
+                           : suspect.location.function;
         suspect.is_gap = true;
         suspect.last = locks_stretch(trace, opens).last;
     }

@@ -22,6 +22,7 @@ struct suspect {
 
     enum window_kind strength; /* as for a window of this kind */
     unsigned depth;            /* of the function in the call path */
+    bool aside;                /* a further rule adds it; see cause.c */
     bool common;               /* the calls of other functions may fail through it too */
 };
 

@@ -49,7 +49,8 @@ static int class_changed_through_child(const struct annotated_trace *trace, cons
     const struct test *test = trace->test;
     for (int i = 0; i < trace_length(trace); i++) {
         const struct traced_event *event = trace_event(trace, i);
-        if (!is_contested_write(event) || !event->block || event->call == NO_CALL)
+        if (!is_contested_write(event) || !event->block || event->call == NO_CALL ||
+            trace->annotations[i].holder != NO_EVENT)
             continue;
         for (const struct call *other = test_concurrent(test);
              other < test_concurrent(test) + test->concurrent; other++) {

@@ -29,7 +29,7 @@ struct frame {
  * registers that calls preserve. */
 struct stack_snapshot {
     uint32_t depth;
-    bool lacks_callers; /* it has only the frame that called libc */
+    bool lacks_callers; /* it ends with the frame that called libc */
     struct frame frames[MAX_FRAMES];
     uint8_t register_numbers[KEPT_REGISTERS]; /* as DWARF has them */
     uint64_t registers[REGISTER_FRAMES][KEPT_REGISTERS];
@@ -62,6 +62,7 @@ struct traced_wait {
 /* A serial order, with the first results in which it differs from a failing execution. */
 struct alternative {
     struct order order;
+    bool other_background, other_releases; /* it differs in these parts of the outcome */
     uint32_t difference_count;
     struct other_result {
         uint32_t call; /* in the test */

@@ -58,7 +58,7 @@ int execution_call_at(const struct execution *execution, uint32_t event);
 /* Returns the concurrent call that a thread is in, or NO_CALL. */
 static inline int execution_current_call(const struct execution *execution, unsigned thread)
 {
-    return thread <= MAX_TEST_THREADS ? execution->current_calls[thread] : NO_CALL;
+    return thread && thread <= MAX_TEST_THREADS ? execution->current_calls[thread] : NO_CALL;
 }
 
 /* Returns the thread that holds the lock for which `thread` was left waiting, or -1. */

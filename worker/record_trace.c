@@ -5,27 +5,31 @@
 enum { DETAIL_STEP = 32, MAX_DETAIL = 4096 };
 
 /* Runs the test and its observers, and describes the results of all but the prefix. */
-static void describe(const struct test *test, const struct plan *plan, size_t detail,
-                     char (*texts)[RESULT_TEXT_SIZE], enum call_state *states)
+static struct outcome describe(const struct test *test, const struct plan *plan, size_t detail,
+                               char (*texts)[RESULT_TEXT_SIZE], enum call_state *states)
 {
     runner_describe_results(texts);
     runner_describe_in_detail(detail);
     if (plan->scheduler)
         plan->scheduler->start(plan->scheduler);
-    runner_execute(test, plan);
+    struct outcome outcome = runner_execute(test, plan)->history.outcome;
     runner_run_observers(test, states);
     runner_describe_in_detail(0);
     runner_describe_results(NULL);
+    return outcome;
 }
 
 static struct alternative compare_order(const struct test *test, const struct order *order,
-                                        size_t detail, const struct failure_trace *trace)
+                                        size_t detail, const struct outcome *seen,
+                                        const struct failure_trace *trace)
 {
     char texts[MAX_CALLS][RESULT_TEXT_SIZE];
     enum call_state states[MAX_CALLS];
     struct alternative found = {.order = *order};
-    describe(test, &(struct plan){.work_budget = SERIAL_BUDGET, .order = order}, detail, texts,
-             states);
+    struct outcome serial = describe(
+        test, &(struct plan){.work_budget = SERIAL_BUDGET, .order = order}, detail, texts, states);
+    found.other_background = serial.background != seen->background;
+    found.other_releases = serial.releases != seen->releases;
     for (uint32_t i = test->prefix;
          i < test_length(test) && found.difference_count < MAX_DIFFERENCES; i++) {
         bool returned = states[i] == CALL_RETURNED;
@@ -40,34 +44,35 @@ static struct alternative compare_order(const struct test *test, const struct or
 }
 
 /* Returns whether every order's results read differently from the failure's. */
-static bool list_alternatives(const struct test *test, const uint16_t *preceding, size_t detail,
-                              struct failure_trace *trace)
+static bool list_alternatives(const struct test *test, const struct plan *plan,
+                              const uint16_t *preceding, size_t detail, struct failure_trace *trace)
 {
+    const struct outcome seen = describe(test, plan, detail, trace->results, trace->states);
     struct orders orders = orders_of(test, bit(test->concurrent) - 1, preceding);
     bool all_differ = true;
     trace->alternative_count = 0;
     while (trace->alternative_count < MAX_ALTERNATIVES && orders_next(&orders)) {
         struct alternative *found = &trace->alternatives[trace->alternative_count],
                            *same = trace->alternatives;
-        *found = compare_order(test, &orders.order, detail, trace);
+        *found = compare_order(test, &orders.order, detail, &seen, trace);
         while (memcmp(same->differences, found->differences, sizeof found->differences) != 0)
             same++;
         trace->alternative_count += same == found;
-        all_differ &= found->difference_count != 0;
+        all_differ &= found->difference_count || found->other_background || found->other_releases;
     }
     return all_differ;
 }
 
-/* Results that differ may read alike, since a text leaves out the identity of a pointer and the
- * tail of a string. Then this looks for the detail that shows the difference. */
+/* Results that differ may read alike, since a text leaves out the identity of a pointer, the
+ * arguments of callbacks and the tail of a string. Then this looks for the detail that shows the
+ * difference. */
 static void find_alternatives(const struct test *test, const struct plan *plan,
                               const uint16_t *preceding, struct failure_trace *trace)
 {
-    if (list_alternatives(test, preceding, 0, trace))
+    if (list_alternatives(test, plan, preceding, 0, trace))
         return;
     for (size_t detail = 1; detail < MAX_DETAIL; detail += DETAIL_STEP) {
-        describe(test, plan, detail, trace->results, trace->states);
-        if (list_alternatives(test, preceding, detail, trace))
+        if (list_alternatives(test, plan, preceding, detail, trace))
             return;
         bool goes_on = false;
         for (uint32_t i = test->prefix; i < test_length(test); i++)
@@ -75,8 +80,7 @@ static void find_alternatives(const struct test *test, const struct plan *plan,
         if (!goes_on)
             break;
     }
-    describe(test, plan, 0, trace->results, trace->states);
-    list_alternatives(test, preceding, 0, trace);
+    list_alternatives(test, plan, preceding, 0, trace);
 }
 
 /* A setter that is mostly given the value which it finds seems to change nothing, but it writes. */

@@ -292,8 +292,9 @@ static void capture_callbacks(struct capture *capture)
     push(capture, log->hash, EXACT);
     capture->result->questions = log->questions;
     if (capture->out && log->count)
-        fprintf(begin_item(capture), "%u callback%s #%03" PRIx64, log->count,
-                log->count > 1 ? "s" : "", (log->hash + log->questions) % 0x1000);
+        fprintf(begin_item(capture), "%u callback%s", log->count, log->count > 1 ? "s" : "");
+    if (capture->out && log->count && runtime.subject.text_start)
+        fprintf(capture->out, " with arguments #%03" PRIx64, (log->hash + log->questions) % 0x1000);
 }
 
 void results_capture(uint32_t index, const struct layout *layout, const duet_word *words,

@@ -101,10 +101,11 @@ void stack_capture(struct stack_snapshot *snapshot)
             unw_set_reg(&cursor, UNW_REG_IP, pc);
         /* libunwind does not see the tables of the subject's own libc, which is in another
          * namespace. */
-        if (!snapshot->depth && libc_has_code_at(pc)) {
+        if (libc_has_code_at(pc)) {
+            if (!snapshot->depth)
+                memset(snapshot->register_numbers, UINT8_MAX, sizeof snapshot->register_numbers);
             snapshot->frames[snapshot->depth++] =
                 (struct frame){modules_encode(runtime.engine.current->libc_caller), 0};
-            memset(snapshot->register_numbers, UINT8_MAX, sizeof snapshot->register_numbers);
             snapshot->lacks_callers = true;
             return;
         }
@@ -114,7 +115,7 @@ void stack_capture(struct stack_snapshot *snapshot)
         /* After a signal the pc is that of the instruction itself. */
         frame.pc += frame.pc && unw_is_signal_frame(&cursor) > 0;
         bool more = unw_step(&cursor) > 0;
-        if (frame.pc && !libc_has_code_at(pc)) {
+        if (frame.pc) {
             if (!snapshot->depth)
                 copy_stack(snapshot, sp);
             frame.cfa = read_register(&cursor, UNW_REG_SP);

@@ -20,7 +20,7 @@ TEST(each_kind_is_found_and_named)
     expect_finding("leaky_*", "leak in leaky_prepare", "nothing points to");
     expect_finding("forgetful_*", "lock-misuse in forgetful_set", "returns with a lock held");
     expect_finding("stranger_*", "lock-misuse in stranger_step", "unlocks a mutex that");
-    expect_finding("relaxed_*", "data-race in relaxed_consume", "writes mail.payload = 1");
+    expect_finding("relaxed_*", "data-race in relaxed_publish", "writes mail.payload = 1");
     expect_finding("twice_*", "double-free in twice_drop", "already free");
     expect_finding("overflow_*", "heap-overflow in overflow_claim", "outside any heap block");
     expect_finding("livelock_*", "hang in livelock_pass", "never returns");

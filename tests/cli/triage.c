@@ -60,6 +60,26 @@ TEST(the_function_with_the_window_is_blamed_with_one_id_at_any_optimisation)
     }
 }
 
+TEST(neither_a_callee_nor_a_victim_takes_the_blame)
+{
+    static const struct {
+        const char *group, *title;
+    } cases[] = {
+        {"pile", "wrong-result in pile_add"},     {"row", "wrong-result in row_sort"},
+        {"tally", "wrong-result in tally_drain"}, {"stock", "wrong-result in stock_remove"},
+        {"seat", "hang in seat_leave"},           {"sink", "wrong-result in sink_level"},
+        {"dice", "wrong-result in dice_roll"}};
+    fixture_begin();
+    fixture_copy("tests/subjects/blame");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        EXPECT_EXIT(1,
+                    "rm -f duet-out/*.*; " RUN
+                    "--only '%s_*' --seed 1 -j 1 --tests 200 --executions 10000",
+                    cases[i].group);
+        EXPECT_TEXT(fixture_titles(), cases[i].title);
+    }
+}
+
 static const char box[] = "#include <pthread.h>\n#include <stdlib.h>\n"
                           "static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
                           "static struct { int count, *last; } box;\n"

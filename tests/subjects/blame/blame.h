@@ -1,0 +1,42 @@
+/* Each group of functions has one bug, with something near it that could be blamed in its place. */
+
+/* pile_add lacks the lock. Its nodes come from a pool with a lock of its own. */
+typedef struct pile pile;
+pile *pile_new(void);
+void pile_push(pile *p, int value);
+void pile_add(pile *p, int value);
+int pile_top(pile *p);
+
+/* row_sort lacks the lock, and only qsort writes for it. */
+typedef struct row row;
+row *row_new(void);
+void row_sort(row *r);
+int row_sum(row *r);
+
+/* tally_drain lacks the lock, but takes that of a tally which it has made for itself. */
+typedef struct tally tally;
+tally *tally_new(void);
+void tally_add(tally *t);
+int tally_drain(tally *t);
+
+/* stock_remove lacks the lock. Like its peers, it leaves the work to another exported function. */
+typedef struct stock stock;
+stock *stock_new(void);
+void stock_add(stock *s);
+int stock_remove(stock *s);
+
+/* seat_use calls seat_leave, which wakes nobody. */
+typedef struct seat seat;
+seat *seat_new(void);
+void seat_use(seat *s);
+
+/* sink_level lacks the global lock under which sink_reload changes every sink. */
+typedef struct sink sink;
+sink *sink_new(void);
+void sink_reload(void);
+int sink_level(sink *s);
+
+/* dice_roll loses updates, on a path that depends on what its constructor drew. */
+typedef struct dice dice;
+dice *dice_new(void);
+int dice_roll(dice *d);
