@@ -50,9 +50,9 @@ static void put_filters(GString *out, const struct run *run)
 static void put_past_findings(GString *out, const GPtrArray *findings, const char *status)
 {
     FOR_EACH (const struct finding, finding, findings)
-        PUT("<li><code>%s</code> %s <span class=dim>%s; %s</span>\n", text_markup(finding->id),
-            text_markup(text_title(finding)), text_markup(location_text(finding->location)),
-            status);
+        PUT("<li class=past id=\"%s\"><code>%s</code> %s <span class=dim>%s; %s</span>\n",
+            text_markup(finding->id), text_markup(finding->id), text_markup(text_title(finding)),
+            text_markup(location_text(finding->location)), status);
 }
 
 static void put_index(GString *out, const struct run *run)

@@ -98,6 +98,9 @@ void html_finding(GString *out, const struct finding *finding, const char *direc
         finding->unguarded ? UNGUARDED_KIND : "");
     FOR_EACH_BIT (kind, kinds)
         PUT(" %s", kind_name(kind));
+    PUT("\" data-aliases=\"");
+    FOR_EACH (const char, alias, finding->aliases)
+        PUT("%s ", text_markup(alias));
     PUT("\">\n<h3><a href=\"#%s\"><code>%s</code></a> <b>%s</b> <span class=dim>%s; "
         "%s</span></h3>\n",
         id, id, text_markup(text_title(finding)), text_markup(location_text(finding->location)),

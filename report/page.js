@@ -22,14 +22,19 @@ function filter() {
       (chosen.kind && !kinds.includes(chosen.kind)) ||
       (chosen.status && article.dataset.status !== chosen.status) ||
       !words.every((word) => text.includes(word));
+  for (const row of document.querySelectorAll("#index .past"))
+    row.hidden = Object.values(chosen).some((value) => value.trim());
   const shown = findings.filter(({ article }) => !article.hidden);
   form.elements.shown.value = `${shown.length} of ${findings.length} shown`;
   history.replaceState(chosen, "");
 }
 
-// A link leads to its target even if that is folded or filtered out.
+// A link leads to its target even if that is folded or filtered out, or has another id by now.
 function arrive() {
-  const target = document.getElementById(location.hash.slice(1));
+  const id = location.hash.slice(1);
+  const target = document.getElementById(id);
+  const heir = findings.find(({ article }) => id && article.dataset.aliases.split(" ").includes(id));
+  if (!target && heir) return location.replace(`#${heir.article.id}`);
   const restored = history.state;
   if (target instanceof HTMLDetailsElement) target.open = true;
   if (!form) return;
@@ -57,7 +62,10 @@ document.querySelectorAll(".command code").forEach(addCopyButton);
 addEventListener("pageshow", arrive);
 addEventListener("hashchange", arrive);
 addEventListener("beforeprint", () => {
-  for (const details of document.querySelectorAll("#gaps, #accepted")) details.open = true;
+  const folded = document.querySelectorAll("details:not([open], #functions)");
+  const unfold = (open) => folded.forEach((details) => (details.open = open));
+  unfold(true);
+  addEventListener("afterprint", () => unfold(false), { once: true });
 });
 if (form) {
   form.hidden = false;
