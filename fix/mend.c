@@ -12,10 +12,15 @@
 
 enum { MAX_TRIED = 200, MAX_VERIFICATIONS = 12 };
 
+/* A test may meet two bugs. One that still shows the other says nothing of the patch, which is then
+ * verified only after those that pass. */
+enum screening { SCREENING_PASSES, SCREENING_SHOWS_OTHER, SCREENING_FAILS };
+
 struct candidate {
     const struct proposal *proposal;
     char *diff;
     unsigned size; /* the lines that it adds, or those that it removes if they are more */
+    enum screening screening;
 };
 
 struct mender {
@@ -23,7 +28,7 @@ struct mender {
     const struct verify_settings *settings;
     GPtrArray *tests;     /* of struct posting */
     GPtrArray *sequences; /* on which a patch must change nothing */
-    unsigned verifications;
+    unsigned tried, verifications;
     const char *objection; /* to the last patch that was verified */
 };
 
@@ -46,7 +51,9 @@ static int compare_sizes(const void *left, const void *right)
                            *b = *(const struct candidate *const *)right;
     int by_class = class_of(a->proposal) - class_of(b->proposal);
     int by_size = (int)a->size - (int)b->size;
-    return by_class ? by_class : by_size ? by_size : (int)a->proposal->span - (int)b->proposal->span;
+    return by_class  ? by_class
+           : by_size ? by_size
+                     : (int)a->proposal->span - (int)b->proposal->span;
 }
 
 static unsigned size_of(const char *diff)
@@ -65,7 +72,8 @@ static GPtrArray *rank(const struct subject *subject, const GPtrArray *proposals
     FOR_EACH (const struct proposal, proposal, proposals) {
         struct candidate *candidate = APPEND(candidates, struct candidate);
         *candidate = (struct candidate){
-            proposal, patched_tree_diff(subject, proposal->path, proposal->text, error), 0};
+            proposal, patched_tree_diff(subject, proposal->path, proposal->text, error), 0,
+            SCREENING_PASSES};
         if (!candidate->diff)
             return NULL;
         candidate->size = size_of(candidate->diff);
@@ -74,20 +82,40 @@ static GPtrArray *rank(const struct subject *subject, const GPtrArray *proposals
     return g_steal_pointer(&candidates);
 }
 
-static bool passes_tests(const struct mender *mender, struct subject *patched, GError **error)
+/* Whether the last test that was replayed shows another finding of the stored run. */
+static bool shows_other_finding(const struct stored_finding *stored, struct subject *patched,
+                                const struct failure_record *record)
 {
+    struct finding *finding_of[MAX_FAILURES] = {NULL};
+    struct run *run = run_new();
+    collect_findings(run, patched, finding_of);
+    const struct finding *shown = finding_of[record - failures_begin(patched)];
+    bool is_other =
+        shown && shown->id != stored->finding->id && run_finding(stored->run, shown->id);
+    run_free(run);
+    return is_other;
+}
+
+static enum screening screen(const struct mender *mender, struct subject *patched, GError **error)
+{
+    enum screening result = SCREENING_PASSES;
     const char *problem;
     FOR_EACH (const struct posting, test, mender->tests) {
         const struct failure_record *record = failures_post(patched, test, &problem);
         if (!record ||
             !pool_run(patched, &(struct pool_job){.request = {.job = JOB_REPLAY}, .workers = 1},
-                      error) ||
-            record_is_confirmed(record) || failures_problem(record))
-            return false;
+                      error))
+            return SCREENING_FAILS;
+        if (record_is_confirmed(record) ? !shows_other_finding(mender->stored, patched, record)
+                                        : failures_problem(record) != NULL)
+            return SCREENING_FAILS;
+        if (record_is_confirmed(record))
+            result = SCREENING_SHOWS_OTHER;
     }
     const struct reference original = {
         .build = mender->stored->subject, .name = "the old code", .sequences = mender->sequences};
-    return !mender->sequences->len || reference_agrees(patched, &original, error);
+    return !mender->sequences->len || reference_agrees(patched, &original, error) ? result
+                                                                                  : SCREENING_FAILS;
 }
 
 static void learn_test(struct mender *mender, const struct finding *finding)
@@ -125,24 +153,29 @@ static bool is_verified(struct mender *mender, struct subject *patched, GError *
 }
 
 /* A patch that does not build, or whose subject does not load, is only a bad guess. */
-static bool is_proven(struct mender *mender, const struct proposal *proposal, GError **error)
+static bool is_proven(struct mender *mender, struct candidate *candidate, enum screening enough,
+                      GError **error)
 {
     g_autoptr(GError) flaw = NULL;
+    const struct proposal *proposal = candidate->proposal;
     struct subject *patched =
         patched_tree_open(mender->stored->subject, proposal->path, proposal->text, &flaw);
-    bool passes = patched && passes_tests(mender, patched, &flaw);
+    candidate->screening = patched ? screen(mender, patched, &flaw) : SCREENING_FAILS;
+    bool passes = candidate->screening <= enough;
     bool proven = passes && is_verified(mender, patched, error);
     g_debug("%s: %s", proposal->summary,
             flaw      ? flaw->message
-            : !passes ? "a test fails"
+            : !passes ? (candidate->screening == SCREENING_FAILS ? "a test fails"
+                                                                 : "a test shows another finding")
             : proven  ? "proven"
                       : mender->objection);
     subject_close(patched);
     return proven;
 }
 
-static const char *why_none(const struct mender *mender, unsigned tried)
+static const char *why_none(const struct mender *mender)
 {
+    unsigned tried = mender->tried;
     if (pool_interrupted())
         return "duet was interrupted";
     if (!tried)
@@ -155,17 +188,35 @@ static const char *why_none(const struct mender *mender, unsigned tried)
         text_counted(tried, "proposal"), mender->verifications, mender->objection);
 }
 
+static bool may_go_on(const struct mender *mender, const GError *error)
+{
+    return mender->verifications < MAX_VERIFICATIONS && !error && !pool_interrupted();
+}
+
+/* Tries the candidates that add a lock, or else the others. */
+static struct candidate *find_proven(struct mender *mender, const GPtrArray *candidates,
+                                     bool adds_lock, GError **error)
+{
+    for (enum screening enough = SCREENING_PASSES; enough < SCREENING_FAILS; enough++) {
+        for (unsigned i = 0; i < MIN(candidates->len, MAX_TRIED) && may_go_on(mender, *error);
+             i++) {
+            struct candidate *candidate = candidates->pdata[i];
+            if (candidate->proposal->adds_lock != adds_lock || candidate->screening != enough)
+                continue;
+            mender->tried = MAX(mender->tried, i + 1);
+            if (is_proven(mender, candidate, enough, error))
+                return candidate;
+        }
+    }
+    return NULL;
+}
+
 static struct mending try_all(struct mender *mender, const GPtrArray *candidates, GError **error)
 {
-    unsigned tried = 0;
-    while (tried < MIN(candidates->len, MAX_TRIED) && mender->verifications < MAX_VERIFICATIONS &&
-           !*error && !pool_interrupted()) {
-        struct candidate *candidate = candidates->pdata[tried++];
-        if (is_proven(mender, candidate->proposal, error))
-            return (struct mending){g_steal_pointer(&candidate->diff),
-                                    candidate->proposal->summary};
-    }
-    return (struct mending){NULL, *error ? NULL : why_none(mender, tried)};
+    struct candidate *proven = find_proven(mender, candidates, false, error);
+    proven = proven ? proven : find_proven(mender, candidates, true, error);
+    return proven ? (struct mending){g_steal_pointer(&proven->diff), proven->proposal->summary}
+                  : (struct mending){NULL, *error ? NULL : why_none(mender)};
 }
 
 struct mending mend_finding(const struct stored_finding *stored,
@@ -187,7 +238,7 @@ struct mending mend_finding(const struct stored_finding *stored,
     g_autoptr(GPtrArray) candidates = rank(stored->subject, proposals, error);
     g_autoptr(GPtrArray) tests = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) sequences = list_new();
-    struct mender mender = {stored, settings, tests, sequences, 0, NULL};
+    struct mender mender = {stored, settings, tests, sequences, 0, 0, NULL};
     learn_test(&mender, stored->finding);
     return candidates ? try_all(&mender, candidates, error) : (struct mending){0};
 }

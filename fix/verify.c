@@ -162,12 +162,14 @@ static bool is_patched(const struct verifier *verifier, const char *function)
 
 /* Another bug has hidden a finding if none of its tests passes in the old code, and the patch is
  * not to blame. So that a patch cannot trade one kind of harm for another, one test must fail in
- * the same way there, or be cut short by a misused lock or by a failure in a serial order. Unless
- * all fail in the same way, the patch must not even be a suspect. */
+ * the same way there, or be cut short by a misused lock or by a failure in a serial order. If the
+ * old code showed the finding with less harm, that must be a test of the worst harm. Unless all
+ * fail in the same way, the patch must not even be a suspect. */
 static bool was_hidden(const struct verifier *verifier, const struct finding *finding,
                        const GPtrArray *retrials)
 {
-    bool shown = false, all_alike = true;
+    bool shown = false, all_alike = true,
+         is_worse = run_finding(verifier->result->before, finding->id);
     FOR_EACH (const struct retrial, retrial, retrials) {
         const struct failure_record *record = retrial->record;
         if (retrial->finding != finding)
@@ -175,13 +177,13 @@ static bool was_hidden(const struct verifier *verifier, const struct finding *fi
         bool is_void = record && result_has_reason(record->result, REASON_MISUSE);
         if (!is_void && !(record && record_is_confirmed(record)))
             return false;
-        shown |= is_void || record->kind == retrial->kind || record->kind == KIND_LOCK_MISUSE;
+        if (!is_worse || retrial->kind == finding_worst_kind(finding))
+            shown |= is_void || record->kind == retrial->kind || record->kind == KIND_LOCK_MISUSE;
         all_alike &= !is_void && record->kind == retrial->kind;
     }
     FOR_EACH (const char, suspect, finding->suspected)
         shown &= all_alike || !is_patched(verifier, suspect);
-    return shown && !run_finding(verifier->result->before, finding->id) &&
-           !is_patched(verifier, finding->location.function);
+    return shown && !is_patched(verifier, finding->location.function);
 }
 
 /* The search of the old code may have missed a finding, so it gets the tests of each one too. */

@@ -8,7 +8,7 @@ struct edits {
     const struct source *source;
     GArray *list;
     bool adds_lock;    /* they define a lock that the source has not */
-    bool is_long_shot; /* it leaves out part of what must be atomic */
+    bool is_long_shot; /* as in struct proposal */
 };
 
 /* The caller hands the result to edits_finish. */

@@ -15,9 +15,12 @@ void proposal_add(const struct proposer *proposer, struct edits *edits, const ch
     va_start(arguments, format);
     g_autofree char *summary = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    *APPEND(proposer->proposals, struct proposal) =
-        (struct proposal){proposer->source->path, g_intern_string(summary), edits->adds_lock,
-                          edits->is_long_shot, span, g_steal_pointer(&text)};
+    *APPEND(proposer->proposals, struct proposal) = (struct proposal){proposer->source->path,
+                                                                      g_intern_string(summary),
+                                                                      edits->adds_lock,
+                                                                      edits->is_long_shot,
+                                                                      span,
+                                                                      g_steal_pointer(&text)};
 }
 
 static void free_proposal(void *proposal)

@@ -9,6 +9,7 @@ struct section {
     const struct proposer *proposer;
     const struct statement *first, *last;
     const struct lock_pair *pair;
+    bool is_recursive;      /* a guess that callees may take the lock again */
     const char *null_check; /* a statement to put before the lock is taken, or NULL */
 };
 
@@ -103,7 +104,8 @@ static const char *without_relocking(const struct sectioning *work, const char *
 {
     const struct section *section = &work->section;
     FOR_EACH (struct routine, callee, section->proposer->source->routines) {
-        if (callee == section->first->routine || !strstr(text, callee->name))
+        if (section->is_recursive || callee == section->first->routine ||
+            !strstr(text, callee->name))
             continue;
         g_autoptr(GRegex) call = g_regex_new(
             intern_printf("(?<![\\w.>])%s(?=\\s*\\()", callee->name), G_REGEX_RAW, 0, NULL);
@@ -280,9 +282,15 @@ static void propose_guarded(struct section section)
     define_lock(&edits, section.pair, section.first->routine);
     guard(&edits, section, copied);
     edits.is_long_shot = is_long_shot(&section);
-    proposal_add(section.proposer, &edits, "hold %s lock from line %u to line %u of %s",
-                 section.pair->definition ? "a new" : "the", section.first->line,
-                 section.last->last_line, section.first->routine->name);
+    unsigned first = section.first->line, last = section.last->last_line;
+    proposal_add(section.proposer, &edits, "hold %s lock %s of %s",
+                 section.pair->definition ? "a new" : "the",
+                 first == last ? intern_printf("at line %u", first)
+                               : intern_printf("from line %u to line %u", first, last),
+                 section.first->routine->name);
+    section.is_recursive = true;
+    if (copied->len)
+        propose_guarded(section);
 }
 
 static void propose_section(struct section section)
@@ -341,7 +349,7 @@ static void propose_in_block(const struct proposer *proposer, const struct state
         return;
     for (unsigned i = 0; i < ends->len && tries_all; i++) {
         for (unsigned j = i; j < ends->len; j++) {
-            struct section section = {proposer, ends->pdata[i], ends->pdata[j], pair, NULL};
+            struct section section = {proposer, ends->pdata[i], ends->pdata[j], pair, false, NULL};
             if (!region ? section.first->begin <= involved.last->begin &&
                               involved.first->begin <= section.last->begin
                         : (section.first->line <= region->last_line &&
@@ -391,6 +399,7 @@ static void propose_everywhere(const struct proposer *proposer, const struct loc
         guard(&edits, section, copied);
         first_user = first_user && first_user->begin < routine->begin ? first_user : routine;
     }
+    edits.is_long_shot = count > proposer->blamed;
     if (first_user)
         define_lock(&edits, like, first_user);
     proposal_add(proposer, &edits, "hold %s lock in each function that takes part",
@@ -398,15 +407,16 @@ static void propose_everywhere(const struct proposer *proposer, const struct loc
 }
 
 /* A path that keeps the lock is one on which the function returns with it. */
-static void propose_unlocks(const struct proposer *proposer, const struct routine *routine,
-                            const struct lock_pair *pair)
+static void propose_unlocks_of(const struct proposer *proposer, const struct routine *routine,
+                               const struct lock_pair *pair)
 {
     struct edits edits = edits_start(proposer->source);
     const GPtrArray *parts = routine->body->parts;
-    struct sectioning work = {{proposer, parts->pdata[0], parts->pdata[parts->len - 1], pair, NULL},
-                              holdings_find(proposer->locking, routine, pair),
-                              &edits,
-                              NULL};
+    struct sectioning work = {
+        {proposer, parts->pdata[0], parts->pdata[parts->len - 1], pair, false, NULL},
+        holdings_find(proposer->locking, routine, pair),
+        &edits,
+        NULL};
     FOR_EACH (const struct statement, statement, routine->statements)
         if (statement->kind == STATEMENT_RETURN &&
             holdings_at(work.holdings.before, statement) == HOLDING_HELD)
@@ -417,6 +427,13 @@ static void propose_unlocks(const struct proposer *proposer, const struct routin
     proposal_add(proposer, &edits, "unlock on every path of %s", routine->name);
 }
 
+static void propose_unlocks(const struct proposer *proposer, const struct routine *routine)
+{
+    g_autoptr(GPtrArray) own = locking_pairs(proposer->locking, routine, false);
+    FOR_EACH (const struct lock_pair, pair, own)
+        propose_unlocks_of(proposer, routine, pair);
+}
+
 void propose_sections(const struct proposer *proposer)
 {
     for (unsigned i = 0; i < proposer->routines->len; i++) {
@@ -424,8 +441,7 @@ void propose_sections(const struct proposer *proposer)
         g_autoptr(GPtrArray) own = locking_pairs(proposer->locking, routine, false);
         g_autoptr(GPtrArray) pairs = locking_pairs(proposer->locking, routine, true);
         bool blamed = i < proposer->blamed;
-        FOR_EACH (const struct lock_pair, pair, own)
-            propose_unlocks(proposer, routine, pair);
+        propose_unlocks(proposer, routine);
         if (blamed)
             *APPEND(pairs, struct lock_pair) = new_lock(routine);
         for (unsigned at = 0; at < pairs->len; at++) {
@@ -439,4 +455,8 @@ void propose_sections(const struct proposer *proposer)
             }
         }
     }
+    /* A trace does not show where a recursive lock is taken again. */
+    FOR_EACH (const struct routine, routine, proposer->source->routines)
+        if (proposer->evidence->finding->kind == KIND_LOCK_MISUSE)
+            propose_unlocks(proposer, routine);
 }

@@ -102,6 +102,36 @@ TEST(a_patch_knows_locks_whose_results_are_checked)
     }
 }
 
+/* Only the call that also meets the bug in next_b shows the result of next_a. */
+TEST(a_patch_is_found_although_the_test_meets_another_bug_too)
+{
+    fixture_begin();
+    fixture_write("two.h", "void count(void);\nint next(void);\n");
+    fixture_write("two.c", "static int a, b;\nstatic int next_a(void)\n{\n    return ++a;\n}\n"
+                           "static void next_b(void)\n{\n    ++b;\n}\n"
+                           "void count(void) { next_a(); }\n"
+                           "int next(void) { int n = next_a(); next_b(); return n; }\n");
+    EXPECT_EXIT(1, "duet run two.[hc] " BUDGET);
+    EXPECT_EXIT(0, "duet fix $(duet list | grep next_a | cut -c 1-6) " BUDGET);
+    EXPECT_PART(output(), "__atomic_add_fetch(&a");
+}
+
+TEST(a_recursive_lock_is_released_in_the_callee_that_keeps_it)
+{
+    fixture_begin();
+    fixture_write("add.h", "int add(int n);\n");
+    fixture_write("add.c",
+                  "#define _GNU_SOURCE\n#include <pthread.h>\n"
+                  "static pthread_mutex_t m = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;\nstatic "
+                  "unsigned total;\n"
+                  "static int check(int n)\n{\n    pthread_mutex_lock(&m);\n    if (n == 1)\n      "
+                  "  return 0;\n"
+                  "    pthread_mutex_unlock(&m);\n    return 1;\n}\n"
+                  "int add(int n)\n{\n    pthread_mutex_lock(&m);\n    total += check(n);\n"
+                  "    pthread_mutex_unlock(&m);\n    return 0;\n}\n");
+    expect_patch("+        pthread_mutex_unlock(&m);\n         return 0;");
+}
+
 TEST(an_update_becomes_atomic_where_there_is_no_lock)
 {
     fixture_begin();
