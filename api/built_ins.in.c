@@ -2,13 +2,26 @@
  * read. They name libc's functions by labels, so that they need no header and clash with none. */
 struct _IO_FILE;
 
+/* Once the subject has closed a low number, its next open gets that number, and a test that still
+ * had the old descriptor would use another thread's. This is a macro, since each function here
+ * is offered to tests. */
+#define DUET_MOVE_UP(low)                                                                          \
+    __extension__({                                                                                \
+        enum { DUET_F_DUPFD = 0, DUET_FIRST_DESCRIPTOR = 64 };                                     \
+        extern int duet_fcntl(int, int, ...) __asm__("fcntl");                                     \
+        extern int duet_close(int) __asm__("close");                                               \
+        int high = duet_fcntl(low, DUET_F_DUPFD, DUET_FIRST_DESCRIPTOR);                           \
+        duet_close(low);                                                                           \
+        high;                                                                                      \
+    })
+
 __attribute__((unused, nonnull)) static int duet_file(const char *document)
 {
     extern int duet_memfd_create(const char *, unsigned) __asm__("memfd_create");
     extern long duet_pwrite(int, const void *, unsigned long, long) __asm__("pwrite");
     int file = duet_memfd_create("duet", 0);
     duet_pwrite(file, document, __builtin_strlen(document), 0);
-    return file;
+    return DUET_MOVE_UP(file);
 }
 
 __attribute__((unused, nonnull)) static int duet_socket(const char *document)
@@ -21,7 +34,7 @@ __attribute__((unused, nonnull)) static int duet_socket(const char *document)
     duet_socketpair(DUET_AF_UNIX, DUET_SOCK_STREAM, 0, ends);
     duet_write(ends[1], document, __builtin_strlen(document));
     duet_shutdown(ends[1], 1);
-    return ends[0];
+    return DUET_MOVE_UP(ends[0]);
 }
 
 __attribute__((unused, nonnull)) static struct _IO_FILE *duet_stream(const char *document)

@@ -19,6 +19,17 @@ static bool adopts(const struct generator *gen, const struct call *call, uint64_
     return false;
 }
 
+/* Whether the call hands the caller's storage over with a callback, as a request. */
+static bool submits(const struct generator *gen, const struct test *test, const struct call *call,
+                    uint32_t variable)
+{
+    struct range range = gen->api->functions[call->function].params;
+    for (const struct param *param = params_of(gen, call); range.count--; param++)
+        if (param->type.kind == TYPE_CALLBACK)
+            return gen_is_storage(gen->api, test, variable);
+    return false;
+}
+
 /* A call that also takes the container, like list_delete(list, node), may end what it holds. */
 static bool is_held(const struct generator *gen, const struct test *test, uint32_t length,
                     const struct call *call, uint32_t variable)
@@ -27,7 +38,8 @@ static bool is_held(const struct generator *gen, const struct test *test, uint32
         const struct call *keeper = &test->calls[i];
         if ((keeper->thread && keeper->thread != call->thread) || !adopts(gen, keeper, variable))
             continue;
-        if (adopts(gen, call, variable) || keeper->arguments->form != FORM_VARIABLE ||
+        if (adopts(gen, call, variable) || submits(gen, test, call, variable) ||
+            keeper->arguments->form != FORM_VARIABLE ||
             !call_uses(gen->api, call, (uint32_t)keeper->arguments->value))
             return true;
     }

@@ -7,6 +7,12 @@
 #include "model/event.h"
 #include "model/schedule.h"
 
+/* Those of the tests that some missing guard explains. */
+struct guard_failures {
+    uint32_t count;
+    bool harmed; /* one of them was more than a data race */
+};
+
 /* What calls have done while they worked on an object. */
 struct guard_use {
     bool locked;            /* one took a lock on the heap, or used the object under a static one */
@@ -23,8 +29,8 @@ struct class_guards {
     /* Of the functions that take it first: those that change it with no guard, setters aside, and
      * those that have a guard. */
     uint32_t bare_functions, guarded_functions;
-    uint32_t failures; /* of tests that shared such an object while it seemed unguarded */
-    bool harmed;       /* one of them was more than a data race */
+    struct guard_failures
+        failures; /* of tests that shared such an object while it seemed unguarded */
 };
 
 /* These are about the function's first object. */
@@ -32,8 +38,9 @@ struct function_guards {
     struct guard_use use;
     bool has_own_lock;   /* the lock was in the object, or was a spin lock around it */
     bool has_other_lock; /* it was elsewhere on the heap, or was a static mutex around the object */
-    bool writes_unlocked; /* it has written to the heap while it held no mutex */
-    bool writes_object;   /* and one such write was to the object's own block */
+    bool writes_unlocked;           /* it has written to the heap while it held no mutex */
+    bool writes_object;             /* and one such write was to the object's own block */
+    struct guard_failures failures; /* of a setter with no guard: those of its pairs */
 };
 
 struct guards {

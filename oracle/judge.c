@@ -53,10 +53,19 @@ static struct result judge_blocking(const struct oracle *oracle, const struct re
                                     const struct linearization *found)
 {
     unsigned blocked = seen->history.blocked;
-    if (found->finishes_last && (!found->blocked_early || (blocked & ~seen->history.split) ||
-                                 oracle->source->run_woken(oracle->source, seen) != blocked))
+    if (!found->finishes_last)
+        return found->blocked_early ? result_pass() : result_fail(KIND_WRONG_RESULT);
+    bool in_steps = !(blocked & ~seen->history.split);
+    const struct rule *rule = in_steps
+                                  ? NULL
+                                  : rules_find(RULE_ALLOWS_EARLY_WAIT,
+                                               &(struct question){.oracle = oracle, .seen = seen});
+    if (!found->blocked_early || !(in_steps || rule) ||
+        oracle->source->run_woken(oracle->source, seen) != blocked)
         return result_fail(KIND_HANG);
-    return found->blocked_early ? result_pass() : result_fail(KIND_WRONG_RESULT);
+    if (rule)
+        rules_count(oracle, rule);
+    return result_pass();
 }
 
 static struct state_comparison compare_with_orders(const struct oracle *oracle,

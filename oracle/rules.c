@@ -43,6 +43,20 @@ static bool is_weak(const struct question *question)
     return function_of(question)->weakness == WEAK_ANY;
 }
 
+/* A wait reads its settings, such as a timeout, when it begins. */
+static bool waits_beside_settings(const struct question *question)
+{
+    const struct oracle *oracle = question->oracle;
+    unsigned finished = oracle_calls(oracle) & ~question->seen->history.blocked;
+    FOR_EACH_BIT (call, finished) {
+        const struct function *function =
+            &oracle->api->functions[test_concurrent(oracle->test)[call].function];
+        if (!function->setter || function->params.count < 2)
+            return false;
+    }
+    return finished;
+}
+
 /* A retry loop asks again, and may ask about items that are gone by the time it succeeds. */
 static bool asked_in_retry_loop(const struct question *question)
 {
@@ -343,6 +357,7 @@ static const struct rule rules[] = {
     {"observer-slow",         RULE_IGNORES_OBSERVERS, .applies = observer_is_slow},
     {"freed-later",           RULE_ALLOWS_UNREACHED,  .applies = is_freed_later},
     {"leaks-serially",        RULE_ALLOWS_UNREACHED,  .applies = leaks_serially},
+    {"later-setting",         RULE_ALLOWS_EARLY_WAIT, .applies = waits_beside_settings},
     {"lends-lock",            RULE_ALLOWS_KEPT_LOCK,  .applies = lends_lock},
     {"always-keeps-lock",     RULE_ALLOWS_KEPT_LOCK,  .applies = always_keeps_lock},
     {"prebuilt-race",         RULE_IGNORES_RACE,      .applies = is_prebuilt},

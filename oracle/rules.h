@@ -14,6 +14,7 @@ enum rule_scope {
     RULE_OMITS_CALL,        /* a call may have had no effect, so serial orders may leave it out */
     RULE_IGNORES_OBSERVERS, /* an observer that ended badly proves nothing */
     RULE_ALLOWS_UNREACHED,  /* a block that nothing seems to point to is no leak */
+    RULE_ALLOWS_EARLY_WAIT, /* a blocked call need not block when it is issued last */
     RULE_ALLOWS_KEPT_LOCK,  /* a call may return with a lock held */
     RULE_IGNORES_RACE,      /* a data race with this access is no failure */
     RULE_OVERTURNS_FAILURE, /* a failure gets the rule's result instead */

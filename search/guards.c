@@ -262,11 +262,28 @@ void guards_learn(struct search *search, const struct call *call, const struct t
 }
 
 /* A large API has many types, and each failure takes time to confirm. */
-static bool is_settled(const struct api *api, const struct class_guards *class)
+static bool is_settled(const struct api *api, struct guard_failures failures)
 {
-    return class->failures >= (!class->harmed                    ? ENOUGH_LONE_RACES
-                               : api->function_count > SMALL_API ? FEW_FAILURES
-                                                                 : ENOUGH_FAILURES);
+    return failures.count >= (!failures.harmed                  ? ENOUGH_LONE_RACES
+                              : api->function_count > SMALL_API ? FEW_FAILURES
+                                                                : ENOUGH_FAILURES);
+}
+
+/* A global setter with no guard fails beside nearly every function, and all that is one finding. */
+static bool is_bare_global_setter(const struct search *search, const struct call *call)
+{
+    const struct api *api = search->api;
+    const struct function *function = &api->functions[call->function];
+    return api->function_count > SMALL_API && function->setter &&
+           api_first_class(api, function) == NO_CLASS &&
+           !guards_seen_in(&search->shared->feedback.guards, api, call->function);
+}
+
+static bool is_spent_setter(const struct search *search, const struct call *call)
+{
+    return is_settled(search->api,
+                      search->shared->feedback.guards.functions[call->function].failures) &&
+           is_bare_global_setter(search, call);
 }
 
 /* Marks the unguarded classes, or only those that have failed enough. False if there is none. */
@@ -276,7 +293,7 @@ static bool mark_classes(const struct search *search, bool settled, bool marks[A
     bool any = false;
     for (uint32_t i = 0; i < search->api->class_count; i++) {
         marks[i] = guards->classes[i].used && !guards_protect(guards, i) &&
-                   (!settled || is_settled(search->api, &guards->classes[i]));
+                   (!settled || is_settled(search->api, guards->classes[i].failures));
         any |= marks[i];
     }
     return any;
@@ -299,14 +316,22 @@ static bool pair_shares(const struct search *search, bool settled, const struct 
                NO_CLASS;
 }
 
+static void count_failure(struct guard_failures *failures, unsigned kinds)
+{
+    failures->count++;
+    facts_learn(&failures->harmed, kinds & ~bit(KIND_DATA_RACE));
+}
+
 void guards_note_failure(struct search *search, unsigned kinds)
 {
+    struct guards *guards = &search->shared->feedback.guards;
+    const struct call *calls = test_concurrent(&search->test);
     int class = kinds ? class_of_test(search, false) : NO_CLASS;
-    if (class == NO_CLASS)
-        return;
-    struct class_guards *known = &search->shared->feedback.guards.classes[class];
-    known->failures++;
-    facts_learn(&known->harmed, kinds & ~bit(KIND_DATA_RACE));
+    if (class != NO_CLASS)
+        count_failure(&guards->classes[class].failures, kinds);
+    for (uint32_t i = 0; kinds && class == NO_CLASS && search->test.concurrent == 2 && i < 2; i++)
+        if (is_bare_global_setter(search, &calls[i]))
+            count_failure(&guards->functions[calls[i].function].failures, kinds);
 }
 
 bool guards_test_is_exposed(const struct search *search)
@@ -321,10 +346,14 @@ bool guards_pair_is_exposed(const struct search *search, const struct call *a, c
 
 bool guards_allow_pair(const struct search *search, const struct call *a, const struct call *b)
 {
-    return !pair_shares(search, true, a, b);
+    return !is_spent_setter(search, a) && !is_spent_setter(search, b) &&
+           !pair_shares(search, true, a, b);
 }
 
 bool guards_allow_test(const struct search *search)
 {
+    for (uint32_t i = 0; i < search->test.concurrent; i++)
+        if (is_spent_setter(search, &test_concurrent(&search->test)[i]))
+            return false;
     return class_of_test(search, true) == NO_CLASS;
 }

@@ -25,7 +25,9 @@ static const char *names_descriptor(const struct declaration *declaration, int p
     return either(either(provided(!words_have(name, "max min num n count"),
                                   words_end_with(name, DESCRIPTOR_WORDS " sock socket")),
                          provided(is_only_int(declaration, place),
-                                  letters_end_with(declaration->name, "fd"))),
+                                  either(letters_end_with(declaration->name, "fd"),
+                                         provided(!type_is_integer(declaration->types[place]),
+                                                  letters_have(declaration->name, "socketpair"))))),
                   words_end_with(alias, "fd file filehandle sock socket"));
 }
 

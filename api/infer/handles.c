@@ -83,7 +83,8 @@ static void weigh_handle(const struct site *site)
         return;
     if (site->handle.given)
         evidence_from_name(site->topic, CLAIM_OBJECT, LIKELY,
-                           words_have(site->declaration->name, OPENING_WORDS));
+                           provided(!words_have(site->declaration->name, "is has"),
+                                    words_have(site->declaration->name, OPENING_WORDS)));
     else if (!site->place && !pointer)
         evidence_from_name(site->topic, CLAIM_OBJECT, LIKELY,
                            words_end_with(site->param, "handle h hd hnd id fd desc descriptor"));

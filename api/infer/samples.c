@@ -141,6 +141,9 @@ static void describe_text(struct reader *reader, struct topic *topic,
     evidence_from_name(topic, CLAIM_PATH, LIKELY,
                        provided(string, either(letters_have(name, "path filename"),
                                                words_have(name, "file dir directory"))));
+    evidence_from_name(topic, CLAIM_PATH, POSSIBLE,
+                       provided(string && !*name && topic == reader_topic(reader, declaration, 0),
+                                letters_end_with(function, "open")));
     evidence_from_name(
         topic, CLAIM_DOCUMENT, LIKELY,
         either(either(words_have(function, "parse"), letters_have(function, "deserial unmarshal")),

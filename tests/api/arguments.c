@@ -160,3 +160,15 @@ TEST(streams_are_locked_as_in_stdio)
     EXPECT_PART(output(), "after es_flockfile, then es_funlockfile");
     EXPECT_PART(output(), "descriptor");
 }
+
+TEST(a_closed_descriptor_does_not_become_another_threads)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "#include <fcntl.h>\n#include <unistd.h>\n"
+                  "static inline void drop(int fd) { close(fd); }\n"
+                  "static inline int is_open(int fd) { return fcntl(fd, F_GETFD) >= 0; }\n"
+                  "static inline void listen_on(void) { open(\"/dev/null\", O_RDONLY); }\n");
+    EXPECT_EXIT(0, "duet run lib.h --test 'd = duet_file(\"a\"); { drop(d) } || { listen_on() }; "
+                   "is_open(d)'");
+}

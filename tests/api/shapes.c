@@ -400,3 +400,21 @@ TEST(a_twin_is_restored_like_any_other_prefix)
     fixture_write("duet.json", "{\"format\": 1, \"unshared\": [\"roll\"]}");
     EXPECT_EXIT(0, SEARCH "lib.h --tests 100");
 }
+
+TEST(a_wait_keeps_the_settings_that_it_began_with)
+{
+    fixture_begin();
+    fixture_write(
+        "lib.h",
+        "#include <pthread.h>\nstatic pthread_mutex_t lock;\nstatic pthread_cond_t ready;\n"
+        "static int polls;\n"
+        "static inline void line_set_polling(int line, int on) {\n"
+        "    pthread_mutex_lock(&lock);\n    polls = on;\n    pthread_mutex_unlock(&lock);\n}\n"
+        "static inline void line_wait(void) {\n    pthread_mutex_lock(&lock);\n"
+        "    for (int at_first = polls; !FLAG;) pthread_cond_wait(&ready, &lock);\n"
+        "    pthread_mutex_unlock(&lock);\n}\n");
+    const char *test =
+        "duet run lib.h --test '{ line_wait() } || { line_set_polling(0, 1) }' -DFLAG=";
+    EXPECT_EXIT(1, "%spolls --out flag", test);
+    EXPECT_EXIT(0, "%sat_first", test);
+}
