@@ -139,6 +139,17 @@ static bool has_own_threads(const struct annotated_trace *trace)
     return false;
 }
 
+/* A thread waits for a condition with a lock held, which it may do in a serial order too. */
+static bool is_lockout(const struct annotated_trace *trace)
+{
+    const struct traced_wait *waits = trace->raw->waits;
+    for (const struct traced_wait *wait = waits; wait < waits + MAX_THREADS; wait++)
+        if (wait->waits && wait->holder >= 0 && waits[wait->holder].waits &&
+            waits[wait->holder].holder < 0)
+            return trace->raw->kind == KIND_DEADLOCK;
+    return false;
+}
+
 /* Returns why the failure counts as a bug. With threads of the subject's own, a serial order has
  * many schedules, and some of them may fail too. */
 static const char *contrast(const struct annotated_trace *trace)
@@ -147,7 +158,7 @@ static const char *contrast(const struct annotated_trace *trace)
         return "The second unlock releases the lock of any thread that has taken it meanwhile.";
     if (trace->api->is_program)
         return "The program fails under this schedule.";
-    if (has_own_threads(trace))
+    if (has_own_threads(trace) || is_lockout(trace))
         return "Other schedules of the same calls end well.";
     return trace->raw->kind == KIND_LEAK ? "No serial order leaves as much."
                                          : "No serial order does this.";

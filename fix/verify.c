@@ -113,6 +113,8 @@ static void judge_finding(const struct verifier *verifier, const struct finding 
         passes |= !problem && !record_is_confirmed(old->record);
     }
     result->has_unproven |= problem != NULL;
+    if (problem)
+        g_debug("%s is not proven gone: %s", finding->id, problem);
     if (!problem && passes)
         list_add(result->gone, finding->id);
     else if (problem)

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "oracle/linearize.h"
 #include "oracle/observers.h"
+#include "oracle/orders.h"
 #include "oracle/own_threads.h"
 #include "oracle/program.h"
 #include "oracle/rules.h"
@@ -68,12 +69,37 @@ static struct result judge_blocking(const struct oracle *oracle, const struct re
     return result_pass();
 }
 
+/* A call may wait for a condition while it holds a lock that the call which would wake it needs.
+ * `order` issues the blocked calls last, and blocks them too. They wait for each other if they all
+ * finish when only their own order is changed. */
+static bool is_lockout(const struct oracle *oracle, const struct history *seen, struct order order,
+                       struct comparison_mode mode)
+{
+    if (!seen->waits_for_lock || !several_bits(seen->blocked) || seen->holding)
+        return false;
+    struct orders tails = orders_for(oracle->test, seen->blocked, seen);
+    while (orders_next(&tails)) {
+        memcpy(order.calls + order.count - tails.order.count, tails.order.calls,
+               tails.order.count * sizeof *order.calls);
+        const struct serial_set *set = linearize_order(oracle, &order, seen, mode);
+        bool finishes = set->first;
+        for (const struct recording *serial = set->first; serial; serial = serial->next)
+            finishes &= result_passed(serial->history.ending) && !serial->history.blocked &&
+                        !serial->history.holding;
+        if (finishes)
+            return true;
+    }
+    return false;
+}
+
 static struct state_comparison compare_with_orders(const struct oracle *oracle,
                                                    const struct recording *seen,
                                                    struct comparison_mode mode,
                                                    struct linearization *found)
 {
     linearize(oracle, seen, mode, found);
+    if (found->blocked_last && is_lockout(oracle, &seen->history, found->closest->order, mode))
+        return (struct state_comparison){.result = result_fail(KIND_HANG)};
     if (found->passed)
         return (struct state_comparison){.result = result_pass()};
     if (found->match_count)

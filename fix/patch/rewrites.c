@@ -78,7 +78,10 @@ static bool has_jump(const struct statement *outer)
 static void propose_swap(const struct proposer *proposer, const struct statement *first,
                          const struct statement *second)
 {
-    if (!(first->callee || second->callee) || has_jump(first) || has_jump(second))
+    bool same_lock = locking_role(proposer->locking, first) &&
+                     locking_role(proposer->locking, second) &&
+                     first->arguments == second->arguments;
+    if (!(first->callee || second->callee) || same_lock || has_jump(first) || has_jump(second))
         return;
     struct edits edits = edits_start(proposer->source);
     edits_replace(&edits, first->begin, first->end, text_of(proposer, second));
@@ -110,8 +113,8 @@ static void propose_address_order(const struct proposer *proposer, const struct 
                  first->routine->name);
 }
 
-/* The file shows how it wakes waiters. Each way is tried before the unlock. */
-static void propose_wakeups(const struct proposer *proposer, const struct statement *unlock)
+/* The file shows how it wakes waiters. Each way is tried before the statement. */
+static void propose_wakeups(const struct proposer *proposer, const struct statement *next)
 {
     g_autoptr(GRegex) wait =
         g_regex_new("\\b(\\w*(?:cond|cnd)_)(?:timed)?wait\\s*\\(([^,;]*),", G_REGEX_RAW, 0, NULL);
@@ -120,9 +123,9 @@ static void propose_wakeups(const struct proposer *proposer, const struct statem
          g_match_info_next(match, NULL)) {
         g_autofree char *wakeup = g_match_info_expand_references(match, "\\1broadcast(\\2);", NULL);
         struct edits edits = edits_start(proposer->source);
-        edits_surround(&edits, unlock, wakeup, NULL, NULL);
-        proposal_add(proposer, &edits, "wake the waiters at line %u of %s", unlock->line,
-                     unlock->routine->name);
+        edits_surround(&edits, next, wakeup, NULL, NULL);
+        proposal_add(proposer, &edits, "wake the waiters at line %u of %s", next->line,
+                     next->routine->name);
     }
 }
 
@@ -155,6 +158,11 @@ static void propose_for_statement(const struct proposer *proposer,
         propose_address_order(proposer, statement);
     if (role == ROLE_GIVES)
         propose_for_unlock(proposer, statement);
+    /* A callee may have done the unlock. */
+    if (statement->kind == STATEMENT_RETURN && statement->parent == statement->routine->body &&
+        proposer->evidence->finding->kind == KIND_HANG &&
+        deeds_of(proposer, statement->parent) & LINE_LOCKS)
+        propose_wakeups(proposer, statement);
 }
 
 static const char *last_word(const char *expression)

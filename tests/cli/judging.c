@@ -92,3 +92,26 @@ TEST(a_failed_allocation_is_explained_though_its_wrapper_breaks_elsewhere)
 {
     expect_clean("wrapper_*", "");
 }
+
+/* Takers wait their turn behind `turn`, which is right unless a giver needs it too. */
+TEST(a_wait_that_locks_out_its_waker_is_a_deadlock)
+{
+    fixture_begin();
+    fixture_write("slot.h", "void give(void);\nvoid take(void);\nvoid drain(void);\n");
+    fixture_write(
+        "slot.c",
+        "#include <pthread.h>\nstatic pthread_mutex_t turn, m;\nstatic pthread_cond_t given;\n"
+        "static int n;\n#define HOLDING(m, work) pthread_mutex_lock(&m); work; "
+        "pthread_mutex_unlock(&m)\n"
+        "void take(void) { HOLDING(turn, HOLDING(m, while (!n) pthread_cond_wait(&given, &m); "
+        "n--)); }\n"
+        "void drain(void) { HOLDING(m, n = 0); }\n"
+        "void give(void)\n{\n#ifndef FIXED\n    HOLDING(turn, );\n#endif\n"
+        "    HOLDING(m, n++; pthread_cond_broadcast(&given));\n}\n");
+    EXPECT_EXIT(1, "duet run slot.[hc] --test '{ take() } || { give() }'");
+    EXPECT_PART(fixture_titles(), "deadlock");
+    CU_ASSERT(!strstr(output(), "No serial order"));
+    EXPECT(fixture_reproduce(fixture_id(0), "cc") == 1, "%s", output());
+    EXPECT(fixture_reproduce(fixture_id(0), "cc -DFIXED") == 0, "%s", output());
+    EXPECT_EXIT(0, "duet run slot.[hc] -DFIXED " QUICK);
+}
