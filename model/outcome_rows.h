@@ -16,7 +16,8 @@ enum row_tag {
 };
 
 /* The blocks that have leaked, the set of calls that keep a lock, whether the subject has
- * threads, and whether a callback that the test handed over was never made. */
+ * threads, and whether a callback that the test handed over was never made. Then comes, for each
+ * concurrent call, the set of those that had returned when it began. */
 #define ROW_HEAD "%u %u %u %u"
 #define CELL_START "\x1f"
 #define FRESH_POINTER "new@"

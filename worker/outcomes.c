@@ -36,11 +36,15 @@ static char *make_row(const struct test *test, const struct plan *plan, bool *cl
     const struct history *history = &runner_execute(test, plan)->history;
     unsigned holding = history->holding, has_threads = history->has_threads;
     unsigned abandons = history->handover == HANDOVER_ABANDONED;
+    uint16_t preceding[MAX_CONCURRENT];
+    memcpy(preceding, history->outcome.preceding, sizeof preceding);
     *clean = result_passed(history->ending) && !history->blocked && !holding;
     runner_run_observers(test, states);
     runner_describe_cells(NULL);
     fprintf(out, ROW_HEAD, *clean ? runner_state(test_length(test)).leaked : 0, holding,
             has_threads, abandons);
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        fprintf(out, " %u", preceding[i]);
     for (uint32_t i = test->prefix; i < test_length(test); i++)
         fprintf(out, CELL_START "%d%s", states[i], states[i] == CALL_RETURNED ? cells[i] : "");
     fclose(out);

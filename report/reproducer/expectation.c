@@ -55,6 +55,11 @@ const char *expectation_counter(uint32_t thread)
     return intern_printf("done_%u", thread);
 }
 
+const char *expectation_moment(uint32_t index, bool end)
+{
+    return intern_printf("%s_%u", end ? "ended" : "began", index + 1);
+}
+
 static bool is_blocked(const struct draft *draft, const struct row *row)
 {
     for (uint32_t i = 0; i < draft->test->concurrent; i++)
@@ -78,6 +83,8 @@ struct view {
     const struct draft *draft;
     GHashTable *loose;
     enum term_level level;
+    const struct row *untimely; /* the failing row, if only the order in real time makes it wrong */
+    const char *its_order;      /* the condition that the calls came in that order */
 };
 
 static GPtrArray *conditions_of(const struct view *view, const struct row *row)
@@ -106,16 +113,55 @@ static bool implies(const GPtrArray *strong, const GPtrArray *weak)
     return true;
 }
 
+static bool admits(const struct view *view, const struct row *row, const struct row *failing)
+{
+    g_autoptr(GPtrArray) seen = conditions_of(view, failing), allowed = conditions_of(view, row);
+    return row->tag == ROW_ALLOWED && implies(seen, allowed) &&
+           is_blocked(view->draft, row) == is_blocked(view->draft, failing);
+}
+
 static bool seems_allowed(const struct view *view, const GPtrArray *rows, const struct row *failing)
 {
-    g_autoptr(GPtrArray) seen = conditions_of(view, failing);
-    FOR_EACH (const struct row, row, rows) {
-        g_autoptr(GPtrArray) allowed = conditions_of(view, row);
-        if (row->tag == ROW_ALLOWED && implies(seen, allowed) &&
-            is_blocked(view->draft, row) == is_blocked(view->draft, failing))
+    FOR_EACH (const struct row, row, rows)
+        if (admits(view, row, failing))
             return true;
-    }
     return false;
+}
+
+static bool keeps_order(const struct row *row, const struct row *failing)
+{
+    for (unsigned call = 0; call < MAX_CONCURRENT; call++)
+        if (failing->preceding[call] & ~row->preceding[call])
+            return false;
+    return true;
+}
+
+/* Results may be right in themselves, and wrong because one call had returned before another began.
+ * Returns whether that order tells the failure from every allowed outcome, and if so notes it. */
+static bool choose_order(struct view *view, struct expectation *expectation, const GPtrArray *rows,
+                         const struct row *failing)
+{
+    const struct test *test = view->draft->test;
+    g_autoptr(GPtrArray) conditions = list_new();
+    FOR_EACH (const struct row, row, rows)
+        if (view->draft->finding->memory ||
+            (admits(view, row, failing) && keeps_order(row, failing)))
+            return false;
+    for (uint32_t later = 0; later < test->concurrent; later++) {
+        FOR_EACH_BIT (earlier, failing->preceding[later]) {
+            if (test_concurrent(test)[earlier].thread == test_concurrent(test)[later].thread)
+                continue;
+            list_add(conditions,
+                     intern_printf("%s < %s", expectation_moment(test->prefix + earlier, true),
+                                   expectation_moment(test->prefix + later, false)));
+            expectation->timed_ends |= bit(earlier);
+            expectation->timed_starts |= bit(later);
+        }
+    }
+    g_autofree char *order = list_join(conditions, " && ");
+    view->untimely = conditions->len ? failing : NULL;
+    view->its_order = g_intern_string(order);
+    return view->untimely;
 }
 
 /* Sets the least level that tells the failure from the allowed outcomes, if there is one. */
@@ -135,6 +181,8 @@ static void add_allowed(struct expectation *expectation, const struct view *view
 {
     const struct test *test = view->draft->test;
     g_autoptr(GPtrArray) conditions = conditions_of(view, row);
+    if (view->untimely && admits(view, row, view->untimely))
+        list_add(conditions, intern_printf("!(%s)", view->its_order));
     g_autofree char *text = conditions->len ? list_join(conditions, " && ") : g_strdup("true");
     GPtrArray *list = is_blocked(view->draft, row) ? expectation->blocked : expectation->finished;
     if (!list_has(list, text))
@@ -150,7 +198,7 @@ struct expectation expectation_make(const struct draft *draft, const char *text)
     g_autoptr(GPtrArray) rows = terms_read_rows(draft, text);
     g_autoptr(GHashTable) loose = find_loose_bits(rows);
     struct expectation expectation = {.finished = list_new(), .blocked = list_new()};
-    struct view view = {draft, loose, TERM_VALUE};
+    struct view view = {.draft = draft, .loose = loose, .level = TERM_VALUE};
     enum kind kind = draft->finding->kind;
     bool has_unclean = false;
     FOR_EACH (const struct row, row, rows) {
@@ -162,7 +210,8 @@ struct expectation expectation_make(const struct draft *draft, const char *text)
             continue;
         expectation.checks_locks = kind == KIND_LOCK_MISUSE && row->holding;
         expectation.needs_callback = kind == KIND_LEAK && row->abandons;
-        expectation.is_blind = kind == KIND_WRONG_RESULT && !choose_level(&view, rows, row);
+        expectation.is_blind = kind == KIND_WRONG_RESULT && !choose_level(&view, rows, row) &&
+                               !choose_order(&view, &expectation, rows, row);
     }
     expectation.counts_callbacks = view.level == TERM_CALLBACKS;
     if (kind == KIND_WRONG_RESULT && !expectation.finished->len && expectation.blocked->len)

@@ -10,6 +10,8 @@ struct expectation {
     GPtrArray *finished, *blocked;
     bool may_skip[MAX_CALLS]; /* the call may lack an object that it takes */
     bool counts_callbacks;
+    /* The sets of concurrent calls whose starts, and whose ends, the conditions put in order. */
+    unsigned timed_starts, timed_ends;
     bool needs_callback; /* some thread must make one */
     bool checks_locks;   /* no thread may end with a lock held */
     unsigned leaked;     /* the most blocks that may leak */
@@ -23,5 +25,8 @@ void expectation_clear(struct expectation *expectation);
 
 /* Returns the name of the variable that counts the calls which a thread has finished. */
 const char *expectation_counter(uint32_t thread);
+
+/* Returns the name of the variable that has the moment at which a call began, or ended. */
+const char *expectation_moment(uint32_t index, bool end);
 
 #endif

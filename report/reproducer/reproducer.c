@@ -68,7 +68,11 @@ static void put_thread(const struct writer *writer, uint32_t thread)
     for (uint32_t i = test->prefix; i < test->prefix + test->concurrent; i++) {
         if (test->calls[i].thread != thread)
             continue;
+        if (has_bit(writer->expectation->timed_starts, i - test->prefix))
+            PUT("    %s = ++moments;\n", expectation_moment(i, false));
         put_call(writer, i);
+        if (has_bit(writer->expectation->timed_ends, i - test->prefix))
+            PUT("    %s = ++moments;\n", expectation_moment(i, true));
         if (writer->expectation->blocked->len)
             PUT("    %s++;\n", expectation_counter(thread));
     }
@@ -164,6 +168,19 @@ static void put_test(const struct writer *writer)
     PUT("}\n");
 }
 
+static void put_moments(const struct writer *writer)
+{
+    uint32_t first = writer->draft->test->prefix;
+    if (!writer->expectation->timed_ends)
+        return;
+    PUT("static _Atomic int moments");
+    FOR_EACH_BIT (call, writer->expectation->timed_starts)
+        PUT(", %s", expectation_moment(first + call, false));
+    FOR_EACH_BIT (call, writer->expectation->timed_ends)
+        PUT(", %s", expectation_moment(first + call, true));
+    PUT(";\n");
+}
+
 static void put_definitions(const struct writer *writer)
 {
     const struct draft *draft = writer->draft;
@@ -179,6 +196,7 @@ static void put_definitions(const struct writer *writer)
             PUT("static int %s;\n", terms_callback_count(i));
     for (uint32_t thread = 1; thread <= writer->threads && expectation->blocked->len; thread++)
         PUT("static _Atomic int %s;\n", expectation_counter(thread));
+    put_moments(writer);
     if (writer->threads)
         PUT("pthread_barrier_t starting_line;\n");
     if (expectation->counts_callbacks || expectation->needs_callback)

@@ -209,6 +209,8 @@ GPtrArray *terms_read_rows(const struct draft *draft, const char *text)
         row->holding = (unsigned)strtoul(head, &head, DECIMAL);
         row->has_threads = (unsigned)strtoul(head, &head, DECIMAL);
         row->abandons = (unsigned)strtoul(head, &head, DECIMAL);
+        for (uint32_t i = 0; i < MAX_CONCURRENT; i++)
+            row->preceding[i] = (unsigned)strtoul(head, &head, DECIMAL);
         struct reading reading = {draft, row->terms, fresh, NULL};
         for (uint32_t i = 0; i < count && cells[i + 1]; i++) {
             row->states[i] = (enum call_state)(*cells[i + 1] - '0');

@@ -19,6 +19,7 @@ struct term {
 struct row {
     enum row_tag tag;
     unsigned leaked, holding, has_threads, abandons;
+    unsigned preceding[MAX_CONCURRENT];
     enum call_state states[MAX_CONCURRENT + MAX_OBSERVERS];
     GPtrArray *terms;
 };

@@ -27,6 +27,23 @@ TEST(a_reproducer_fails_on_real_threads_until_the_fix)
     }
 }
 
+/* Between the two stores, `first` gives 1 and `second` 0. Each answer is right in some order. */
+TEST(a_reproducer_checks_the_order_in_real_time)
+{
+    fixture_begin();
+    fixture_write("flags.h", "static _Atomic int a, b;\n#ifdef FIXED\n#define b a\n#endif\n"
+                             "static inline void set(void) { a = 1; b = 1; }\n"
+                             "static inline int first(void) { return a; }\n"
+                             "static inline int second(void) { return b; }\n");
+    EXPECT_EXIT(1,
+                "duet run flags.h --test '{ set() } || { first() } || { second() }' -j 1 --seed 1");
+    const char *id = fixture_id(0);
+    EXPECT_EXIT(0, "grep 'ended_. < began_' duet-out/reproducers/test_%s.c", id);
+    EXPECT(fixture_reproduce(id, "cc") == 1, "%s", output());
+    EXPECT(fixture_reproduce(id, "cc -DFIXED") == 0, "%s", output());
+    EXPECT(fixture_stress("preempt", id, WARNINGS) == 1, "%s", output());
+}
+
 TEST(a_reproducer_leaves_out_the_bits_that_follow_rand)
 {
     const char *id = find("rand-ticket");
