@@ -368,3 +368,13 @@ const char *trace_function(const struct annotated_trace *trace, int call)
 {
     return g_intern_string(trace->api->functions[test_concurrent(trace->test)[call].function].name);
 }
+
+int trace_write_before(const struct annotated_trace *trace, int index)
+{
+    int at = index - 1;
+    while (at >= 0 &&
+           !(event_writes(trace_kind(trace, at)) &&
+             events_overlap(&trace_event(trace, at)->event, &trace_event(trace, index)->event)))
+        at--;
+    return at;
+}

@@ -59,6 +59,11 @@ static inline int trace_length(const struct annotated_trace *trace)
     return (int)trace->raw->event_count;
 }
 
+static inline bool trace_is_blocking(const struct annotated_trace *trace)
+{
+    return trace->raw->kind == KIND_HANG || trace->raw->kind == KIND_DEADLOCK;
+}
+
 /* Returns how far a concurrent call got. `call` may be NO_CALL. */
 static inline enum call_state trace_call_state(const struct annotated_trace *trace, int call)
 {
@@ -85,6 +90,9 @@ static inline const struct call_path *trace_path(const struct annotated_trace *t
 /* Returns the event that gives back the lock which this one takes, in the same call, or NO_EVENT.
  */
 int trace_section_end(const struct annotated_trace *trace, int take);
+
+/* Returns the last event that writes where this one does before it, or NO_EVENT. */
+int trace_write_before(const struct annotated_trace *trace, int index);
 
 /* Returns how many frames, from the outermost, are the same invocations in both paths. */
 unsigned paths_common_depth(const struct call_path *a, const struct call_path *b);

@@ -3,6 +3,8 @@
 
 #include "base/bits.h"
 #include "cluster/conflicts.h"
+#include "cluster/ordering.h"
+#include "cluster/wakeups.h"
 
 /* A long trace has many windows, of which only the likeliest are worth their time. */
 enum { MAX_WINDOWS = 32 };
@@ -10,35 +12,6 @@ enum { MAX_WINDOWS = 32 };
 static const struct window *window_at(const GArray *windows, unsigned index)
 {
     return &g_array_index(windows, struct window, index);
-}
-
-static bool is_blocking(const struct annotated_trace *trace)
-{
-    return trace->raw->kind == KIND_HANG || trace->raw->kind == KIND_DEADLOCK;
-}
-
-static void mark_common(const struct suspects *suspects)
-{
-    for (unsigned i = 0; i < suspects->list->len; i++)
-        g_array_index(suspects->list, struct suspect, i).common = true;
-}
-
-/* The order is missing where a stronger one removes the failure. Without such advice it is missing
- * at the stale access, or at the store which that missed. Any races are effects of it. */
-static void missing_order(struct suspects *suspects)
-{
-    const struct failure_trace *raw = suspects->trace->raw;
-    if (!trace_needs_order(suspects->trace))
-        return;
-    for (uint32_t i = 0; i < raw->advice.count; i++)
-        suspects_add_ordering(suspects, (int)raw->advice.changes[i].event);
-    unsigned advised = suspects->list->len;
-    for (uint32_t i = 0; i < raw->stale_count; i++) {
-        suspects_add_ordering(suspects, (int)raw->stale[i].event);
-        suspects_add_ordering(suspects, (int)raw->stale[i].newer);
-    }
-    if (!advised)
-        mark_common(suspects);
 }
 
 /* The cause is the innermost function that reaches both unlocks. */
@@ -136,7 +109,7 @@ static void lock_order(struct suspects *suspects)
         suspects_add_frame(suspects, path, paths_common_depth(path, trace_path(trace, take)),
                            wanted, take);
     }
-    mark_common(suspects);
+    suspects_mark_common(suspects);
 }
 
 /* Suspects the first window, and those that are about as likely. */
@@ -184,77 +157,6 @@ static void preempted_window(struct suspects *suspects)
         any_window(suspects);
 }
 
-/* Returns the last event that writes where this one does before it, or NO_EVENT. */
-static int find_write_before(const struct annotated_trace *trace, int index)
-{
-    int at = index - 1;
-    while (at >= 0 &&
-           !(event_writes(trace_kind(trace, at)) &&
-             events_overlap(&trace_event(trace, at)->event, &trace_event(trace, index)->event)))
-        at--;
-    return at;
-}
-
-/* Whether the event has the order, by itself or by a fence of its thread between `from` and `to`.
- */
-static bool has_order(const struct annotated_trace *trace, int index, unsigned order, int from,
-                      int to)
-{
-    for (int at = from; at <= to; at++)
-        if ((at == index || trace_kind(trace, at) == EVENT_FENCE) &&
-            trace_event(trace, at)->event.flags & order &&
-            trace_event(trace, at)->event.thread == trace_event(trace, index)->event.thread)
-            return true;
-    return false;
-}
-
-static bool is_atomic_of(const struct annotated_trace *trace, int index, int other)
-{
-    const struct event *event = &trace_event(trace, index)->event;
-    return event->kind >= EVENT_LOAD && event->kind <= EVENT_UPDATE &&
-           !(event->flags & EVENT_MACHINE) &&
-           event->thread == trace_event(trace, other)->event.thread;
-}
-
-/* Suspects each atomic store and load that pass a value between the two accesses of a lone race, if
- * `missing` of the two lack their half of the order. */
-static void add_missing_halves(struct suspects *suspects, unsigned missing)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    const struct traced_race *race = trace_race(trace);
-    if (trace->raw->kind != KIND_DATA_RACE || !race)
-        return;
-    int earlier = (int)race->earlier, later = (int)race->later;
-    unsigned known = suspects->list->len;
-    for (int load = later - 1; load > earlier; load--) {
-        int store = is_atomic_of(trace, load, later) && trace_kind(trace, load) != EVENT_STORE
-                        ? find_write_before(trace, load)
-                        : NO_EVENT;
-        if (store <= earlier || !is_atomic_of(trace, store, earlier))
-            continue;
-        bool releases = has_order(trace, store, EVENT_RELEASES, earlier, store),
-             acquires = has_order(trace, load, EVENT_ACQUIRES, load, later);
-        if (!releases && 1U + !acquires == missing)
-            suspects_add_ordering(suspects, store);
-        if (!acquires && 1U + !releases == missing)
-            suspects_add_ordering(suspects, load);
-    }
-    for (unsigned i = known; i < suspects->list->len; i++)
-        g_array_index(suspects->list, struct suspect, i).stale = true;
-}
-
-/* A release with no acquire, or the reverse, was meant to order the two accesses. */
-static void half_ordered_race(struct suspects *suspects)
-{
-    add_missing_halves(suspects, 1);
-}
-
-/* Two relaxed operations may as well be a counter that has nothing to do with the race. */
-static void unordered_race(struct suspects *suspects)
-{
-    add_missing_halves(suspects, 2);
-}
-
 /* A race that needs a preemption may be only an effect of the window there. */
 static void lone_race(struct suspects *suspects)
 {
@@ -267,117 +169,6 @@ static void lone_race(struct suspects *suspects)
         if (window_preempted(window_at(windows, i)) &&
             window_at(windows, i)->intrudes <= (int)race->later)
             conflicts_add_window(suspects, window_at(windows, i));
-}
-
-/* Returns the first event of the check that ends in a wait. A condition variable that is built on a
- * futex lets go of the lock in between. */
-static int start_of_check(const struct annotated_trace *trace, int wait)
-{
-    struct stretch stretch = locks_stretch(trace, wait);
-    bool unlocks_first = stretch.start != NO_EVENT &&
-                         trace->annotations[stretch.start].action == LOCK_GIVES &&
-                         trace_kind(trace, stretch.start) != EVENT_UNLOCK;
-    return unlocks_first ? locks_stretch(trace, stretch.start).first : stretch.first;
-}
-
-/* Whether a thread reads the event's address in the check that ends with its wait. */
-static bool is_awaited(const struct annotated_trace *trace, int wait, int index)
-{
-    for (int at = start_of_check(trace, wait); at < wait; at = trace->annotations[at].next)
-        if (!event_writes(trace_kind(trace, at)) &&
-            events_conflict(&trace_event(trace, at)->event, &trace_event(trace, index)->event))
-            return true;
-    return false;
-}
-
-static void add_waker(struct suspects *suspects, int wait, int index)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    const struct call_path *path = trace_path(trace, index);
-    int take = trace->annotations[index].holder;
-    suspects_add_frame(suspects, path,
-                       take == NO_EVENT ? path->depth
-                                        : paths_common_depth(path, trace_path(trace, take)),
-                       trace_event(trace, wait), index);
-}
-
-/* A thread is left waiting although another has changed what it waits for. That one should have
- * woken it: its signal went to another waiter, or there was none. */
-static void missed_wakeup(struct suspects *suspects)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    for (unsigned thread = 0; thread < MAX_THREADS && trace->raw->kind == KIND_HANG; thread++) {
-        int wait = trace->raw->waits[thread].waits ? trace_length(trace) - 1 : NO_EVENT;
-        while (wait >= 0 && (trace_event(trace, wait)->event.thread != thread ||
-                             trace_kind(trace, wait) != EVENT_WAIT))
-            wait--;
-        for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
-            if (trace_kind(trace, i) == EVENT_SIGNAL &&
-                trace_event(trace, i)->event.address == trace_event(trace, wait)->event.address)
-                add_waker(suspects, wait, i);
-        for (int i = trace_length(trace) - 1; wait >= 0 && i > wait; i--)
-            if (trace_is_data(trace, i) && is_awaited(trace, wait, i))
-                add_waker(suspects, wait, i);
-    }
-}
-
-/* A caller may take and give back a resource by two calls. That another thread starts to wait in
- * between is no fault of the caller's: the second callee should wake it. */
-static void wakeup_of_callee(struct suspects *suspects)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    if (!suspects->windows->len || trace->raw->race_count)
-        return;
-    const struct window *window = window_at(suspects->windows, 0);
-    missed_wakeup(suspects);
-    const struct suspect *waker = (const struct suspect *)suspects->list->data;
-    if (suspects->list->len &&
-        (locks_stretch(trace, waker->opens).first != locks_stretch(trace, window->closes).first ||
-         waker->depth <= suspects_spanning_depth(trace, window->opens, window->closes)))
-        g_array_set_size(suspects->list, 0);
-}
-
-/* Returns the read with which the call goes on to poll what the event has written, if nothing
- * changes that again, or NO_EVENT. */
-static int find_endless_poll(const struct annotated_trace *trace, int write)
-{
-    const struct traced_event *writing = trace_event(trace, write);
-    int poll = NO_EVENT;
-    bool again = false;
-    for (int i = write + 1; i < trace_length(trace); i++) {
-        const struct traced_event *event = trace_event(trace, i);
-        if (!events_overlap(&event->event, &writing->event))
-            continue;
-        if (event_writes(event->event.kind) && event->after != writing->after)
-            return NO_EVENT;
-        if (event->event.thread != writing->event.thread || event->call != writing->call)
-            continue;
-        again |= poll != NO_EVENT;
-        poll = poll == NO_EVENT ? i : poll;
-    }
-    return again && trace_call_state(trace, writing->call) != CALL_RETURNED ? poll : NO_EVENT;
-}
-
-/* A thread resets a flag after another has set it, and then polls it for ever. */
-static void erased_wakeup(struct suspects *suspects)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    for (int i = 0; i < trace_length(trace) && is_blocking(trace); i++) {
-        const struct traced_event *event = trace_event(trace, i);
-        if (!trace_is_data(trace, i) || event->stack < 0 || event->after == event->event.value ||
-            (event->event.kind != EVENT_WRITE && event->event.kind != EVENT_STORE))
-            continue;
-        int erased = find_write_before(trace, i), poll = find_endless_poll(trace, i);
-        if (poll == NO_EVENT || erased == NO_EVENT ||
-            trace_event(trace, erased)->event.thread == event->event.thread)
-            continue;
-        int read = trace->annotations[i].previous;
-        while (read != NO_EVENT && !events_overlap(&trace_event(trace, read)->event, &event->event))
-            read = trace->annotations[read].previous;
-        if (read == NO_EVENT || event->call == NO_CALL)
-            suspects_add_frame(suspects, trace_path(trace, i),
-                               suspects_spanning_depth(trace, i, poll), event, i);
-    }
 }
 
 static void add_call(struct suspects *suspects, uint32_t call)
@@ -420,31 +211,6 @@ static void lost_work(struct suspects *suspects)
         add_call(suspects, trace->test->prefix + trace->test->concurrent - 1);
 }
 
-/* Whether the call goes round a loop after its wait, and reads again what it read before. */
-static bool checks_again(const struct annotated_trace *trace, int wait, int relock)
-{
-    for (int after = relock; after != NO_EVENT; after = trace->annotations[after].next)
-        for (int at = locks_stretch(trace, wait).first; at < wait; at = trace->annotations[at].next)
-            if (!trace_event(trace, at)->on_stack && trace_same_place(trace, at, after) &&
-                !trace_same_place(trace, at, wait))
-                return true;
-    return false;
-}
-
-/* A wait has ended with no signal, and the call goes on as if it had one. */
-static void unchecked_wait(struct suspects *suspects)
-{
-    const struct annotated_trace *trace = suspects->trace;
-    for (int i = 0; i < trace_length(trace) && has_bit(trace->raw->faults, FAULT_SPURIOUS_WAKEUP);
-         i++) {
-        int unlock = trace_kind(trace, i) == EVENT_WAIT ? locks_stretch(trace, i).end : NO_EVENT;
-        int relock = unlock == NO_EVENT ? NO_EVENT : trace->annotations[unlock].next;
-        if (relock != NO_EVENT && trace_kind(trace, relock) == EVENT_LOCK &&
-            !checks_again(trace, i, relock))
-            suspects_add_span(suspects, i, relock);
-    }
-}
-
 static void any_race(struct suspects *suspects)
 {
     for (uint32_t i = 0; i < suspects->trace->raw->race_count; i++)
@@ -462,7 +228,7 @@ static bool is_left_stuck(const struct annotated_trace *trace, const struct trac
 static bool is_apart_from_hang(const struct annotated_trace *trace, int index)
 {
     bool stuck = false;
-    for (int i = 0; is_blocking(trace) && i < trace_length(trace); i++) {
+    for (int i = 0; trace_is_blocking(trace) && i < trace_length(trace); i++) {
         if (!is_left_stuck(trace, trace_event(trace, i)))
             continue;
         if (i == index ||
@@ -528,21 +294,29 @@ static const struct rule {
     void (*apply)(struct suspects *suspects);
     enum window_kind strength; /* of its suspects, unless it rates them itself */
 } rules[] = {
-    {missing_order, WINDOW_LOST_UPDATE}, {double_unlock, WINDOW_LOST_UPDATE},
-    {lost_work, WINDOW_LOST_UPDATE},     {half_ordered_race, WINDOW_LOST_UPDATE},
-    {lone_race, WINDOW_LOST_UPDATE},     {kept_lock, WINDOW_LOST_UPDATE},
-    {lock_order, WINDOW_LOST_UPDATE},    {unchecked_wait, WINDOW_LOST_UPDATE},
-    {erased_wakeup, WINDOW_LOST_UPDATE}, {ignored_lock, WINDOW_LOST_UPDATE},
-    {wakeup_of_callee, WINDOW_EXPOSED},  {preempted_window, WINDOW_LOST_UPDATE},
-    {missed_wakeup, WINDOW_EXPOSED},     {telling_observer, WINDOW_EXPOSED},
-    {any_window, WINDOW_RETRIED},        {any_race, WINDOW_RETRIED},
+    {ordering_blame_stale, WINDOW_LOST_UPDATE},
+    {double_unlock, WINDOW_LOST_UPDATE},
+    {lost_work, WINDOW_LOST_UPDATE},
+    {ordering_blame_half, WINDOW_LOST_UPDATE},
+    {lone_race, WINDOW_LOST_UPDATE},
+    {kept_lock, WINDOW_LOST_UPDATE},
+    {lock_order, WINDOW_LOST_UPDATE},
+    {wakeups_blame_unchecked, WINDOW_LOST_UPDATE},
+    {wakeups_blame_erased, WINDOW_LOST_UPDATE},
+    {ignored_lock, WINDOW_LOST_UPDATE},
+    {wakeups_blame_callee, WINDOW_EXPOSED},
+    {preempted_window, WINDOW_LOST_UPDATE},
+    {wakeups_blame_missed, WINDOW_EXPOSED},
+    {telling_observer, WINDOW_EXPOSED},
+    {any_window, WINDOW_RETRIED},
+    {any_race, WINDOW_RETRIED},
     {any_call, WINDOW_ONE_WAY},
 };
 
 /* These always apply. A failure goes to one of their suspects only if other failures show that
  * cause by themselves. */
-static void (*const further_rules[])(struct suspects *suspects) = {unlocked_write, missed_wakeup,
-                                                                   unordered_race};
+static void (*const further_rules[])(struct suspects *suspects) = {
+    unlocked_write, wakeups_blame_missed, ordering_blame_relaxed};
 
 /* Threads that finish, and share nothing in the window with those that hang, are bystanders. A test
  * keeps them if it is given, or if the time ends before it is shrunk. */

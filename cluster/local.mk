@@ -13,6 +13,7 @@ libdriver_a_SOURCES += \
 	cluster/join.c cluster/join.h \
 	cluster/lines.c cluster/lines.h \
 	cluster/locks.c cluster/locks.h \
+	cluster/ordering.c cluster/ordering.h \
 	cluster/pairs.c cluster/pairs.h \
 	cluster/run.c cluster/run.h \
 	cluster/steps.c cluster/steps.h cluster/turns.c cluster/turns.h \
@@ -20,6 +21,7 @@ libdriver_a_SOURCES += \
 	cluster/unguarded.c cluster/unguarded.h \
 	cluster/variables.c cluster/variables.h \
 	cluster/verdicts.c cluster/verdicts.h \
+	cluster/wakeups.c cluster/wakeups.h \
 	cluster/windows.c cluster/windows.h
 
 test_driver_SOURCES += \

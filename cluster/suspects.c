@@ -38,6 +38,12 @@ void suspects_add(struct suspects *suspects, struct suspect suspect)
     g_array_append_val(suspects->list, suspect);
 }
 
+void suspects_mark_common(const struct suspects *suspects)
+{
+    for (unsigned i = 0; i < suspects->list->len; i++)
+        g_array_index(suspects->list, struct suspect, i).common = true;
+}
+
 void suspects_add_frame(struct suspects *suspects, const struct call_path *path, unsigned depth,
                         const struct traced_event *data, int event)
 {

@@ -38,6 +38,9 @@ struct suspects {
 /* Adds the suspect unless the list has it. */
 void suspects_add(struct suspects *suspects, struct suspect suspect);
 
+/* Marks all so far as suspects through which other functions may fail too. */
+void suspects_mark_common(const struct suspects *suspects);
+
 /* Suspects the function at this depth of a path, for the data that `data` accesses. */
 void suspects_add_frame(struct suspects *suspects, const struct call_path *path, unsigned depth,
                         const struct traced_event *data, int event);
