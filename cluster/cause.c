@@ -149,6 +149,41 @@ static void ignored_lock(struct suspects *suspects)
     }
 }
 
+/* Returns the last write of a critical section that has ended before the call pauses, if another
+ * thread then reads it, or NO_EVENT. */
+static int find_published_write(const struct annotated_trace *trace, int pause, int resume)
+{
+    for (int at = pause; at != NO_EVENT; at = trace->annotations[at].previous) {
+        const struct event *event = &trace_event(trace, at)->event;
+        if (!trace_is_data(trace, at) || !event_writes(event->kind) ||
+            !trace_path(trace, at)->depth || trace->annotations[at].holder == NO_EVENT ||
+            locks_span(trace, at, resume))
+            continue;
+        for (int other = pause + 1; other < resume; other++)
+            if (!event_writes(trace_kind(trace, other)) &&
+                events_conflict(event, &trace_event(trace, other)->event))
+                return at;
+    }
+    return NO_EVENT;
+}
+
+/* A function gives up its call's claim on an object, and goes on to use it. All that the call read
+ * while it had the claim is stale by then too, but its callers could not have helped that. */
+static void early_release(struct suspects *suspects)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    if (!suspects->windows->len ||
+        (trace->raw->kind != KIND_USE_AFTER_FREE && trace->raw->kind != KIND_LOCK_MISUSE))
+        return;
+    const struct window *window = window_at(suspects->windows, 0);
+    int resume = window_preempted(window) ? trace->annotations[window->pause].next : NO_EVENT;
+    int write = resume == NO_EVENT ? NO_EVENT : find_published_write(trace, window->pause, resume);
+    if (write > locks_stretch(trace, window->opens).last &&
+        suspects_spanning_depth(trace, write, resume) >
+            suspects_spanning_depth(trace, window->opens, window->closes))
+        suspects_add_span(suspects, write, resume);
+}
+
 static void preempted_window(struct suspects *suspects)
 {
     const GArray *windows = suspects->windows;
@@ -305,6 +340,7 @@ static const struct rule {
     {wakeups_blame_erased, WINDOW_LOST_UPDATE},
     {ignored_lock, WINDOW_LOST_UPDATE},
     {wakeups_blame_callee, WINDOW_EXPOSED},
+    {early_release, WINDOW_LOST_UPDATE},
     {preempted_window, WINDOW_LOST_UPDATE},
     {wakeups_blame_missed, WINDOW_EXPOSED},
     {telling_observer, WINDOW_EXPOSED},

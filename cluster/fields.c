@@ -68,6 +68,11 @@ static struct lvalue member_of(const struct lvalue *record, Dwarf_Die *member)
 }
 
 /* The members of libc's types start with two underscores, and say nothing to a user. */
+static bool is_reserved(Dwarf_Die *member)
+{
+    return dwarf_diename(member) && g_str_has_prefix(dwarf_diename(member), "__");
+}
+
 static bool enter_member(struct lvalue *lvalue, Dwarf_Die *record, uint64_t address)
 {
     Dwarf_Die member, type;
@@ -79,7 +84,7 @@ static bool enter_member(struct lvalue *lvalue, Dwarf_Die *record, uint64_t addr
             address < start || !variables_type_of(&member, &type) ||
             (variables_size_of(type) && address - start >= variables_size_of(type)))
             continue;
-        if (dwarf_diename(&member) && g_str_has_prefix(dwarf_diename(&member), "__"))
+        if (is_reserved(&member))
             return false;
         *lvalue = member_of(lvalue, &member);
         return true;
@@ -102,7 +107,27 @@ static bool is_record(Dwarf_Die type)
     return tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_class_type;
 }
 
+static struct lvalue descend(struct lvalue lvalue, const struct event *event);
+
+/* Enters the first member of a union that has a part of just the place and size of the access. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool enter_variant(struct lvalue *lvalue, Dwarf_Die *variants, const struct event *event)
+{
+    Dwarf_Die member;
+    for (int end = dwarf_child(variants, &member); !end; end = dwarf_siblingof(&member, &member)) {
+        if (dwarf_tag(&member) != DW_TAG_member || is_reserved(&member))
+            continue;
+        struct lvalue part = descend(member_of(lvalue, &member), event);
+        if (part.address == event->address && variables_size_of(part.type) == event->size) {
+            *lvalue = part;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Descends to the innermost part that holds all of the access. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static struct lvalue descend(struct lvalue lvalue, const struct event *event)
 {
     Dwarf_Die peeled, element;
@@ -110,6 +135,8 @@ static struct lvalue descend(struct lvalue lvalue, const struct event *event)
         int tag = peel(lvalue.type, &peeled);
         uint64_t size = variables_size_of(lvalue.type);
         if (lvalue.address == event->address && event->size >= size && size > sizeof(uint64_t))
+            break;
+        if (tag == DW_TAG_union_type && enter_variant(&lvalue, &peeled, event))
             break;
         if (tag == DW_TAG_array_type && variables_type_of(&peeled, &element))
             enter_element(&lvalue, element, event->address);

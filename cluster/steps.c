@@ -129,9 +129,14 @@ static void add_step(struct finding *finding, const struct annotated_trace *trac
                      const struct traced_event *event, const char *action)
 {
     struct location location = trace_locate(trace, event);
+    const char *thread = steps_thread_name(trace, event->event.thread);
+    const struct shown_step *last =
+        finding->steps->len ? finding->steps->pdata[finding->steps->len - 1] : NULL;
+    if (last && last->thread == thread && last->action == action &&
+        last->location.file == location.file && last->location.line == location.line)
+        return;
     *APPEND(finding->steps, struct shown_step) =
-        (struct shown_step){steps_thread_name(trace, event->event.thread), location, action,
-                            debuginfo_source(trace->debuginfo, location)};
+        (struct shown_step){thread, location, action, debuginfo_source(trace->debuginfo, location)};
 }
 
 struct focus {

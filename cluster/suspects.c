@@ -169,13 +169,28 @@ static unsigned outermost_depth(const struct annotated_trace *trace, int index)
     return start == NO_EVENT ? 1 : MAX(common_depth(trace, start, index), 1);
 }
 
+/* Returns the depth of the function that has the event, and does not only wrap it. A function that
+ * locks or waits for a reason of its own has touched some data just before. */
+static unsigned unwrapped_depth(const struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    int at = trace_kind(trace, index) < EVENT_LOCK ? NO_EVENT : trace->annotations[index].previous;
+    while (at != NO_EVENT &&
+           (trace_kind(trace, at) >= EVENT_LOCK || !trace_path(trace, at)->depth ||
+            trace_event(trace, at)->on_stack || touches_lock(suspects, at, index)))
+        at = trace->annotations[at].previous;
+    return at == NO_EVENT ? trace_path(trace, index)->depth
+                          : MAX(common_depth(trace, at, index), 1);
+}
+
 /* Returns the depth of the innermost function that may be to blame for an access. A function that
  * others call with a lock held is not, because there the caller lacks the lock. */
 static unsigned innermost_depth(const struct suspects *suspects, int index)
 {
     const struct call_path *path = trace_path(suspects->trace, index);
     unsigned depth = outermost_depth(suspects->trace, index);
-    while (depth < path->depth && path->frames[depth].line &&
+    unsigned limit = MIN(path->depth, unwrapped_depth(suspects, index));
+    while (depth < limit && path->frames[depth].line &&
            path->frames[depth - 1].function != name_at(suspects, index).user &&
            !(locks_is_plain(suspects->trace, index) &&
              suspects->trace->annotations[index].holder == NO_EVENT &&
@@ -545,7 +560,8 @@ void suspects_add_span(struct suspects *suspects, int opens, int closes)
 {
     const struct annotated_trace *trace = suspects->trace;
     struct stretch stretch = locks_stretch(trace, opens);
-    unsigned depth = suspects_spanning_depth(trace, opens, closes);
+    unsigned depth =
+        MIN(suspects_spanning_depth(trace, opens, closes), unwrapped_depth(suspects, opens));
     if (!depth)
         return;
     if (closes > stretch.last) {

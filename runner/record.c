@@ -21,9 +21,10 @@ enum {
     MAX_GRANULES = 1024, /* of one event */
     LEADING_EVENTS = 6,
     LATE_STACKS = 64,
+    PAUSE_STACKS = 64,
     MODEST_STACKS = 96,
-    EARLY_STACKS =
-        MAX_STACKS - LATE_STACKS - 2 * MAX_RACES - MAX_THREADS, /* the rest is for waits */
+    EARLY_STACKS = MAX_STACKS - LATE_STACKS - PAUSE_STACKS - 2 * MAX_RACES -
+                   MAX_THREADS, /* the rest is for waits */
 };
 
 static struct traced_event events[MAX_TRACED_EVENTS];
@@ -125,12 +126,29 @@ static void want_more(const struct trace *trace, uint32_t count, uint32_t total)
     }
 }
 
-/* When there are too many, the first ones show the cause and the last ones show the failure. */
+static void mark_pauses(const struct trace *trace)
+{
+    for (uint32_t step = 1; step < trace->step_count; step++) {
+        uint32_t paused = trace->steps[step].flags & STEP_PREEMPTS
+                              ? excerpt_find(&recorder.excerpt, trace->steps[step].event - 1)
+                              : NOT_KEPT;
+        if (paused != NOT_KEPT)
+            events[paused].pauses = true;
+    }
+}
+
+/* When there are too many, the first ones and those before the first preemption show the cause, and
+ * the last ones show the failure. */
 static void keep_first_and_last(uint32_t count, uint32_t total)
 {
+    uint32_t paused = 0; /* how many are wanted up to that preemption */
+    for (uint32_t i = 0; i < count && !(i && events[i - 1].pauses); i++)
+        paused += recorder.wanted[i];
     for (uint32_t i = 0, seen = 0; i < count; i++) {
         seen += recorder.wanted[i];
-        recorder.wanted[i] &= seen <= EARLY_STACKS || total - seen < LATE_STACKS;
+        recorder.wanted[i] &= seen <= EARLY_STACKS || paused - seen < PAUSE_STACKS ||
+                              total - seen < LATE_STACKS ||
+                              total <= EARLY_STACKS + PAUSE_STACKS + LATE_STACKS;
     }
 }
 
@@ -166,14 +184,14 @@ static uint32_t want_preemptions(const struct trace *trace, uint32_t count)
 {
     uint32_t first_resumed = count;
     recorder.cut_off = 0;
+    for (uint32_t i = 0; i < count; i++)
+        recorder.wanted[i] |= events[i].pauses;
     for (uint32_t step = 1; step < trace->step_count; step++) {
         if (!(trace->steps[step].flags & STEP_PREEMPTS))
             continue;
         recorder.failure->preemptions++;
         unsigned preempted = trace->steps[step - 1].thread;
-        uint32_t at = trace->steps[step].event, paused = excerpt_find(&recorder.excerpt, at - 1);
-        if (paused != NOT_KEPT)
-            events[paused].pauses = recorder.wanted[paused] = true;
+        uint32_t at = trace->steps[step].event;
         while (at < trace->event_count && trace->events[at].thread != preempted)
             at++;
         uint32_t resumed = excerpt_find(&recorder.excerpt, at);
@@ -192,6 +210,7 @@ static void choose_stacks(const struct execution *execution, const struct races 
     uint32_t count = failure->event_count;
     find_shared_events(&execution->trace, count);
     uint32_t total = want_interactions(execution, count);
+    mark_pauses(&execution->trace);
     keep_first_and_last(count, total);
     want_more(&execution->trace, count, total);
     want_races(races);

@@ -68,7 +68,8 @@ TEST(neither_a_callee_nor_a_victim_takes_the_blame)
         {"pile", "wrong-result in pile_add"},     {"row", "wrong-result in row_sort"},
         {"tally", "wrong-result in tally_drain"}, {"stock", "wrong-result in stock_remove"},
         {"seat", "hang in seat_leave"},           {"sink", "wrong-result in sink_level"},
-        {"dice", "wrong-result in dice_roll"}};
+        {"dice", "wrong-result in dice_roll"},    {"lease", "use-after-free in lease_drop"},
+        {"bell", "wrong-result in bell_listen"}};
     fixture_begin();
     fixture_copy("tests/subjects/blame");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -77,6 +78,7 @@ TEST(neither_a_callee_nor_a_victim_takes_the_blame)
                     "--only '%s_*' --seed 1 -j 1 --tests 200 --executions 10000",
                     cases[i].group);
         EXPECT_TEXT(fixture_titles(), cases[i].title);
+        CU_ASSERT(!g_str_equal(cases[i].group, "stock") || strstr(output(), "s->boxes.count = "));
     }
 }
 

@@ -111,12 +111,17 @@ int tally_drain(tally *t)
 
 struct stock {
     pthread_mutex_t lock;
-    int count;
+    union {
+        long weight;
+        struct {
+            short size, count;
+        } boxes;
+    };
 };
 
 stock *stock_new(void) { return calloc(1, sizeof(stock)); }
-void do_add(stock *s) { s->count++; }
-int do_remove(stock *s) { return s->count ? s->count-- : 0; }
+void do_add(stock *s) { s->boxes.count++; }
+int do_remove(stock *s) { return s->boxes.count ? s->boxes.count-- : 0; }
 
 void stock_add(stock *s)
 {
@@ -209,4 +214,88 @@ int dice_roll(dice *d)
     rolls += d->rolls;
     d->rolls = rolls + 1;
     return rolls;
+}
+
+struct lease {
+    pthread_mutex_t lock;
+    pthread_cond_t idle;
+    int users, expired, *terms;
+};
+
+lease *lease_new(void)
+{
+    lease *l = calloc(1, sizeof *l);
+    if (l && !(l->terms = calloc(1, sizeof *l->terms)))
+        l->expired = 1;
+    return l;
+}
+
+static int *lease_hold(lease *l)
+{
+    pthread_mutex_lock(&l->lock);
+    int *terms = l->expired ? NULL : l->terms;
+    l->users += terms != NULL;
+    pthread_mutex_unlock(&l->lock);
+    return terms;
+}
+
+static int lease_drop(lease *l, const int *terms)
+{
+    pthread_mutex_lock(&l->lock);
+    l->users--;
+    pthread_cond_broadcast(&l->idle);
+    pthread_mutex_unlock(&l->lock);
+    return *terms;
+}
+
+int lease_read(lease *l)
+{
+    int *terms = lease_hold(l);
+    return terms ? lease_drop(l, terms) : 0;
+}
+
+int lease_peek(lease *l)
+{
+    int *terms = lease_hold(l);
+    return terms && lease_drop(l, terms);
+}
+
+void lease_expire(lease *l)
+{
+    pthread_mutex_lock(&l->lock);
+    int first = !l->expired;
+    l->expired = 1;
+    while (l->users)
+        pthread_cond_wait(&l->idle, &l->lock);
+    if (first)
+        free(l->terms);
+    pthread_mutex_unlock(&l->lock);
+}
+
+struct bell {
+    pthread_mutex_t lock;
+    pthread_cond_t sound;
+    int rings;
+};
+
+bell *bell_new(void) { return calloc(1, sizeof(bell)); }
+
+static void await(pthread_cond_t *condition, pthread_mutex_t *lock) { pthread_cond_wait(condition, lock); }
+
+void bell_ring(bell *b)
+{
+    pthread_mutex_lock(&b->lock);
+    b->rings = 1;
+    pthread_cond_broadcast(&b->sound);
+    pthread_mutex_unlock(&b->lock);
+}
+
+int bell_listen(bell *b)
+{
+    pthread_mutex_lock(&b->lock);
+    if (!b->rings)
+        await(&b->sound, &b->lock);
+    int rings = b->rings;
+    pthread_mutex_unlock(&b->lock);
+    return rings;
 }

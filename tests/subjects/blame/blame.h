@@ -40,3 +40,16 @@ int sink_level(sink *s);
 typedef struct dice dice;
 dice *dice_new(void);
 int dice_roll(dice *d);
+
+/* lease_drop gives up its count, and then uses the block that lease_expire may free. */
+typedef struct lease lease;
+lease *lease_new(void);
+int lease_read(lease *l);
+int lease_peek(lease *l);
+void lease_expire(lease *l);
+
+/* bell_listen waits through a wrapper, and does not check again. */
+typedef struct bell bell;
+bell *bell_new(void);
+void bell_ring(bell *b);
+int bell_listen(bell *b);
