@@ -215,7 +215,11 @@ bool gen_call(struct generator *gen, const struct scope *scope, uint32_t functio
     draw_array_lengths(gen, call, draw);
     hypotheses_revise(gen, call);
     values_fit_lengths(gen->api, call);
+    struct argument owner = call->arguments[0];
     values_fit_parent(gen->api, scope->test, call);
+    /* A handle may outlive the transaction that made it. */
+    if (owner.form == FORM_VARIABLE && !scope->usable[call->arguments->value])
+        call->arguments[0] = owner;
     gen_place(gen->api, call, scope->thread);
     return gen_may_follow(gen, scope, call);
 }

@@ -10,9 +10,10 @@ struct facts {
     bool lends;        /* it has given an object and changed nothing */
     bool spares; /* a destructor that has left its object alive, as a release of a reference does */
     bool returns, blocks, mutates;
-    bool drops_lock; /* it has returned with no lock held */
-    bool lends_lock; /* it has returned with one that another function releases */
-    bool varies;     /* its result follows the clock or rand */
+    bool drops_lock;    /* it has returned with no lock held */
+    bool lends_lock;    /* it has returned with one that another function releases */
+    bool releases_lock; /* it has released the lock of such a function */
+    bool varies;        /* its result follows the clock or rand */
 };
 
 /* What a call of the prefix made. */

@@ -152,12 +152,13 @@ void runner_save_prefix(void)
 
 bool runner_prepare(const struct test *test)
 {
+    int locks_held = 0;
     runner_reset();
     for (uint32_t i = 0; i < test->prefix; i++)
-        if (runner_call(test, i, NULL, SEQUENTIAL_BUDGET)->end != CALL_END_CLEAN)
+        if (!call_run_goes_on(runner_call(test, i, NULL, SEQUENTIAL_BUDGET), &locks_held))
             return false;
     runner_save_prefix();
-    return true;
+    return !locks_held;
 }
 
 void runner_rewind(void)

@@ -55,6 +55,14 @@ struct call_run {
     struct inputs inputs;      /* all that were read since the last runner_execute began */
 };
 
+/* A call of a prefix may keep a lock that a later one releases, as in a transaction. Adds the run
+ * to the count of such locks, and returns whether the prefix may go on. */
+static inline bool call_run_goes_on(const struct call_run *run, int *locks_held)
+{
+    *locks_held = *locks_held + run->locks_held > 0 ? *locks_held + run->locks_held : 0;
+    return run->end == CALL_END_CLEAN || run->end == CALL_END_HOLDS_LOCK;
+}
+
 /* Returns to the state before any call. */
 void runner_reset(void);
 

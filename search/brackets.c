@@ -1,11 +1,13 @@
 #include "search/brackets.h"
 
 #include "search/check.h"
+#include "search/corpus.h"
 #include "search/guards.h"
 #include "search/prefix.h"
+#include "search/probe.h"
 #include "search/supply.h"
 
-enum { RELEASE_ATTEMPTS = 3, INNER_ATTEMPTS = 16 };
+enum { RELEASE_ATTEMPTS = 3, INNER_ATTEMPTS = 16, MAX_INNER = 12, EXTENSION_ODDS = 2 };
 
 /* Its calls are numbered as if they followed the prefix. */
 struct bracket {
@@ -58,6 +60,7 @@ static bool close_bracket(struct search *search, struct bracket *bracket)
     uint32_t count = search->api->function_count, start = rng_below(search_rng(search), count);
     for (uint32_t i = 0; i < count * RELEASE_ATTEMPTS; i++) {
         if (draw_next(search, bracket, (start + i) % count) && next_runs(search, bracket, true)) {
+            facts_learn(&search->facts[(start + i) % count].releases_lock, true);
             bracket->length++;
             return true;
         }
@@ -120,4 +123,67 @@ void brackets_race(struct search *search, const struct call *call)
     if (gen_valid(&search->gen, &search->scope) && guards_allow_test(search))
         check_test(search, check_scale_budget(PAIR_BUDGET), false);
     search->test.concurrent = 0;
+}
+
+/* Returns a random function that has been seen to keep a lock for another to release, or
+ * NO_FUNCTION. It draws no random number if there is none. */
+static int choose_opener(struct search *search)
+{
+    int chosen = NO_FUNCTION;
+    for (uint32_t i = 0, count = 0; i < search->api->function_count; i++)
+        if (search->facts[i].lends_lock && search->api->functions[i].product.kind == TYPE_OBJECT &&
+            search_may_call(search, i) && rng_one_in(search_rng(search), ++count))
+            chosen = (int)i;
+    return chosen;
+}
+
+/* Draws a call on what the prefix's call number `opener` has made, or on something newer. The
+ * `last` one releases the lock. */
+static bool draw_inner(struct search *search, uint32_t opener, bool last, struct call *call)
+{
+    for (uint32_t attempt = 0; attempt < search->api->function_count * RELEASE_ATTEMPTS;
+         attempt++) {
+        int index = supply_random_function(search);
+        if (index == NO_FUNCTION || search->facts[index].lends_lock ||
+            search->facts[index].releases_lock != last ||
+            !gen_call(&search->gen, &search->scope, (uint32_t)index,
+                      rng_below(search_rng(search), DRAW_ANY + 1), call))
+            continue;
+        for (uint32_t made = opener; made < (last ? opener + 1 : search->test.prefix); made++)
+            if (call_uses(search->api, call, made))
+                return true;
+    }
+    return false;
+}
+
+bool brackets_extend_prefix(struct search *search)
+{
+    struct call call;
+    int function = choose_opener(search);
+    if (function == NO_FUNCTION || !rng_one_in(search_rng(search), EXTENSION_ODDS) ||
+        !supply_objects(search, (uint32_t)function, DRAW_ANY) ||
+        search->test.prefix + MAX_INNER + 2 > MAX_PREFIX ||
+        !gen_call(&search->gen, &search->scope, (uint32_t)function, DRAW_ANY, &call))
+        return false;
+    uint32_t opener = search->test.prefix, inner = 1 + rng_below(search_rng(search), MAX_INNER);
+    enum novelty novelty = NOVELTY_NONE;
+    int locks_held = 0;
+    bool goes_on = call_run_goes_on(prefix_try(search, &call, NULL), &locks_held);
+    for (uint32_t i = 0; goes_on && locks_held && i <= inner; i++) {
+        struct coverage coverage = {0};
+        prefix_accept(search);
+        goes_on = draw_inner(search, opener, i == inner, &call) &&
+                  call_run_goes_on(prefix_try(search, &call, &coverage), &locks_held);
+        enum novelty seen = goes_on ? probe_learn(search, &call, &coverage) : NOVELTY_NONE;
+        novelty = MAX(novelty, seen);
+    }
+    if (!goes_on || locks_held) {
+        search->test.prefix = opener;
+        prefix_rebuild(search);
+        return false;
+    }
+    prefix_accept(search);
+    if (novelty)
+        corpus_add(search, NULL, novelty);
+    return true;
 }

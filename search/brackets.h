@@ -12,4 +12,8 @@ bool brackets_can_close(struct search *search, const struct call *call);
 /* Races a bracket that starts with `call` against another, or against a single call. */
 void brackets_race(struct search *search, const struct call *call);
 
+/* Now and then appends a whole bracket to the prefix, with several calls inside, since only that
+ * can fill a store that has transactions. Returns whether it did. The prefix need not be saved. */
+bool brackets_extend_prefix(struct search *search);
+
 #endif

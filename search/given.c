@@ -32,14 +32,19 @@ bool given_run_prefix(struct search *search, const struct test *test, char error
 {
     if (!search_defines(search, test, error))
         return false;
+    const struct function *holder = NULL;
+    int locks_held = 0;
     prefix_clear(search);
     for (const struct call *call = test->calls; call < test_concurrent(test); call++) {
         const struct call_run *run = prefix_try(search, call, NULL);
-        if (run->end != CALL_END_CLEAN)
+        holder = locks_held ? holder : &search->api->functions[call->function];
+        if (!call_run_goes_on(run, &locks_held))
             return refuse(&search->api->functions[call->function], "the prefix",
                           prefix_describe_end(run->end, run->ending), error);
         prefix_accept(search);
     }
+    if (locks_held)
+        return refuse(holder, "the prefix", "returns with a lock held", error);
     runner_save_prefix();
     test_copy(&search->test, test);
     return true;

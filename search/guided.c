@@ -1,6 +1,7 @@
 #include "search/guided.h"
 
 #include "base/table.h"
+#include "search/brackets.h"
 #include "search/budget.h"
 #include "search/exchange.h"
 #include "search/expand.h"
@@ -81,6 +82,8 @@ void guided_grow(struct search *search, bool brief)
 {
     struct rng *rng = search_rng(search);
     struct call call;
+    if (!brief && brackets_extend_prefix(search))
+        return;
     if (!brief && rng_one_in(rng, 3)) {
         repeat_call(search);
         return;

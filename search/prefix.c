@@ -21,14 +21,12 @@ static bool makes_with_status(const struct function *function)
            (function->result.kind == TYPE_INT || function->result.kind == TYPE_ENUM);
 }
 
-/* Whether the call after the prefix has ended well, and gave no object that only carries an error.
- */
-static bool may_stay(const struct search *search, const struct call_run *run)
+/* Whether the call after the prefix gave an object that only carries its error. */
+static bool made_error(const struct search *search, const struct call_run *run)
 {
     uint32_t function = search->test.calls[search->test.prefix].function;
-    return run->end == CALL_END_CLEAN &&
-           !(makes_with_status(&search->api->functions[function]) && run->result.values[0] &&
-             gen_zero_is_success(&search->gen, function));
+    return makes_with_status(&search->api->functions[function]) && run->result.values[0] &&
+           gen_zero_is_success(&search->gen, function);
 }
 
 /* A constructor that fails leaves nothing to test, and a failed startup or open leaves it unusable.
@@ -37,7 +35,7 @@ static bool has_succeeded(const struct search *search, const struct call_run *ru
 {
     uint32_t index = search->test.prefix;
     const struct function *function = &search->api->functions[search->test.calls[index].function];
-    if (!may_stay(search, run))
+    if (run->end != CALL_END_CLEAN || made_error(search, run))
         return false;
     if (function->role == ROLE_STARTUP || (function->opens && function->product.kind == TYPE_VOID))
         return !runner_variable(index).value;
@@ -142,15 +140,22 @@ void prefix_accept(struct search *search)
 
 void prefix_rebuild(struct search *search)
 {
-    const struct test *test = &search->test;
-    uint32_t length = test->prefix;
+    struct test *test = &search->test;
+    uint32_t length = test->prefix, unlocked = 0;
+    int locks_held = 0;
     prefix_clear(search);
-    while (test->prefix < length &&
-           may_stay(search, runner_call(test, test->prefix, NULL, CALL_BUDGET)))
+    while (test->prefix < length) {
+        const struct call_run *run = runner_call(test, test->prefix, NULL, CALL_BUDGET);
+        if (!call_run_goes_on(run, &locks_held) || made_error(search, run))
+            break;
         prefix_accept(search);
+        unlocked = locks_held ? unlocked : test->prefix;
+    }
     /* What the failed call has left is no state to go on from. */
-    if (test->prefix < length)
+    if (unlocked < length) {
+        test->prefix = unlocked;
         prefix_rebuild(search);
+    }
 }
 
 const struct call_run *prefix_append(struct search *search, const struct call *call,

@@ -19,7 +19,8 @@ void prefix_accept(struct search *search);
 const struct call_run *prefix_append(struct search *search, const struct call *call,
                                      struct coverage *coverage);
 
-/* Runs the prefix again from the start. It is cut before the first call that goes wrong. */
+/* Runs the prefix again from the start. It is cut before the first call that goes wrong, or that
+ * keeps a lock to the end. */
 void prefix_rebuild(struct search *search);
 
 /* Says how a call went wrong, as in "returns with a lock held". The text lasts as long as `ending`.

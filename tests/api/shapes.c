@@ -256,6 +256,19 @@ TEST(a_call_that_keeps_a_lock_races_with_the_one_that_releases_it)
     CU_ASSERT(cJSON_IsTrue(cJSON_GetObjectItem(fixture_function("edit_raise"), "raced")));
 }
 
+TEST(a_prefix_may_have_whole_transactions)
+{
+    begin();
+    EXPECT_EXIT(1, "duet run ledger.h -DTHRESHOLD=4 --seed 1 -j 1 --tests 3000");
+    EXPECT_CLUSTER("data-race", "edit_commit");
+    EXPECT_EXIT(1, "duet replay %s", fixture_id(0));
+    EXPECT(fixture_reproduce(fixture_id(0), "gcc") == 1, "%s", output());
+    EXPECT_EXIT(2,
+                "duet run ledger.h --out held --test 'l = ledger_create(); ledger_open(l, \"a\"); "
+                "e = edit_new(l); { edit_raise(e) } || { ledger_create() }'");
+    EXPECT_PART(output(), "in the prefix, edit_new returns with a lock held");
+}
+
 TEST(a_type_that_most_functions_change_without_its_lock_is_unguarded)
 {
     begin();

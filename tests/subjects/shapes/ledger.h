@@ -1,6 +1,11 @@
-/* A ledger must be opened before use. An edit holds its lock from edit_new to edit_commit. */
+/* A ledger must be opened before use. An edit holds its lock from edit_new to edit_commit.
+ * The race needs a total of THRESHOLD. */
 #include <pthread.h>
 #include <stdlib.h>
+
+#ifndef THRESHOLD
+#define THRESHOLD 0
+#endif
 
 struct ledger {
     pthread_mutex_t lock;
@@ -40,7 +45,7 @@ static inline int edit_commit(struct edit *edit)
     int total = ledger->total += edit->amount;
     pthread_mutex_unlock(&ledger->lock);
 #ifndef FIXED
-    total = ledger->total;
+    total = total >= THRESHOLD ? ledger->total : total;
 #endif
     free(edit);
     return total;
