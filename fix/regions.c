@@ -29,13 +29,24 @@ static struct region span(struct region a, const struct region *b)
     return a;
 }
 
+/* Inside a wrapper, a lock has a name that says little, so this adds where its section starts. */
+static const char *lock_around(const struct annotated_trace *trace, int take, int access)
+{
+    const char *name = trace_name(trace, trace_event(trace, take)).shown;
+    const struct call_path *path = trace_path(trace, take);
+    unsigned depth = MAX(paths_common_depth(path, trace_path(trace, access)), 1);
+    return name && path->depth
+               ? intern_printf("%s, taken at %s", name, location_text(path->frames[depth - 1]))
+               : name;
+}
+
 static const char *guard_of(const GPtrArray *traces, const struct traced_event *access)
 {
     FOR_EACH (const struct annotated_trace, trace, traces) {
         for (int i = 0; i < trace_length(trace); i++) {
             int take = trace->annotations[i].holder;
             if (take != NO_EVENT && trace_event(trace, i)->event.address == access->event.address)
-                return trace_name(trace, trace_event(trace, take)).shown;
+                return lock_around(trace, take, i);
         }
     }
     return NULL;

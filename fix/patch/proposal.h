@@ -9,7 +9,7 @@ struct proposal {
     const char *path;    /* of the one file that it changes */
     const char *summary; /* an interned clause, as in "hold the lock across lines 3 to 5 of pop" */
     bool adds_lock;
-    bool is_long_shot; /* it misses part of what must be atomic, or locks more than is blamed */
+    bool is_long_shot; /* it misses part of what must be atomic, or changes more than is blamed */
     unsigned span;     /* see edits_span */
     char *text;        /* the whole of the new file */
 };

@@ -84,6 +84,9 @@ static void propose_swap(const struct proposer *proposer, const struct statement
     if (!(first->callee || second->callee) || same_lock || has_jump(first) || has_jump(second))
         return;
     struct edits edits = edits_start(proposer->source);
+    unsigned rank = 0;
+    g_ptr_array_find(proposer->routines, first->routine, &rank);
+    edits.is_long_shot = rank >= proposer->blamed;
     edits_replace(&edits, first->begin, first->end, text_of(proposer, second));
     edits_replace(&edits, second->begin, second->end, text_of(proposer, first));
     proposal_add(proposer, &edits, "swap the statements at lines %u and %u of %s", first->line,
