@@ -112,9 +112,7 @@ static void judge_finding(const struct verifier *verifier, const struct finding 
         problem = why_not_gone(verifier, old);
         passes |= !problem && !record_is_confirmed(old->record);
     }
-    result->has_unproven |= problem != NULL;
-    if (problem)
-        g_debug("%s is not proven gone: %s", finding->id, problem);
+    result->unproven = problem ? problem : result->unproven;
     if (!problem && passes)
         list_add(result->gone, finding->id);
     else if (problem)
@@ -271,8 +269,8 @@ static const char *find_objection(const struct verification *result)
                                  text_title(finding));
     if (!result->before->findings->len)
         return "the old code showed no failure, so nothing proves that the patch fixes one";
-    if (result->has_unproven)
-        return "a finding of the old code is not proven gone";
+    if (result->unproven)
+        return intern_printf("a finding of the old code is not proven gone: %s", result->unproven);
     if (find_new_gap(result))
         return intern_printf("the check of the new code has gaps of its own: %s",
                              text_gap(find_new_gap(result)));

@@ -18,7 +18,7 @@ struct verification {
     GPtrArray *gone;      /* the ids of the old findings that the patch is proven to remove */
     GPtrArray *unchanged; /* the ids of the new code's findings that the old has too, and no less */
     GPtrArray *unmasked;  /* those of them that another of its bugs had hidden */
-    bool has_unproven;    /* a test of an old finding could not be judged, or fails in a new way */
+    const char *unproven; /* why an old finding is not proven gone, or NULL */
     unsigned sequences;   /* the sequential tests that were compared */
     const char
         *objection; /* an interned clause on why the patch is not accepted, or NULL if it is */
