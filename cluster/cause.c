@@ -306,6 +306,15 @@ static bool intrudes_on_section(const struct annotated_trace *trace, int index)
     return false;
 }
 
+/* The lock of one object among many does not protect a static variable. */
+static bool is_unprotected(const struct annotated_trace *trace, int index)
+{
+    int take = trace->annotations[index].holder;
+    return locks_protection(trace, index) == PROTECTION_NONE ||
+           (take != NO_EVENT && trace_event(trace, take)->block && locks_is_plain(trace, index) &&
+            trace_name(trace, trace_event(trace, index)).variable);
+}
+
 /* A write that ignores the lock breaks what all holders of the lock rely on. They may then fail in
  * any way, far from that write. */
 static void unlocked_write(struct suspects *suspects)
@@ -317,7 +326,7 @@ static void unlocked_write(struct suspects *suspects)
         int *until = &done[event->event.thread % MAX_THREADS];
         if (i < *until || event->stack < 0 || !trace_is_data(trace, i) ||
             !event_writes(event->event.kind) || event->event.kind == EVENT_FREE ||
-            locks_protection(trace, i) != PROTECTION_NONE || !intrudes_on_section(trace, i))
+            !is_unprotected(trace, i) || !intrudes_on_section(trace, i))
             continue;
         suspects_add_access(suspects, i);
         *until = locks_stretch(trace, i).last + 1;

@@ -193,6 +193,9 @@ static void explain_kind(struct finding *finding, const struct annotated_trace *
         say(finding, "%s", sentences[raw->kind]);
     else if (sentences[raw->kind])
         say(finding, "%s %s", sentences[raw->kind], contrast(trace));
+    if (raw->made_stack == NO_STACK && raw->freed_stack != NO_STACK &&
+        raw->stack_count < MAX_STACKS)
+        say(finding, "The block was made before the test, when the subject was set up.");
     explain_site(finding, trace, raw->made_stack, "made");
     explain_site(finding, trace, raw->freed_stack, "freed");
     FOR_EACH_BIT (fault, raw->faults)

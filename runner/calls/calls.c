@@ -5,6 +5,7 @@
 #include "runner/calls/results.h"
 #include "runner/calls/tokens.h"
 #include "runner/fiber/engine.h"
+#include "runner/memory/allocation.h"
 #include "runner/memory/journal.h"
 
 #include <sys/mman.h>
@@ -51,6 +52,7 @@ void *calls_storage(size_t size, uint16_t owner)
     if (!block)
         engine_stop(REASON_BUDGET);
     block->owner = owner;
+    allocation_announce(block);
     return memset((void *)block->start, 0, size);
 }
 

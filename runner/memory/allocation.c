@@ -24,6 +24,12 @@ void allocation_watch(allocation_watcher changed)
     watcher = changed;
 }
 
+void allocation_announce(const struct block *block)
+{
+    if (UNLIKELY(watcher))
+        watcher(block);
+}
+
 /* Under a variation of addresses, this decides where the next block lies. */
 static uint64_t address_noise(void)
 {
@@ -111,8 +117,7 @@ static void *allocate(size_t size, size_t alignment, int fill, uintptr_t pc)
     inputs_note(INPUT_ADDRESS, block->start);
     if (UNLIKELY(program_is_running()))
         uninitialised_note_block(block, pc);
-    if (UNLIKELY(watcher))
-        watcher(block);
+    allocation_announce(block);
     if (size >= PAGE_BYTES)
         engine_spend(MIN(size, (size_t)MAX_SMALL_BLOCK) / BYTES_PER_EVENT);
     if (UNLIKELY(sparse_holds(block->start)))
@@ -147,8 +152,7 @@ static void release(struct block *block, unsigned point, uintptr_t pc)
         engine_fail(KIND_DOUBLE_FREE, "frees a block of %zu bytes that is already free",
                     block->size);
     heap_release(block);
-    if (UNLIKELY(watcher))
-        watcher(block);
+    allocation_announce(block);
     runtime.engine.faults_offered |= block->of_system ? 0 : bit(FAULT_REUSE);
     if (!block->of_system && may_reuse(pc)) {
         memmove(freed.blocks + 1, freed.blocks, (REUSABLE - 1) * sizeof(struct block *));

@@ -17,4 +17,7 @@ void *allocation_map(size_t size, uintptr_t pc);
 typedef void (*allocation_watcher)(const struct block *block);
 void allocation_watch(allocation_watcher changed);
 
+/* Tells the watcher of a block that duet has made for the subject. */
+void allocation_announce(const struct block *block);
+
 #endif

@@ -69,7 +69,7 @@ TEST(neither_a_callee_nor_a_victim_takes_the_blame)
         {"tally", "wrong-result in tally_drain"}, {"stock", "wrong-result in stock_remove"},
         {"seat", "hang in seat_leave"},           {"sink", "wrong-result in sink_level"},
         {"dice", "wrong-result in dice_roll"},    {"lease", "use-after-free in lease_drop"},
-        {"bell", "wrong-result in bell_listen"}};
+        {"bell", "wrong-result in bell_listen"},  {"tray", "wrong-result in cell_get"}};
     fixture_begin();
     fixture_copy("tests/subjects/blame");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -111,6 +111,29 @@ TEST(a_verdict_covers_no_kind_that_is_more_harmful)
                 "The block was made in put (box.h:7).\n  The block was freed in put (box.h:9).");
     EXPECT_EXIT(1, "duet merge duet-out --out merged");
     EXPECT_EXIT(0, "duet mark %s expected --why so && duet run box.h -DLATER=0 " QUICK, id);
+}
+
+TEST(a_block_has_an_origin_even_if_no_call_of_malloc_in_the_test_made_it)
+{
+    static const char source[] =
+        "#include <stdlib.h>\n"
+        "typedef struct jar { int *lid; } jar;\n"
+        "static int *first;\n"
+        "__attribute__((constructor)) static void load(void) { first = calloc(1, 4); }\n"
+        "static inline jar *jar_new(void *(*alloc)(size_t size)) {\n"
+        "    static jar j; j.lid = EARLY ? first : alloc(4); return &j; }\n"
+        "static inline int jar_look(jar *j) { int *lid = j->lid; return lid ? *lid : 0; }\n"
+        "static inline void jar_smash(jar *j) { free(__atomic_exchange_n(&j->lid, 0, 5)); }\n";
+    static const char *const origins[] = {"made in jar_new (jar.h:6)", "made before the test"};
+    for (unsigned early = 0; early < G_N_ELEMENTS(origins); early++) {
+        fixture_begin();
+        fixture_write("jar.h", source);
+        EXPECT_EXIT(1,
+                    "duet run jar.h -DEARLY=%u --test 'j = jar_new(callback0); { jar_look(j) } || "
+                    "{ jar_smash(j) }'",
+                    early);
+        EXPECT_PART(output(), origins[early]);
+    }
 }
 
 TEST(a_verdict_follows_its_test_to_another_id)

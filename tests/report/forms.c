@@ -62,7 +62,7 @@ TEST(the_page_filters_and_links_in_a_browser)
            "echo '</script>'; } >page.html && " BROWSER "page.html >dom 2>log");
     EXPECT_EXIT(0, "grep -o '<title>[^<]*' dom");
     EXPECT_TEXT(output(), "<title>dead 0; words 1 1; cluster 1 1; expected 1 1; linked 5 5; back "
-                          "expected 1 1; wide 0\n");
+                          "expected 1 1; folded in print 0; as before true; wide 0\n");
     EXPECT_EXIT(1, "grep -E 'src=|href=\"[^#]' duet-out/report.html");
 }
 

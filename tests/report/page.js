@@ -27,6 +27,13 @@ addEventListener("pageshow", () => {
   dispatchEvent(new Event("hashchange"));
   note(`back ${form.elements.status.value}`);
   choose({});
+  const folded = () => document.querySelectorAll("article details:not([open])").length;
+  document.querySelector("article details").open = false;
+  const foldedBefore = folded();
+  dispatchEvent(new Event("beforeprint"));
+  seen.push(`folded in print ${folded()}`);
+  dispatchEvent(new Event("afterprint"));
+  seen.push(`as before ${folded() === foldedBefore}`);
   document.body.style.width = "384px";
   const wide = [...document.querySelectorAll("article *")].filter(
     (element) => element.getBoundingClientRect().right > document.body.getBoundingClientRect().right,

@@ -299,3 +299,53 @@ int bell_listen(bell *b)
     pthread_mutex_unlock(&b->lock);
     return rings;
 }
+
+struct tray {
+    pthread_mutex_t lock;
+    struct node *cell;
+};
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct node *spare;
+
+static struct node *cell_get(void)
+{
+    struct node *cell = spare;
+    if (cell)
+        spare = cell->next;
+    return cell;
+}
+
+static void cell_put(struct node *cell)
+{
+    pthread_mutex_lock(&spare_lock);
+    cell->next = spare;
+    spare = cell;
+    pthread_mutex_unlock(&spare_lock);
+}
+
+tray *tray_new(void)
+{
+    struct node *cell = calloc(1, sizeof *cell);
+    if (cell)
+        cell_put(cell);
+    return calloc(1, sizeof(tray));
+}
+
+void tray_fill(tray *t, int value)
+{
+    pthread_mutex_lock(&t->lock);
+    if (t->cell || (t->cell = cell_get()))
+        t->cell->value = value;
+    pthread_mutex_unlock(&t->lock);
+}
+
+int tray_empty(tray *t)
+{
+    pthread_mutex_lock(&t->lock);
+    int value = t->cell ? t->cell->value : -1;
+    if (t->cell)
+        cell_put(t->cell);
+    t->cell = NULL;
+    pthread_mutex_unlock(&t->lock);
+    return value;
+}

@@ -53,3 +53,9 @@ typedef struct bell bell;
 bell *bell_new(void);
 void bell_ring(bell *b);
 int bell_listen(bell *b);
+
+/* cell_get lacks the lock of the list of spare cells, so two trays may come to share one. */
+typedef struct tray tray;
+tray *tray_new(void);
+void tray_fill(tray *t, int value);
+int tray_empty(tray *t);
