@@ -141,9 +141,9 @@ static void explain_releasers(struct finding *finding, const GPtrArray *members,
     g_autofree char *text = list_join(functions, ", ");
     g_ptr_array_add(
         finding->explanation,
-        g_strdup_printf("Each of %s gives up a count in a %s, and goes on while another "
+        g_strdup_printf("%s%s gives up a count in a %s, and goes on while another thread "
                         "may free it.",
-                        text, type));
+                        functions->len > 1 ? "Each of " : "", text, type));
 }
 
 const char *findings_id(const char *cause, unsigned attempt)

@@ -343,27 +343,23 @@ static const char *released_type(const struct annotated_trace *trace)
     return NULL;
 }
 
-/* Several functions release one object, and fail against each other. None is the victim of the
- * rest: the cause is how they agree on who frees it. */
+/* The functions that release one object fail against each other. None is the victim of the rest:
+ * the cause is how they agree on who frees it, however many of them the search has met. */
 static void join_releasers(const GPtrArray *all)
 {
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL), /* by key */
-        functions = g_hash_table_new(NULL, NULL), shared = g_hash_table_new(NULL, NULL);
+        harmed = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct blamed, blamed, all) {
         void *type = (void *)released_type(blamed->trace);
         if (!type || blamed->cause->stale)
             continue;
         g_hash_table_insert(types, (void *)blamed->key, type);
-        if (blamed_is_lone_race(blamed))
-            continue;
-        const char *other = g_hash_table_lookup(functions, type);
-        if (other && other != blamed->cause->function)
-            g_hash_table_add(shared, type);
-        g_hash_table_insert(functions, type, (void *)blamed->cause->function);
+        if (!blamed_is_lone_race(blamed))
+            g_hash_table_add(harmed, type);
     }
     FOR_EACH (struct blamed, blamed, all) {
         const char *type = g_hash_table_lookup(types, blamed->key);
-        blamed->released = type && g_hash_table_contains(shared, type) ? type : NULL;
+        blamed->released = type && g_hash_table_contains(harmed, type) ? type : NULL;
         blamed->key = blamed->released ? intern_printf("release of %s", type) : blamed->key;
     }
 }

@@ -10,7 +10,7 @@ struct blamed {
     GArray *suspects;            /* of struct suspect */
     const struct suspect *cause; /* one of them */
     const char *key;             /* the interned name of the cause, from which its id is made */
-    const char *released; /* the type, if the cause is how several functions release it, or NULL */
+    const char *released;        /* the type, if the cause is how threads release it, or NULL */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

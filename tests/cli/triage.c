@@ -82,6 +82,15 @@ TEST(neither_a_callee_nor_a_victim_takes_the_blame)
     }
 }
 
+TEST(a_release_is_one_cause_even_if_one_function_shows_it)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects/blame");
+    EXPECT_EXIT(1, RUN "--only 'pact_*' --seed 1 -j 1 --tests 200");
+    EXPECT_TEXT(fixture_titles(), "use-after-free in pact_leave");
+    EXPECT_PART(output(), "pact_leave gives up a count in a deed");
+}
+
 static const char box[] = "#include <pthread.h>\n#include <stdlib.h>\n"
                           "static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
                           "static struct { int count, *last; } box;\n"

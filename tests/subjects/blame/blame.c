@@ -349,3 +349,31 @@ int tray_empty(tray *t)
     pthread_mutex_unlock(&t->lock);
     return value;
 }
+
+struct pact {
+    pthread_mutex_t lock;
+    int gone;
+    struct deed {
+        _Atomic int signers;
+    } *deed;
+};
+
+pact *pact_new(void)
+{
+    pact *p = calloc(1, sizeof *p);
+    if (p && (p->deed = malloc(sizeof *p->deed)))
+        p->deed->signers = 2;
+    return p;
+}
+
+void pact_leave(pact *p)
+{
+    pthread_mutex_lock(&p->lock);
+    struct deed *deed = p->gone++ < 2 ? p->deed : NULL;
+    pthread_mutex_unlock(&p->lock);
+    if (!deed)
+        return;
+    deed->signers--;
+    if (!deed->signers)
+        free(deed);
+}

@@ -59,3 +59,8 @@ typedef struct tray tray;
 tray *tray_new(void);
 void tray_fill(tray *t, int value);
 int tray_empty(tray *t);
+
+/* pact_leave reads a count again after it has counted down. */
+typedef struct pact pact;
+pact *pact_new(void);
+void pact_leave(pact *p);
