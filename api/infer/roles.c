@@ -320,10 +320,12 @@ static void assign(const struct reader *reader, struct function *function)
 /* Returns a destructor of the class, or NULL. */
 static const struct function *find_destructor(const struct reader *reader, uint32_t class)
 {
-    FOR_EACH_FUNCTION (function, reader->api)
-        if (function->role == ROLE_DESTRUCTOR &&
-            api_class_fits(reader->api, class, candidate_of(reader, function).last->type.index))
+    FOR_EACH_FUNCTION (function, reader->api) {
+        const struct param *ended =
+            function->role == ROLE_DESTRUCTOR ? candidate_of(reader, function).last : NULL;
+        if (ended && api_class_fits(reader->api, class, ended->type.index))
             return function;
+    }
     return NULL;
 }
 
