@@ -98,13 +98,17 @@ static void count_test(struct search *search, const struct explored *explored, s
 }
 
 /* Reusing freed memory multiplies the schedules, and seldom matters with only two calls. */
-static unsigned faults_to_inject(struct search *search, unsigned offered)
+static unsigned draw_faults(struct search *search)
 {
     bool spares_reuse = !rng_one_in(search_rng(search), search->test.concurrent <= 2 ? 8 : 2);
-    offered &= FAULTS_INJECTED;
-    return spares_reuse && search->request->source != TESTS_GIVEN ? offered & ~bit(FAULT_REUSE)
-                                                                  : offered;
+    return spares_reuse && search->request->source != TESTS_GIVEN
+               ? FAULTS_INJECTED & ~bit(FAULT_REUSE)
+               : FAULTS_INJECTED;
 }
+
+/* Of a generated test that has passed under every schedule, this keeps PASSED and the set of faults
+ * that it need not get again. */
+enum { PASSED = 1 << FAULT_COUNT };
 
 struct explored check_test(struct search *search, uint64_t budget, bool faults)
 {
@@ -117,19 +121,23 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         .samples = true,
         .budget = budget,
         .after_failure = search->request->source == TESTS_GIVEN ? 0 : AFTER_FAILURE};
+    uint64_t hash = test_hash(search->api, test);
+    unsigned wanted = faults ? draw_faults(search) : 0;
+    if (!((wanted | PASSED) & ~table_get(&search->passed_tests, hash)))
+        return (struct explored){0};
     if (runaways_skip_test(search))
         return (struct explored){.obstacle = result_unknown(REASON_BUDGET)};
     uint64_t cost = runner_cost();
     double start = pace_start_test(search);
     if (!statistics->tests++)
         statistics->cpu_seconds_before_tests = budget_cpu_seconds(search);
-    hyperloglog_add(&statistics->distinct_tests, test_hash(search->api, test));
+    hyperloglog_add(&statistics->distinct_tests, hash);
     /* If the worker dies, the test's functions take the blame in turn. */
     search->status->function =
         (int)test_concurrent(test)[statistics->tests % test->concurrent].function;
     effort_begin(search, budget);
     struct explored explored = explore(search, &exploration);
-    exploration.faults = faults_to_inject(search, runner_useful_faults(explored.faults_offered));
+    exploration.faults = wanted & runner_useful_faults(explored.faults_offered);
     faults &= exploration.faults && !explored_is_misuse(&explored) && !is_harmful(explored.kinds);
     if (faults && !effort_is_spent(search)) {
         exploration.only_for_faults = true;
@@ -137,6 +145,9 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
         explored_add(&explored, &faulty);
     }
     explored.exhausted &= effort_end(search);
+    if (explored_in_full(&explored) && !explored.kinds &&
+        search->request->source == TESTS_GENERATED)
+        *table_at(&search->passed_tests, hash) |= PASSED | wanted | ~explored.faults_offered;
     count_test(search, &explored, (struct manner){budget <= GLANCE_BUDGET, faults},
                runner_cost() - cost);
     pace_charge_test(search, start);

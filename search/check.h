@@ -16,7 +16,8 @@ uint64_t check_young_budget(uint64_t budget);
 uint64_t check_scale_budget(uint64_t budget);
 
 /* Checks the search's test, whose prefix must be the runner's saved one. With `faults`, a test that
- * passes is explored once more with the faults that it can meet. */
+ * passes is explored once more with the faults that it can meet. A generated test that has passed
+ * so before is skipped, and has no executions. */
 struct explored check_test(struct search *search, uint64_t budget, bool faults);
 
 /* Returns the pair flags of all pairs of functions that the test has on different threads. */

@@ -40,6 +40,7 @@ struct search *search_new(const struct worker_channel *channel, uint64_t seed)
     search->explorer = explorer_new();
     search->failure_sink = failure_sink_new(search);
     search->code_log = code_log_new();
+    search->passed_tests.limit = 1 << 16;
     search->pace = pace_new();
     search->prober = prober_new();
     search->recipes = recipes_new();

@@ -2,6 +2,7 @@
 #ifndef DUET_SEARCH_CONTEXT_H
 #define DUET_SEARCH_CONTEXT_H
 
+#include "base/table.h"
 #include "gen/gen.h"
 #include "protocol/protocol.h"
 #include "runner/runner.h"
@@ -58,6 +59,7 @@ struct search {
     struct runaways *runaways;
     struct pair_selector *pair_selector;
 
+    struct table passed_tests;              /* by hash; see check.c */
     uint32_t lone_races[API_MAX_FUNCTIONS]; /* the pairs that showed a data race, and no worse */
     uint32_t statistic_failures;            /* of pairs that have a function of that kind */
     struct scope scope;                     /* the variables of the test's prefix */

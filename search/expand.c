@@ -13,7 +13,7 @@
 
 enum {
     DRAWS = DRAW_ANY + 1,
-    TESTS_PER_CANDIDATE = 2,
+    TESTS_PER_CANDIDATE = 6,
     ENOUGH_STATISTIC_FAILURES = 3,
     COSTLY_CALL = 4000,
     OPERANDS_PER_PREFIX = 3, /* for each function */
@@ -209,10 +209,9 @@ bool expand_prefix(struct expander *expander, const struct call *focus)
         return novel;
     novel |= pairs_race_prospects(search, &expander->candidates);
     teardown_race(search, &expander->candidates);
-    shares_earn(&expander->shares, corpus_has_new_code(search->corpus));
+    shares_earn(&expander->shares, (struct outlook){novel, corpus_has_new_code(search->corpus),
+                                                    wide_is_promising(&expander->candidates)});
     novel |= race_routine_pairs(expander, focus);
-    if (novel)
-        shares_note_novelty(&expander->shares);
     race_wide_tests(expander);
     if (shares_left(&expander->shares, SHARE_TWINS))
         pairs_race_twins(search, &expander->candidates);

@@ -117,7 +117,7 @@ void footprint_take(struct footprints *pool, struct call_footprint *footprint,
 {
     struct holdings held = {0};
     footprint->first_use = pool->use_count;
-    footprint->writes = footprint->writes_static = false;
+    footprint->writes = footprint->writes_static = footprint->nests_locks = false;
     footprint->touched = footprint->written = footprint->data = footprint->bare =
         (struct word_set){0};
     footprint->is_open = trace->truncated || runner_background_threads();
@@ -126,6 +126,7 @@ void footprint_take(struct footprints *pool, struct call_footprint *footprint,
         held.section += held.depth <= 0;
         if (event->kind >= EVENT_LOCK && !event->thread)
             follow_locks(pool, &held, event);
+        footprint->nests_locks |= several_bits(held.shared);
         if (!event->size || runner_is_private(event->address))
             continue;
         if (event_writes(event->kind)) {

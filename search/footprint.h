@@ -23,7 +23,8 @@ struct call_footprint {
     uint64_t effect; /* a hash of the code that writes data which was there before, or 0 */
     bool writes;
     bool writes_static; /* it has written, or locked, some of the subject's static memory */
-    bool is_open;       /* it may touch more than its trace shows */
+    bool nests_locks;
+    bool is_open; /* it may touch more than its trace shows */
 
     /* footprints_join sets the rest. */
     uint64_t signature; /* a hash of all below */

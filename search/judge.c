@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/memory.h"
 #include "base/table.h"
+#include "search/effort.h"
 #include "search/guards.h"
 #include "search/observers.h"
 
@@ -11,7 +12,7 @@
  * a function has done so, HANG_FACTOR times the budget is enough for the search, and in the same
  * loop twice the budget is. The last LOOP_EVENTS events show the loop. */
 enum { SLACK_FACTOR = 16, SLACK_WORK = 8192, HANG_FACTOR = 64, LONGEST_WORK = 1 << 24 };
-enum { LOOP_EVENTS = 1024 };
+enum { LOOP_EVENTS = 1024, HOPELESS_SHARE = 64 };
 
 struct judge {
     struct serial_source source; /* first, so that pointers convert */
@@ -23,6 +24,7 @@ struct judge {
     struct test given; /* the test, while its own observers are set aside */
     uint32_t function; /* the call that the execution ended in, or else its first */
     uint64_t needed;   /* a budget under which that execution would end otherwise, or 0 */
+    bool is_hopeless;  /* the test is generated and outlasts a serial budget, so it shows no hang */
     bool outlasts[API_MAX_FUNCTIONS], spins[API_MAX_FUNCTIONS]; /* it has been seen to hang so */
     struct table endless; /* the code of the loops in which executions have hung */
     struct table alike;   /* the oracle's */
@@ -93,6 +95,8 @@ static bool ends_in_endless_loop(struct judge *judge, const struct trace *trace,
 static struct result run_longer(struct serial_source *source, const struct recording *recording)
 {
     struct judge *judge = judge_of(source);
+    if (judge->is_hopeless)
+        return result_pass();
     struct replayable longer = *replayable_of(recording);
     uint64_t budget = longer.plan.work_budget, longest = MAX(2 * budget, (uint64_t)LONGEST_WORK);
     bool known = (judge->outlasts[judge->function] || guards_test_is_exposed(judge->search)) &&
@@ -198,6 +202,7 @@ void judge_reset(struct judge *judge)
     serial_clear(judge->cache);
     table_clear(&judge->alike);
     judge->needed = 0;
+    judge->is_hopeless = false;
     judge->observers.given = judge->oracle.test->observers;
 }
 
@@ -207,8 +212,12 @@ struct result judge_begin(struct judge *judge, uint64_t *work_budget)
     judge_reset(judge);
     orders_next(&orders);
     struct result usual = serial_run(judge->cache, &orders.order, false)->usual;
-    uint64_t factor = result_has_reason(usual, REASON_BUDGET) ? 1 : SLACK_FACTOR;
-    *work_budget = factor * (serial_last_ending(judge->cache)->work + 1) + SLACK_WORK;
+    bool overruns = result_has_reason(usual, REASON_BUDGET);
+    uint64_t work = serial_last_ending(judge->cache)->work + 1;
+    judge->is_hopeless = overruns && effort_is_spent(judge->search);
+    *work_budget = SLACK_WORK + (!overruns            ? SLACK_FACTOR * work
+                                 : judge->is_hopeless ? work / HOPELESS_SHARE
+                                                      : work);
     if (!result_failed(usual))
         return usual;
     return oracle_is_misuse(&judge->oracle) ? result_not_runnable(REASON_MISUSE) : result_pass();

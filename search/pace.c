@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32 };
+enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32, TEST_PERIOD = 8 };
 
 #define NOT_TIMED (-1.0)
 
@@ -21,6 +21,7 @@ enum { FIRST_CALLS = 8, SAMPLE_PERIOD = 32 };
 struct pace {
     double total;
     double hurried_until; /* or 0 */
+    unsigned weight;      /* how many tests the one that is being timed stands for */
     struct {
         double seconds; /* of its calls alone, and its part of its tests */
         uint64_t starts;
@@ -59,9 +60,22 @@ bool pace_is_overdue(const struct search *search)
     return search->pace->hurried_until > 0 && now() > search->pace->hurried_until;
 }
 
+static bool is_known_to_be_quick(const struct pace *pace, uint32_t function)
+{
+    uint64_t uses = pace->functions[function].uses;
+    return uses > SAMPLE_PERIOD &&
+           pace->functions[function].seconds < SLOW_CALL_SECONDS * (double)uses;
+}
+
 double pace_start_test(const struct search *search)
 {
-    return is_timed(search) ? now() : NOT_TIMED;
+    const struct test *test = &search->test;
+    struct pace *pace = search->pace;
+    bool is_quick = true;
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        is_quick &= is_known_to_be_quick(pace, test_concurrent(test)[i].function);
+    pace->weight = is_quick ? TEST_PERIOD : 1;
+    return is_timed(search) && search->statistics->tests % pace->weight == 0 ? now() : NOT_TIMED;
 }
 
 /* Reading the clock costs as much as a fast call, so only some of those are timed. */
@@ -70,14 +84,14 @@ double pace_start_call(struct search *search, uint32_t function)
     uint64_t number = search->pace->functions[function].starts++;
     bool sampled =
         number < FIRST_CALLS || number % SAMPLE_PERIOD == 0 || pace_is_slow(search, function);
-    return sampled ? pace_start_test(search) : NOT_TIMED;
+    return sampled && is_timed(search) ? now() : NOT_TIMED;
 }
 
-static void charge(struct pace *pace, uint32_t function, double seconds)
+static void charge(struct pace *pace, uint32_t function, double seconds, unsigned weight)
 {
-    pace->total += seconds;
-    pace->functions[function].seconds += seconds;
-    pace->functions[function].uses++;
+    pace->total += weight * seconds;
+    pace->functions[function].seconds += weight * seconds;
+    pace->functions[function].uses += weight;
 }
 
 void pace_charge_call(struct search *search, uint32_t function, double start)
@@ -85,7 +99,7 @@ void pace_charge_call(struct search *search, uint32_t function, double start)
     if (start < 0)
         return;
     double seconds = now() - start;
-    charge(search->pace, function, seconds);
+    charge(search->pace, function, seconds, 1);
     /* The calls that were not timed are part of the whole, of which slow functions get a share. */
     if (search->pace->functions[function].starts > FIRST_CALLS && seconds <= SLOW_CALL_SECONDS)
         search->pace->total += (SAMPLE_PERIOD - 1) * seconds;
@@ -101,7 +115,8 @@ void pace_charge_test(struct search *search, double start)
         return;
     double seconds = now() - start;
     for (uint32_t i = 0; i < test->concurrent; i++)
-        charge(search->pace, test_concurrent(test)[i].function, seconds / test->concurrent);
+        charge(search->pace, test_concurrent(test)[i].function, seconds / test->concurrent,
+               search->pace->weight);
 }
 
 /* One slow call may only have been the first to reach its code. */

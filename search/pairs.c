@@ -30,9 +30,10 @@ enum {
 enum { CONFLICT_NEW, CONFLICT_SEEN, CONFLICT_DONE /* with its faults too */ };
 
 struct pair_selector {
-    struct table footprints;        /* the signatures of the current candidates */
-    struct table costs;             /* by pair of functions, in COST_UNIT */
-    uint8_t repeats[MAX_CONFLICTS]; /* how often this worker has raced each conflict again */
+    struct table footprints;            /* the signatures of the current candidates */
+    struct table costs;                 /* by pair of functions, in COST_UNIT */
+    uint8_t repeats[MAX_CONFLICTS];     /* how often this worker has raced each conflict again */
+    uint8_t misuses[API_MAX_FUNCTIONS]; /* in a row, of the prospects that it was the partner of */
 };
 
 struct pair_selector *pair_selector_new(void)
@@ -192,7 +193,8 @@ static struct match find_partner(struct search *search, const struct candidates 
     for (uint32_t i = 0; i < count; i++) {
         const struct probe *partner = candidates->probes[(start + i) % count];
         if (word_set_size(footprint_conflicts(&probe->footprint, &partner->footprint, wanted)) <=
-            most)
+                most ||
+            search->pair_selector->misuses[partner->call.function] >= MISUSES)
             continue;
         struct word_set served = prospects_served(search, prospect, probe, partner, wanted);
         uint8_t *tries =
@@ -214,7 +216,10 @@ static bool race_prospect(struct search *search, const struct candidates *candid
     for (struct match match; (match = find_partner(search, candidates, prospect, probe)).partner &&
                              !budget_finished(search);
          any = true) {
-        if (race(search, probe, match.partner, match.tries, true) || ++misuses > MISUSES)
+        bool raced = race(search, probe, match.partner, match.tries, true);
+        uint8_t *partners = &search->pair_selector->misuses[match.partner->call.function];
+        *partners = raced ? 0 : (uint8_t)(*partners + !misuses);
+        if (raced || ++misuses > MISUSES)
             prospects_note(search, prospect, probe, match.partner, match.served);
     }
     return any;
@@ -241,6 +246,7 @@ bool pairs_race_prospects(struct search *search, const struct candidates *candid
     struct candidates distinct;
     bool any = false;
     keep_distinct(search, candidates, &distinct);
+    memset(search->pair_selector->misuses, 0, search->api->function_count);
     for (enum prospect prospect = 0; prospect < PROSPECT_COUNT; prospect++)
         for (uint32_t i = 0; i < distinct.count; i++)
             any |= race_prospect(search, &distinct, prospect, distinct.probes[i]);

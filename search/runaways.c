@@ -4,7 +4,10 @@
 #include "base/memory.h"
 #include "oracle/oracle.h"
 
-enum { LEAST_BUDGET = 1 << 13, SLACK = 8, MAX_ORDERS = 6 };
+enum { LEAST_BUDGET = 1 << 13, SLACK = 8, MAX_ORDERS = 6, CALL_DOUBLINGS = 3, TEST_DOUBLINGS = 6 };
+
+/* Early in a search, one long call would cost more than all the rest. */
+enum { YOUNG_BUDGET = 1 << 15, YOUNG_SHARE = 16 };
 
 struct runaways {
     struct {
@@ -18,10 +21,11 @@ struct runaways *runaways_new(void)
     return memory_reserve(sizeof(struct runaways));
 }
 
-/* After 0, 64, 4096... overruns, the whole budget is due again. */
-static bool is_due(uint64_t overruns)
+/* The long budget is due at first, and again each time that the overruns have doubled so often. */
+static bool is_due(uint64_t overruns, unsigned doublings)
 {
-    return !overruns || (overruns > 1 && !several_bits(overruns) && lowest_bit(overruns) % 6 == 0);
+    return !overruns ||
+           (overruns > 1 && !several_bits(overruns) && lowest_bit(overruns) % doublings == 0);
 }
 
 static uint64_t short_budget(const struct search *search, uint32_t function)
@@ -32,8 +36,10 @@ static uint64_t short_budget(const struct search *search, uint32_t function)
 
 uint64_t runaways_call_budget(const struct search *search, uint32_t function)
 {
-    return is_due(search->runaways->of[function].call_overruns) ? CALL_BUDGET
-                                                                : short_budget(search, function);
+    uint64_t budget = short_budget(search, function);
+    return is_due(search->runaways->of[function].call_overruns, CALL_DOUBLINGS)
+               ? MIN(CALL_BUDGET, budget + YOUNG_BUDGET + runner_cost() / YOUNG_SHARE)
+               : budget;
 }
 
 void runaways_note_call(struct search *search, uint32_t function, const struct call_run *run)
@@ -58,7 +64,7 @@ bool runaways_skip_test(struct search *search)
         uint32_t function = test_concurrent(test)[i].function;
         uint64_t *own = &search->runaways->of[function].test_overruns;
         budget += short_budget(search, function);
-        overruns = is_due(*own) ? overruns : own;
+        overruns = is_due(*own, TEST_DOUBLINGS) ? overruns : own;
     }
     if (!overruns || search->request->source != TESTS_GENERATED)
         return false;

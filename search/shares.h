@@ -16,16 +16,20 @@ enum share {
 /* It starts zeroed. */
 struct shares {
     int64_t credits[SHARE_COUNT];
-    uint64_t counted;      /* the cost up to which all has been earned or charged */
-    uint64_t last_novelty; /* that cost, when a prefix last showed something new */
+    uint64_t counted;                /* the cost up to which all has been earned or charged */
+    uint64_t expansions, last_novel; /* the second is the number of one that showed something new */
 };
 
-/* Earns credit for what has run since the last call of this or shares_charge. It earns little while
- * the search is young and new code is waiting to be expanded. */
-void shares_earn(struct shares *shares, bool has_new_code);
+/* What an expansion has come to. */
+struct outlook {
+    bool is_novel;     /* a call or a conflict was new */
+    bool has_new_code; /* the corpus has some that waits to be expanded */
+    bool wants_wide;   /* see wide_is_promising */
+};
 
-/* Notes that a prefix has shown something new. The longer ago that is, the more the tests earn. */
-void shares_note_novelty(struct shares *shares);
+/* Earns credit for what has run since the last call of this or shares_charge. Call it once for each
+ * expansion. It earns little while new code waits, and most when none has been novel for long. */
+void shares_earn(struct shares *shares, struct outlook outlook);
 
 /* Charges what has run since then to a kind of test. */
 void shares_charge(struct shares *shares, enum share share);

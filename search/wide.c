@@ -6,6 +6,7 @@
 #include "search/supply.h"
 
 enum { ATTEMPTS = 8, KNOWN_FAILURE_ODDS = 32, SMALL_SHAPES = 8, COST_PER_SHAPE = 200000 };
+enum { LEAST_BUDGET = WIDE_BUDGET / 16, BUDGET_FACTOR = 4 };
 
 /* The number of calls on each thread. The small shapes are listed several times, to be drawn more
  * often. A search starts with the small ones, and takes one more for each COST_PER_SHAPE. */
@@ -35,10 +36,27 @@ static const struct probe *pick_partner(struct search *search, const struct cand
     return probe;
 }
 
+/* Whether the call is more than one step to other threads, or may wait for them. */
+static bool is_divisible(const struct probe *probe)
+{
+    const struct call_footprint *footprint = &probe->footprint;
+    return probe->end == CALL_END_BLOCKED || footprint->has_window || footprint->nests_locks;
+}
+
+bool wide_is_promising(const struct candidates *candidates)
+{
+    for (uint32_t i = 0; i < candidates->count; i++)
+        if (is_divisible(candidates->probes[i]))
+            return true;
+    return false;
+}
+
 /* A race that does no harm in a pair may do some among more calls. */
 static const struct probe *pick_lead(struct search *search, const struct candidates *candidates)
 {
     const struct probe *lead = pick_partner(search, candidates, NULL);
+    for (unsigned left = ATTEMPTS; left-- && !is_divisible(lead);)
+        lead = pick_partner(search, candidates, NULL);
     for (unsigned others = rng_one_in(search_rng(search), 2) ? ATTEMPTS : 0; others--;) {
         const struct probe *other = pick(search, candidates);
         if (search->lone_races[other->call.function] > search->lone_races[lead->call.function])
@@ -111,6 +129,16 @@ static void compose(struct search *search, const struct candidates *candidates)
     search->scope.length = search->test.prefix;
 }
 
+/* Most bugs of a wide test show in its first few schedules. So most tests get a glance, and each
+ * larger budget is as much rarer as it is larger (Luby, Sinclair and Zuckerman, 1993). */
+static uint64_t draw_budget(struct rng *rng)
+{
+    uint64_t budget = LEAST_BUDGET;
+    while (budget < WIDE_BUDGET && rng_one_in(rng, BUDGET_FACTOR))
+        budget *= BUDGET_FACTOR;
+    return budget;
+}
+
 /* A test that holds a failing pair mostly fails the same way again. It may hide another bug, so it
  * is rare but not ruled out. */
 void wide_race(struct search *search, const struct candidates *candidates)
@@ -123,7 +151,7 @@ void wide_race(struct search *search, const struct candidates *candidates)
         if (search->test.concurrent > 2 && !known &&
             gen_valid_in_any_state(&search->gen, &search->scope) && guards_allow_test(search)) {
             bool faults = !(flags & PAIR_FAILED_BY_FAULT) && rng_one_in(rng, 2);
-            check_test(search, check_young_budget(WIDE_BUDGET), faults);
+            check_test(search, check_young_budget(draw_budget(rng)), faults);
             return;
         }
     }

@@ -116,6 +116,8 @@ static void filter_calls(bool writes)
     allow_if(filter, SYS_sendto, 4, UINT64_MAX, 0);
     allow_if(filter, SYS_prlimit64, 2, UINT64_MAX, 0);
     allow_if(filter, SYS_prctl, 0, UINT64_MAX, PR_SET_TSC);
+    /* Before Linux 5.16 a filter would also turn off speculative loads, which slows all code. */
+    seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
     errno = -seccomp_load(filter);
     if (errno)
         fatal("cannot enter the sandbox: seccomp: %m");

@@ -80,6 +80,14 @@ TEST(a_correct_pair_is_explored_in_full_and_logs_nothing)
     CU_ASSERT(search->statistics->functions[search->test.calls[1].function].raced);
 }
 
+TEST(a_generated_test_that_has_passed_in_full_does_not_run_again)
+{
+    struct search *search = begin(ADD_ATOMICALLY, ADD_ATOMICALLY);
+    CU_ASSERT_EQUAL(check_test(search, PAIR_BUDGET, false).executions, 2);
+    CU_ASSERT_EQUAL(check_test(search, PAIR_BUDGET, true).executions, 0);
+    CU_ASSERT_EQUAL(search->statistics->tests, 1);
+}
+
 TEST(a_lost_update_is_logged_once_however_often_it_happens)
 {
     struct search *search = begin(ADD_IN_TWO_STEPS, ADD_IN_TWO_STEPS);
