@@ -11,6 +11,7 @@ enum {
     MAX_LOOKBACK = 2048,
     COMPARED_ROUNDS = 4,
     EAGER_SEARCHES = 24,
+    EAGER_FINDS = 256,
     LATER_SEARCHES = 31
 };
 
@@ -36,6 +37,7 @@ static struct call_start {
     uint64_t run;
     uint32_t event;
     unsigned searches; /* how often find_loop has been called since it last found one */
+    unsigned finds;
     uint64_t waited;   /* the work of its spins to completion that have ended */
 } call_starts[MAX_THREADS];
 
@@ -151,7 +153,7 @@ static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
     if (call->run != runtime.engine.runs)
         *call = (struct call_start){.run = runtime.engine.runs};
     /* A long call that makes progress comes here at every point, so most of its searches are
-     * skipped. */
+     * skipped. So are those of a call that other threads keep waking from its loop. */
     if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES &&
         runtime.log.next < runtime.log.checkpoint)
         return false;
@@ -168,7 +170,8 @@ static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
             same++;
         if (same < length)
             continue;
-        call->searches = 0;
+        if (++call->finds <= EAGER_FINDS)
+            call->searches = 0;
         loop->length = length;
         loop->key =
             (uintptr_t)runtime.engine.current->stack_top - (uintptr_t)__builtin_frame_address(0);
