@@ -188,13 +188,18 @@ static bool does_not_repeat(const struct question *question)
     return alone || !inputs_order_repeats(question->oracle);
 }
 
-/* The serial orders cannot be given the same inputs, and the results that differ follow those. */
+/* The serial orders cannot be given the same inputs, and the results that differ follow those. If
+ * the calls' own results follow addresses, so does the state that they leave. */
 static bool follows_other_inputs(const struct question *question)
 {
-    return question->doubt == OBSERVERS_FOLLOW_INPUTS ||
-           (is_wrong_result(question) && !question->linearization->closest &&
-            inputs_explain(question->oracle, question->seen,
-                           question->linearization->other_inputs));
+    if (question->doubt == OBSERVERS_FOLLOW_INPUTS)
+        return true;
+    if (!is_wrong_result(question))
+        return false;
+    unsigned inputs = question->linearization->other_inputs;
+    return question->linearization->closest
+               ? inputs_varying_calls(question->oracle, inputs & bit(INPUT_ADDRESS))
+               : inputs_explain(question->oracle, question->seen, inputs);
 }
 
 /* Returns the visible faults that an execution met, if it ended in a crash or the like. */

@@ -66,7 +66,9 @@ static uint32_t report(struct progress *progress, enum kind kind)
     struct failure_listener *listener = exploration->listener;
     progress->explorer->failure.kind = kind;
     progress->explored.kinds |= bit(kind);
-    progress->explored.judged |= progress->ran;
+    /* A race says nothing of a call that could not be run to its end beside it. */
+    bool is_partial = kind == KIND_DATA_RACE && progress->ending.result.state == RESULT_UNKNOWN;
+    progress->explored.judged |= progress->ran & ~(is_partial ? progress->unfinished : 0);
     uint32_t tag = listener->failed(listener, &progress->explorer->failure);
     progress->search->test.observers = progress->observers;
     if (kind != KIND_DATA_RACE && exploration->after_failure)
@@ -241,6 +243,7 @@ examine(struct progress *progress, const struct execution *execution, uint64_t k
     progress->with_fault = execution->faults_injected;
     unsigned spinning = execution->spinning & execution->history.blocked;
     progress->ran = calls_made(&execution->history.outcome, search->test.concurrent) & ~spinning;
+    progress->unfinished = execution->history.blocked;
     progress->explored.spun |= spinning;
     progress->function = test_concurrent(&search->test)[MAX(execution->ending_call, 0)].function;
     progress->ending.result = execution->ending->result;

@@ -32,6 +32,7 @@ struct progress {
     bool novel;        /* an execution has run new code, or its calls have had new results */
     bool with_fault;   /* the last execution had one injected */
     unsigned ran;      /* the calls that it made */
+    unsigned unfinished; /* those of them that did not return */
     uint32_t function; /* the call that it ended in, or else its first */
     struct ending ending;
 };

@@ -83,7 +83,7 @@ TEST(jansson)
 
 TEST(libevent)
 {
-    expect_failure("evbuffer_add", "evbuffer", "--first");
+    expect_failure("evbuffer_add", "evbuffer", "");
     expect_clean("evbuffer-locked", "");
 }
 

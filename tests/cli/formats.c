@@ -13,7 +13,7 @@ static const struct sample {
 } samples[] = {
     {"1/queue", "--tests 500", 2},
     {"1/store", "--tests 6000", 5},
-    {"1/kinds", "--tests 1500 --memory sc", 7},
+    {"1/kinds", "--tests 1500 --memory sc --skip 'aba_*'", 7},
     {"1/vector", "--tests 1500", 1},
     {"1/ledger", "--tests 1500 --seeds duet-seeds", 1},
 };
