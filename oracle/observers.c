@@ -85,7 +85,8 @@ struct state_comparison observers_compare(const struct oracle *oracle, const str
                                           const struct recording *const *serials, uint32_t count)
 {
     struct state_comparison best = {.result = result_pass()};
-    for (bool first = true; oracle->source->choose_observers(oracle->source, *serials, first);
+    for (bool first = true;
+         oracle->source->choose_observers(oracle->source, *serials, OBSERVE_DIFFERENCES, first);
          first = false) {
         struct state_comparison comparison = compare_sequence(oracle, seen, serials, count);
         if (result_passed(comparison.result))
@@ -109,7 +110,8 @@ static int64_t leaked_after(const struct oracle *oracle, const struct recording 
 bool observers_clear_leak(const struct oracle *oracle, const struct recording *seen,
                           const struct recording *serial)
 {
-    for (bool first = true; oracle->source->choose_observers(oracle->source, serial, first);
+    for (bool first = true;
+         oracle->source->choose_observers(oracle->source, serial, OBSERVE_LEAKS, first);
          first = false) {
         int64_t leaked = leaked_after(oracle, seen);
         if (leaked >= 0 && leaked <= leaked_after(oracle, serial))

@@ -38,6 +38,10 @@ struct observation {
     struct call_result results[MAX_OBSERVERS];
 };
 
+/* Leaving some observers out can only hide a difference, but it could make up a leak. So for
+ * OBSERVE_LEAKS a source gives them all, whatever they cost. */
+enum observer_use { OBSERVE_DIFFERENCES, OBSERVE_LEAKS };
+
 struct serial_source {
     /* Returns the outcomes of an order: under the usual schedule, or under every one. The set stays
      * valid while the test is judged. */
@@ -65,7 +69,7 @@ struct serial_source {
     /* Gives the test its first sequence of observers, or its next. They are chosen to end well
      * after `serial`. Returns false when there is none left. */
     bool (*choose_observers)(struct serial_source *self, const struct recording *serial,
-                             bool first);
+                             enum observer_use use, bool first);
 
     /* Sets aside any observers that the test came with, so that others are chosen; or with false,
      * puts them back. */

@@ -52,7 +52,8 @@ struct engine {
         unsigned steps;   /* that the current thread has taken in a row, with weights */
         unsigned yielded; /* the part of that which is for yields */
     } streak;
-    thread_set long_turns;  /* the threads that have not yet had theirs; see fiber/engine.c */
+    thread_set long_turns; /* the threads that have not yet had theirs; see fiber/engine.c */
+    thread_set journaled;  /* the background threads that have been saved since the last snapshot */
     unsigned budget_factor; /* see runner_set_budget_factor */
     bool completing_spin;   /* see fiber/spin.h */
     bool switches_tls;

@@ -59,11 +59,12 @@ struct search {
     struct runaways *runaways;
     struct pair_selector *pair_selector;
 
-    struct table passed_tests;              /* by hash; see check.c */
-    uint32_t lone_races[API_MAX_FUNCTIONS]; /* the pairs that showed a data race, and no worse */
-    uint32_t statistic_failures;            /* of pairs that have a function of that kind */
-    struct scope scope;                     /* the variables of the test's prefix */
-    struct test test;                       /* the runner is in a state that its prefix leads to */
+    struct table passed_tests;               /* by hash; see check.c */
+    uint8_t given_probes[API_MAX_FUNCTIONS]; /* see given.c */
+    uint32_t lone_races[API_MAX_FUNCTIONS];  /* the pairs that showed a data race, and no worse */
+    uint32_t statistic_failures;             /* of pairs that have a function of that kind */
+    struct scope scope;                      /* the variables of the test's prefix */
+    struct test test;                        /* the runner is in a state that its prefix leads to */
 };
 
 /* Returns a search for the channel's job, which lasts as long as the process. Only JOB_SEARCH has a

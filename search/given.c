@@ -8,17 +8,35 @@
 #include "search/prefix.h"
 #include "search/probe.h"
 
-enum { FIRST_ROUND = 1 << 22, ROUND_GROWTH = 8, FEW_EXECUTIONS = 16 };
+enum { FIRST_ROUND = 1 << 22, ROUND_GROWTH = 8, FEW_EXECUTIONS = 16, ENOUGH_PROBES = 8 };
 
-/* Observers are chosen by what each function does, which takes a call of each to learn. */
-static void learn_functions(struct search *search)
+static bool races(const struct test *test, uint32_t function)
+{
+    for (uint32_t i = 0; i < test->concurrent; i++)
+        if (test_concurrent(test)[i].function == function)
+            return true;
+    return false;
+}
+
+/* Observers are chosen by what each function does, which takes a call of each to learn. In a large
+ * API that would cost far more than the test, so only its own functions are tried every time. */
+static void learn_functions(struct search *search, const struct test *test)
 {
     struct probe probe;
-    for (uint32_t function = 0; function < search->api->function_count; function++)
-        for (enum draw draw = DRAW_FRESH; draw <= DRAW_SHARED && search_may_call(search, function);
-             draw++)
-            if (gen_call(&search->gen, &search->scope, function, draw, &probe.call))
-                probe_run(search, &probe);
+    footprints_clear(search->footprints);
+    for (uint32_t function = 0; function < search->api->function_count; function++) {
+        uint8_t *probes = &search->given_probes[function];
+        if (!search_may_call(search, function) ||
+            (*probes >= ENOUGH_PROBES && search->api->function_count > SMALL_API &&
+             !races(test, function)))
+            continue;
+        for (enum draw draw = DRAW_FRESH; draw <= DRAW_SHARED; draw++) {
+            if (!gen_call(&search->gen, &search->scope, function, draw, &probe.call))
+                continue;
+            probe_run(search, &probe);
+            *probes = (uint8_t)MIN(*probes + 1, ENOUGH_PROBES);
+        }
+    }
 }
 
 static bool refuse(const struct function *function, const char *part, const char *what,
@@ -54,7 +72,7 @@ bool given_load(struct search *search, const struct test *test, char error[MESSA
 {
     if (!given_run_prefix(search, test, error))
         return false;
-    learn_functions(search);
+    learn_functions(search, test);
     test_copy(&search->test, test);
     return true;
 }

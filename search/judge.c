@@ -132,9 +132,10 @@ static struct state state(struct serial_source *source, const struct recording *
 }
 
 static bool choose_observers(struct serial_source *source, const struct recording *serial,
-                             bool first)
+                             enum observer_use use, bool first)
 {
     struct judge *judge = judge_of(source);
+    judge->observers.wants_all = use == OBSERVE_LEAKS;
     return observers_choose(judge->search, &judge->observers, replayable_of(serial), first);
 }
 

@@ -114,7 +114,7 @@ static bool choose_mutator(struct search *search, struct observer_choice *choice
         if (!may_observe(search, function) || is_reader(search, function))
             continue;
         /* The next test that needs observers goes on from here. */
-        if (choice->sequences && effort_is_spent(search)) {
+        if (choice->sequences && !choice->wants_all && effort_is_spent(search)) {
             choice->first_function = function;
             return false;
         }
@@ -138,6 +138,8 @@ bool observers_choose(struct search *search, struct observer_choice *choice,
 {
     if (choice->given)
         return first;
+    if (choice->wants_all)
+        pace_hurry(search, false);
     if (pace_is_overdue(search)) {
         effort_cut(search);
         return false;

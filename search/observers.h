@@ -8,6 +8,7 @@
 struct observer_choice {
     uint32_t given; /* the observers that the test came with; if there are any, they are all */
     uint32_t first_function, next_function, sequences; /* `next_function` counts from the first */
+    bool wants_all;                                    /* whatever they cost */
     uint32_t reader_count;
     struct call readers[MAX_READERS];
 };

@@ -112,7 +112,8 @@ static void account(struct progress *progress, uint32_t memo)
 {
     struct search *search = progress->search;
     if (memo == MEMO_PASS || memo > MEMO_FAILURE) {
-        progress->explored.judged |= progress->ran;
+        /* A call that ends only because a fault cuts it short has not been checked. */
+        progress->explored.judged |= progress->with_fault ? 0 : progress->ran;
         code_log_judged(search);
     } else if (memo >= MEMO_UNKNOWN) {
         enum reason reason = memo - MEMO_UNKNOWN;

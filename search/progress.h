@@ -28,12 +28,12 @@ struct progress {
     unsigned weaker_models;    /* those that have been seen to allow more than the plan's */
     bool lacks_stale;          /* see struct execution */
     bool restart;
-    bool needless;     /* none of the faults is worth injecting any more */
-    bool novel;        /* an execution has run new code, or its calls have had new results */
-    bool with_fault;   /* the last execution had one injected */
-    unsigned ran;      /* the calls that it made */
+    bool needless;       /* none of the faults is worth injecting any more */
+    bool novel;          /* an execution has run new code, or its calls have had new results */
+    bool with_fault;     /* the last execution had one injected */
+    unsigned ran;        /* the calls that it made */
     unsigned unfinished; /* those of them that did not return */
-    uint32_t function; /* the call that it ended in, or else its first */
+    uint32_t function;   /* the call that it ended in, or else its first */
     struct ending ending;
 };
 

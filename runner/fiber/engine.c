@@ -488,19 +488,23 @@ struct thread *engine_spawn(unsigned id, void (*body)(void))
     return thread;
 }
 
-/* Snapshots do not cover background threads, so each run first saves them in the journal. */
+/* Snapshots do not cover background threads, so the first run after one saves them in the journal.
+ */
 static void save_background(thread_set threads)
 {
     save_sets();
     FOR_EACH_BIT (id, threads) {
         struct thread *thread = &runtime.engine.threads[id];
         char *bottom = (char *)thread->context.sp - STACK_RED_ZONE;
-        JOURNAL(*thread);
-        journal_save(bottom, (size_t)(thread->stack_top - bottom));
-        tls_save(id);
-        spin_save(id);
+        if (!has_bit(runtime.engine.journaled, id)) {
+            JOURNAL(*thread);
+            journal_save(bottom, (size_t)(thread->stack_top - bottom));
+            tls_save(id);
+            spin_save(id);
+        }
         thread->faults = runtime.engine.options.faults & ~bit(FAULT_ALLOCATION);
     }
+    runtime.engine.journaled |= threads;
 }
 
 void engine_run(void)

@@ -38,7 +38,7 @@ static struct call_start {
     uint32_t event;
     unsigned searches; /* how often find_loop has been called since it last found one */
     unsigned finds;
-    uint64_t waited;   /* the work of its spins to completion that have ended */
+    uint64_t waited; /* the work of its spins to completion that have ended */
 } call_starts[MAX_THREADS];
 
 /* The spin to completion that is under way, or about to start. */

@@ -30,13 +30,24 @@ static inline void trace_clear(void)
     trace_current()->visible_count = trace_current()->step_count = 0;
 }
 
-/* Returns the value in memory, or 0 when it is wider than 8 bytes. */
-static inline uint64_t trace_peek(uintptr_t address, size_t size)
+static inline uint64_t peek_exactly(uintptr_t address, size_t size)
 {
     uint64_t value = 0;
-    if (size <= sizeof value)
-        memcpy(&value, (const void *)address, size);
+    memcpy(&value, (const void *)address, size);
     return value;
+}
+
+/* Returns the value in memory, or 0 when it is wider than 8 bytes. A copy is slow unless its size
+ * is a constant. */
+static inline uint64_t trace_peek(uintptr_t address, size_t size)
+{
+    if (size >= 8)
+        return size == 8 ? peek_exactly(address, 8) : 0;
+    if (size >= 4)
+        return peek_exactly(address, 4) | peek_exactly(address + size - 4, 4) << 8 * (size - 4);
+    if (size >= 2)
+        return peek_exactly(address, 2) | peek_exactly(address + size - 2, 2) << 8 * (size - 2);
+    return size ? peek_exactly(address, 1) : 0;
 }
 
 /* Logs an event and returns it. The caller reads the value afterwards, since that may crash. */

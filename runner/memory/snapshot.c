@@ -159,6 +159,7 @@ void snapshot_take(enum level level)
     if (level > LEVEL_ROOT)
         include_written_pages(snapshot);
     snapshot->journal = runtime.journal_size;
+    runtime.engine.journaled = 0;
     snapshot->watches = watch_count;
     large_pages_written = 0;
     newest = level;
@@ -198,6 +199,7 @@ void snapshot_restore(enum level level)
         protect_large_pages(PROT_READ | PROT_WRITE);
     newest = level;
     runtime.heap.checked = (struct area){0, 0};
+    runtime.engine.journaled = 0;
     if (runtime.journal_size > snapshot->journal)
         journal_undo(snapshot->journal);
     for (const struct span *span = snapshot->spans; span < snapshot->spans + snapshot->count;

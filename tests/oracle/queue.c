@@ -112,9 +112,10 @@ static struct state state(struct serial_source *self, const struct recording *re
 }
 
 /* The one sequence of observers pops a few digits. */
-static bool choose_observers(struct serial_source *self, const struct recording *serial, bool first)
+static bool choose_observers(struct serial_source *self, const struct recording *serial,
+                             enum observer_use use, bool first)
 {
-    (void)self, (void)serial;
+    (void)self, (void)serial, (void)use;
     test.observers = OBSERVERS;
     for (uint32_t i = 0; i < OBSERVERS; i++)
         test.calls[test.concurrent + i] = (struct call){.function = POP};

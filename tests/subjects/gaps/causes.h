@@ -162,4 +162,9 @@ static inline int odd(void)
 {
     return --count;
 }
+
+static inline int odder(void)
+{
+    return count -= 2;
+}
 #endif
