@@ -37,8 +37,10 @@ static struct state_comparison judge_state(const struct oracle *oracle,
         if (same && state.leaked <= most_leaked)
             return comparison;
     }
+    enum observer_use use = state.leaked > most_leaked ? OBSERVE_LEAKS : OBSERVE_DIFFERENCES;
+    key += use;
     if (!same && !table_get(oracle->alike, key)) {
-        comparison = observers_compare(oracle, seen, found->matches, found->match_count);
+        comparison = observers_compare(oracle, seen, found->matches, found->match_count, use);
         *table_at(oracle->alike, key) = result_passed(comparison.result);
     }
     if (result_passed(comparison.result) && state.leaked > most_leaked &&

@@ -82,11 +82,11 @@ static struct state_comparison compare_sequence(const struct oracle *oracle,
 }
 
 struct state_comparison observers_compare(const struct oracle *oracle, const struct recording *seen,
-                                          const struct recording *const *serials, uint32_t count)
+                                          const struct recording *const *serials, uint32_t count,
+                                          enum observer_use use)
 {
     struct state_comparison best = {.result = result_pass()};
-    for (bool first = true;
-         oracle->source->choose_observers(oracle->source, *serials, OBSERVE_DIFFERENCES, first);
+    for (bool first = true; oracle->source->choose_observers(oracle->source, *serials, use, first);
          first = false) {
         struct state_comparison comparison = compare_sequence(oracle, seen, serials, count);
         if (result_passed(comparison.result))

@@ -13,7 +13,8 @@ struct state_comparison {
 /* Looks for observers that tell the state that `seen` leaves from that of each of the `count`
  * recordings in `serials`. It prefers observers that leave no doubt. */
 struct state_comparison observers_compare(const struct oracle *oracle, const struct recording *seen,
-                                          const struct recording *const *serials, uint32_t count);
+                                          const struct recording *const *serials, uint32_t count,
+                                          enum observer_use use);
 
 /* Whether, after some sequence of observers, `seen` has leaked no more blocks than `serial`. */
 bool observers_clear_leak(const struct oracle *oracle, const struct recording *seen,

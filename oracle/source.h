@@ -38,8 +38,9 @@ struct observation {
     struct call_result results[MAX_OBSERVERS];
 };
 
-/* Leaving some observers out can only hide a difference, but it could make up a leak. So for
- * OBSERVE_LEAKS a source gives them all, whatever they cost. */
+/* Leaving some observers out mostly only hides a difference. But where more blocks are unreachable
+ * than in a serial order, it could make up a leak. So for OBSERVE_LEAKS a source gives them all,
+ * whatever they cost. */
 enum observer_use { OBSERVE_DIFFERENCES, OBSERVE_LEAKS };
 
 struct serial_source {

@@ -51,7 +51,8 @@ static bool changes_nothing(struct answer *answer, const struct recording *after
     if (!count || answer->observed++ >= OBSERVED_STATES)
         return false;
     source->set_observers_aside(source, true);
-    struct result result = observers_compare(answer->oracle, after, states, count).result;
+    struct result result =
+        observers_compare(answer->oracle, after, states, count, OBSERVE_DIFFERENCES).result;
     source->set_observers_aside(source, false);
     return result_passed(result);
 }

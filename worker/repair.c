@@ -73,7 +73,7 @@ static bool is_valid(struct repairer *repairer)
             return invariant_holds(repairer, function);
     struct state_comparison comparison =
         observers_compare(judge_oracle(search->judge), &repairer->broken.recording,
-                          repairer->serials, repairer->serial_count);
+                          repairer->serials, repairer->serial_count, OBSERVE_DIFFERENCES);
     return result_passed(comparison.result) || comparison.doubt != OBSERVERS_SURE;
 }
 
