@@ -90,7 +90,7 @@ TEST(explain_shows_the_side_of_a_data_race_that_has_no_lock)
     EXPECT_EXIT(1, "duet run flag.h --test '{ hoist() } || { peek() }'");
     EXPECT_EXIT(0, "duet explain %s", fixture_id(0));
     EXPECT_PART(output(), "flag.h:5-5 in peek");
-    EXPECT_PART(output(), "elsewhere is m.");
+    EXPECT_PART(output(), "elsewhere is m, taken at flag.h:4.");
     CU_ASSERT(!strstr(output(), "in hoist"));
 }
 
