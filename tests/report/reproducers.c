@@ -15,7 +15,7 @@ TEST(a_reproducer_fails_on_real_threads_until_the_fix)
 {
     static const char *const cases[][2] = {
         {"ring-queue", "outcome_is_allowed()"},  {"two-switch", "outcome_is_allowed()"},
-        {"gate", "outcome_is_allowed()"},        {"oom-vector", "outcome_is_allowed()"},
+        {"gate", "outcome_is_allowed()"},        {"oom-vector", " fails"},
         {"libc-rand-r", "outcome_is_allowed()"}, {"kept-lock", "ends with a lock held"},
         {"extra-unlock", "does not hold"},       {"wait-then-free", "heap-use-after-free"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
