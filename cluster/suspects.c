@@ -339,6 +339,24 @@ static bool add_unguarded_data(struct suspects *suspects, int index)
     return true;
 }
 
+/* Returns the read of a loose static pointer, such as a free list, through which the event's own
+ * function has come to the event's place, or NO_EVENT. */
+static int find_loose_source(const struct suspects *suspects, int index)
+{
+    const struct annotated_trace *trace = suspects->trace;
+    const struct traced_event *event = trace_event(trace, index);
+    for (int at = index; at != NO_EVENT && event->block &&
+                         common_depth(trace, at, index) == trace_path(trace, index)->depth &&
+                         trace->annotations[at].holder == trace->annotations[index].holder;
+         at = trace->annotations[at].previous) {
+        uint64_t target = trace_event(trace, at)->after;
+        if (target >= event->block && target <= event->event.address &&
+            name_at(suspects, at).is_pointer && is_loose_static(suspects, at))
+            return at;
+    }
+    return NO_EVENT;
+}
+
 /* Returns the first access of the event's stretch to guarded data. The later ones follow from it,
  * and so does a race on a new object that it publishes. */
 static int first_guarded(const struct suspects *suspects, int index)
@@ -485,6 +503,9 @@ void suspects_add_access(struct suspects *suspects, int index)
     const struct annotated_trace *trace = suspects->trace;
     if (!trace_path(trace, index)->depth)
         return;
+    int source = find_loose_source(suspects, index);
+    if (source != NO_EVENT && !name_at(suspects, source).owner)
+        add_unguarded_data(suspects, source);
     bool apart = trace->failure->expected || name_at(suspects, index).variable;
     bool follows = is_guarded(suspects, index) || trace_event(trace, index)->own_block ||
                    (!apart && first_guarded(suspects, index) != index);
