@@ -108,7 +108,7 @@ static CXType passed_as(CXType type)
     if (clang_getCursorKind(declaration) != CXCursor_UnionDecl)
         return type;
     g_autofree char *text = take_string(clang_getCursorPrettyPrinted(declaration, NULL));
-    CXType member = {CXType_Invalid};
+    CXType member = {.kind = CXType_Invalid};
     if (strstr(text, "transparent_union"))
         clang_Type_visitFields(clang_getCanonicalType(type), choose_member, &member);
     return member.kind == CXType_Pointer ? member : type;
