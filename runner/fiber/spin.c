@@ -198,11 +198,20 @@ static void begin_completion(bool chosen)
     runtime.log.checkpoint = runtime.log.limit = trace_current()->events;
 }
 
+/* A loop of plain accesses alone waits for nothing: it only happens to read the same memory. */
+static bool may_wait(const struct loop *loop)
+{
+    for (const struct event *event = loop->events; event < loop->events + loop->length; event++)
+        if (!event_is_plain(event->kind))
+            return true;
+    return false;
+}
+
 void spin_end_completion(void)
 {
     runtime.engine.completing_spin = false;
     call_starts[runtime.log.thread].waited += completion.spent;
-    if (completion.chosen)
+    if (completion.chosen && may_wait(&loops[runtime.log.thread]))
         engine_meet(FAULT_CONTENTION);
 }
 

@@ -35,6 +35,13 @@ TEST(a_loop_over_many_rows_is_checked)
     check("racy_ending()", "peek()", "", "wrong-result in racy_ending");
 }
 
+TEST(a_loop_of_plain_reads_is_no_attempt_that_gives_up)
+{
+    begin();
+    EXPECT_EXIT(1, RUN "--executions 2000 --test '{ flash() } || { is_lit() }'");
+    EXPECT_PART(fixture_titles(), "wrong-result");
+}
+
 TEST(a_loop_past_the_limit_is_a_gap)
 {
     begin();

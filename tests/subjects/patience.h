@@ -143,3 +143,20 @@ static inline long cycles(void)
     __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));
     return (long)high << 32 | low;
 }
+
+/* The loop of `is_lit` reads the same word each time, but it waits for nothing. */
+static int lamp;
+
+static inline void flash(void)
+{
+    lamp = 1;
+    lamp = 0;
+}
+
+static inline int is_lit(void)
+{
+    int seen = 0;
+    for (int i = 0; i < 8; i++)
+        seen += lamp;
+    return seen == 8;
+}
