@@ -22,7 +22,7 @@ struct guard_use {
 
 struct class_guards {
     bool used;         /* a search has made calls on such an object */
-    bool watched;      /* and on one in a saved prefix, where it can see every guard */
+    bool watched;      /* and on one that was there before the call, where it can see every guard */
     bool knows_thread; /* a constructor has stored the identity of its thread */
     struct guard_use use;
     uint64_t counts; /* the places in the object that hold its reference count */

@@ -13,6 +13,7 @@ static struct {
     uint32_t index;
     struct coverage *coverage;
     struct call_run run;
+    uintptr_t first_new; /* the blocks from here on in its thread's region are the call's own */
 } job;
 
 void runner_reset(void)
@@ -116,6 +117,7 @@ const struct call_run *runner_call(const struct test *test, uint32_t index,
     runtime.subject.test = test;
     unsigned objects = objects_on_heap(&test->calls[index]);
     job.index = index;
+    job.first_new = runtime.heap.regions->top;
     job.coverage = coverage;
     run->result.state = CALL_NOT_STARTED;
     run->lacking = runtime.lacking;
@@ -136,6 +138,12 @@ const struct call_run *runner_call(const struct test *test, uint32_t index,
     run->unlocked_twice = runtime.execution.history.unlocked_twice;
     run->inputs = runtime.inputs;
     return run;
+}
+
+bool runner_is_calls_own(uintptr_t address)
+{
+    return address - HEAP_BASE < HEAP_REGION_SIZE ? address >= job.first_new
+                                                  : runner_is_private(address);
 }
 
 const struct ending *runner_await_idle(uint64_t budget)

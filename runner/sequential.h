@@ -71,6 +71,9 @@ void runner_reset(void);
 const struct call_run *runner_call(const struct test *test, uint32_t index,
                                    struct coverage *coverage, uint64_t budget);
 
+/* Whether the address is private to its thread, or in a block that the last call has made. */
+bool runner_is_calls_own(uintptr_t address);
+
 /* Lets the subject's own threads run until none can. Returns how that ended. */
 const struct ending *runner_await_idle(uint64_t budget);
 

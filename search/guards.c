@@ -107,7 +107,7 @@ static struct function_guards watch(const struct watched *watched)
     for (const struct event *event = trace->events; event < trace->events + trace->event_count;
          event++) {
         bool may_be_bare = !seen.writes_object && depth <= 0 && event_writes(event->kind);
-        if (!event->size || event->thread || runner_is_private(event->address) ||
+        if (!event->size || event->thread || runner_is_calls_own(event->address) ||
             (event_is_plain(event->kind) && !open.count && !may_be_bare) ||
             runner_is_systems(event->address))
             continue;
@@ -194,7 +194,7 @@ static uint64_t counts_in_destructor(const struct watched *watched)
             runner_block_start(event->address) == watched->object)
             places = place_in(watched->object, event->address);
         else if (event->kind != EVENT_LOAD && event_writes(event->kind) && !places &&
-                 !runner_is_private(event->address))
+                 !runner_is_calls_own(event->address))
             return 0; /* a count comes before all else, so that this is no lock or size */
     }
     return 0;
@@ -217,7 +217,7 @@ static void learn_object(struct search *search, const struct watched *watched, i
         news = api_first_class(search->api, function) == class &&
                learn_function(&guards->functions[watched->call->function], &seen);
         facts_learn(&known->used, search->request->source == TESTS_GENERATED);
-        facts_learn(&known->watched, !runner_is_private(watched->value));
+        facts_learn(&known->watched, !runner_is_calls_own(watched->value));
         learn_use(&known->use, &seen.use);
     }
     if (news)

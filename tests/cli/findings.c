@@ -90,6 +90,14 @@ TEST(the_random_scheduler_switches_between_plain_accesses)
                     500);
 }
 
+TEST(a_baseline_sees_the_atomics_that_guard_a_type)
+{
+    fixture_begin();
+    fixture_copy_target("misuse-hides");
+    EXPECT_EXIT(1, "duet run *.[hc] --strategy random " QUICK);
+    EXPECT(!strstr(fixture_titles(), "unguarded"), "%s", fixture_titles());
+}
+
 TEST(every_strategy_finds_a_shallow_bug)
 {
     static const char *const strategies[] = {"guided", "ballerina", "random"};
