@@ -20,13 +20,16 @@ enum {
 };
 
 #define TICK_SECONDS 0.2
-#define GRACE_SECONDS 5.0        /* for a worker to notice that the search is over */
-#define ITEM_SECONDS 60.0        /* for loading, or for one failure or input line */
-#define STALL_SECONDS 3.0        /* in one call or execution, when the time is over */
-#define INTERRUPT_SECONDS 0.4    /* from an interrupt to the end of a job */
-#define INTERRUPT_REPLAYS 1.2    /* and to the end of all replays */
-#define ECHO_SECONDS 0.5         /* timeout(1) signals both a process and its group */
-#define SECONDS_PER_FAILURE 0.01 /* that a search leaves for shrinking and confirming */
+#define GRACE_SECONDS 5.0     /* for a worker to notice that the search is over */
+#define ITEM_SECONDS 60.0     /* for loading, or for one failure or input line */
+#define STALL_SECONDS 3.0     /* in one call or execution, when the time is over */
+#define INTERRUPT_SECONDS 0.4 /* from an interrupt to the end of a job */
+#define INTERRUPT_REPLAYS 1.2 /* and to the end of all replays */
+#define ECHO_SECONDS 0.5      /* timeout(1) signals both a process and its group */
+
+/* What a search leaves for shrinking and confirming one failure: a time, and that of some tests. */
+#define SECONDS_PER_FAILURE 0.01
+#define TESTS_PER_FAILURE 100
 
 static double interrupt_time; /* 0 until the user interrupts */
 
@@ -397,6 +400,13 @@ static void show_progress(struct pool *pool, bool terminal)
     fputs(terminal ? "" : "\n", stderr);
 }
 
+static double seconds_per_failure(const struct pool *pool)
+{
+    const struct statistics *statistics = &pool->subject->channel.workers[0]->statistics;
+    return SECONDS_PER_FAILURE + TESTS_PER_FAILURE * statistics->cpu_seconds /
+                                     (double)(statistics->tests + TESTS_PER_FAILURE);
+}
+
 /* Returns when the workers are asked to stop. Replays cannot be asked. */
 static double stop_moment(const struct pool *pool)
 {
@@ -408,7 +418,7 @@ static double stop_moment(const struct pool *pool)
     uint32_t failures =
         failure_log_count(&pool->subject->channel.output->failures) - pool->earlier_failures;
     return job->deadline.stop > 0
-               ? job->deadline.stop - fmin(job->reserve, failures * SECONDS_PER_FAILURE)
+               ? job->deadline.stop - fmin(job->reserve, failures * seconds_per_failure(pool))
                : INFINITY;
 }
 
