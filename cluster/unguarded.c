@@ -42,6 +42,13 @@ static bool locks_on_heap(const struct annotated_trace *trace)
     return false;
 }
 
+/* An object in static memory has no block, so only its size tells where it ends. */
+static bool is_in_object(const struct traced_event *event, uint64_t object,
+                         const struct object_class *class)
+{
+    return event->block ? event->block == object : event->event.address - object < class->size;
+}
+
 /* A call on a child may change its parent, which another thread is given at the same time. Returns
  * the class of such a parent if it is among `classes`, and otherwise NO_CLASS. */
 static int class_changed_through_child(const struct annotated_trace *trace, const bool *classes)
@@ -49,18 +56,19 @@ static int class_changed_through_child(const struct annotated_trace *trace, cons
     const struct test *test = trace->test;
     for (int i = 0; i < trace_length(trace); i++) {
         const struct traced_event *event = trace_event(trace, i);
-        if (!is_contested_write(event) || !event->block || event->call == NO_CALL ||
+        if (!is_contested_write(event) || event->call == NO_CALL ||
             trace->annotations[i].holder != NO_EVENT)
             continue;
         for (const struct call *other = test_concurrent(test);
              other < test_concurrent(test) + test->concurrent; other++) {
             struct argument parent = other->arguments[0];
             if (other->thread == event->event.thread || parent.form != FORM_VARIABLE ||
-                parent.value >= test->prefix || trace->raw->variables[parent.value] != event->block)
+                parent.value >= test->prefix)
                 continue;
             uint32_t class =
                 trace->api->functions[test->calls[parent.value].function].product.index;
-            if (classes[class])
+            if (classes[class] && is_in_object(event, trace->raw->variables[parent.value],
+                                               &trace->api->classes[class]))
                 return (int)class;
         }
     }
