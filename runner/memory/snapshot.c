@@ -4,6 +4,7 @@
 #include "base/fatal.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/table.h"
 #include "runner/memory/heap.h"
 #include "runner/memory/journal.h"
 #include "runner/memory/sparse.h"
@@ -20,6 +21,7 @@ enum {
     MAX_SPANS = STORE_SIZE / PAGE_BYTES + 2 * (size_t)MAX_WATCHES,
     COPY_LIMIT = 4 * PAGE_BYTES, /* protecting more than this beats copying it */
     HOT_LIMIT = 64,              /* pages that stay writable from one prefix to the next */
+    LARGE_PAGE_SLOTS = 1 << 18,  /* far more than may be written, so the table drops none */
 };
 
 struct span {
@@ -29,7 +31,8 @@ struct span {
 
 struct snapshot {
     struct span *spans;
-    size_t count, eager; /* the spans after the eager ones are pages that have been written */
+    size_t count, eager;      /* the spans after the eager ones are pages that have been written */
+    struct table large_pages; /* those of large blocks that a write has added to the spans */
     char *store, *store_next;
     size_t journal;
     size_t watches; /* how many this level and those below have */
@@ -121,14 +124,6 @@ static void include_written_pages(struct snapshot *snapshot)
     }
 }
 
-static bool has_page(const struct snapshot *snapshot, uintptr_t page)
-{
-    for (size_t i = snapshot->eager; i < snapshot->count; i++)
-        if ((uintptr_t)snapshot->spans[i].address == page)
-            return true;
-    return false;
-}
-
 static void drop_watches_after(const struct snapshot *snapshot)
 {
     for (; UNLIKELY(watch_count > snapshot->watches); watch_count--)
@@ -144,10 +139,12 @@ void snapshot_take(enum level level)
     if (!snapshot->spans) {
         snapshot->spans = memory_reserve(MAX_SPANS * sizeof *snapshot->spans);
         snapshot->store = memory_reserve(STORE_SIZE);
+        snapshot->large_pages.limit = LARGE_PAGE_SLOTS;
     }
     if (level == LEVEL_ROOT)
         sparse_protect();
     snapshot->count = 0;
+    table_clear(&snapshot->large_pages);
     snapshot->store_next = snapshot->store;
     for (size_t i = 0; i < area_count; i++)
         include(snapshot, areas[i]);
@@ -172,6 +169,7 @@ static void protect_root_again(struct snapshot *root)
         protect(watches[i], PROT_READ);
     sparse_protect();
     root->count = root->eager;
+    table_clear(&root->large_pages);
     root->store_next = root->spans[root->eager].copy;
 }
 
@@ -182,6 +180,7 @@ static void forget_large_pages(struct snapshot *snapshot)
     size_t count = snapshot->count;
     protect_large_pages(PROT_READ);
     snapshot->count = snapshot->eager;
+    table_clear(&snapshot->large_pages);
     snapshot->store_next = snapshot->spans[snapshot->eager].copy;
     for (size_t i = snapshot->eager; i < count; i++) {
         uintptr_t page = (uintptr_t)snapshot->spans[i].address;
@@ -253,7 +252,7 @@ bool snapshot_handle_write(uintptr_t address)
         sparse_note_write(page);
         large_pages_written++;
         for (enum level level = LEVEL_ROOT; level <= newest && snapshots[level].spans; level++)
-            if (!large_pages_locked || !has_page(&snapshots[level], page))
+            if (!(*table_at(&snapshots[level].large_pages, page))++ || !large_pages_locked)
                 save(&snapshots[level], page, page + PAGE_BYTES);
         protect((struct area){page, page + PAGE_BYTES}, PROT_READ | PROT_WRITE);
         return true;
