@@ -87,7 +87,7 @@ struct mutant_results mutate_merge(const GPtrArray *directories, const char *out
         g_autoptr(GPtrArray) own = part.mutants;
         if (own && whole.shards && whole.shards != part.shards)
             refuse(error, "%s is from another search: its number of shards differs", directory);
-        if (*error)
+        if (!own || *error)
             return (struct mutant_results){0};
         whole = (struct mutant_results){NULL, part.seed, part.shard, part.shards};
         g_hash_table_add(numbers, GUINT_TO_POINTER(part.shard));

@@ -285,7 +285,7 @@ static inline bool api_runs_beside_nothing(const struct api *api, const struct f
 /* Cuts `bits` to the width of an integer type, and extends its sign. */
 static inline uint64_t type_fit(const struct type *type, uint64_t bits)
 {
-    unsigned spare = 64 - 8 * type->size;
+    unsigned spare = (64 - 8 * type->size) % 64;
     return type->is_signed ? (uint64_t)((int64_t)(bits << spare) >> spare) : bits << spare >> spare;
 }
 

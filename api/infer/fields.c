@@ -51,10 +51,11 @@ static enum CXVisitorResult visit_field(CXCursor field, CXClientData data)
               (struct param){.type = {TYPE_BUFFER, 1, .writable = true},
                              .passing = output ? PASS_OUT : PASS_VALUE,
                              .length = (int)assignment->count + 1});
-    add_param(assignment, field,
-              (struct param){.type = {TYPE_INT, (uint32_t)clang_Type_getSizeOf(type)},
-                             .meaning = MEANS_LENGTH,
-                             .length = NO_PARAM});
+    add_param(
+        assignment, field,
+        (struct param){.type = {.kind = TYPE_INT, .size = (uint32_t)clang_Type_getSizeOf(type)},
+                       .meaning = MEANS_LENGTH,
+                       .length = NO_PARAM});
     return CXVisit_Continue;
 }
 

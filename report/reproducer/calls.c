@@ -261,19 +261,23 @@ static void keep_string(const struct spelling *spelling, const struct type *type
              intern_printf("%1$s = %1$s ? (void *)strdup((const char *)%1$s) : NULL;", name));
 }
 
+static const char *spell_out_buffer(const struct spelling *spelling, uint32_t at,
+                                    struct argument_plan plan)
+{
+    const char *name = declare(spelling, "void *", spelling->params[at].name);
+    spelling->draft->names[spelling->index].outs[at] = name;
+    return prepare(spelling, name,
+                   intern_printf("memset(malloc(%1$zu), %2$#x, %1$zu)", plan.size, UNWRITTEN_BYTE));
+}
+
 static const char *spell_out(const struct spelling *spelling, uint32_t at,
                              struct argument_plan plan)
 {
     const struct param *param = &spelling->params[at];
     struct draft *draft = spelling->draft;
     bool is_product = spelling->function->product_param == (int)at;
-    if (param->type.kind == TYPE_BUFFER) {
-        const char *name = declare(spelling, "void *", param->name);
-        draft->names[spelling->index].outs[at] = name;
-        return prepare(
-            spelling, name,
-            intern_printf("memset(malloc(%1$zu), %2$#x, %1$zu)", plan.size, UNWRITTEN_BYTE));
-    }
+    if (param->type.kind == TYPE_BUFFER)
+        return spell_out_buffer(spelling, at, plan);
     const char *type = pointee(spelling, at);
     const char *name = declare(spelling, g_str_equal(type, "void") ? "void *" : type,
                                is_product ? product_word(spelling) : param->name);
@@ -364,7 +368,7 @@ static GPtrArray *spell_assignments(const struct spelling *spelling)
             argument_plan_of(spelling->draft->api, spelling->call, spelling->params, i);
         const char *value =
             plan.shape == ARGUMENT_OUT_BYTES
-                ? spell_out(spelling, i, plan)
+                ? spell_out_buffer(spelling, i, plan)
                 : spell_value(spelling, field, spelling->call->arguments[field->slot], NULL);
         list_add(spelling->before, intern_printf("%s->%s = %s;", object, field->name, value));
     }
