@@ -156,12 +156,13 @@ int fixture_reproduce(const char *id, const char *compiler)
                  compiler, id);
 }
 
+/* A reproducer may be built with ASan, and must not write to the log of the sanitized tests. */
 int fixture_stress(const char *file, const char *id, const char *flags)
 {
     return shell(
         "cp duet-out/reproducers/*_%1$s.c . && "
         "sed -n 's|^ \\*     \\(cc .*\\) &&|\\1 %2$s \\|\\| exit 9;|p' %3$s_%1$s.c >stress.sh && "
-        "rm -f a.out && sh stress.sh",
+        "rm -f a.out && env -u ASAN_OPTIONS sh stress.sh",
         id, flags, file);
 }
 
