@@ -19,14 +19,35 @@ static bool adopts(const struct generator *gen, const struct call *call, uint64_
     return false;
 }
 
-/* Whether the call hands the caller's storage over with a callback, as a request. */
-static bool submits(const struct generator *gen, const struct test *test, const struct call *call,
-                    uint32_t variable)
+static bool takes_callback(const struct generator *gen, const struct call *call)
 {
     struct range range = gen->api->functions[call->function].params;
     for (const struct param *param = params_of(gen, call); range.count--; param++)
         if (param->type.kind == TYPE_CALLBACK)
-            return gen_is_storage(gen->api, test, variable);
+            return true;
+    return false;
+}
+
+/* Whether the call hands the caller's storage over with a callback, as a request. */
+static bool submits(const struct generator *gen, const struct test *test, const struct call *call,
+                    uint32_t variable)
+{
+    return takes_callback(gen, call) && gen_is_storage(gen->api, test, variable);
+}
+
+/* Whether the variable is a request with a callback of its own, which a concurrent call has already
+ * handed to another object. Nothing has waited for that to complete. */
+static bool is_in_flight(const struct generator *gen, const struct test *test, uint32_t length,
+                         uint32_t variable)
+{
+    const struct call *maker = &test->calls[variable];
+    if (!gen->api->classes[gen->api->functions[maker->function].product.index].confined ||
+        !takes_callback(gen, maker))
+        return false;
+    for (const struct call *call = test_concurrent(test); call < test->calls + length; call++)
+        if (call->thread && call_uses(gen->api, call, variable) &&
+            call->arguments->value != variable)
+            return true;
     return false;
 }
 
@@ -132,6 +153,7 @@ bool ownership_allows(const struct generator *gen, const struct test *test, uint
             continue;
         uint32_t variable = (uint32_t)argument.value;
         if (is_linked_elsewhere(gen, test, call, variable) ||
+            (i && is_in_flight(gen, test, length, variable)) ||
             ownership_is_ready(gen->api, test, length, variable) ==
                 gen->api->functions[call->function].enables_locking)
             return false;

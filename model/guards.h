@@ -29,6 +29,7 @@ struct class_guards {
     /* Of the functions that take it first: those that change it with no guard, setters aside, and
      * those that have a guard. */
     uint32_t bare_functions, guarded_functions;
+    bool has_no_guard; /* one of them writes its block, and none uses a lock or such an atomic */
     struct guard_failures
         failures; /* of tests that shared such an object while it seemed unguarded */
 };
@@ -65,11 +66,13 @@ static inline bool guards_have_atomic(const struct guards *guards, const struct 
                                  (use->other_atomics & ~guards->counts));
 }
 
-/* Whether some lock or such an atomic has guarded an object of the class. */
+/* Whether some lock or such an atomic has guarded an object of the class. One in a call that takes
+ * the object later, or takes a constant one, may be for something else. */
 static inline bool guards_seen(const struct guards *guards, uint32_t index)
 {
     const struct guard_use *use = &guards->classes[index].use;
-    return use->locked || guards_have_atomic(guards, use, (int)index);
+    return !guards->classes[index].has_no_guard &&
+           (use->locked || guards_have_atomic(guards, use, (int)index));
 }
 
 /* The same for the calls of one function. */

@@ -43,18 +43,36 @@ static bool is_weak(const struct question *question)
     return function_of(question)->weakness == WEAK_ANY;
 }
 
+/* Whether the call has objects, and shares none of them with the calls in the set. */
+static bool is_bystander(const struct oracle *oracle, const struct call *call, unsigned others)
+{
+    bool has_objects = false;
+    for (uint32_t i = 0; i < oracle->api->functions[call->function].slots; i++) {
+        struct argument argument = call->arguments[i];
+        has_objects |= argument.form == FORM_VARIABLE;
+        FOR_EACH_BIT (other, argument.form == FORM_VARIABLE ? others : 0)
+            if (call_uses(oracle->api, &test_concurrent(oracle->test)[other],
+                          (uint32_t)argument.value))
+                return false;
+    }
+    return has_objects;
+}
+
 /* A wait reads its settings, such as a timeout, when it begins. */
 static bool waits_beside_settings(const struct question *question)
 {
     const struct oracle *oracle = question->oracle;
-    unsigned finished = oracle_calls(oracle) & ~question->seen->history.blocked;
-    FOR_EACH_BIT (call, finished) {
-        const struct function *function =
-            &oracle->api->functions[test_concurrent(oracle->test)[call].function];
-        if (!function->setter || function->params.count < 2)
+    unsigned blocked = question->seen->history.blocked;
+    bool sets = false;
+    FOR_EACH_BIT (index, oracle_calls(oracle) & ~blocked) {
+        const struct call *call = &test_concurrent(oracle->test)[index];
+        const struct function *function = &oracle->api->functions[call->function];
+        if (function->setter && function->params.count >= 2)
+            sets = true;
+        else if (!is_bystander(oracle, call, blocked))
             return false;
     }
-    return finished;
+    return sets;
 }
 
 /* A retry loop asks again, and may ask about items that are gone by the time it succeeds. */

@@ -167,10 +167,14 @@ static bool learn_function(struct function_guards *known, const struct function_
 static void count_functions(const struct api *api, struct guards *guards, int class)
 {
     uint32_t bare = 0, guarded = 0;
+    bool writes = false, synchronises = false;
     for (uint32_t i = 0; i < api->function_count; i++) {
         const struct function_guards *own = &guards->functions[i];
         if (api_first_class(api, &api->functions[i]) != class)
             continue;
+        writes |= own->writes_object;
+        synchronises |= own->has_own_lock || own->has_other_lock ||
+                        guards_have_atomic(guards, &own->use, class);
         if (own->has_own_lock || (own->use.own_atomics & ~guards->classes[class].counts) ||
             (own->has_other_lock && !own->writes_object))
             guarded++;
@@ -179,6 +183,7 @@ static void count_functions(const struct api *api, struct guards *guards, int cl
     }
     guards->classes[class].bare_functions = bare;
     guards->classes[class].guarded_functions = guarded;
+    guards->classes[class].has_no_guard = writes && !synchronises;
 }
 
 /* A destructor that frees its object after an atomic update of a 1 in it has met the count. */

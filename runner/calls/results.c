@@ -92,29 +92,29 @@ static bool is_known_variable(uint32_t index, const struct type *type, uint64_t 
                (type->kind == TYPE_OBJECT && runtime.subject.api->classes[type->index].is_integer);
 }
 
-/* Returns false when the test does not know the pointer or handle. */
-static bool identify(const struct type *type, uint64_t value, uint64_t *identity)
+/* Returns EXACT for a pointer or handle that the test knows, and otherwise FRESH. If the subject
+ * has freed one of the test's objects and got its memory again, a pointer there may mean either, so
+ * it is UNREADABLE. */
+static enum value_mode identify(const struct type *type, uint64_t value, uint64_t *identity)
 {
     bool handle = type->kind == TYPE_OBJECT && runtime.subject.api->classes[type->index].is_integer;
     *identity = value;
     if (handle ? (int64_t)value < 0
                : value + SMALL_NUMBER < 2 * (uint64_t)SMALL_NUMBER || tokens_hold(value))
-        return true;
+        return EXACT;
     const struct block *block = handle ? NULL : heap_find(value);
-    if (block && block->reuses) {
-        *identity |= (uint64_t)block->reuses << REUSE_SHIFT;
-        return false;
-    }
+    uint64_t reuses = block ? block->reuses : 0;
     for (uint32_t i = 0; i < runtime.subject.test->prefix; i++) {
         if (is_known_variable(i, type, value)) {
             *identity = KNOWN_VARIABLE | i;
-            return true;
+            return reuses ? UNREADABLE : EXACT;
         }
     }
-    if (!block || !block->owner || block->owner == OWNER_CALLBACK)
-        return false;
+    *identity |= reuses << REUSE_SHIFT;
+    if (reuses || !block || !block->owner || block->owner == OWNER_CALLBACK)
+        return FRESH;
     *identity = KNOWN_ARGUMENT | (uint64_t)block->owner << OWNER_SHIFT | (value - block->start);
-    return true;
+    return EXACT;
 }
 
 static struct {
@@ -197,10 +197,10 @@ static void capture_pointer(struct capture *capture, const struct type *type, ui
         capture_string(capture, (const char *)value, out);
         return;
     }
-    bool known = identify(type, value, &identity);
-    push(capture, identity, known ? EXACT : FRESH);
+    enum value_mode mode = identify(type, value, &identity);
+    push(capture, identity, mode);
     if (out)
-        print_pointer(out, value, identity, known);
+        print_pointer(out, value, identity, mode != FRESH);
 }
 
 static inline void capture_scalar(struct capture *capture, const struct type *type, uint64_t value)

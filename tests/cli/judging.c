@@ -115,3 +115,35 @@ TEST(a_wait_that_locks_out_its_waker_is_a_deadlock)
     EXPECT(fixture_reproduce(fixture_id(0), "cc -DFIXED") == 0, "%s", output());
     EXPECT_EXIT(0, "duet run slot.[hc] -DFIXED " QUICK);
 }
+
+static void expect_innocent(const char *options, const char *titles)
+{
+    fixture_begin();
+    fixture_copy("tests/subjects");
+    EXPECT_EXIT(*titles != 0, "duet run innocent.h " QUICK " %s", options);
+    EXPECT_TEXT(fixture_titles(), titles);
+}
+
+TEST(a_call_on_another_object_does_not_make_a_later_timeout_a_hang)
+{
+    expect_innocent("--test 'a = inbox_new(); b = inbox_new(); { inbox_set_timeout(a, 1) } || "
+                    "{ inbox_wait(a) } || { inbox_is_patient(b) }'",
+                    "");
+}
+
+TEST(a_dangling_pointer_is_not_compared_once_its_memory_is_used_again)
+{
+    expect_innocent("--test 'a = link_new(); b = link_new(); link_point(a, b); "
+                    "{ link_new() } || { link_expire(a) }; link_follow(a)'",
+                    "");
+}
+
+TEST(the_lock_of_another_object_guards_no_type)
+{
+    expect_innocent("--only 'filter_*' --only 'catalogue_*'", "unguarded in filter_add_word");
+}
+
+TEST(a_request_is_not_submitted_while_it_is_in_flight)
+{
+    expect_innocent("--only 'courier_*'", "");
+}

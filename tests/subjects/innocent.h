@@ -1,0 +1,145 @@
+/* Correct code whose failures in made-up tests are no fault of its own. */
+#include <pthread.h>
+#include <stdlib.h>
+
+/* A wait with no timeout is not ended by a timeout that is set later. */
+struct inbox {
+    pthread_mutex_t lock;
+    pthread_cond_t filled;
+    int timeout;
+};
+
+static inline struct inbox *inbox_new(void)
+{
+    return calloc(1, sizeof(struct inbox));
+}
+
+static inline void inbox_set_timeout(struct inbox *inbox, int timeout)
+{
+    pthread_mutex_lock(&inbox->lock);
+    inbox->timeout = timeout;
+    pthread_mutex_unlock(&inbox->lock);
+}
+
+static inline void inbox_wait(struct inbox *inbox)
+{
+    pthread_mutex_lock(&inbox->lock);
+    for (int timeout = inbox->timeout; !timeout;)
+        pthread_cond_wait(&inbox->filled, &inbox->lock);
+    pthread_mutex_unlock(&inbox->lock);
+}
+
+static inline int inbox_is_patient(struct inbox *inbox)
+{
+    pthread_mutex_lock(&inbox->lock);
+    int timeout = inbox->timeout;
+    pthread_mutex_unlock(&inbox->lock);
+    return !timeout;
+}
+
+/* A link dangles once what it refers to is gone. */
+struct link {
+    struct link *target;
+};
+
+static inline struct link *link_new(void)
+{
+    return calloc(1, sizeof(struct link));
+}
+
+static inline void link_point(struct link *link, struct link *target)
+{
+    link->target = target;
+}
+
+static inline void link_expire(struct link *link)
+{
+    free(link->target);
+}
+
+static inline struct link *link_follow(struct link *link)
+{
+    return link->target;
+}
+
+/* Nothing guards a filter. The lock is the catalogue's. */
+struct filter {
+    int words;
+};
+
+struct catalogue {
+    pthread_mutex_t lock;
+    int matches;
+};
+
+static inline struct filter *filter_new(void)
+{
+    return calloc(1, sizeof(struct filter));
+}
+
+static inline int filter_add_word(struct filter *filter)
+{
+    return ++filter->words;
+}
+
+static inline struct catalogue *catalogue_new(void)
+{
+    return calloc(1, sizeof(struct catalogue));
+}
+
+static inline void catalogue_match(struct catalogue *catalogue, const struct filter *filter)
+{
+    pthread_mutex_lock(&catalogue->lock);
+    catalogue->matches += filter->words;
+    pthread_mutex_unlock(&catalogue->lock);
+}
+
+/* An errand may be submitted again only when it has completed. */
+struct errand {
+    void (*done)(void);
+    _Atomic int busy;
+};
+
+struct courier {
+    pthread_t thread;
+    pthread_mutex_t lock;
+};
+
+static inline struct errand *errand_new(void (*done)(void))
+{
+    struct errand *errand = calloc(1, sizeof *errand);
+    if (errand)
+        errand->done = done;
+    return errand;
+}
+
+static void *deliver(void *errand)
+{
+    ((struct errand *)errand)->busy = 0;
+    return NULL;
+}
+
+static inline struct courier *courier_new(void)
+{
+    return calloc(1, sizeof(struct courier));
+}
+
+static inline void courier_send(struct courier *courier, struct errand *errand)
+{
+    if (errand->busy++)
+        abort();
+    pthread_mutex_lock(&courier->lock);
+    if (!pthread_create(&courier->thread, NULL, deliver, errand))
+        pthread_detach(courier->thread);
+    pthread_mutex_unlock(&courier->lock);
+}
+
+static inline void courier_fetch(struct courier *courier, struct errand *errand)
+{
+    courier_send(courier, errand);
+}
+
+static inline void courier_return(struct courier *courier, struct errand *errand)
+{
+    courier_send(courier, errand);
+}
