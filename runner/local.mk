@@ -20,6 +20,7 @@ libworker_a_SOURCES += \
 	runner/memory/allocation.c runner/memory/allocation.h runner/memory/area.h \
 	runner/memory/atomics.c runner/memory/heap.c runner/memory/heap.h runner/memory/hooks.c \
 	runner/memory/hooks.h runner/memory/journal.c runner/memory/journal.h \
+	runner/memory/pages.c runner/memory/pages.h \
 	runner/memory/snapshot.c runner/memory/snapshot.h runner/memory/string.c \
 	runner/memory/walk.c runner/memory/walk.h \
 	runner/calls/constants.c runner/calls/constants.h runner/mutation/flow.c runner/mutation/flow.h \

@@ -16,6 +16,9 @@ enum { FIRST_EXECUTIONS = 3, MIN_EXECUTIONS = 6, UNJUDGEABLE_EXECUTIONS = 4 };
  * whole budget, and up to as much again as that budget while it shows something new. */
 enum { FIRST_TURN = 1 << 18, TURN_SHARE = 4, SAMPLE_SHARE = 8 };
 
+/* Learning sites again may take this share of the cost. */
+enum { LEARNING_SHARE = 16 };
+
 struct explorer *explorer_new(void)
 {
     struct explorer *explorer = memory_reserve(sizeof *explorer);
@@ -144,6 +147,7 @@ struct explored explore(struct search *search, const struct exploration *explora
     if (!exploration->only_for_faults)
         runner_forget_offers();
     do {
+        uint64_t start = runner_cost();
         progress.restart = false;
         progress.least_executions = progress.explored.executions + FIRST_EXECUTIONS;
         struct result serial = judge_begin(search->judge, &progress.plan.work_budget);
@@ -157,12 +161,24 @@ struct explored explore(struct search *search, const struct exploration *explora
         progress.plan.work_budget = MAX(progress.plan.work_budget, progress.least_budget);
         table_clear(&search->explorer->memos);
         run_schedules(&progress);
+        search->explorer->learning_cost += progress.restart ? runner_cost() - start : 0;
     } while (progress.restart);
     if (progress.needless) {
         progress.explored.exhausted = true;
         progress.explored.bound = UINT_MAX;
     }
     return progress.explored;
+}
+
+void explorer_forget_sites(struct search *search)
+{
+    struct explorer *explorer = search->explorer;
+    if (!search->budget.limited || search->request->source != TESTS_GENERATED ||
+        runner_cost() - explorer->sites_since < LEARNING_SHARE * explorer->learning_cost)
+        return;
+    runner_use_sites(NULL);
+    explorer->sites_since = runner_cost();
+    explorer->learning_cost = 0;
 }
 
 void explored_add(struct explored *explored, const struct explored *later)

@@ -74,6 +74,10 @@ struct explorer *explorer_new(void);
 /* Explores the search's test, whose prefix must be the runner's saved one. */
 struct explored explore(struct search *search, const struct exploration *exploration);
 
+/* Call it when no prefix has run. Now and then it forgets which accesses have raced, so that they
+ * do not slow the many tests in which they cannot. */
+void explorer_forget_sites(struct search *search);
+
 /* Makes `explored` describe a later exploration of the same test as well. */
 void explored_add(struct explored *explored, const struct explored *later);
 

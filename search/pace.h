@@ -1,6 +1,5 @@
-/* Keeps slow functions from taking a budget of time. A function is held back while its calls are
- * slow and it has had more than its share. A counted budget must give the same search on every
- * machine, so it holds nothing back. */
+/* Keeps slow functions from taking the budget. A function is held back while its calls are slow and
+ * it has had more than its share. */
 #ifndef DUET_SEARCH_PACE_H
 #define DUET_SEARCH_PACE_H
 

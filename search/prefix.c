@@ -2,6 +2,7 @@
 
 #include "search/adoption.h"
 #include "search/code_log.h"
+#include "search/exploration.h"
 #include "search/guards.h"
 #include "search/pace.h"
 #include "search/recipes.h"
@@ -12,6 +13,7 @@ void prefix_clear(struct search *search)
     search->test.prefix = search->test.concurrent = search->test.observers = 0;
     search->scope.length = 0;
     runner_reset();
+    explorer_forget_sites(search);
 }
 
 /* Whether it writes its object to a parameter, and returns a number. */

@@ -9,7 +9,9 @@
 struct explorer {
     struct dpor *dpor;
     struct archive *archive;
-    struct table memos; /* by outcome, and by the signature of a race */
+    struct table memos;     /* by outcome, and by the signature of a race */
+    uint64_t sites_since;   /* the cost at which the sites were last forgotten */
+    uint64_t learning_cost; /* what explorations have lost to restarts since then */
     struct failing_execution failure;
 };
 

@@ -64,7 +64,7 @@ static void add(const struct dl_phdr_info *info)
     if (runtime.module_count == MAX_MODULES)
         engine_unmodelled("needs more than %d libraries", MAX_MODULES);
     runtime.modules[runtime.module_count] = describe(info);
-    snapshot_cover(runtime.modules[runtime.module_count++].data);
+    snapshot_cover_module(runtime.modules[runtime.module_count++].data);
     for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
          header++)
         if (header->p_type == PT_TLS)

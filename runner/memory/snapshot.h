@@ -1,19 +1,21 @@
 /* Nested snapshots of the subject's statics, thread-local storage and heap, and of the journal.
  * Restoring needs no hooks: small ranges are copied whole, and large ones are write-protected
- * so that only the pages ever written are copied. */
+ * so that only the pages that are written are copied. */
 #ifndef DUET_RUNNER_MEMORY_SNAPSHOT_H
 #define DUET_RUNNER_MEMORY_SNAPSHOT_H
 
 #include "runner/memory/area.h"
+#include "runner/memory/pages.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum level { LEVEL_ROOT, LEVEL_PREFIX, LEVEL_COUNT };
-
 /* Makes snapshots cover memory outside the heap. Call it before the first snapshot. */
 void snapshot_cover(struct area area);
+
+/* The same for the data of a module, which has its pages to itself. */
+void snapshot_cover_module(struct area area);
 
 /* Returns the areas that were added, and sets their count. */
 const struct area *snapshot_areas(size_t *count);

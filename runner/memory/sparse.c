@@ -40,7 +40,7 @@ static size_t search_pages(uintptr_t address)
     return low;
 }
 
-void sparse_note_write(uintptr_t page)
+static void note_write(uintptr_t page)
 {
     size_t at = search_pages(page);
     if (at < page_count && pages[at] == page)
@@ -51,24 +51,35 @@ void sparse_note_write(uintptr_t page)
     pages[at] = page;
 }
 
+void sparse_note_writable(struct area area)
+{
+    for (uintptr_t page = area.start; page < area.end; page += PAGE_BYTES)
+        note_write(page);
+}
+
 static bool is_zero(uintptr_t page)
 {
     static const char zeros[PAGE_BYTES];
     return memcmp((const void *)page, zeros, PAGE_BYTES) == 0;
 }
 
+void sparse_note_protected(struct area area)
+{
+    size_t kept = search_pages(area.start), end = search_pages(area.end);
+    for (size_t i = kept; i < end; i++)
+        if (!is_zero(pages[i]))
+            pages[kept++] = pages[i];
+    memmove(pages + kept, pages + end, (page_count - end) * sizeof *pages);
+    page_count -= end - kept;
+}
+
 void sparse_protect(void)
 {
-    size_t kept = 0;
     for (unsigned thread = 0; thread < MAX_THREADS; thread++) {
         uintptr_t start = sparse_region_start(thread);
         if (mapped_ends[thread] && mprotect((void *)start, mapped_ends[thread] - start, PROT_READ))
             fatal("mprotect: %m");
     }
-    for (size_t i = 0; i < page_count; i++)
-        if (!is_zero(pages[i]))
-            pages[kept++] = pages[i];
-    page_count = kept;
 }
 
 /* `visit` may write to other pages, which adds them to the list. */

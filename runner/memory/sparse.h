@@ -14,10 +14,11 @@ static inline bool sparse_holds(uintptr_t address)
 /* Maps the thread's region as far as `end`. Returns false if the address space is too small. */
 bool sparse_reserve(unsigned thread, uintptr_t end);
 
-/* Notes that a page is about to be written. */
-void sparse_note_write(uintptr_t page);
+/* These note that some pages are about to become writable, or read-only. */
+void sparse_note_writable(struct area pages);
+void sparse_note_protected(struct area pages);
 
-/* Makes all pages read-only. They have their content of the root snapshot. */
+/* Makes all pages read-only, for the root snapshot. */
 void sparse_protect(void);
 
 /* Calls `visit` in order on each part of the area that may hold more than zeros. It takes any
