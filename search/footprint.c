@@ -90,7 +90,8 @@ static void add_use(struct footprints *pool, struct call_footprint *footprint, s
         known->how.locks &= use.how.locks;
         known->writes |= use.writes;
     } else if (pool->use_count < MIN(footprint->first_use + USES_PER_CALL, MAX_USES)) {
-        pool->uses[ *recent = pool->use_count++] = use;
+        *recent = pool->use_count++;
+        pool->uses[*recent] = use;
     } else {
         footprint->is_open = true;
     }

@@ -15,8 +15,7 @@ struct word_set {
 #define FOR_EACH_WORD(word, set)                                                                   \
     for (unsigned part = 0, word; part < SET_PARTS; part++)                                        \
         for (uint64_t left = (set).parts[part];                                                    \
-             left && ((word) = 64 * part + (unsigned)__builtin_ctzll(left), true);                 \
-             left &= left - 1)
+             left && ((word) = 64 * part + lowest_bit(left), true); left &= left - 1)
 
 struct call_footprint {
     uint32_t first_use, end_use; /* in the pool */

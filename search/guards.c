@@ -291,17 +291,37 @@ static bool is_spent_setter(const struct search *search, const struct call *call
            is_bare_global_setter(search, call);
 }
 
-/* Marks the unguarded classes, or only those that have failed enough. False if there is none. */
-static bool mark_classes(const struct search *search, bool settled, bool marks[API_MAX_CLASSES])
+/* Whether the class is unguarded, and with `settled` whether it has failed enough too. */
+static bool is_unguarded(const struct search *search, uint32_t class, bool settled)
 {
     const struct guards *guards = &search->shared->feedback.guards;
+    return guards->classes[class].used && !guards_protect(guards, class) &&
+           (!settled || is_settled(search->api, guards->classes[class].failures));
+}
+
+/* Marks those classes. Returns false if there is none. */
+static bool mark_classes(const struct search *search, bool settled, bool marks[API_MAX_CLASSES])
+{
     bool any = false;
-    for (uint32_t i = 0; i < search->api->class_count; i++) {
-        marks[i] = guards->classes[i].used && !guards_protect(guards, i) &&
-                   (!settled || is_settled(search->api, guards->classes[i].failures));
-        any |= marks[i];
-    }
+    for (uint32_t i = 0; i < search->api->class_count; i++)
+        any |= marks[i] = is_unguarded(search, i, settled);
     return any;
+}
+
+uint64_t guards_unshared_variables(const struct search *search, const struct call *call)
+{
+    uint64_t variables = 0;
+    for (uint32_t i = 0; i < search->api->functions[call->function].slots; i++) {
+        struct argument argument = call->arguments[i];
+        if (argument.form != FORM_VARIABLE || argument.value >= 64)
+            continue;
+        const struct type *type =
+            &search->api->functions[search->test.calls[argument.value].function].product;
+        if (type->kind == TYPE_OBJECT &&
+            (search->gen.owned[type->index] || is_unguarded(search, type->index, true)))
+            variables |= (uint64_t)1 << argument.value;
+    }
+    return variables;
 }
 
 static int class_of_test(const struct search *search, bool settled)

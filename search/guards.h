@@ -23,4 +23,8 @@ bool guards_allow_test(const struct search *search);
 /* Whether the threads of the current test share an object that nothing has been seen to guard. */
 bool guards_test_is_exposed(const struct search *search);
 
+/* Returns those of the call's variables below 64 that no call on another thread may have. This
+ * rules out most pairs sooner than the contract and guards_allow_pair do. */
+uint64_t guards_unshared_variables(const struct search *search, const struct call *call);
+
 #endif

@@ -152,12 +152,9 @@ void guided_search(struct search *search)
         exchange_take(search);
         uint64_t before = runner_cost();
         bool behind = GROWTH_SHARE * growth_cost + COST_BEFORE_GROWTH < before;
-        const struct corpus_entry *entry =
-            behind || (round + 1) %
-                              (corpus_has_new_code(search->corpus) ? BUSY_GROW_ODDS : GROW_ODDS) ==
-                          0
-                ? NULL
-                : next_fresh(search, expander);
+        unsigned odds = corpus_has_new_code(search->corpus) ? BUSY_GROW_ODDS : GROW_ODDS;
+        bool grows = behind || (round + 1) % odds == 0;
+        const struct corpus_entry *entry = grows ? NULL : next_fresh(search, expander);
         const struct call *focus = entry ? corpus_load(search, entry) : NULL;
         bool ready = entry || draw_prefix(search, !round, &focus);
         growth_cost += runner_cost() - before + 1;

@@ -162,16 +162,22 @@ static int compare_costs(const void *a, const void *b)
     return order ? order : (int)(first - second);
 }
 
-/* Returns the mark of the conflict between two calls, or NULL if they are not for this shard to
- * race. */
+/* Returns the mark of the conflict between two calls, or NULL if they are not to be raced. */
+static uint8_t *find_any_conflict(const struct search *search, const struct probe *a,
+                                  const struct probe *b)
+{
+    if (a->unshared & b->unshared)
+        return NULL;
+    uint64_t conflict = footprint_conflict(&a->footprint, &b->footprint);
+    return is_worth_racing(search, a, b, conflict) ? tries_of(search, a, b, conflict) : NULL;
+}
+
+/* The same, but only for this shard. */
 static uint8_t *find_conflict(const struct search *search, const struct probe *a,
                               const struct probe *b)
 {
-    uint64_t conflict = footprint_conflict(&a->footprint, &b->footprint);
-    if (!is_worth_racing(search, a, b, conflict))
-        return NULL;
-    uint8_t *tries = tries_of(search, a, b, conflict);
-    return is_mine(search, tries) ? tries : NULL;
+    uint8_t *tries = find_any_conflict(search, a, b);
+    return tries && is_mine(search, tries) ? tries : NULL;
 }
 
 struct match {
@@ -192,7 +198,8 @@ static struct match find_partner(struct search *search, const struct candidates 
     unsigned most = 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct probe *partner = candidates->probes[(start + i) % count];
-        if (word_set_size(footprint_conflicts(&probe->footprint, &partner->footprint, wanted)) <=
+        if ((probe->unshared & partner->unshared) ||
+            word_set_size(footprint_conflicts(&probe->footprint, &partner->footprint, wanted)) <=
                 most ||
             search->pair_selector->misuses[partner->call.function] >= MISUSES)
             continue;
@@ -289,11 +296,8 @@ void pairs_race_least_tried(struct search *search, const struct candidates *cand
     for (unsigned round = 1 + rng_below(rng, TOURNAMENT); round--;) {
         const struct probe *a = candidates->probes[rng_below(rng, candidates->count)];
         const struct probe *b = candidates->probes[rng_below(rng, candidates->count)];
-        uint64_t conflict = footprint_conflict(&a->footprint, &b->footprint);
-        if (!is_worth_racing(search, a, b, conflict))
-            continue;
-        uint8_t *tries = tries_of(search, a, b, conflict);
-        if (!best[0] || count_tries(search, tries) < count_tries(search, fewest)) {
+        uint8_t *tries = find_any_conflict(search, a, b);
+        if (tries && (!best[0] || count_tries(search, tries) < count_tries(search, fewest))) {
             fewest = tries;
             best[0] = a;
             best[1] = b;

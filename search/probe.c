@@ -6,6 +6,7 @@
 #include "search/brackets.h"
 #include "search/budget.h"
 #include "search/check.h"
+#include "search/guards.h"
 #include "search/prefix.h"
 #include "search/supply.h"
 
@@ -74,6 +75,7 @@ void probe_run(struct search *search, struct probe *probe)
     uint64_t cost = runner_cost();
     const struct call_run *run = prefix_try(search, &probe->call, &coverage);
     probe->end = run->end;
+    probe->unshared = guards_unshared_variables(search, &probe->call);
     probe->path = probe_path(&probe->call, &coverage);
     probe->novelty = probe_learn(search, &probe->call, &coverage);
     probe->cost = runner_cost() - cost;
@@ -86,8 +88,7 @@ void probe_run(struct search *search, struct probe *probe)
     facts_learn(&search->facts[probe->call.function].mutates,
                 probe->end == CALL_END_CLEAN && probe->mutates);
     facts_learn(&search->facts[probe->call.function].lends,
-                probe->end == CALL_END_CLEAN && !probe->mutates &&
-                    runner_variable(search->test.prefix).live);
+                probe->end == CALL_END_CLEAN && !probe->mutates && made.live);
     if (probe->end == CALL_END_HOLDS_LOCK)
         examine_kept_lock(search, probe);
     /* A call that fails or blocks alone is mostly a misuse, but these need not be. */

@@ -14,6 +14,7 @@ struct probe {
     bool makes;       /* an object */
     bool may_precede; /* it has ended well, so a prefix could have it */
     enum draw draw;
+    uint64_t unshared; /* see guards_unshared_variables */
     struct call_footprint footprint;
 };
 

@@ -80,17 +80,31 @@ static inline void reach_shifted(uint64_t word)
         canonical(shift < REACH ? word << (REACH - shift) : word >> (shift - REACH));
 }
 
+/* Whether the word can be no part of a disguised pointer, beside another like it. */
+static inline bool is_plain_word(uint64_t word)
+{
+    return word <= UINT32_MAX || heap_holds(word);
+}
+
+static inline uint64_t word_before(uintptr_t address, uintptr_t end)
+{
+    return address + WORD <= end ? word_at(address) : trace_peek(address, end - MIN(address, end));
+}
+
 /* A pointer may lie at any offset in a packed struct, be shifted to make room for a tag, or be
  * inverted to hide it. Such pointers matter only for what is reachable. */
 static void scan_disguised(struct area area)
 {
-    for (uintptr_t at = area.start; at < area.end;) {
-        uintptr_t next = skip_zeros(at, area.end);
-        at = next > at ? next - WORD : at;
-        for (uintptr_t end = MIN(next + LINE, area.end); at < end; at++) {
-            uint64_t word = at + WORD <= area.end ? word_at(at) : trace_peek(at, area.end - at);
-            canonical(~word);
-            reach_shifted(word);
+    for (uintptr_t start = area.start; start < area.end; start += WORD) {
+        start = MAX(start + WORD, skip_zeros(start, area.end)) - WORD;
+        uint64_t first = word_before(start, area.end);
+        if (is_plain_word(first) && is_plain_word(word_before(start + WORD, area.end))) {
+            canonical(first);
+            continue;
+        }
+        for (uintptr_t at = start; at < start + WORD; at++) {
+            canonical(~word_before(at, area.end));
+            reach_shifted(word_before(at, area.end));
         }
     }
 }

@@ -9,7 +9,7 @@
  * other steps for each of its own. */
 enum {
     MAX_STEPS = TRACE_CAPACITY,
-    SHORT_STEPS = 1024,
+    SHORT_STEPS = 128,
     STEP_BUDGET = 2048,
     LONG_LIST = 16,
     NONE = -1
