@@ -3,14 +3,18 @@
 # its return address.
 
 # See __sanitizer_cov_trace_pc in runner/calls/coverage.c.
-.macro duet_block hook
+.macro duet_block hook, counts
     lea .Lduet_after_\@(%rip), %rax
     and $.Lduet_code_mask, %eax
     movzbl %gs:.Lduet_code_states(%rax), %eax
     cmp %gs:.Lduet_quiet, %al
+.if \counts
     jb .Lduet_call_\@
     subl $1, %gs:.Lduet_blocks_left
     jnz .Lduet_after_\@
+.else
+    jae .Lduet_after_\@
+.endif
     incl %gs:.Lduet_blocks_left
 .Lduet_call_\@:
     call *\hook@GOTPCREL(%rip)

@@ -1,6 +1,7 @@
 #include "compile/inline_hooks.h"
 
 #include "base/bits.h"
+#include "compile/private_slots.h"
 #include "model/event.h"
 #include "model/hook_layout.h"
 
@@ -58,20 +59,40 @@ static bool write_access(GString *out, const char *hook, const char *verb, enum 
     return false;
 }
 
+/* Each round of a loop has to count against the budget, but one block of it is enough. */
+struct counting {
+    bool is_due;     /* no block has counted since the head of a loop */
+    guint due_until; /* the end of that loop */
+    guint all_until; /* to this line every block counts, since a jump may pass the first */
+};
+
+static void follow_flow(struct counting *counting, const char *line, guint loop_end)
+{
+    if (counting->is_due && g_str_has_prefix(line, "\tj"))
+        counting->all_until = MAX(counting->all_until, counting->due_until);
+    if (loop_end) {
+        counting->due_until = counting->is_due ? MAX(counting->due_until, loop_end) : loop_end;
+        counting->is_due = true;
+    }
+}
+
 /* The first form is gcc's, and the second clang's. Under -masm=intel neither matches. */
-static bool write_macro(GString *out, const char *line)
+static bool write_macro(GString *out, const char *line, struct counting *counting, guint number)
 {
     char hook[SYMBOL_SIZE];
     if (!g_str_has_prefix(line, "\tcall") ||
         (sscanf(line, " call *%63[^@]@", hook) != 1 && sscanf(line, " callq %63[^@]@", hook) != 1))
         return false;
-    if (g_str_equal(hook, "__sanitizer_cov_trace_pc"))
-        g_string_append_printf(out, "\tduet_block %s", hook);
-    else if (g_str_has_prefix(hook, "__sanitizer_cov_trace_"))
+    if (g_str_equal(hook, "__sanitizer_cov_trace_pc")) {
+        g_string_append_printf(out, "\tduet_block %s, %d", hook,
+                               counting->is_due || number < counting->all_until);
+        counting->is_due = false;
+    } else if (g_str_has_prefix(hook, "__sanitizer_cov_trace_")) {
         g_string_append_printf(out, "\tduet_comparison %s", hook);
-    else
+    } else {
         return write_access(out, hook, "read", EVENT_READ) ||
                write_access(out, hook, "write", EVENT_WRITE);
+    }
     return true;
 }
 
@@ -80,10 +101,13 @@ GString *inline_hooks(const char *assembly)
     g_auto(GStrv) lines = g_strsplit(assembly, "\n", 0);
     g_autofree guint *ends = find_loops(lines);
     GString *out = g_string_sized_new(strlen(assembly));
+    struct counting counting = {0};
+    private_slots_unhook(lines);
     write_prologue(out);
     for (guint i = 0, end = 0; lines[i]; i++) {
         end = MAX(end, ends[i]);
-        if (i >= end || !write_macro(out, lines[i]))
+        follow_flow(&counting, lines[i], ends[i]);
+        if (i >= end || !write_macro(out, lines[i], &counting, i))
             g_string_append(out, lines[i]);
         g_string_append_c(out, '\n');
     }

@@ -9,7 +9,8 @@ libdriver_a_SOURCES += \
 	compile/program.c compile/program.h compile/recipe.c compile/recipe.h compile/resolve.c \
 	compile/resolve.h compile/rewrite.c compile/rewrite.h compile/root.c compile/root.h \
 	compile/stubs.c compile/stubs.h compile/symbols.c compile/symbols.h compile/unit.c \
-	compile/unit.h compile/entry.c compile/entry.h compile/inline_hooks.c compile/inline_hooks.h
+	compile/unit.h compile/entry.c compile/entry.h compile/inline_hooks.c compile/inline_hooks.h \
+	compile/private_slots.c compile/private_slots.h
 
 test_driver_SOURCES += \
 	tests/compile/cache.c tests/compile/flags.c tests/compile/linking.c \
