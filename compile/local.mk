@@ -14,6 +14,7 @@ libdriver_a_SOURCES += \
 
 test_driver_SOURCES += \
 	tests/compile/cache.c tests/compile/flags.c tests/compile/linking.c \
+	tests/compile/private_slots.c \
 	tests/compile/runtimes.c tests/compile/subject.c tests/compile/subject.h
 
 EXTRA_DIST += \
