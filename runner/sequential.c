@@ -49,7 +49,9 @@ static bool is_passed_twice(const struct call *call, unsigned at, unsigned objec
     return false;
 }
 
-/* A call that frees an object, or destroys the lock in it, consumes it. */
+/* A call that frees an object, or destroys the lock in it, consumes it. An object from a pool may
+ * lie anywhere in its block, so there only a destructor is taken to destroy the object's own lock.
+ */
 static void learn_ownership(uint32_t index, unsigned alive_before)
 {
     const struct call *call = &runtime.subject.test->calls[index];
@@ -60,8 +62,9 @@ static void learn_ownership(uint32_t index, unsigned alive_before)
         struct variable *variable =
             &runtime.subject.variables[call->arguments[params[i].slot].value];
         const struct block *block = heap_find(variable->value);
-        bool destroyed = block->start == variable->value &&
-                         heap_find((uintptr_t)mutex_last_destroyed()) == block;
+        uintptr_t lock = (uintptr_t)mutex_last_destroyed();
+        bool destroyed = (block->start == variable->value || params[i].consumes) &&
+                         lock >= variable->value && heap_find(lock) == block;
         if (block->freed || destroyed) {
             if (!is_passed_twice(call, i, alive_before))
                 facts->consumes |= (uint16_t)bit(i);

@@ -147,3 +147,8 @@ TEST(a_request_is_not_submitted_while_it_is_in_flight)
 {
     expect_innocent("--only 'courier_*'", "");
 }
+
+TEST(an_object_from_a_pool_is_not_destroyed_beside_its_children)
+{
+    expect_innocent("--only 'deck_*'", "");
+}

@@ -14,7 +14,7 @@ static unsigned hooks_left(const char *assembly)
     unsigned count = 0;
     private_slots_unhook(lines);
     for (char **line = lines; *line; line++)
-        count += g_str_has_prefix(*line, "\tcall\t*__tsan_");
+        count += g_str_has_prefix(*line, "\tcall\t*__tsan_") ? 1 : 0;
     return count;
 }
 
@@ -27,7 +27,8 @@ TEST(a_slot_whose_address_goes_elsewhere_keeps_its_hooks)
 {
     CU_ASSERT_EQUAL(hooks_left(FUNCTION(HOOK(-8) HOOK(-16) "\tleaq\t-16(%rbp), %rsi\n")), 1);
     CU_ASSERT_EQUAL(hooks_left(FUNCTION("\tleaq\t-8(%rbp), %rax\n\taddq\t$4, %rax\n" HOOK(-8))), 1);
-    CU_ASSERT_EQUAL(hooks_left(FUNCTION(HOOK(-8)) FUNCTION(HOOK(-8) "\tleaq\t-8(%rbp), %rdx\n")), 1);
+    CU_ASSERT_EQUAL(hooks_left(FUNCTION(HOOK(-8)) FUNCTION(HOOK(-8) "\tleaq\t-8(%rbp), %rdx\n")),
+                    1);
 }
 
 TEST(a_frame_that_is_not_understood_keeps_all_hooks)

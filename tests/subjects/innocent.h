@@ -143,3 +143,54 @@ static inline void courier_return(struct courier *courier, struct errand *errand
 {
     courier_send(courier, errand);
 }
+
+/* Decks come from a pool, and a deck that is destroyed takes its cursors with it. */
+struct deck {
+    pthread_mutex_t lock;
+    int cards;
+    struct deck_cursor *cursor;
+};
+
+struct deck_cursor {
+    struct deck *deck;
+};
+
+static pthread_mutex_t decks_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct deck *decks;
+static int decks_used;
+
+static inline struct deck *deck_create(void)
+{
+    pthread_mutex_lock(&decks_lock);
+    decks = decks ? decks : calloc(64, sizeof *decks);
+    struct deck *deck = decks && decks_used < 64 ? &decks[decks_used++] : NULL;
+    pthread_mutex_unlock(&decks_lock);
+    return deck;
+}
+
+static inline void deck_destroy(struct deck *deck)
+{
+    if (deck->cursor)
+        deck->cursor->deck = NULL;
+    pthread_mutex_destroy(&deck->lock);
+}
+
+static inline struct deck_cursor *deck_cursor_create(struct deck *deck)
+{
+    pthread_mutex_lock(&deck->lock);
+    struct deck_cursor *cursor = deck->cursor ? NULL : malloc(sizeof *cursor);
+    if (cursor)
+        (deck->cursor = cursor)->deck = deck;
+    pthread_mutex_unlock(&deck->lock);
+    return cursor;
+}
+
+static inline int deck_cursor_draw(struct deck_cursor *cursor)
+{
+    if (!cursor->deck)
+        return decks_used++;
+    pthread_mutex_lock(&cursor->deck->lock);
+    int card = cursor->deck->cards++;
+    pthread_mutex_unlock(&cursor->deck->lock);
+    return card;
+}
