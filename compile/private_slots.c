@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-enum { HOOK_LINES = 3 };
+/* Stored schedules name places by their offsets, so the code keeps its size. */
+#define CALL_SIZED_NOP "\t.nops 6"
 
-/* Without optimisation, gcc takes any address in a variable from the start of that variable. Returns
- * the offset of that start if the line does so, and otherwise 0. */
+/* Without optimisation, gcc takes any address in a variable from the start of that variable.
+ * Returns the offset of that start if the line does so, and otherwise 0. */
 static long slot_taken(const char *line)
 {
     char *end;
@@ -46,8 +47,7 @@ static void unhook_function(char **lines)
     for (char **line = lines; line < end; line++) {
         long slot = slot_taken(*line);
         if (slot && !g_hash_table_contains(escaping, GINT_TO_POINTER(slot)))
-            for (unsigned i = 0; i < HOOK_LINES; i++)
-                line[i][0] = '\0';
+            g_strlcpy(line[2], CALL_SIZED_NOP, sizeof CALL_SIZED_NOP);
     }
 }
 

@@ -4,7 +4,7 @@
 #ifndef DUET_COMPILE_PRIVATE_SLOTS_H
 #define DUET_COMPILE_PRIVATE_SLOTS_H
 
-/* Empties those of the assembly's lines. The array ends with NULL. */
+/* Changes the assembly's lines in place. The array ends with NULL. */
 void private_slots_unhook(char **lines);
 
 #endif

@@ -38,7 +38,9 @@ static void offer_objects(const struct generator *gen, const struct test *test, 
         for (uint32_t i = 0; i < length && choices->count < MAX_OBJECTS; i++) {
             bool involved = i >= test->prefix;
             if (!api_makes(api, &api->functions[test->calls[i].function], class) ||
-                (involved && bound_class(gen, class)) || !ownership_is_ready(api, test, length, i))
+                (involved && bound_class(gen, class)) ||
+                !ownership_is_ready(api, test, length, i) ||
+                ownership_has_lost_container(gen, test, length, i))
                 continue;
             for (uint32_t j = test->prefix; j < length; j++)
                 involved |= call_uses(api, &test->calls[j], i);

@@ -127,6 +127,22 @@ static bool is_open(const struct generator *gen, const struct test *test, uint32
     return false;
 }
 
+bool ownership_has_lost_container(const struct generator *gen, const struct test *test,
+                                  uint32_t length, uint32_t variable)
+{
+    const struct call *maker = &test->calls[variable];
+    const struct function *function = &gen->api->functions[maker->function];
+    if (maker->arguments->form != FORM_VARIABLE || function->role == ROLE_OPERATION ||
+        !gen->api->classes[function->product.index].confined)
+        return false;
+    for (const struct call *call = maker + 1; call < test->calls + length; call++)
+        if (gen->api->functions[call->function].role == ROLE_DESTRUCTOR &&
+            !facts_release_reference(&gen->facts[call->function]) &&
+            call_uses(gen->api, call, (uint32_t)maker->arguments->value))
+            return true;
+    return false;
+}
+
 bool ownership_is_ready(const struct api *api, const struct test *test, uint32_t length,
                         uint32_t variable)
 {
@@ -153,6 +169,7 @@ bool ownership_allows(const struct generator *gen, const struct test *test, uint
             continue;
         uint32_t variable = (uint32_t)argument.value;
         if (is_linked_elsewhere(gen, test, call, variable) ||
+            ownership_has_lost_container(gen, test, length, variable) ||
             (i && is_in_flight(gen, test, length, variable)) ||
             ownership_is_ready(gen->api, test, length, variable) ==
                 gen->api->functions[call->function].enables_locking)

@@ -20,4 +20,9 @@ bool ownership_contested(const struct generator *gen, const struct call *a, cons
 bool ownership_is_ready(const struct api *api, const struct test *test, uint32_t length,
                         uint32_t variable);
 
+/* Whether the variable is an iterator whose container one of the first `length` calls destroys. A
+ * pool may keep its memory alive. */
+bool ownership_has_lost_container(const struct generator *gen, const struct test *test,
+                                  uint32_t length, uint32_t variable);
+
 #endif

@@ -22,6 +22,7 @@ void runner_vary_inputs(struct variation variation)
 void runner_use_sites(const struct schedule *schedule)
 {
     sites_clear(&runtime.sites);
+    mutation_add_sites();
     for (uint32_t i = 0; schedule && i < schedule->site_count; i++)
         sites_add(&runtime.sites, modules_decode(schedule->sites[i]));
 }

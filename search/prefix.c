@@ -128,17 +128,6 @@ const char *prefix_describe_end(enum call_end end, const struct ending *ending)
                                       : "does not return";
 }
 
-/* An iterator ends with its container, although a pool may keep its memory alive. */
-static bool has_lost_container(const struct search *search, uint32_t variable)
-{
-    const struct call *maker = &search->test.calls[variable];
-    const struct type *type = &search->api->functions[maker->function].product;
-    return maker->arguments->form == FORM_VARIABLE &&
-           !search->scope.usable[maker->arguments->value] && type->kind == TYPE_OBJECT &&
-           search->api->classes[type->index].confined &&
-           search->api->functions[maker->function].role != ROLE_OPERATION;
-}
-
 void prefix_accept(struct search *search)
 {
     struct scope *scope = &search->scope;
@@ -148,7 +137,7 @@ void prefix_accept(struct search *search)
     scope->values[added] = runner_variable(added).value;
     for (uint32_t i = 0; i < scope->length; i++)
         if (scope->usable[i])
-            scope->usable[i] = runner_usable(i) && !has_lost_container(search, i);
+            scope->usable[i] = runner_usable(i);
 }
 
 void prefix_rebuild(struct search *search)

@@ -33,10 +33,15 @@ void runner_mutate(const struct mutation_place *places, uint32_t count)
         for (uint32_t depth = 0; depth < places[i].depth; depth++)
             mutant.places[i].calls[depth] = modules_decode(places[i].calls[depth]);
         mutant.places[i].split = modules_decode(places[i].split);
-        /* An access that is a site takes the slow path, so no other has to ask. */
-        if (places[i].split)
-            sites_add(&runtime.sites, mutant.places[i].split);
     }
+    mutation_add_sites();
+}
+
+void mutation_add_sites(void)
+{
+    for (uint32_t i = 0; i < mutant.count; i++)
+        if (mutant.places[i].split)
+            sites_add(&runtime.sites, mutant.places[i].split);
 }
 
 uint64_t runner_mutations_met(void)

@@ -45,4 +45,8 @@ bool mutation_is_allowed(void);
 void mutation_let_go(uintptr_t pc);
 bool mutation_has_skipped(const void *lock);
 
+/* Makes a site of each access at which the mutant splits a section. A site takes the slow path, so
+ * no other access has to ask. */
+void mutation_add_sites(void);
+
 #endif

@@ -144,14 +144,14 @@ static inline void courier_return(struct courier *courier, struct errand *errand
     courier_send(courier, errand);
 }
 
-/* Decks come from a pool, and a deck that is destroyed takes its cursors with it. */
+/* Decks come from a pool, and a deck that is destroyed takes its iterators with it. */
 struct deck {
     pthread_mutex_t lock;
     int cards;
-    struct deck_cursor *cursor;
+    struct deck_iterator *iterator;
 };
 
-struct deck_cursor {
+struct deck_iterator {
     struct deck *deck;
 };
 
@@ -170,27 +170,27 @@ static inline struct deck *deck_create(void)
 
 static inline void deck_destroy(struct deck *deck)
 {
-    if (deck->cursor)
-        deck->cursor->deck = NULL;
+    if (deck->iterator)
+        deck->iterator->deck = NULL;
     pthread_mutex_destroy(&deck->lock);
 }
 
-static inline struct deck_cursor *deck_cursor_create(struct deck *deck)
+static inline struct deck_iterator *deck_iterator_create(struct deck *deck)
 {
     pthread_mutex_lock(&deck->lock);
-    struct deck_cursor *cursor = deck->cursor ? NULL : malloc(sizeof *cursor);
-    if (cursor)
-        (deck->cursor = cursor)->deck = deck;
+    struct deck_iterator *iterator = deck->iterator ? NULL : malloc(sizeof *iterator);
+    if (iterator)
+        (deck->iterator = iterator)->deck = deck;
     pthread_mutex_unlock(&deck->lock);
-    return cursor;
+    return iterator;
 }
 
-static inline int deck_cursor_draw(struct deck_cursor *cursor)
+static inline int deck_iterator_draw(struct deck_iterator *iterator)
 {
-    if (!cursor->deck)
+    if (!iterator->deck)
         return decks_used++;
-    pthread_mutex_lock(&cursor->deck->lock);
-    int card = cursor->deck->cards++;
-    pthread_mutex_unlock(&cursor->deck->lock);
+    pthread_mutex_lock(&iterator->deck->lock);
+    int card = iterator->deck->cards++;
+    pthread_mutex_unlock(&iterator->deck->lock);
     return card;
 }
