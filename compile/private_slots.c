@@ -26,6 +26,22 @@ static bool is_hook(char *const *lines)
             g_str_has_prefix(lines[2], "\tcall\t*__tsan_write"));
 }
 
+/* Whether the address goes only to a compare-and-swap, as the place of its expected value. */
+static bool is_expected_value(char *const *lines)
+{
+    g_autofree char *read = g_strdup_printf("\t%s,", strrchr(lines[0], ' ') + 1),
+                    *move = g_strdup_printf("\tmovq%s %%rsi", read);
+    bool in_place = g_str_has_suffix(lines[0], "%rsi");
+    for (lines++; *lines && g_str_has_prefix(*lines, "\tmov"); lines++) {
+        if (g_str_equal(*lines, move))
+            in_place = true;
+        else if (strstr(*lines, read) || strstr(*lines, "\t%rsi,"))
+            return false;
+    }
+    return in_place && *lines && g_str_has_prefix(*lines, "\tcall\t*__tsan_atomic") &&
+           strstr(*lines, "_compare_exchange_");
+}
+
 /* Whether the line takes an address in the frame in some other way. */
 static bool leaks_frame(const char *line)
 {
@@ -41,12 +57,12 @@ static void unhook_function(char **lines)
         long slot = slot_taken(*end);
         if (!slot && leaks_frame(*end))
             return;
-        if (slot && !is_hook(end))
+        if (slot && !is_hook(end) && !is_expected_value(end))
             g_hash_table_add(escaping, GINT_TO_POINTER(slot));
     }
     for (char **line = lines; line < end; line++) {
         long slot = slot_taken(*line);
-        if (slot && !g_hash_table_contains(escaping, GINT_TO_POINTER(slot)))
+        if (slot && is_hook(line) && !g_hash_table_contains(escaping, GINT_TO_POINTER(slot)))
             g_strlcpy(line[2], CALL_SIZED_NOP, sizeof CALL_SIZED_NOP);
     }
 }

@@ -10,14 +10,14 @@ enum { CODE_STATES = 1 << 24, SITE_TABLE_SIZE = 1 << 20 };
     ROW(next, 0, log.next)                                                                         \
     ROW(limit, 8, log.limit)                                                                       \
     ROW(thread, 32, log.thread)                                                                    \
-    ROW(recording, 48, coverage.recording)                                                         \
-    ROW(blocks_left, 56, coverage.blocks_left)                                                     \
-    ROW(quiet, 64, coverage.quiet)                                                                 \
-    ROW(heap_base, 72, heap_bounds.base)                                                           \
-    ROW(heap_span, 80, heap_bounds.span)                                                           \
-    ROW(heap_granules, 88, heap_bounds.granules)                                                   \
-    ROW(heap_shadow, 96, heap_bounds.shadow)                                                       \
-    ROW(code_states, 104, code_states)                                                             \
-    ROW(sites, 104 + CODE_STATES, sites.slots)
+    ROW(recording, 56, coverage.recording)                                                         \
+    ROW(blocks_left, 64, coverage.blocks_left)                                                     \
+    ROW(quiet, 72, coverage.quiet)                                                                 \
+    ROW(heap_base, 80, heap_bounds.base)                                                           \
+    ROW(heap_span, 88, heap_bounds.span)                                                           \
+    ROW(heap_granules, 96, heap_bounds.granules)                                                   \
+    ROW(heap_shadow, 104, heap_bounds.shadow)                                                      \
+    ROW(code_states, 112, code_states)                                                             \
+    ROW(sites, 112 + CODE_STATES, sites.slots)
 
 #endif

@@ -38,8 +38,7 @@ static inline void make_call(unsigned call)
         spin_end_completion();
     if (runtime.engine.options.real_time) {
         run.returned[call] = execution->trace.step_count;
-        execution->trace.steps[trace_current()->step_count - 1].flags |=
-            STEP_ENDS_CALL | (self->began ? STEP_BEGINS_CALL : 0);
+        runtime.log.step->flags |= STEP_ENDS_CALL | (self->began ? STEP_BEGINS_CALL : 0);
         self->began = NULL;
     }
     if (UNLIKELY(runtime.callbacks.made[self->id].questions) && conduct_has_retried())
@@ -76,12 +75,15 @@ static void run_serially(void)
 
 static void note_real_time(struct outcome *outcome, uint32_t count)
 {
-    for (thread_set later = 0; later < count; later++)
-        for (unsigned earlier = 0; earlier < count; earlier++)
-            if (outcome->results[earlier].state == CALL_RETURNED &&
-                outcome->results[later].state == CALL_RETURNED &&
-                run.returned[earlier] < run.began[later])
-                outcome->preceding[later] |= (uint16_t)bit(earlier);
+    unsigned returned = 0;
+    for (unsigned call = 0; call < count; call++)
+        returned |= outcome->results[call].state == CALL_RETURNED ? bit(call) : 0;
+    FOR_EACH_BIT (later, returned) {
+        unsigned earlier = 0;
+        for (unsigned call = count; call-- > 0;)
+            earlier = 2 * earlier + (run.returned[call] < run.began[later]);
+        outcome->preceding[later] = (uint16_t)(earlier & returned);
+    }
 }
 
 /* Clears the execution, and gives each thread its calls. */

@@ -32,6 +32,7 @@ struct trace_log {
     trace_watcher watcher;    /* or NULL */
     uint16_t thread;          /* the running one */
     const char *stack_top;    /* its own */
+    struct step *step;        /* the current one. Before the first, there is an empty one. */
 };
 
 struct engine_options {
@@ -48,6 +49,7 @@ struct engine {
     struct thread *current; /* NULL between runs */
     struct thread_sets sets;
     struct engine_options options;
+    struct choice choice; /* of the next thread */
     struct streak {
         unsigned steps;   /* that the current thread has taken in a row, with weights */
         unsigned yielded; /* the part of that which is for yields */

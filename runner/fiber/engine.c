@@ -43,10 +43,13 @@ void engine_start(void)
     runtime.engine.switches_tls = true;
     outside.tls = tls_own();
     outside.id = MAX_THREADS;
+    runtime.engine.choice =
+        (struct choice){.type = DECISION_THREAD, .targets = runtime.engine.targets};
     for (unsigned id = 0; id < MAX_THREADS; id++) {
         /* The tops are staggered, so that they do not compete for the same cache sets. */
         runtime.engine.threads[id] = (struct thread){
             .id = id,
+            .clocks = &runtime.happens_before.threads[id],
             .stack_top = (char *)stack_bottom(id) + STACK_SIZE - id * (size_t)STACK_STAGGER};
     }
     widen(MAX_TEST_THREADS);
@@ -274,54 +277,68 @@ __attribute__((noinline)) static bool turn_is_over(unsigned thread)
     return true;
 }
 
+/* Makes the choice one in which the next thread in order takes over. */
+__attribute__((noinline)) static unsigned force_switch(struct choice choice, unsigned from)
+{
+    thread_set later = choice.options & (~(thread_set)1 << from);
+    choice.usual = lowest_bit(later ? later : choice.options);
+    choice.useful = thread_bit(choice.usual);
+    choice.forced = true;
+    choice.starts = false;
+    runtime.engine.choice.free = choice.free = true;
+    return decide(&choice);
+}
+
+/* Asks the scheduler for one of several threads. Returns that, or CHOICE_ABANDON. */
+__attribute__((always_inline)) static inline unsigned choose_next(thread_set threads, unsigned from)
+{
+    struct choice *choice = &runtime.engine.choice;
+    bool stays = from < MAX_THREADS && has_bit(threads, from);
+    bool starts = stays & ((runtime.log.step->flags & STEP_STARTS_THREAD) != 0);
+    choice->options = choice->useful = threads;
+    choice->usual = stays ? from : lowest_bit(threads);
+    choice->starts = starts;
+    choice->free = !stays | starts;
+    if (UNLIKELY(++runtime.engine.streak.steps > FAIR_STREAK) && stays && turn_is_over(from))
+        return force_switch(*choice, from);
+    return decide(choice);
+}
+
 /* Picks a thread and starts its step. Returns the worker itself when the execution is over. */
 __attribute__((always_inline)) static inline struct thread *pick(const struct thread *from)
 {
-    races_catch_up(runtime.log.next);
+    struct trace_log *log = &runtime.log;
+    races_catch_up(log->next);
     thread_set threads =
         runnable(~(runtime.engine.sets.held_back | runtime.engine.sets.awaiting_idle));
-    if (!threads) {
+    if (UNLIKELY(!threads)) {
         threads = runtime.engine.sets.live ? wake_from_idle() : 0;
         if (!threads)
             return &outside;
     }
-    if (UNLIKELY(runtime.log.next >= runtime.engine.budget_end))
+    if (UNLIKELY(log->next >= runtime.engine.budget_end))
         truncate_trace();
     unsigned id = lowest_bit(threads), decision = NO_DECISION, flags = 0;
     if (several_bits(threads)) {
-        bool stays = has_bit(threads, from->id);
-        bool fresh =
-            trace_current()->step_count &&
-            (trace_current()->steps[trace_current()->step_count - 1].flags & STEP_STARTS_THREAD);
-        struct choice choice = {.type = DECISION_THREAD,
-                                .options = threads,
-                                .useful = threads,
-                                .usual = stays ? from->id : id,
-                                .free = !stays || fresh,
-                                .targets = runtime.engine.targets};
-        if (UNLIKELY(++runtime.engine.streak.steps > FAIR_STREAK) && stays &&
-            turn_is_over(from->id)) {
-            thread_set later = threads & (~(thread_set)1 << from->id);
-            choice.usual = later ? lowest_bit(later) : id;
-            choice.useful = thread_bit(choice.usual);
-            choice.forced = choice.free = true;
-        }
         decision = runtime.engine.schedule.length;
-        id = decide(&choice);
+        id = choose_next(threads, from->id);
         if (UNLIKELY(id == CHOICE_ABANDON)) {
             runtime.engine.ending.result = result_unknown(REASON_ABANDONED);
             return &outside;
         }
-        flags = (unsigned)(!choice.free & (id != from->id)) * STEP_PREEMPTS;
+        flags = id != from->id && !runtime.engine.choice.free ? STEP_PREEMPTS : 0;
     }
-    trace_current()->steps[trace_current()->step_count++] = (struct step){
-        trace_length(), trace_current()->visible_count, decision, (uint8_t)id, (uint8_t)flags};
-    runtime.log.thread = (uint16_t)id;
-    runtime.log.stack_top = runtime.engine.threads[id].stack_top;
-    runtime.happens_before.running = &runtime.happens_before.threads[id];
-    runtime.log.checkpoint = runtime.log.next + TRACE_CHECKPOINT;
-    runtime.log.limit = runtime.log.watcher ? trace_current()->events : runtime.log.checkpoint;
-    return runtime.engine.current = &runtime.engine.threads[id];
+    struct thread *thread = &runtime.engine.threads[id];
+    trace_current()->step_count++;
+    *++log->step = (struct step){trace_length(), trace_current()->visible_count, decision,
+                                 (uint8_t)id, (uint8_t)flags};
+    log->thread = (uint16_t)id;
+    log->stack_top = thread->stack_top;
+    runtime.happens_before.running = thread->clocks;
+    log->checkpoint = log->limit = log->next + TRACE_CHECKPOINT;
+    if (UNLIKELY(log->watcher))
+        log->limit = trace_current()->events;
+    return runtime.engine.current = thread;
 }
 
 __attribute__((always_inline)) static inline void schedule(struct thread *self)
@@ -349,7 +366,7 @@ __attribute__((always_inline)) static inline void point(struct thread *self, uin
     if (self->began) {
         *self->began = trace_current()->step_count;
         self->began = NULL;
-        trace_current()->steps[trace_current()->step_count - 1].flags |= STEP_BEGINS_CALL;
+        runtime.log.step->flags |= STEP_BEGINS_CALL;
     }
 }
 
@@ -439,7 +456,7 @@ _Noreturn void engine_exit_thread(void)
  * out of step. */
 static void thread_entry(void)
 {
-    trace_current()->steps[trace_current()->step_count - 1].flags |= STEP_STARTS_THREAD;
+    runtime.log.step->flags |= STEP_STARTS_THREAD;
     runtime.engine.current->body();
     exit_thread();
 }

@@ -38,6 +38,7 @@ struct thread {
     struct context context;
     uintptr_t tls;
     char *stack_top;
+    struct thread_clocks *clocks;
     void (*body)(void);
     unsigned id;
 

@@ -9,7 +9,8 @@ void trace_start(void)
 {
     trace_current()->events = memory_reserve(TRACE_ROOM * sizeof *trace_current()->events);
     trace_current()->visible = memory_reserve(TRACE_ROOM * sizeof *trace_current()->visible);
-    trace_current()->steps = memory_reserve(TRACE_ROOM * sizeof *trace_current()->steps);
+    trace_current()->steps =
+        (struct step *)memory_reserve((1 + TRACE_ROOM) * sizeof(struct step)) + 1;
     trace_clear();
 }
 

@@ -27,6 +27,7 @@ static inline uint32_t trace_length(void)
 static inline void trace_clear(void)
 {
     runtime.log.next = trace_current()->events;
+    runtime.log.step = trace_current()->steps - 1;
     trace_current()->visible_count = trace_current()->step_count = 0;
 }
 

@@ -27,7 +27,7 @@ struct sync *happens_before_find(uintptr_t address)
         *number = sync_numbers.count;
         order->syncs[*number] = (struct sync){.address = address};
     }
-    *sync_cache_at(address) = *number;
+    *sync_cache_at(address) = *number * (uint32_t)sizeof(struct sync);
     return &order->syncs[*number];
 }
 

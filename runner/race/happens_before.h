@@ -45,15 +45,21 @@ static inline bool comes_after(const struct thread_clocks *own, int32_t epoch)
     return epoch < own->times[(uint32_t)epoch % TICK];
 }
 
+/* Stacks and the heap's regions lie whole megabytes apart, so those bits are mixed in. */
+static inline uintptr_t address_spread(uintptr_t address)
+{
+    return address + (address >> 20) * 0x4f1b8;
+}
+
 static inline uint32_t *sync_cache_at(uintptr_t address)
 {
-    return &runtime.happens_before
-                .sync_cache[(address / 4 + (address >> 23) * 37) % SYNC_CACHE_SIZE];
+    return &runtime.happens_before.sync_cache[address_spread(address) / 4 % SYNC_CACHE_SIZE];
 }
 
 static inline struct sync *sync_at(uintptr_t address)
 {
-    struct sync *sync = &runtime.happens_before.syncs[*sync_cache_at(address)];
+    struct sync *sync =
+        (struct sync *)((char *)runtime.happens_before.syncs + *sync_cache_at(address));
     return UNLIKELY(sync->address != address) ? happens_before_find(address) : sync;
 }
 

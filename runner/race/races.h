@@ -43,10 +43,9 @@ static inline void races_catch_up(const struct event *end)
         races_check_batch(end);
 }
 
-/* Stacks and the heap's regions lie whole megabytes apart, so those bits are mixed in. */
 static inline struct race_cell *race_cell_at(uintptr_t address)
 {
-    size_t offset = (address + (address >> 20) * 0x4f1b8) & (RACE_CELLS - 1) * RACE_WORD;
+    size_t offset = address_spread(address) & (RACE_CELLS - 1) * RACE_WORD;
     return (struct race_cell *)((char *)runtime.races.cells +
                                 offset * (sizeof(struct race_cell) / RACE_WORD));
 }

@@ -33,7 +33,7 @@ struct happens_before {
     int32_t origin;     /* the time at which the current run began */
     thread_set started; /* the threads that have a clock in this run */
     bool any_tried;
-    uint32_t sync_cache[SYNC_CACHE_SIZE]; /* by a hash of the address: an index in `syncs` */
+    uint32_t sync_cache[SYNC_CACHE_SIZE]; /* by a hash of the address: an offset in `syncs` */
     struct thread_clocks threads[MAX_THREADS];
 };
 

@@ -160,7 +160,7 @@ static void look_up(uint32_t later)
         accesses_clear(&accesses);
     search.indexed = true;
     /* The running thread's own step has no rivals, and a spin may yet remove part of it. */
-    uint32_t end = trace_current()->steps[trace_current()->step_count - 1].event;
+    uint32_t end = runtime.log.step->event;
     for (; search.index_length < end && !search.given_up; search.index_length++) {
         index_event(search.index_length);
         search.given_up |= is_over_budget(later, INDEX_BUDGET);

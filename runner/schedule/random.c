@@ -10,15 +10,6 @@ static bool start(struct scheduler *scheduler)
     return true;
 }
 
-/* Whether the thread is the running one, and has taken only its first step. */
-static bool has_just_started(const struct trace *trace, unsigned thread)
-{
-    if (!trace->step_count)
-        return false;
-    const struct step *last = &trace->steps[trace->step_count - 1];
-    return last->thread == thread && (last->flags & STEP_STARTS_THREAD);
-}
-
 /* A loop whose length is random would be mispredicted, so the first few steps have no branch. */
 static unsigned nth_member(thread_set set, unsigned index)
 {
@@ -29,14 +20,13 @@ static unsigned nth_member(thread_set set, unsigned index)
     return lowest_bit(set);
 }
 
-inline unsigned random_choose(struct rng *rng, const struct trace *trace,
-                              const struct choice *choice)
+inline unsigned random_choose(struct rng *rng, const struct choice *choice)
 {
     if (UNLIKELY(choice->type != DECISION_THREAD)) {
         bool rare = choice->type == DECISION_FAULT || choice->type == DECISION_SPIN;
         if (rare && !rng_one_in(rng, FAULT_ODDS))
             return choice->usual;
-    } else if (choice->free && has_just_started(trace, choice->usual)) {
+    } else if (choice->starts) {
         /* No other thread can tell that this one has started, so a switch gives no new schedule. */
         return choice->usual;
     }
@@ -45,7 +35,7 @@ inline unsigned random_choose(struct rng *rng, const struct trace *trace,
 
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
 {
-    return random_choose(&((struct random_scheduler *)scheduler)->rng, scheduler->trace, choice);
+    return random_choose(&((struct random_scheduler *)scheduler)->rng, choice);
 }
 
 static void finish(struct scheduler *scheduler, const struct execution *execution)

@@ -14,6 +14,6 @@ struct random_scheduler {
 struct random_scheduler random_scheduler_make(uint64_t seed);
 
 /* Makes one decision in that way. */
-unsigned random_choose(struct rng *rng, const struct trace *trace, const struct choice *choice);
+unsigned random_choose(struct rng *rng, const struct choice *choice);
 
 #endif

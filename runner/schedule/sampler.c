@@ -85,7 +85,7 @@ static unsigned choose_thread(struct sampler *self, const struct choice *choice)
         return choose_by_weight(self, choice);
     if (self->method == SAMPLE_FEW_SWITCHES && !choice->free && !rng_one_in(&self->rng, self->odds))
         return choice->usual;
-    return random_choose(&self->rng, self->scheduler.trace, choice);
+    return random_choose(&self->rng, choice);
 }
 
 static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
@@ -98,7 +98,7 @@ static unsigned choose(struct scheduler *scheduler, const struct choice *choice)
         self->opening = NULL;
     }
     if (choice->type != DECISION_THREAD)
-        return random_choose(&self->rng, scheduler->trace, choice);
+        return random_choose(&self->rng, choice);
     meet(self, choice->options);
     unsigned thread = choose_thread(self, choice);
     self->taken[thread]++;

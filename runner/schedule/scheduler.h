@@ -12,6 +12,7 @@ struct choice {
     unsigned usual;     /* the option that is no preemption and no fault */
     bool free;          /* the other options are no preemptions or faults either */
     bool forced; /* the running thread has had its turn, so only the usual option is useful */
+    bool starts; /* the running thread is the usual option, and has taken only its first step */
     const uintptr_t *targets; /* in a DECISION_THREAD, the address that each thread acts on next */
 };
 

@@ -14,7 +14,7 @@ static unsigned hooks_left(const char *assembly)
     unsigned count = 0;
     private_slots_unhook(lines);
     for (char **line = lines; *line; line++)
-        count += g_str_has_prefix(*line, "\tcall\t*__tsan_") ? 1 : 0;
+        count += g_str_has_prefix(*line, "\tcall\t*__tsan_write") ? 1 : 0;
     return count;
 }
 
@@ -29,6 +29,18 @@ TEST(a_slot_whose_address_goes_elsewhere_keeps_its_hooks)
     CU_ASSERT_EQUAL(hooks_left(FUNCTION("\tleaq\t-8(%rbp), %rax\n\taddq\t$4, %rax\n" HOOK(-8))), 1);
     CU_ASSERT_EQUAL(hooks_left(FUNCTION(HOOK(-8)) FUNCTION(HOOK(-8) "\tleaq\t-8(%rbp), %rdx\n")),
                     1);
+}
+
+#define EXCHANGE(setup)                                                                            \
+    "\tleaq\t-8(%rbp), %rcx\n" setup                                                               \
+    "\tcall\t*__tsan_atomic32_compare_exchange_weak@GOTPCREL(%rip)\n"
+
+TEST(the_expected_value_of_an_exchange_is_private_but_not_its_target)
+{
+    CU_ASSERT_EQUAL(hooks_left(FUNCTION(HOOK(-8) EXCHANGE("\tmovq\t%rcx, %rsi\n"))), 0);
+    CU_ASSERT_EQUAL(hooks_left(FUNCTION(HOOK(-8) EXCHANGE("\tmovq\t%rcx, %rdi\n"))), 1);
+    CU_ASSERT_EQUAL(
+        hooks_left(FUNCTION(HOOK(-8) EXCHANGE("\tmovq\t%rcx, %rdx\n\tmovq\t%rcx, %rsi\n"))), 1);
 }
 
 TEST(a_frame_that_is_not_understood_keeps_all_hooks)
