@@ -37,7 +37,7 @@ static void post(struct trial *trial, const struct trials *trials, const struct 
     trial->search.first = false;
     if (trial->search.source == TESTS_GIVEN)
         trial->search.source = TESTS_SUITE;
-    trial->goes_on = trials->goes_on;
+    trial->goes_on = trial->search.is_thrifty = trials->goes_on;
     trial->place_count = MIN(mutant->places->len, MAX_MUTANT_PLACES);
     memcpy(trial->places, mutant->places->data, trial->place_count * sizeof *trial->places);
 }

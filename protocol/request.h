@@ -50,6 +50,7 @@ struct search_request {
     bool exchanges;             /* other workers search beside this one */
     bool surveys;               /* log the places of mutants that it reaches */
     bool lists_tests;           /* write each test that runs as an output line */
+    bool is_thrifty; /* a suite gets only the effort of generated tests; see search/effort.h */
 };
 
 struct shrink_request {

@@ -20,7 +20,8 @@ static uint64_t first_look(const struct search *search)
 void effort_begin(struct search *search, uint64_t budget)
 {
     struct effort *effort = &search->effort;
-    if (!search->budget.limited || search->request->source != TESTS_GENERATED)
+    if (!search->budget.limited ||
+        (search->request->source != TESTS_GENERATED && !search->request->is_thrifty))
         return;
     bool is_glance = budget <= GLANCE_BUDGET;
     uint64_t look = is_glance ? GLANCE_BUDGET : first_look(search);

@@ -9,6 +9,10 @@
 /* Several times a search's, so that a failure which the subject already has is not missed. */
 enum { UNCHANGED_BUDGET = 4 * PAIR_BUDGET };
 
+/* A trial that goes on after a kill ends once its failing tests have cost this much. Thousands of
+ * tests may hang on one mutant, and a few of them are enough to keep. */
+enum { FAILURES_BUDGET = 8000000 };
+
 static void log_place(void *context, const struct mutation_place *place)
 {
     struct place_log *log = context;
@@ -58,7 +62,8 @@ struct referee {
     struct test_listener listener; /* first, so that pointers convert */
     struct search *search;
     struct trial *trial;
-    uint64_t met; /* runner_mutations_met after the last test */
+    uint64_t met, cost; /* runner_mutations_met and runner_cost after the last test */
+    uint64_t cost_of_failures;
 };
 
 static unsigned harmful(unsigned kinds)
@@ -129,12 +134,16 @@ static void judge_test(struct test_listener *listener, const struct explored *ex
         else if (harmful(explored->kinds) & ~before)
             referee->trial->result.hidden = true;
     }
+    referee->cost_of_failures += explored->kinds ? runner_cost() - referee->cost : 0;
+    if (referee->trial->result.killed && referee->cost_of_failures > FAILURES_BUDGET)
+        referee->search->shared->control.stop = true;
     referee->met = runner_mutations_met();
+    referee->cost = runner_cost();
 }
 
 void mutate_job(struct search *search, struct trial *trial)
 {
-    struct referee referee = {{judge_test}, search, trial, 0};
+    struct referee referee = {.listener = {judge_test}, .search = search, .trial = trial};
     search->request = &trial->search;
     search->budget.limited = true;
     search->test_listener = &referee.listener;
