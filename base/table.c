@@ -1,5 +1,6 @@
 #include "base/table.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 
 #include <stddef.h>
@@ -24,17 +25,27 @@ void table_clear(struct table *table)
     table->epoch++;
 }
 
+/* A page that is first read and then written would fault twice. */
+static void touch(struct table *table)
+{
+    for (uint32_t at = MAX(table->touched, table->size); at < 2 * table->size; at += FIRST_SIZE)
+        table->slots[at].epoch = 0;
+    table->touched = MAX(table->touched, 2 * table->size);
+}
+
 static void make_room(struct table *table)
 {
     if (!table->slots || table->size == table->limit) {
         if (!table->slots)
             table->slots = memory_reserve(2 * (size_t)table->limit * sizeof *table->slots);
         table_clear(table);
+        touch(table);
         return;
     }
     const struct table_slot *old = &table->slots[table->size];
     uint32_t old_size = table->size;
     table->size *= 2;
+    touch(table);
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i].epoch == table->epoch)
             *probe(table, old[i].key) = old[i];

@@ -14,6 +14,7 @@ struct table_slot {
 struct table {
     uint32_t limit; /* the most slots; a power of two */
     uint32_t size, count, epoch;
+    uint32_t touched; /* the slots before this one lie in pages that have been written */
     struct table_slot *slots;
 };
 

@@ -29,7 +29,8 @@ void exchange_offer(struct search *search, const struct call *call)
     if (!search->request->exchanges || search->test.prefix == MAX_PREFIX)
         return;
     test_copy(test, &search->test);
-    test->calls[test->prefix++] = *call;
+    if (call)
+        test->calls[test->prefix++] = *call;
     test->concurrent = test->observers = 0;
     char *text = test_text(search->api, test);
     size_t size = strlen(text) + 1;

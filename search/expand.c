@@ -23,7 +23,7 @@ struct expander {
     struct search *search;
     struct shares shares;
     uint8_t operands_tried[API_MAX_FUNCTIONS][MAX_SLOTS]; /* how many of each pool */
-    struct effects *effects;
+    struct offers_made *offers;
     struct table paths; /* of those that have been probed here */
     const struct probe *focus;
     struct candidates candidates;
@@ -37,7 +37,7 @@ struct expander *expander_new(struct search *search)
 {
     struct expander *expander = memory_reserve(sizeof *expander);
     expander->search = search;
-    expander->effects = effects_new();
+    expander->offers = offers_new();
     expander->paths.limit = 1 << 20;
     return expander;
 }
@@ -161,7 +161,7 @@ static bool probe_all(struct expander *expander, const struct call *focus)
     for (uint32_t i = 0; i < expander->probe_count; i++)
         expander->footprints[i] = &expander->probes[i].footprint;
     footprints_join(search->footprints, expander->footprints, expander->probe_count);
-    offer_probes(search, expander->effects, expander->probes, expander->probe_count);
+    offer_probes(search, expander->offers, expander->probes, expander->probe_count);
     return novel;
 }
 
@@ -217,4 +217,9 @@ bool expand_prefix(struct expander *expander, const struct call *focus)
         pairs_race_twins(search, &expander->candidates);
     shares_charge(&expander->shares, SHARE_TWINS);
     return novel;
+}
+
+void expand_combine(struct expander *expander)
+{
+    offer_combined(expander->search, expander->offers);
 }

@@ -16,4 +16,7 @@ bool expander_has_probed(const struct expander *expander, uint64_t path);
  * conflict was new. */
 bool expand_prefix(struct expander *expander, const struct call *focus);
 
+/* Follows that, and may extend the prefix. See offer_combined. */
+void expand_combine(struct expander *expander);
+
 #endif

@@ -165,6 +165,7 @@ void guided_search(struct search *search)
         bool novel = expand_prefix(expander, focus);
         if (novel || (new_state && search->test.prefix <= 2 * MAX_WALK))
             corpus_add(search, NULL, NOVELTY_NONE);
+        expand_combine(expander);
         double now = search->statistics->cpu_seconds;
         last_novelty = novel ? now : last_novelty;
         if (search->request->until_dry && now > DRY_SECONDS + DRY_FACTOR * last_novelty)

@@ -2,23 +2,42 @@
 
 #include "base/memory.h"
 #include "base/table.h"
+#include "search/prefix.h"
 #include "search/supply.h"
 
 enum {
     LONGEST_BEFORE_SECOND = 2, /* a second object takes no new path, but calls interact anew */
-    ENABLED_WEIGHT = 4,        /* of a function that can at last be called, against one affected */
-    MAKER_SHARE = 4            /* any new object may matter to this share of the functions */
+    MAX_COMBINED = 5,
+    LONGEST_TO_COMBINE = 8,
+    ENABLED_WEIGHT = 4, /* of a function that can at last be called, against one affected */
+    MAKER_SHARE = 4     /* any new object may matter to this share of the functions */
 };
 
-struct effects {
-    struct table seen;
+struct promising {
+    const struct probe *probe;
+    uint32_t promise;
 };
 
-struct effects *effects_new(void)
+struct offers_made {
+    struct table effects;
+    uint32_t count;
+    struct promising best[MAX_COMBINED + 1]; /* after the last prefix, in falling order */
+};
+
+struct offers_made *offers_new(void)
 {
-    struct effects *effects = memory_reserve(sizeof *effects);
-    effects->seen.limit = 1 << 20;
-    return effects;
+    struct offers_made *offers = memory_reserve(sizeof *offers);
+    offers->effects.limit = 1 << 20;
+    return offers;
+}
+
+static void rank(struct offers_made *offers, struct promising added)
+{
+    uint32_t at = offers->count;
+    for (; at && offers->best[at - 1].promise < added.promise; at--)
+        offers->best[at] = offers->best[at - 1];
+    offers->best[at] = added;
+    offers->count = MIN(offers->count + 1, MAX_COMBINED);
 }
 
 /* Returns how many functions use data that the call writes. */
@@ -56,14 +75,14 @@ static uint32_t count_enabled(const struct search *search, const struct function
     return enabled;
 }
 
-static void offer(struct search *search, struct effects *effects, const struct probe *probe,
+static void offer(struct search *search, struct offers_made *offers, const struct probe *probe,
                   const struct probe *probes, uint32_t count)
 {
     const struct function *function = &search->api->functions[probe->call.function];
     uint32_t all = search->api->function_count;
     bool is_maker = probe->makes && function->role != ROLE_OPERATION;
     bool is_new =
-        !(*table_at(&effects->seen, probe->makes ? probe->path : probe->footprint.effect))++;
+        !(*table_at(&offers->effects, probe->makes ? probe->path : probe->footprint.effect))++;
     if (is_new && function->role == ROLE_CONSTRUCTOR && probe->novelty == NOVELTY_CODE)
         corpus_add_alone(search, &probe->call);
     bool is_second =
@@ -74,16 +93,35 @@ static void offer(struct search *search, struct effects *effects, const struct p
         if (probe->makes)
             promise += ENABLED_WEIGHT * enabled + (is_maker ? all / MAKER_SHARE : 0);
         corpus_add_promising(search, &probe->call, promise);
+        if (function->role != ROLE_DESTRUCTOR)
+            rank(offers, (struct promising){probe, promise});
     } else if (is_new || probe->novelty || is_second) {
         corpus_add(search, &probe->call, NOVELTY_PATH);
     }
 }
 
-void offer_probes(struct search *search, struct effects *effects, const struct probe *probes,
+void offer_probes(struct search *search, struct offers_made *offers, const struct probe *probes,
                   uint32_t count)
 {
+    offers->count = 0;
     for (const struct probe *probe = probes; probe < probes + count; probe++)
         if (probe->may_precede && (probe->mutates || probe->makes) &&
             !supply_is_pointless(search, probe->call.function))
-            offer(search, effects, probe, probes, count);
+            offer(search, offers, probe, probes, count);
+}
+
+void offer_combined(struct search *search, struct offers_made *offers)
+{
+    uint32_t length = search->test.prefix, promise = 0;
+    if (offers->count < 2 || length > LONGEST_TO_COMBINE)
+        return;
+    prefix_rebuild(search);
+    for (uint32_t i = 0; i < offers->count && search->test.prefix >= length; i++) {
+        const struct call *call = &offers->best[i].probe->call;
+        if (!supply_is_pointless(search, call->function) &&
+            gen_may_follow(&search->gen, &search->scope, call) && prefix_append(search, call, NULL))
+            promise += offers->best[i].promise;
+    }
+    if (search->test.prefix > length + 1)
+        corpus_add_promising(search, NULL, promise);
 }

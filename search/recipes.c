@@ -9,11 +9,12 @@ struct recipe {
     uint64_t hits, misses;
     bool holds_lock; /* the last call does, so no prefix can have it */
     uint32_t length;
-    struct call calls[MAX_RECIPE]; /* their variables count from the first */
+    struct call *calls; /* their variables count from the first */
 };
 
 struct recipes {
     struct recipe of[API_MAX_FUNCTIONS];
+    struct call calls[API_MAX_FUNCTIONS][MAX_RECIPE]; /* apart, since few functions need any */
 };
 
 struct recipes *recipes_new(void)
@@ -94,6 +95,7 @@ void recipes_learn(struct search *search, const struct call_run *run)
         (recipe->length && length >= recipe->length && holds_lock == recipe->holds_lock))
         return;
     recipe->holds_lock = holds_lock;
+    recipe->calls = search->recipes->calls[function];
     write_down(search, recipe, marks);
 }
 
@@ -125,11 +127,13 @@ static bool follow(struct search *search, const struct call *calls, uint32_t cou
 
 bool recipes_follow(struct search *search, uint32_t function, struct call *call)
 {
-    const struct recipe recipe = search->recipes->of[function]; /* its calls may teach a new one */
-    if (!recipe.length)
+    uint32_t length = search->recipes->of[function].length;
+    struct call calls[MAX_RECIPE]; /* a copy, since they may teach a new recipe */
+    if (!length)
         return false;
-    *call = recipe.calls[recipe.length - 1];
-    return follow(search, recipe.calls, recipe.length - 1, NULL, call);
+    memcpy(calls, search->recipes->of[function].calls, length * sizeof *calls);
+    *call = calls[length - 1];
+    return follow(search, calls, length - 1, NULL, call);
 }
 
 bool recipes_append_twin(struct search *search, const struct call *call, struct call *twin)
