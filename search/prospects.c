@@ -46,7 +46,7 @@ struct word_set prospects_wanted(const struct search *search, enum prospect pros
                                  const struct probe *probe)
 {
     static const uint8_t partners[PROSPECT_COUNT] = {
-        [PROSPECT_BARE] = 4, [PROSPECT_WAKES] = 2, [PROSPECT_WINDOW] = 1, [PROSPECT_PLACE] = 1};
+        [PROSPECT_BARE] = 4, [PROSPECT_WAKES] = 2, [PROSPECT_WINDOW] = 3, [PROSPECT_PLACE] = 1};
     uint64_t rounds =
         prospect == PROSPECT_PLACE ? 1 : 1 + search->statistics->tests / TESTS_PER_ROUND;
     uint64_t limit = MIN(partners[prospect] * rounds, UINT8_MAX);
