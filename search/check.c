@@ -8,7 +8,7 @@
 #include "search/pace.h"
 #include "search/runaways.h"
 
-enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32 };
+enum { AFTER_FAILURE = 24, FIRST_BUDGET = 5000, BUDGET_SHARES = 32, FEW_LONE_RACES = 2 };
 
 uint64_t check_young_budget(uint64_t budget)
 {
@@ -110,7 +110,7 @@ static unsigned draw_faults(struct search *search)
  * that it need not get again. */
 enum { PASSED = 1 << FAULT_COUNT };
 
-struct explored check_test(struct search *search, uint64_t budget, bool faults)
+static struct explored check_once(struct search *search, uint64_t budget, bool faults)
 {
     const struct test *test = &search->test;
     struct statistics *statistics = search->statistics;
@@ -157,6 +157,26 @@ struct explored check_test(struct search *search, uint64_t budget, bool faults)
     if (search->test_listener)
         search->test_listener->checked(search->test_listener, &explored);
     search->status->function = NO_FUNCTION;
+    return explored;
+}
+
+/* Whether a glance has seen a data race in a function that has shown few, and was cut short before
+ * it could see any harm. */
+static bool deserves_longer_look(const struct search *search, const struct explored *explored)
+{
+    const struct call *calls = test_concurrent(&search->test);
+    return explored->kinds == bit(KIND_DATA_RACE) && !explored->exhausted &&
+           search->test.concurrent == 2 &&
+           MAX(search->lone_races[calls[0].function], search->lone_races[calls[1].function]) <=
+               FEW_LONE_RACES;
+}
+
+struct explored check_test(struct search *search, uint64_t budget, bool faults)
+{
+    struct explored explored = check_once(search, budget, faults);
+    if (budget <= GLANCE_BUDGET && deserves_longer_look(search, &explored) &&
+        !budget_finished(search))
+        return check_once(search, PAIR_BUDGET, faults);
     return explored;
 }
 

@@ -152,3 +152,20 @@ TEST(an_object_from_a_pool_is_not_destroyed_beside_its_children)
 {
     expect_innocent("--only 'deck_*'", "");
 }
+
+TEST(the_harm_of_a_race_is_found_in_calls_that_outlast_a_glance)
+{
+    fixture_begin();
+    fixture_write(
+        "book.h",
+        "#include <stdlib.h>\nstruct book { long last; };\nstatic __thread char page[8000];\n"
+        "static inline struct book *book_new(void) { return calloc(1, 8); }\n"
+        "static long written(long n) { for (int i = 0; i < 8000; i++) page[i] = 0; "
+        "return n; }\n"
+        "#define NEXT(n) static inline long book_next##n(struct book *b) "
+        "{ return written(++b->last); }\n"
+        "#define FOUR(n) NEXT(n##0) NEXT(n##1) NEXT(n##2) NEXT(n##3)\n"
+        "FOUR(0) FOUR(1) FOUR(2) FOUR(3) FOUR(4)\n");
+    EXPECT_EXIT(1, "duet run book.h --seed 1 -j 1 --tests 100");
+    EXPECT_PART(output(), "No serial order gives these results");
+}
