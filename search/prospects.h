@@ -2,8 +2,7 @@
  *
  * Most bugs at a place in the code show with any partner that conflicts there. So each place gets
  * only a few partners at first, and the number of these tests grows with the code, not with its
- * square. Memoising places across tests follows Maple (Yu, Narayanasamy, Pereira and Pokam, OOPSLA
- * 2012). */
+ * square. */
 #ifndef DUET_SEARCH_PROSPECTS_H
 #define DUET_SEARCH_PROSPECTS_H
 

@@ -56,7 +56,8 @@ void pages_protect(struct area area, bool writable)
         fatal("mprotect: %m");
 }
 
-/* Adjacent pages change their protection in one system call, so the caller finishes the last run. */
+/* Adjacent pages change their protection in one system call, so the caller finishes the last run.
+ */
 static void extend_run(struct area *run, const struct page *page, bool writable)
 {
     struct area area = area_of(page);
@@ -76,7 +77,8 @@ static struct page *new_record(uintptr_t address, enum level first)
         cold.pages = memory_reserve(MAX_PAGES * sizeof(struct page *));
     }
     if (!free_records && record_count == MAX_PAGES)
-        fatal("the subject changes more than %d MiB of its memory", MAX_PAGES / 1024 * PAGE_BYTES / 1024);
+        fatal("the subject changes more than %d MiB of its memory",
+              MAX_PAGES / 1024 * PAGE_BYTES / 1024);
     struct page *page = free_records ? free_records : &records[record_count++];
     free_records = page->next_free;
     *page = (struct page){.address = (char *)address, .first = first};

@@ -1,7 +1,7 @@
 /* The pages of write-protected memory that have been written, with a copy for each snapshot.
  *
- * Such a page is hot: it stays writable, and each restore compares it with its copy. Once it has been
- * idle for so long that those comparisons cost more than a fault, it is protected again. */
+ * Such a page is hot: it stays writable, and each restore compares it with its copy. Once it has
+ * been idle for so long that those comparisons cost more than a fault, it is protected again. */
 #ifndef DUET_RUNNER_MEMORY_PAGES_H
 #define DUET_RUNNER_MEMORY_PAGES_H
 
@@ -31,7 +31,8 @@ void pages_take_prefix(void);
 
 void pages_restore(enum level level);
 
-/* Returns the hot page of this number with its copy at the level, or an empty span past the last. */
+/* Returns the hot page of this number with its copy at the level, or an empty span past the last.
+ */
 struct span pages_hot(size_t number, enum level level);
 
 #endif
