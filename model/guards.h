@@ -24,6 +24,7 @@ struct class_guards {
     bool used;         /* a search has made calls on such an object */
     bool watched;      /* and on one that was there before the call, where it can see every guard */
     bool knows_thread; /* a constructor has stored the identity of its thread */
+    bool changed;      /* an operation on one has written to the heap while it held no mutex */
     struct guard_use use;
     uint64_t counts; /* the places in the object that hold its reference count */
     /* Of the functions that take it first: those that change it with no guard, setters aside, and
@@ -67,12 +68,13 @@ static inline bool guards_have_atomic(const struct guards *guards, const struct 
 }
 
 /* Whether some lock or such an atomic has guarded an object of the class. One in a call that takes
- * the object later, or takes a constant one, may be for something else. */
+ * the object later, or takes a constant one, may be for something else. An atomic reference count
+ * is all the guard that an immutable object needs. */
 static inline bool guards_seen(const struct guards *guards, uint32_t index)
 {
-    const struct guard_use *use = &guards->classes[index].use;
-    return !guards->classes[index].has_no_guard &&
-           (use->locked || guards_have_atomic(guards, use, (int)index));
+    const struct class_guards *class = &guards->classes[index];
+    return !class->has_no_guard && (class->use.locked || (class->counts && !class->changed) ||
+                                    guards_have_atomic(guards, &class->use, (int)index));
 }
 
 /* The same for the calls of one function. */

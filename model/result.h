@@ -24,6 +24,12 @@ enum kind {
 
 enum { KIND_COUNT = KIND_DATA_RACE + 1 };
 
+/* Returns the kinds of a set that show harm. A data race alone does not. */
+static inline unsigned harmful_kinds(unsigned kinds)
+{
+    return kinds & ~(1U << KIND_DATA_RACE);
+}
+
 /* Why a result is unknown, or why a test is not runnable. */
 enum reason {
     REASON_NONE,

@@ -25,11 +25,6 @@ static uint8_t *flags_of(const struct search *search, const struct call *a, cons
     return &search->shared->feedback.pairs[pair_index(search->api, a->function, b->function)];
 }
 
-static bool is_harmful(unsigned kinds)
-{
-    return kinds & ~bit(KIND_DATA_RACE);
-}
-
 struct manner {
     bool is_glance, by_fault;
 };
@@ -42,7 +37,7 @@ static void count_pair(struct search *search, const struct explored *explored, s
     for (uint32_t i = 0; i < 2 && has_bit(explored->kinds, KIND_WRONG_RESULT); i++)
         search->statistic_failures += search->api->functions[calls[i].function].statistic;
     uint8_t *flags = flags_of(search, &calls[0], &calls[1]);
-    enum pair_flag flag = is_harmful(explored->kinds)
+    enum pair_flag flag = harmful_kinds(explored->kinds)
                               ? (manner.by_fault ? PAIR_FAILED_BY_FAULT : PAIR_FAILED)
                           : explored->kinds                                       ? PAIR_RACY
                           : explored_in_full(explored)                            ? PAIR_COMPLETE
@@ -138,7 +133,8 @@ static struct explored check_once(struct search *search, uint64_t budget, bool f
     effort_begin(search, budget);
     struct explored explored = explore(search, &exploration);
     exploration.faults = wanted & runner_useful_faults(explored.faults_offered);
-    faults &= exploration.faults && !explored_is_misuse(&explored) && !is_harmful(explored.kinds);
+    faults &=
+        exploration.faults && !explored_is_misuse(&explored) && !harmful_kinds(explored.kinds);
     if (faults && !effort_is_spent(search)) {
         exploration.only_for_faults = true;
         struct explored faulty = explore(search, &exploration);

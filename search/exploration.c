@@ -99,7 +99,7 @@ static void look_for_other_kinds(struct progress *progress)
 {
     const struct exploration *exploration = progress->exploration;
     if (!exploration->every_model)
-        progress->stronger_kinds = progress->explored.kinds & ~bit(KIND_DATA_RACE);
+        progress->stronger_kinds = harmful_kinds(progress->explored.kinds);
     if (progress->last_of_model != UINT64_MAX)
         progress->last_of_model = progress->explored.executions + exploration->after_failure;
 }

@@ -103,7 +103,7 @@ static void check_program(struct search *search)
     for (uint64_t budget = FIRST_ROUND; !budget_spent(search); budget *= ROUND_GROWTH) {
         statistics->tests = 0;
         struct explored explored = check_test(search, MIN(budget, UINT64_MAX / 2), true);
-        if (explored.exhausted || (explored.kinds & ~bit(KIND_DATA_RACE)) ||
+        if (explored.exhausted || harmful_kinds(explored.kinds) ||
             explored.executions <= FEW_EXECUTIONS * !result_passed(explored.obstacle))
             break;
     }

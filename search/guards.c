@@ -223,6 +223,7 @@ static void learn_object(struct search *search, const struct watched *watched, i
                learn_function(&guards->functions[watched->call->function], &seen);
         facts_learn(&known->used, search->request->source == TESTS_GENERATED);
         facts_learn(&known->watched, !runner_is_calls_own(watched->value));
+        facts_learn(&known->changed, seen.writes_unlocked);
         learn_use(&known->use, &seen.use);
     }
     if (news)
@@ -344,7 +345,7 @@ static bool pair_shares(const struct search *search, bool settled, const struct 
 static void count_failure(struct guard_failures *failures, unsigned kinds)
 {
     failures->count++;
-    facts_learn(&failures->harmed, kinds & ~bit(KIND_DATA_RACE));
+    facts_learn(&failures->harmed, harmful_kinds(kinds));
 }
 
 void guards_note_failure(struct search *search, unsigned kinds)

@@ -33,7 +33,7 @@ static bool trial_passes(struct adviser *adviser)
                                                        .budget = TRIAL_BUDGET});
     runner_strengthen(NULL);
     /* If another bug has the same kind, the exploration does not tell of this one. */
-    unsigned hiding = bit(adviser->trace->kind) & ~bit(KIND_DATA_RACE);
+    unsigned hiding = harmful_kinds(bit(adviser->trace->kind));
     return !adviser->listener.satisfied && explored_in_full(&explored) &&
            !(explored.kinds & hiding);
 }

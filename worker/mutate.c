@@ -66,11 +66,6 @@ struct referee {
     uint64_t cost_of_failures;
 };
 
-static unsigned harmful(unsigned kinds)
-{
-    return kinds & ~bit(KIND_DATA_RACE);
-}
-
 static uint32_t stop_at_harm(struct failure_listener *listener,
                              const struct failing_execution *failure)
 {
@@ -117,7 +112,7 @@ static void note_kill(const struct referee *referee, unsigned kinds, struct firs
     char *text = test_text(search->api, &search->test);
     snprintf(result->test, sizeof result->test, "%s", text);
     free(text);
-    result->kind = lowest_bit(harmful(kinds) ? harmful(kinds) : kinds);
+    result->kind = lowest_bit(harmful_kinds(kinds) ? harmful_kinds(kinds) : kinds);
     result->first = first;
     result->killed = true;
 }
@@ -129,9 +124,9 @@ static void judge_test(struct test_listener *listener, const struct explored *ex
         runner_mutations_met() != referee->met) {
         struct first_failure first = budget_so_far(referee->search);
         unsigned before = explore_unchanged(referee);
-        if (!before || (harmful(explored->kinds) && !harmful(before)))
+        if (!before || (harmful_kinds(explored->kinds) && !harmful_kinds(before)))
             note_kill(referee, explored->kinds, first);
-        else if (harmful(explored->kinds) & ~before)
+        else if (harmful_kinds(explored->kinds) & ~before)
             referee->trial->result.hidden = true;
     }
     referee->cost_of_failures += explored->kinds ? runner_cost() - referee->cost : 0;

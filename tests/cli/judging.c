@@ -169,3 +169,11 @@ TEST(the_harm_of_a_race_is_found_in_calls_that_outlast_a_glance)
     EXPECT_EXIT(1, "duet run book.h --seed 1 -j 1 --tests 100");
     EXPECT_PART(output(), "No serial order gives these results");
 }
+
+TEST(an_immutable_object_with_an_atomic_count_is_not_unguarded)
+{
+    fixture_begin();
+    fixture_copy("targets/shapes/shared-label");
+    EXPECT_EXIT(1, "duet run label.[hc] --seed 5 -j 1 --threads 3 --calls 3 --tests 20000");
+    EXPECT_TEXT(fixture_titles(), "use-after-free in label_unref");
+}
