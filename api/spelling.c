@@ -56,11 +56,12 @@ const char *api_from_scalar(const struct api *api, const struct type *type, cons
 }
 
 /* Zeros end a list, and are valid for most options and conversions. Doubles travel in registers of
- * their own, so they get zeros too. */
+ * their own, so they get zeros too. A list in which 0 is an element ends at the -1. */
 const char *api_variadic_arguments(const struct function *function)
 {
 #define FOUR(zero) ", " zero ", " zero ", " zero ", " zero
-    return function->variadic ? FOUR("(void *)0") FOUR("0.0") FOUR("0.0") FOUR("(void *)0") : "";
+    return function->variadic ? FOUR("(void *)0") FOUR("0.0") FOUR("0.0") FOUR("(void *)0") ", -1L"
+                              : "";
 #undef FOUR
 }
 

@@ -95,14 +95,16 @@ static bool leaves_alone(const struct generator *gen, const struct scope *scope,
 
 /* A large API has functions that just load and save files, and what one reads while another writes
  * is no fault of the library's. A small one may well be about those files. */
-static bool meet_in_file(const struct api *api, const struct call *a, const struct call *b)
+static bool meet_in_file(const struct generator *gen, const struct call *a, const struct call *b)
 {
+    const struct api *api = gen->api;
     struct range range = api->functions[a->function].params;
     if (api->function_count <= SMALL_API || a->function == b->function ||
         (a->arguments->form == FORM_VARIABLE && call_uses(api, b, (uint32_t)a->arguments->value)))
         return false;
     for (const struct param *param = api_params(api, range); range.count--; param++)
-        if (param->is_path && call_takes_path(api, b, a->arguments[param->slot]))
+        if (param_may_be_path(param, gen->facts[a->function].names_files) &&
+            call_takes_path(api, b, gen->facts[b->function].names_files, a->arguments[param->slot]))
             return true;
     return false;
 }
@@ -114,7 +116,7 @@ bool gen_compatible(const struct generator *gen, const struct scope *scope, cons
                                 &gen->api->functions[b->function]) &&
            tolerates(gen, scope, a, b) && tolerates(gen, scope, b, a) &&
            leaves_alone(gen, scope, a, b) && leaves_alone(gen, scope, b, a) &&
-           !ownership_contested(gen, a, b) && !meet_in_file(gen->api, a, b) &&
+           !ownership_contested(gen, a, b) && !meet_in_file(gen, a, b) &&
            sharing_common_class(gen->api, scope->test, scope->values, gen->owned, a, b) == NO_CLASS;
 }
 

@@ -13,6 +13,7 @@ struct facts {
     bool drops_lock;    /* it has returned with no lock held */
     bool lends_lock;    /* it has returned with one that another function releases */
     bool releases_lock; /* it has released the lock of such a function */
+    bool names_files;   /* it has looked a path up */
     bool varies;        /* its result follows the clock or rand */
 };
 

@@ -69,11 +69,13 @@ void test_remove(const struct api *api, struct test *test, uint32_t index)
     }
 }
 
-bool call_takes_path(const struct api *api, const struct call *call, struct argument path)
+bool call_takes_path(const struct api *api, const struct call *call, bool names_files,
+                     struct argument path)
 {
     struct range range = api->functions[call->function].params;
     for (const struct param *param = api_params(api, range); range.count--; param++)
-        if (param->is_path && call->arguments[param->slot].form == path.form &&
+        if (param_may_be_path(param, names_files) &&
+            call->arguments[param->slot].form == path.form &&
             call->arguments[param->slot].value == path.value)
             return true;
     return false;

@@ -98,8 +98,15 @@ uint64_t test_hash(const struct api *api, const struct test *test);
 /* Whether the call takes the variable that the test's call number `variable` made. */
 bool call_uses(const struct api *api, const struct call *call, uint32_t variable);
 
-/* Whether the call is passed this argument as a path. */
-bool call_takes_path(const struct api *api, const struct call *call, struct argument path);
+/* A string with no name may be a path if its function has been seen to look paths up. */
+static inline bool param_may_be_path(const struct param *param, bool names_files)
+{
+    return param->is_path || (names_files && param->type.kind == TYPE_STRING && !*param->name);
+}
+
+/* Whether the call is passed this argument as what may be a path. */
+bool call_takes_path(const struct api *api, const struct call *call, bool names_files,
+                     struct argument path);
 
 /* Removes a call, and every call that needs what it made. */
 void test_remove(const struct api *api, struct test *test, uint32_t index);

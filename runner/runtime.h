@@ -172,6 +172,7 @@ struct runtime {
     struct heap heap;
     struct libc libc;
     char lacking[MESSAGE_SIZE]; /* see kernel_lacks */
+    bool named_file;            /* the last call that ran alone has looked a path up */
     unsigned module_count;
     struct module modules[MAX_MODULES]; /* the compiled module is the first */
     struct spin_filter spin_filter;

@@ -108,6 +108,7 @@ static enum call_end conclude_call(uint32_t index, unsigned objects, struct call
     learn_ownership(index, objects);
     bool holds = runtime.engine.threads[0].locks_held > 0;
     facts_learn(&facts->returns, true);
+    facts_learn(&facts->names_files, runtime.named_file);
     facts_learn(&facts->drops_lock, !holds);
     return holds ? CALL_END_HOLDS_LOCK : CALL_END_CLEAN;
 }
@@ -125,6 +126,7 @@ const struct call_run *runner_call(const struct test *test, uint32_t index,
     run->result.state = CALL_NOT_STARTED;
     run->lacking = runtime.lacking;
     runtime.lacking[0] = '\0';
+    runtime.named_file = false;
     runtime.execution.history.unlocked_twice = false;
     runtime.execution.history.has_threads = runtime.engine.sets.live;
     mutex_forget_destroyed();

@@ -11,6 +11,16 @@ static bool is_only_int(const struct declaration *declaration, int place)
     return true;
 }
 
+/* Where the header names no parameter, only the function's name is left to go by. */
+static const char *function_names_it(const struct declaration *declaration, int place)
+{
+    for (int i = 0; i < place; i++)
+        if (clang_getCanonicalType(declaration->types[i]).kind == CXType_Int)
+            return NULL;
+    return provided(!*declaration->names[place] && type_is_integer(declaration->types[place]),
+                    words_have(declaration->name, "fd fdopen descriptor"));
+}
+
 static const char *names_descriptor(const struct declaration *declaration, int place, CXType type)
 {
     if (place == AT_RESULT)
@@ -41,6 +51,9 @@ bool descriptors_at(const struct reader *reader, const struct declaration *decla
     struct topic *topic = reader_topic(reader, declaration, place);
     evidence_from_types(topic, CLAIM_DESCRIPTOR, CERTAIN, declaration->built_in, "duet makes it");
     evidence_from_name(topic, CLAIM_DESCRIPTOR, LIKELY, names_descriptor(declaration, place, type));
+    if (place != AT_RESULT)
+        evidence_from_name(topic, CLAIM_DESCRIPTOR, POSSIBLE,
+                           function_names_it(declaration, place));
     return evidence_for(topic, CLAIM_DESCRIPTOR) &&
            evidence_decide(topic, CLAIM(DESCRIPTOR) | CLAIM(NUMBER), CLAIM_NUMBER) ==
                CLAIM_DESCRIPTOR;

@@ -82,6 +82,13 @@ static bool is_consumed_concurrently(uint32_t index)
     return false;
 }
 
+/* Whether a variable still points into a block that has been freed and allocated again. */
+static bool dangles_into(uint32_t index, const struct block *block)
+{
+    return runtime.subject.variables[index].live && !is_consumed_concurrently(index) &&
+           heap_find(runtime.subject.variables[index].value) == block;
+}
+
 static bool is_known_variable(uint32_t index, const struct type *type, uint64_t value)
 {
     const struct type *product =
@@ -93,8 +100,8 @@ static bool is_known_variable(uint32_t index, const struct type *type, uint64_t 
 }
 
 /* Returns EXACT for a pointer or handle that the test knows, and otherwise FRESH. If the subject
- * has freed one of the test's objects and got its memory again, a pointer there may mean either, so
- * it is UNREADABLE. */
+ * has freed one of the test's objects and got its memory again, a pointer into it may mean either,
+ * so it is UNREADABLE. */
 static enum value_mode identify(const struct type *type, uint64_t value, uint64_t *identity)
 {
     bool handle = type->kind == TYPE_OBJECT && runtime.subject.api->classes[type->index].is_integer;
@@ -109,6 +116,8 @@ static enum value_mode identify(const struct type *type, uint64_t value, uint64_
             *identity = KNOWN_VARIABLE | i;
             return reuses ? UNREADABLE : EXACT;
         }
+        if (UNLIKELY(reuses) && dangles_into(i, block))
+            return UNREADABLE;
     }
     *identity |= reuses << REUSE_SHIFT;
     if (reuses || !block || !block->owner || block->owner == OWNER_CALLBACK)

@@ -55,6 +55,14 @@ static void model_bzero(void *to, size_t size)
     memset(to, 0, size);
 }
 
+/* The size of glibc's result depends on where the blocks lie, and a subject may pass it on. */
+static int first_difference(const unsigned char *a, const unsigned char *b)
+{
+    while (*a == *b)
+        a++, b++;
+    return *a - *b;
+}
+
 static int model_memcmp(const void *a, const void *b, size_t size)
 {
     struct operation operation = begin(a, CALLER_PC);
@@ -62,7 +70,7 @@ static int model_memcmp(const void *a, const void *b, size_t size)
     reads(operation, b, size);
     if (UNLIKELY(runtime.coverage.recording))
         coverage_note_texts(a, b, size);
-    return memcmp(a, b, size);
+    return memcmp(a, b, size) ? first_difference(a, b) : 0;
 }
 
 static void *model_memchr(const char *bytes, int byte, size_t size)

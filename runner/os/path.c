@@ -130,6 +130,7 @@ int path_resolve(int directory, const char *path, int flags, struct place *place
     if (!*path && !(flags & AT_EMPTY_PATH))
         return -ENOENT;
     kernel_observe(OBJECT_NAMES);
+    runtime.named_file = true;
     place->ends_in_slash = false;
     int error = start_at(directory, pending, place), links = 0;
     for (const char *rest = pending; !error && *(rest += strspn(rest, "/"));) {

@@ -117,6 +117,15 @@ TEST(a_macro_may_name_the_type_of_a_descriptor)
     EXPECT_PART(output(), "(integer, descriptor)");
 }
 
+TEST(a_function_may_name_a_descriptor_that_has_no_name)
+{
+    fixture_begin();
+    fixture_write("lib.h", "int arc_fd_open(int, int);\nint arc_fd_limit(int most);\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT_PART(output(), "(descriptor, integer)");
+    EXPECT_PART(output(), "(integer)");
+}
+
 TEST(a_transparent_union_is_passed_as_its_member)
 {
     fixture_begin();

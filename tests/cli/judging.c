@@ -136,6 +136,9 @@ TEST(a_dangling_pointer_is_not_compared_once_its_memory_is_used_again)
     expect_innocent("--test 'a = link_new(); b = link_new(); link_point(a, b); "
                     "{ link_new() } || { link_expire(a) }; link_follow(a)'",
                     "");
+    expect_innocent("--test 'a = link_new(); b = link_new(); link_point(a, b); "
+                    "{ c = link_new(); link_inside(c); link_inside(b) } || { link_expire(a) }'",
+                    "");
 }
 
 TEST(the_lock_of_another_object_guards_no_type)
@@ -151,6 +154,35 @@ TEST(a_request_is_not_submitted_while_it_is_in_flight)
 TEST(an_object_from_a_pool_is_not_destroyed_beside_its_children)
 {
     expect_innocent("--only 'deck_*'", "");
+}
+
+TEST(a_list_of_numbers_ends_before_the_arguments_do)
+{
+    expect_innocent("--only options_count", "");
+}
+
+TEST(the_result_of_memcmp_does_not_follow_addresses)
+{
+    expect_innocent("--test '{ key_order() } || { key_order() }' --only key_order", "");
+}
+
+TEST(calls_do_not_meet_in_a_file_whose_path_has_no_name)
+{
+    fixture_begin();
+    fixture_write(
+        "notes.h",
+        "#define BOTH(n) int notes_save##n(const char *); long notes_load##n(const char *);\n"
+        "#define FOUR(n) BOTH(n##0) BOTH(n##1) BOTH(n##2) BOTH(n##3)\n"
+        "FOUR(0) FOUR(1) FOUR(2) FOUR(3)\n");
+    fixture_write("notes.c", "#include <fcntl.h>\n#include <sys/stat.h>\n#include <unistd.h>\n"
+                             "#define BOTH(n) int notes_save##n(const char *p) { int f = open(p, "
+                             "O_CREAT | O_WRONLY, 0600); "
+                             "write(f, \"a\", 1); return close(f); } "
+                             "long notes_load##n(const char *p) { struct stat s; return stat(p, "
+                             "&s) ? -1 : s.st_size; }\n"
+                             "#define FOUR(n) BOTH(n##0) BOTH(n##1) BOTH(n##2) BOTH(n##3)\n"
+                             "FOUR(0) FOUR(1) FOUR(2) FOUR(3)\n");
+    EXPECT_EXIT(0, "duet run notes.[hc] --seed 1 -j 1 --tests 1000 --threads 2 --calls 1");
 }
 
 TEST(the_harm_of_a_race_is_found_in_calls_that_outlast_a_glance)

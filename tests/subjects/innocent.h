@@ -1,6 +1,8 @@
 /* Correct code whose failures in made-up tests are no fault of its own. */
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A wait with no timeout is not ended by a timeout that is set later. */
 struct inbox {
@@ -60,6 +62,11 @@ static inline void link_expire(struct link *link)
 static inline struct link *link_follow(struct link *link)
 {
     return link->target;
+}
+
+static inline void *link_inside(struct link *link)
+{
+    return (char *)link + 1;
 }
 
 /* Nothing guards a filter. The lock is the catalogue's. */
@@ -193,4 +200,31 @@ static inline int deck_iterator_draw(struct deck_iterator *iterator)
     int card = iterator->deck->cards++;
     pthread_mutex_unlock(&iterator->deck->lock);
     return card;
+}
+
+/* The key ends where a page does, or does not. */
+static inline int key_order(void)
+{
+    static _Alignas(4096) char pages[8192];
+    static _Atomic int users;
+    char *key = pages + (users++ ? 4094 : 0);
+    volatile size_t length = 2;
+    key[0] = 'a', key[1] = 'z';
+    int order = memcmp(key, "ba", length);
+    users--;
+    return order;
+}
+
+/* Counts the options before the -1. */
+static inline int options_count(int first, ...)
+{
+    va_list rest;
+    int count = 0;
+    va_start(rest, first);
+    while (va_arg(rest, int) != -1)
+        count++;
+    va_end(rest);
+    if (count > 8)
+        abort();
+    return count;
 }
