@@ -41,7 +41,8 @@ static int opened_at_same_path(const struct families *families, const struct cal
     const struct api *api = families->api;
     struct range range = api->functions[call->function].params;
     for (const struct param *param = api_params(api, range); range.count--; param++)
-        for (uint32_t i = 0; param->is_path && api->function_count > SMALL_API && i < limit; i++)
+        for (uint32_t i = 0;
+             param_may_be_path(param, true) && api->function_count > SMALL_API && i < limit; i++)
             if (is_owned(families, i) && call_takes_path(api, &families->test->calls[i], false,
                                                          call->arguments[param->slot]))
                 return (int)i;
