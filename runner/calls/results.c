@@ -82,13 +82,6 @@ static bool is_consumed_concurrently(uint32_t index)
     return false;
 }
 
-/* Whether a variable still points into a block that has been freed and allocated again. */
-static bool dangles_into(uint32_t index, const struct block *block)
-{
-    return runtime.subject.variables[index].live && !is_consumed_concurrently(index) &&
-           heap_find(runtime.subject.variables[index].value) == block;
-}
-
 static bool is_known_variable(uint32_t index, const struct type *type, uint64_t value)
 {
     const struct type *product =
@@ -112,12 +105,11 @@ static enum value_mode identify(const struct type *type, uint64_t value, uint64_
     const struct block *block = handle ? NULL : heap_find(value);
     uint64_t reuses = block ? block->reuses : 0;
     for (uint32_t i = 0; i < runtime.subject.test->prefix; i++) {
-        if (is_known_variable(i, type, value)) {
+        bool reused = UNLIKELY(reuses) && heap_find(runtime.subject.variables[i].value) == block;
+        if (reused || is_known_variable(i, type, value)) {
             *identity = KNOWN_VARIABLE | i;
-            return reuses ? UNREADABLE : EXACT;
+            return reused ? UNREADABLE : EXACT;
         }
-        if (UNLIKELY(reuses) && dangles_into(i, block))
-            return UNREADABLE;
     }
     *identity |= reuses << REUSE_SHIFT;
     if (reuses || !block || !block->owner || block->owner == OWNER_CALLBACK)

@@ -12,7 +12,8 @@ enum {
     COMPARED_ROUNDS = 4,
     EAGER_SEARCHES = 24,
     EAGER_FINDS = 256,
-    LATER_SEARCHES = 31
+    LATER_SEARCHES = 31,
+    RECURSION_BYTES = 64 << 10 /* of stack, which no loop takes */
 };
 
 /* The work after which a spin to completion is given up: for a loop that has been endless before;
@@ -38,6 +39,7 @@ static struct call_start {
     uint32_t event;
     unsigned searches; /* how often find_loop has been called since it last found one */
     unsigned finds;
+    bool recurses;   /* what looked like its loop has kept growing the stack */
     uint64_t waited; /* the work of its spins to completion that have ended */
 } call_starts[MAX_THREADS];
 
@@ -50,6 +52,7 @@ static struct {
     uint64_t spent;          /* the work so far, which the run's budget does not count */
     int64_t time;            /* the clock at its start */
     uint32_t blocks_left;    /* likewise */
+    const char *first_stack; /* likewise */
     const char *stack;       /* from here up are the thread's variables and registers */
     uint64_t state;          /* a hash of those, in the rounds after SHORT_BUDGET */
     unsigned compared;       /* in how many rounds that has been taken */
@@ -154,8 +157,8 @@ static bool find_loop(struct loop *loop, uintptr_t address, uintptr_t pc)
         *call = (struct call_start){.run = runtime.engine.runs};
     /* A long call that makes progress comes here at every point, so most of its searches are
      * skipped. So are those of a call that other threads keep waking from its loop. */
-    if (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES &&
-        runtime.log.next < runtime.log.checkpoint)
+    if (call->recurses || (++call->searches > EAGER_SEARCHES && call->searches % LATER_SEARCHES &&
+                           runtime.log.next < runtime.log.checkpoint))
         return false;
     struct recent list;
     const struct event *const *recent = list.events;
@@ -194,6 +197,7 @@ static void begin_completion(bool chosen)
     completion.visible = trace_current()->visible_count;
     completion.spent = completion.compared = 0;
     completion.time = time_after(0);
+    completion.first_stack = stack_pointer();
     completion.blocks_left = runtime.coverage.blocks_left;
     runtime.log.checkpoint = runtime.log.limit = trace_current()->events;
 }
@@ -309,7 +313,10 @@ static enum completion_state continue_completion(const struct loop *loop, uintpt
     if (!in_loop(loop, address, pc) || trace_length() - completion.event > 2 * MAX_PERIOD)
         return COMPLETION_OVER;
     if (same_place(loop->events, address, pc)) {
-        if (!loop_unchanged(loop))
+        bool recurses =
+            !completion.chosen && completion.first_stack - completion.stack > RECURSION_BYTES;
+        call_starts[runtime.log.thread].recurses = recurses;
+        if (recurses || !loop_unchanged(loop))
             return COMPLETION_OVER;
         races_rewind(completion.event);
         runtime.log.next = trace_current()->events + completion.event;

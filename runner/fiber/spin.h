@@ -4,7 +4,8 @@
  * A finite loop looks the same as an endless one. So a thread may also spin to completion: it runs
  * on, with no scheduling points, until the loop ends. That happens when no other thread can run,
  * and once in each execution if the scheduler chooses it. A thread whose loop repeats exactly, or
- * outlasts a long budget of its own, is stuck, which counts as blocked. */
+ * outlasts a long budget of its own, is stuck, which counts as blocked. A recursion is not: it goes
+ * on until the stack overflows. */
 #ifndef DUET_RUNNER_FIBER_SPIN_H
 #define DUET_RUNNER_FIBER_SPIN_H
 

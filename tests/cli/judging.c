@@ -209,3 +209,15 @@ TEST(an_immutable_object_with_an_atomic_count_is_not_unguarded)
     EXPECT_EXIT(1, "duet run label.[hc] --seed 5 -j 1 --threads 3 --calls 3 --tests 20000");
     EXPECT_TEXT(fixture_titles(), "use-after-free in label_unref");
 }
+
+TEST(an_endless_recursion_is_no_spin_loop)
+{
+    fixture_begin();
+    fixture_write(
+        "sink.c",
+        "static volatile int v[8];\n"
+        "static int sink(void) { return v[0] + v[1] + v[2] + v[3] + v[4] + v[5] + v[6] + v[7] "
+        "? 0 : sink() + 1; }\nint main(void) { return sink(); }\n");
+    EXPECT_EXIT(1, "duet test sink.c -j 1 --first --executions 2");
+    EXPECT_PART(output(), "overflows its stack");
+}
