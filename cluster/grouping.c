@@ -327,17 +327,20 @@ static int find_count_down(const struct annotated_trace *trace, uint64_t block, 
     return NO_EVENT;
 }
 
-/* If two threads each give up a count in a block and one then frees it, returns the interned name
- * of its type, or else NULL. */
-static const char *released_type(const struct annotated_trace *trace)
+/* A thread may give up a count in a block and then free it. If that is the cause, or if another
+ * thread gives one up too, returns the interned name of the block's type. Otherwise returns NULL.
+ */
+static const char *released_type(const struct blamed *blamed)
 {
+    const struct annotated_trace *trace = blamed->trace;
     for (int i = 0; i < trace_length(trace); i++) {
         const struct event *event = &trace_event(trace, i)->event;
         int own = event->kind == EVENT_FREE ? find_count_down(trace, event->address, -1) : NO_EVENT;
         const char *field =
             own == NO_EVENT ? NULL : trace_name(trace, trace_event(trace, own)).field;
-        if (field && find_count_down(trace, event->address,
-                                     trace_event(trace, own)->event.thread) != NO_EVENT)
+        if (field && (own == blamed->cause->opens ||
+                      find_count_down(trace, event->address,
+                                      trace_event(trace, own)->event.thread) != NO_EVENT))
             return intern_printf("%.*s", (int)strcspn(field, "."), field);
     }
     return NULL;
@@ -350,7 +353,7 @@ static void join_releasers(const GPtrArray *all)
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL), /* by key */
         harmed = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct blamed, blamed, all) {
-        void *type = (void *)released_type(blamed->trace);
+        void *type = (void *)released_type(blamed);
         if (!type || blamed->cause->stale)
             continue;
         g_hash_table_insert(types, (void *)blamed->key, type);

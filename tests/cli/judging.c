@@ -202,12 +202,15 @@ TEST(the_harm_of_a_race_is_found_in_calls_that_outlast_a_glance)
     EXPECT_PART(output(), "No serial order gives these results");
 }
 
-TEST(an_immutable_object_with_an_atomic_count_is_not_unguarded)
+TEST(a_bug_in_the_count_of_an_immutable_object_is_one_finding_with_one_id)
 {
     fixture_begin();
     fixture_copy("targets/shapes/shared-label");
     EXPECT_EXIT(1, "duet run label.[hc] --seed 5 -j 1 --threads 3 --calls 3 --tests 20000");
     EXPECT_TEXT(fixture_titles(), "use-after-free in label_unref");
+    g_autofree char *id = g_strdup(fixture_id(0));
+    EXPECT_EXIT(1, "rm -r duet-out && duet run label.[hc] --seed 1 -j 1 --first");
+    EXPECT_TEXT(fixture_id(0), id);
 }
 
 TEST(an_endless_recursion_is_no_spin_loop)
