@@ -12,6 +12,17 @@ static void add_storage(struct reader *reader, uint32_t class)
         (struct type){.kind = TYPE_OBJECT, .size = sizeof(void *), .index = class};
 }
 
+/* A call that reports back later submits a request, whatever its name says. */
+static bool reports_back(const struct reader *reader, const struct function *function)
+{
+    const struct param *params = reader_params(reader, function);
+    for (const struct param *param = params; param < params + function->params.count; param++)
+        if (param->type.kind == TYPE_CALLBACK &&
+            reader->api->callbacks[param->type.index].role == CALLBACK_NOTIFY)
+            return true;
+    return false;
+}
+
 /* If the function links or unlinks a node of the class, as `claim` asks, returns that parameter,
  * which follows another object. Otherwise returns NULL. */
 static struct param *node_of(const struct reader *reader, const struct function *function,
@@ -25,8 +36,9 @@ static struct param *node_of(const struct reader *reader, const struct function 
         if (!param_needs_object(param) || param->type.index != class)
             continue;
         struct topic *topic = reader_function_topic(reader, function, (int)(param - params));
-        evidence_from_name(topic, CLAIM_UNLINKS, LIKELY,
-                           words_have(function->name, UNLINKING_WORDS));
+        evidence_from_name(
+            topic, CLAIM_UNLINKS, LIKELY,
+            provided(!reports_back(reader, function), words_have(function->name, UNLINKING_WORDS)));
         evidence_from_name(topic, CLAIM_LINKS, LIKELY, words_have(function->name, LINKING_WORDS));
         claim_set possible = CLAIM(LINKS) | CLAIM(UNLINKS) | CLAIM(BORROWS);
         return evidence_decide(topic, possible, CLAIM_BORROWS) == claim ? param : NULL;

@@ -186,7 +186,8 @@ static void weigh_retain(const struct candidate *candidate)
         candidate->topic, CLAIM_RETAINS, LIKELY,
         candidate->function->product.kind != TYPE_VOID
             ? either(words_end_with(name, RETAINING_WORDS " acquire"), names_own_get(candidate))
-            : provided(!words_have(name, "get count dec"), words_end_with(name, RETAINING_WORDS)));
+            : provided(!words_have(name, "get count dec has is"),
+                       words_end_with(name, RETAINING_WORDS)));
 }
 
 /* Returns the word of the vocabulary by which the function ends its last object, or NULL. */

@@ -126,6 +126,19 @@ TEST(a_function_may_name_a_descriptor_that_has_no_name)
     EXPECT_PART(output(), "(integer)");
 }
 
+TEST(a_call_that_reports_back_removes_no_node)
+{
+    fixture_begin();
+    fixture_write("lib.h",
+                  "struct loop;\nstruct job { struct job *next; };\nstruct loop *loop_new(void);\n"
+                  "int fs_link(struct loop *, struct job *job, void (*done)(struct job *));\n"
+                  "int fs_unlink(struct loop *, struct job *job, void (*done)(struct job *));\n"
+                  "int fs_result(struct job *job);\n");
+    EXPECT_EXIT(0, "duet api lib.h");
+    EXPECT(!strstr(output(), "linked"), "%s", output());
+    EXPECT_PART(output(), "5 of 5 functions can be called");
+}
+
 TEST(a_transparent_union_is_passed_as_its_member)
 {
     fixture_begin();

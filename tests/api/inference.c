@@ -40,6 +40,7 @@ TEST(objects_are_made_shared_and_ended)
          "constructor (string, out struct Box) -> integer"},
         {"Lid *lid_new(Box *box)", "lid_new", "constructor (struct Box) -> struct Lid"},
         {"void box_ref(Box *box)", "box_ref", "new reference (struct Box)"},
+        {"int box_has_ref(Box *box)", "box_has_ref", "operation (struct Box) -> integer"},
         {"void box_unref(Box *box)", "box_unref", "destructor (consumes struct Box)"},
         {"void box_close(Box *box)", "box_close", "operation (struct Box)"},
         {"void lid_close(Lid *lid)", "lid_close", "destructor (consumes struct Lid)"},
