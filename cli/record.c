@@ -41,6 +41,9 @@ static enum status record(const struct options *options, GError **error)
     bool saved = recording_make(subject, sources, options->seeds ? options->seeds : DEFAULT_SEEDS,
                                 &recording, error);
     subject_close(subject);
+    if (!saved && sources->len > 1)
+        g_prefix_error(
+            error, "the %u sources before the first header are the test program: ", sources->len);
     if (recording.program_failed)
         puts("note: the test program failed; its calls until then are recorded");
     print_losses(&recording.losses);

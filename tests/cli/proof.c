@@ -15,6 +15,8 @@ TEST(seeds_reach_a_bug_behind_a_handshake)
 {
     begin_with("seeded");
     EXPECT_EXIT(0, "duet run " LEDGER QUICK);
+    EXPECT_EXIT(2, "duet record test_ledger.c ledger.[ch] -lcunit");
+    EXPECT_PART(output(), "the 2 sources before the first header are the test program");
     EXPECT_EXIT(0, "duet record test_ledger.c " LEDGER
                    "-lcunit >log && cat duet-seeds/test_ledger.txt");
     EXPECT_TEXT(output(),
