@@ -288,7 +288,7 @@ void calls_make(uint32_t index, struct call_result *result)
     const struct layout *layout = &layouts[call->function];
     const struct function *function = layout->function;
     duet_word words[MAX_ARITY + 1], returned;
-    runtime.subject.variables[index].live = false;
+    runtime.subject.variables[index] = (struct variable){0};
     runtime.subject.returned[index].count = 0;
     result->state = CALL_SKIPPED;
     for (uint32_t i = 0; i < layout->count; i++)

@@ -338,7 +338,7 @@ uint64_t results_hash_value(const struct type *type, duet_word word)
     memset(&result, 0, offsetof(struct call_result, values));
     returned.count = 0;
     capture_scalar(&(struct capture){&result, &returned, NULL, false, false}, type, word);
-    return result.fresh || !result.count ? 1 : result.values[0];
+    return result.fresh || result.unreadable || !result.count ? 1 : result.values[0];
 }
 
 /* An object that a concurrent call releases may come back to any other call, as memory does from

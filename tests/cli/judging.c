@@ -213,6 +213,15 @@ TEST(a_bug_in_the_count_of_an_immutable_object_is_one_finding_with_one_id)
     EXPECT_TEXT(fixture_id(0), id);
 }
 
+TEST(a_new_object_in_reused_memory_is_the_same_to_a_callback)
+{
+    fixture_begin();
+    fixture_copy("targets/shapes/reenter-dial");
+    EXPECT_EXIT(0,
+                "duet run dial.[hc] -DFIXED " QUICK " --test 'd = dial_new(); { dial_free(d) } || "
+                "{ d2 = dial_new(); dial_turn(d2, callback0, d2) }'");
+}
+
 TEST(an_endless_recursion_is_no_spin_loop)
 {
     fixture_begin();
